@@ -1,0 +1,35 @@
+"""The errors that insitu raises. Each message is one line that names the cause and the place."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InsituError(Exception):
+    """The base of every error that insitu raises on purpose."""
+
+
+class SuiteError(InsituError, ValueError):
+    """A suite or an argument is wrong, whatever the data."""
+
+
+class DatabaseError(InsituError):
+    """The run as a whole could not go on: no connection, no such table, a timeout."""
+
+    def __init__(self, message: str, *, transient: bool = False) -> None:
+        super().__init__(message)
+        self.transient = transient  # trying again may work
+
+
+class CheckError(InsituError):
+    """One check cannot be evaluated. It becomes that check's `errored` result."""
+
+
+class Unsupported(CheckError):
+    """One check cannot apply to this engine or column. It becomes that check's `unsupported` result."""
+
+
+def did_you_mean(word: object, choices: Iterable[str]) -> str:
+    """The tail of a message about an unknown `word`: the nearest choice, or nothing."""
+    by_lower = {choice.lower(): choice for choice in choices}
+    near = get_close_matches(str(word).lower(), by_lower, n=1)
+    return f"; did you mean {by_lower[near[0]]!r}?" if near else ""
