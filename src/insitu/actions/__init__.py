@@ -1,0 +1,22 @@
+"""What happens after a run: the suite's actions, and ready-made ones that tell people or systems."""
+
+from insitu.actions.events import Event, Summary, get_action_metadata, get_validation_summary
+from insitu.actions.firing import Fired, StopPipeline, check_action, fire
+from insitu.actions.mail import Email
+from insitu.actions.telemetry import OpenTelemetry
+from insitu.actions.web import Slack, Webhook
+
+__all__ = [
+    "Email",
+    "Event",
+    "Fired",
+    "OpenTelemetry",
+    "Slack",
+    "StopPipeline",
+    "Summary",
+    "Webhook",
+    "check_action",
+    "fire",
+    "get_action_metadata",
+    "get_validation_summary",
+]

@@ -1,0 +1,107 @@
+"""What an action is told: an event for one check, or a summary of the run. The keys are Pointblank's, and more."""
+
+from contextvars import ContextVar
+from typing import Any
+
+from insitu.model import LEVELS, Result, RunRecord, Severity, Status, plain
+from insitu.report import words
+
+
+class _Facts(dict[str, Any]):
+    """Plain data, read by key or by attribute. `run` is an attribute only, so that the rest can be sent as JSON."""
+
+    run: RunRecord
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self[name]
+        except KeyError:
+            raise AttributeError(f"{type(self).__name__} has no {name!r}") from None
+
+
+class Event(_Facts):
+    """One check reached one level."""
+
+    def __init__(self, run: RunRecord, result: Result, level: Severity) -> None:
+        self.run, self.result = run, result
+        values = {name: given for name, given in result.arguments.items() if name not in ("column", "columns")}
+        super().__init__(
+            step=result.step,
+            type=result.kind,
+            column=", ".join(result.columns) or None,
+            value=plain(next(iter(values.values())) if len(values) == 1 else values or None),
+            level=level.value,
+            level_num=20 + 10 * level.rank,  # as in `logging`
+            time=run.started.isoformat(timespec="seconds"),
+            autobrief=result.description,
+            failure_text=words.sentence(result),
+            name=result.name,
+            status=result.status.value,
+            suite=run.suite,
+            table=run.table,
+            n_evaluated=result.n_evaluated,
+            n_failed=result.n_failed,
+            element_count=result.element_count,
+            missing_count=result.missing_count,
+            unexpected_count=result.unexpected_count,
+            unexpected_index_query=result.unexpected_index_query,
+        )
+
+
+class Summary(_Facts):
+    """The run as a whole."""
+
+    def __init__(self, run: RunRecord) -> None:
+        self.run = run
+        steps = {result.step: result for result in run.results}
+        counted = {step: result for step, result in steps.items() if result.status is not Status.SKIPPED}
+        failing = [step for step, result in counted.items() if result.n_failed or words.needs_attention(result)]
+        passing = sorted(counted.keys() - failing)
+        unevaluated = sum(result.unevaluated for result in run.results)
+        reached = {level: {step: words.level_state(each, level) for step, each in steps.items()} for level in LEVELS}
+        shares = {step: _share_passed(result) for step, result in counted.items()}
+        if unevaluated or run.error:
+            highest = "critical"
+        else:
+            highest = run.severity.value if run.severity.rank else "some failing" if failing else "all passed"
+        super().__init__(
+            suite=run.suite,
+            tbl_name=run.table,
+            tbl_row_count=run.row_count,
+            tbl_column_count=len(run.schema),
+            validation_duration=run.seconds,
+            all_passed=not failing and not run.error,
+            highest_severity=highest,
+            health_score=0.0 if run.error else 100 * sum(shares.values()) / len(shares) if shares else None,
+            n_steps=len(steps),
+            n_passing_steps=len(passing),
+            n_failing_steps=len(failing),
+            n_unevaluated_steps=unevaluated,
+            **{f"n_{level}_steps": sum(map(bool, reached[level].values())) for level in LEVELS},
+            list_passing_steps=passing,
+            list_failing_steps=failing,
+            dict_n={step: result.n_evaluated for step, result in steps.items()},
+            dict_n_passed={step: max(result.n_evaluated - result.n_failed, 0) for step, result in steps.items()},
+            dict_n_failed={step: result.n_failed for step, result in steps.items()},
+            dict_f_passed=shares,
+            dict_f_failed={step: 1 - share for step, share in shares.items()},
+            **{f"dict_{level}": reached[level] for level in LEVELS},
+        )
+
+
+def _share_passed(result: Result) -> float:
+    return max(1 - result.n_failed / result.n_evaluated, 0) if result.n_evaluated else float(result.success)
+
+
+# A context variable, so that runs in other threads or tasks, and runs started by an action, see only their own.
+current: ContextVar[Event | Summary | None] = ContextVar("insitu_action", default=None)
+
+
+def get_action_metadata() -> Event | None:
+    """Inside a check's action, its event. Anywhere else, None."""
+    return about if isinstance(about := current.get(), Event) else None
+
+
+def get_validation_summary() -> Summary | None:
+    """Inside a final action, the run's summary. Anywhere else, None."""
+    return about if isinstance(about := current.get(), Summary) else None

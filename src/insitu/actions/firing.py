@@ -1,0 +1,153 @@
+"""Decides which actions a run sets off, and runs each so that it cannot harm the run or another action."""
+
+import inspect
+import re
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any
+
+from insitu.actions.events import Event, Summary, current
+from insitu.actions.mail import Email
+from insitu.actions.notifier import Notifier, without_secrets
+from insitu.actions.telemetry import OpenTelemetry
+from insitu.actions.web import Slack, Webhook
+from insitu.model import LEVELS, Action, Actions, InsituError, Result, RunRecord, Severity, SuiteError, did_you_mean
+from insitu.report import words
+
+NOTIFIERS: dict[str, type[Notifier]] = {
+    "slack": Slack,
+    "webhook": Webhook,
+    "email": Email,
+    "opentelemetry": OpenTelemetry,
+}
+
+
+class StopPipeline(InsituError):
+    """Raise this in an action to stop the caller. It comes out of `validate` after every other action has run."""
+
+    run: Any = None  # the finished run
+
+
+@dataclass(frozen=True)
+class Fired:
+    problems: tuple[str, ...] = ()
+    stop: StopPipeline | None = None
+
+
+def check_action(action: object) -> None:
+    """Raise SuiteError unless `action` is a text, a function that can be called, or a notifier's settings."""
+    _prepare(action)
+
+
+def fire(run: RunRecord, actions: Sequence[Actions | None], final_actions: Sequence[Action]) -> Fired:
+    """Run the actions of each check, given in the order of `run.results`, and then the final ones."""
+    attempts = _Attempts()
+    notices: dict[Notifier, dict[int, Result]] = {}  # each notifier gets one message for all its checks
+    for result, own in zip(run.results, actions, strict=True):
+        for level, action in _due(result, own) if own else ():
+            if isinstance(ready := _prepare(action), Notifier):
+                notices.setdefault(ready, {})[result.step] = result
+            else:
+                event = Event(run, result, level)
+                attempts.make(f"the {level} action {_name(action)}", partial(ready, event), event)
+    for notifier, results in notices.items():
+        attempts.make(f"the action {_name(notifier)}", partial(notifier.send, run, list(results.values())), None)
+    for action in final_actions:
+        summary = Summary(replace(run, problems=run.problems + attempts.problems) if attempts.problems else run)
+        attempts.make(f"the final action {_name(action)}", partial(_prepare(action), summary), summary)
+    return Fired(attempts.problems, attempts.stop)
+
+
+def _due(result: Result, actions: Actions) -> list[tuple[Severity, Action]]:
+    """Most severe first. With `highest_only`, just the highest level reached that has any action."""
+    reached = (result.reached if result.thresholds and not result.unevaluated else None) or [
+        level for level in LEVELS if words.reaches(result, level)
+    ]
+    levels = [level for level in reversed(reached) if actions.at(level)]
+    return [(level, action) for level in levels[: 1 if actions.highest_only else None] for action in actions.at(level)]
+
+
+class _Attempts:
+    def __init__(self) -> None:
+        self.failures: Counter[str] = Counter()
+        self.stop: StopPipeline | None = None
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        return tuple(text if times == 1 else f"{text} ({times:,} times)" for text, times in self.failures.items())
+
+    def make(self, label: str, call: Callable[[], object], about: Event | Summary | None) -> None:
+        token = current.set(about)
+        try:
+            call()
+        except StopPipeline as stop:
+            self.stop = self.stop or stop
+        except (Exception, SystemExit) as error:
+            cause = str(error) if isinstance(error, InsituError) else f"{type(error).__name__}: {error}"
+            self.failures[words.clip(words.printable(f"{label} failed: {without_secrets(cause)}"), 500)] += 1
+        finally:
+            current.reset(token)
+
+
+def _prepare(action: object) -> Callable[[Event | Summary], object]:
+    """Any form of action as a function of the event or summary."""
+    if isinstance(action, Notifier):
+        return action
+    if isinstance(action, str):
+        return partial(_say, action)
+    if isinstance(action, Mapping):
+        return _notifier(action)
+    if isinstance(action, type) and issubclass(action, Notifier):
+        raise SuiteError(f"an action needs its settings: write {action.__name__}(...)")
+    if isinstance(action, BaseException) or (isinstance(action, type) and issubclass(action, BaseException)):
+        raise SuiteError("an exception is not an action: give a function that raises StopPipeline")
+    if not callable(action):
+        raise SuiteError(f"an action is a text, a function or a notifier, not {type(action).__name__}")
+    if inspect.iscoroutinefunction(action):
+        raise SuiteError(f"the action {_name(action)} is async, and nothing would await it: give a plain function")
+    return action if _takes_argument(action) else lambda _: action()
+
+
+def _takes_argument(function: Callable[..., object]) -> bool:
+    try:
+        signature = inspect.signature(function)
+    except ValueError:  # a built-in that does not say
+        return True
+    # An optional argument is usually the function's own, as in `lambda team=team: ...`.
+    takes = any(
+        each.name in ("event", "summary") or each.default is each.empty
+        for each in signature.parameters.values()
+        if each.kind not in (each.KEYWORD_ONLY, each.VAR_KEYWORD)
+    )
+    try:
+        signature.bind(*[None] * takes)
+    except TypeError:
+        raise SuiteError(f"the action {_name(function)} must take one positional argument, or none") from None
+    return takes
+
+
+def _notifier(action: Mapping[str, Any]) -> Notifier:
+    if len(action) != 1:
+        raise SuiteError(f"a notifier is a mapping with one key, which is one of {', '.join(NOTIFIERS)}")
+    [(name, settings)] = action.items()
+    if name not in NOTIFIERS:
+        hint = did_you_mean(name, NOTIFIERS) or f"; there are {', '.join(NOTIFIERS)}. To print a text, quote it"
+        raise SuiteError(f"unknown notifier {name!r}{hint}")
+    return NOTIFIERS[name].of({} if settings is None else settings)
+
+
+def _say(text: str, about: Event | Summary) -> None:
+    """Print `text` with each `{key}` filled in. Other braces stay as they are."""
+    known = dict(about)
+    if isinstance(about, Event):  # Pointblank's other spellings
+        known.update(i=about.step, col=about.column, val=about.value, assertion=about.type, LEVEL=about.level.upper())
+    print(re.sub(r"\{(\w+)\}", lambda key: words.printable(known.get(key[1], key[0])), text))
+
+
+def _name(action: object) -> str:
+    """Never its repr, which may show a secret that it was given."""
+    if isinstance(action, Mapping):
+        return type(_notifier(action)).__name__
+    return getattr(action.func if isinstance(action, partial) else action, "__name__", type(action).__name__)

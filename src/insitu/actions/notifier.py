@@ -1,0 +1,83 @@
+"""What the ready-made actions share: checked settings, secrets from the environment, and words with no row values."""
+
+import os
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import MISSING, dataclass, fields
+from typing import Any, Self
+
+from insitu.actions.events import Event, Summary
+from insitu.model import InsituError, Result, RunRecord, SuiteError, did_you_mean
+from insitu.report import words
+
+
+@dataclass(frozen=True, kw_only=True)
+class Notifier(ABC):
+    timeout: float = 10  # seconds
+
+    def __post_init__(self) -> None:
+        self.require(type(self.timeout) in (int, float) and 0 < self.timeout <= 3600, "timeout", "1 to 3600 seconds")
+        for field in fields(self):
+            name = getattr(self, field.name)
+            if field.name.endswith("_env") and not (name is None and field.default is None):
+                named = isinstance(name, str) and re.fullmatch(r"[A-Za-z_]\w*", name)
+                self.require(named, field.name, "the name of an environment variable, not the secret itself")
+
+    @classmethod
+    def of(cls, settings: Any) -> Self:
+        """From the mapping that a suite file gives."""
+        names = [field.name for field in fields(cls)]
+        if not isinstance(settings, Mapping):
+            raise SuiteError(f"{cls.__name__} takes a mapping of settings: {', '.join(names)}")
+        for key in settings:
+            if key not in names:
+                hint = did_you_mean(key, names) or f"; it has {', '.join(names)}"
+                raise SuiteError(f"{cls.__name__} has no setting {key!r}{hint}")
+        for field in fields(cls):
+            if field.default is MISSING and field.name not in settings:
+                raise SuiteError(f"{cls.__name__} needs the setting {field.name!r}")
+        return cls(**settings)
+
+    def require(self, holds: object, setting: str, wanted: str) -> None:
+        """The message leaves out what was given, in case that is a secret in the wrong place."""
+        if not holds:
+            raise SuiteError(f"{type(self).__name__}'s {setting} must be {wanted}")
+
+    def __call__(self, about: Event | Summary) -> None:
+        self.send(about.run, [about.result] if isinstance(about, Event) else about.run.results)
+
+    @abstractmethod
+    def send(self, run: RunRecord, results: Sequence[Result]) -> None:
+        """Tell of these checks of the run, in one message."""
+
+
+def headline(run: RunRecord) -> str:
+    return words.printable(f"{words.verdict([run]).title}: {run.suite} on {run.table}")
+
+
+def paragraphs(run: RunRecord, results: Sequence[Result], limit: int) -> list[str]:
+    """The verdict, then the worst `limit` of the checks that need attention."""
+    pressing = words.worst_first(filter(words.needs_attention, results))
+    lines = [
+        f"{words.outcome(result).upper()}  {words.printable(result.name)}\n{words.sentence(result, values=False)}"
+        for result in pressing[:limit]
+    ]
+    if len(pressing) > limit:
+        lines.append(f"And {words.count(len(pressing) - limit, 'more check')}.")
+    return [words.verdict([run]).detail, *lines, " · ".join([*words.facts(run), f"run {run.id}"])]
+
+
+def secret(variable: str) -> str:
+    if not (found := os.environ.get(variable, "").strip("\r\n")):
+        raise InsituError(f"the environment variable {variable} is not set")
+    return found
+
+
+def without_secrets(text: str) -> str:
+    """An exception's message without secrets from the environment, passwords, or more of a URL than its host."""
+    for name, content in sorted(os.environ.items(), key=lambda item: -len(item[1])):
+        if len(content) > 3 and re.search("PASS|SECRET|TOKEN|KEY|CREDENTIAL|HOOK|URL|_CONN_", name, re.IGNORECASE):
+            text = text.replace(content, "***")
+    text = re.sub(r"(://)(?:\S*@)?([^\s/?#]*)\S*", r"\1\2", text)
+    return re.sub(r"(?i)((?:password|pwd|secret|token|key|url)['\"]?\s*[=:]\s*|bearer )('.*?'|\".*?\"|\S+)", r"\1***", text)

@@ -1,0 +1,59 @@
+"""The notifier that exports a run's counts as OpenTelemetry metrics."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from insitu.actions.notifier import Notifier, secret
+from insitu.model import InsituError, Result, RunRecord, Status
+from insitu.report import words
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpenTelemetry(Notifier):
+    """Sends gauges over OTLP/HTTP, to the URL in `url_env` or else where the standard OTEL_* variables say."""
+
+    url_env: str | None = None
+
+    def send(self, run: RunRecord, results: Sequence[Result]) -> None:
+        try:
+            from opentelemetry.exporter.otlp.proto.http.metric_exporter import OTLPMetricExporter
+            from opentelemetry.sdk.metrics import MeterProvider
+            from opentelemetry.sdk.metrics.export import InMemoryMetricReader, MetricExportResult
+        except ImportError:
+            raise InsituError("it needs the otel extra: pip install 'insitu[otel]'") from None
+
+        exporter = OTLPMetricExporter(secret(self.url_env) if self.url_env else None, timeout=self.timeout)
+        # A provider of its own leaves the application's alone, and exporting by hand shows whether it worked.
+        reader = InMemoryMetricReader()
+        provider = MeterProvider([reader], shutdown_on_exit=False)
+        try:
+            meter = provider.get_meter("insitu")
+            readings = list(_readings(run, results))
+            gauges = {(name, unit): meter.create_gauge(name, unit) for name, unit in {each[:2] for each in readings}}
+            for name, unit, number, labels in readings:
+                labels = {"suite": run.suite, "table": run.table, **labels}
+                gauges[name, unit].set(number, {f"insitu.{key}": words.printable(text) for key, text in labels.items()})
+            data = reader.get_metrics_data()  # None when OTEL_SDK_DISABLED is set
+            if data and exporter.export(data) is not MetricExportResult.SUCCESS:
+                raise InsituError("the collector did not accept the metrics")
+        finally:
+            provider.shutdown()
+            exporter.shutdown()
+
+
+def _readings(run: RunRecord, results: Sequence[Result]) -> Iterator[tuple[str, str, float, dict[str, str]]]:
+    """Name, unit, value and labels. The labels of a series never change, so a recovery replaces a failure."""
+    tally = words.tally([run])
+    yield "insitu.run.success", "", int(run.success), {}
+    yield "insitu.run.duration", "s", run.seconds, {}
+    for outcome in words.OUTCOMES:
+        yield "insitu.run.checks", "{check}", tally.get(outcome, 0), {"outcome": outcome}
+    for result in results:
+        if result.status is Status.SKIPPED:
+            continue
+        labels = {"check": result.name}
+        yield "insitu.check.success", "", int(result.success), labels
+        if not result.unevaluated:
+            yield "insitu.check.severity", "", result.severity.rank, labels
+            yield "insitu.check.evaluated", "{row}", result.n_evaluated, labels
+            yield "insitu.check.failed", "{row}", result.n_failed, labels

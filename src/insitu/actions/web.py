@@ -1,0 +1,100 @@
+"""Notifiers that post JSON: Slack, and any other webhook."""
+
+import json
+import time
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Any
+
+from insitu.actions.notifier import Notifier, headline, paragraphs, secret
+from insitu.model import InsituError, Result, RunRecord
+from insitu.report import words
+
+ATTEMPTS = 3
+BUSY = (429, 502, 503, 504)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Slack(Notifier):
+    """Posts to the incoming webhook whose URL is in the environment variable `url_env`."""
+
+    url_env: str = "SLACK_WEBHOOK_URL"
+
+    def send(self, run: RunRecord, results: Sequence[Result]) -> None:
+        # Slack takes 50 blocks, 150 characters in a header and 3,000 in a section. Plain text is never parsed.
+        def text(content: str, limit: int) -> dict[str, Any]:
+            return {"type": "plain_text", "text": words.clip(content, limit), "emoji": False}
+
+        *body, footer = paragraphs(run, results, limit=20)
+        blocks = [
+            {"type": "header", "text": text(headline(run), 150)},
+            *({"type": "section", "text": text(paragraph, 500)} for paragraph in body),
+            {"type": "context", "elements": [text(footer, 500)]},
+        ]
+        # The preview in a notification is parsed, so it holds none of the user's words.
+        post(self.url_env, {"text": f"insitu: {words.verdict([run])}", "blocks": blocks}, {}, self.timeout)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Webhook(Notifier):
+    """Posts the verdict and counts to the URL in `url_env`, with the bearer token in `token_env` if that is given."""
+
+    url_env: str = "INSITU_WEBHOOK_URL"
+    token_env: str | None = None
+
+    def send(self, run: RunRecord, results: Sequence[Result]) -> None:
+        verdict = words.verdict([run])
+        payload = {
+            "version": 1,
+            "run_id": run.id,
+            "suite": run.suite,
+            "table": run.table,
+            "started": run.started.isoformat(),
+            "seconds": run.seconds,
+            "success": run.success,
+            "severity": run.severity,
+            "verdict": str(verdict),
+            "counts": words.tally([run]),
+            "checks": [_check(result) for result in results if words.needs_attention(result)],
+        }
+        headers = {"Authorization": f"Bearer {secret(self.token_env)}"} if self.token_env else {}
+        post(self.url_env, payload, headers, self.timeout)
+
+
+def _check(result: Result) -> dict[str, Any]:
+    names = ("step", "name", "kind", "columns", "status", "severity", "n_evaluated", "n_failed", "tags")
+    return {name: getattr(result, name) for name in names} | {"text": words.sentence(result, values=False)}
+
+
+def post(url_env: str, payload: object, headers: Mapping[str, str], timeout: float) -> None:
+    """Post, and try again while the server says that it is busy and there is time.
+
+    This uses urllib because requests, urllib3 and httpx all log the URL, which here is the secret.
+    """
+    from http.client import HTTPException, InvalidURL
+    from urllib import request
+
+    url = secret(url_env).strip()
+    if not url.lower().startswith(("https://", "http://")):
+        raise InsituError(f"{url_env} must hold a URL that starts with https:// or http://")
+    opener = request.OpenerDirector()  # with no redirects: they would turn the POST into a GET and pass on the token
+    for handler in (request.ProxyHandler(), request.HTTPHandler(), request.HTTPSHandler()):
+        opener.add_handler(handler)
+    headers = {"Content-Type": "application/json", "User-Agent": "insitu", **headers}
+    deadline = time.monotonic() + timeout
+    for attempt in count(1):
+        try:
+            message = request.Request(url, json.dumps(payload).encode(), headers)
+            with opener.open(message, timeout=max(deadline - time.monotonic(), 0.1)) as reply:
+                status, asked = reply.status, reply.headers.get("Retry-After", "")
+        except (ValueError, InvalidURL):
+            raise InsituError(f"the URL in {url_env}, or its token, has a character that HTTP does not allow") from None
+        except (OSError, HTTPException) as error:
+            raise InsituError(f"no answer from the URL in {url_env} ({getattr(error, 'reason', error)})") from None
+        if 200 <= status < 300:
+            return
+        wait = int(asked) if asked.isdecimal() else attempt
+        if status not in BUSY or attempt == ATTEMPTS or time.monotonic() + wait >= deadline:
+            raise InsituError(f"the URL in {url_env} answered with HTTP status {status}")
+        time.sleep(wait)

@@ -1,0 +1,47 @@
+"""Runs as a DataFrame, with one row for each check."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from insitu.model import LEVELS, Result, RunRecord
+from insitu.report import words
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+# Nullable types keep counts whole where a check has none.
+COLUMNS = {
+    **dict.fromkeys(("run_id", "suite", "table"), "string"),
+    "started": "datetime64[us, UTC]",
+    "step": "int64",
+    **dict.fromkeys(("name", "kind", "column", "description", "status", "severity"), "string"),
+    **dict.fromkeys(("element_count", "missing_count", "unexpected_count"), "Int64"),
+    "unexpected_percent": "Float64",
+    "observed_value": "object",
+    **dict.fromkeys(map(str, LEVELS), "boolean"),
+    **dict.fromkeys(("diagnostics", "unexpected_index_query"), "string"),
+}
+
+
+def to_frame(runs: Sequence[RunRecord]) -> "DataFrame":
+    import pandas as pd
+
+    rows = [_row(run, result) for run in runs for result in run.results]
+    return pd.DataFrame({name: pd.Series([row[name] for row in rows], dtype=kind) for name, kind in COLUMNS.items()})
+
+
+def _row(run: RunRecord, result: Result) -> dict[str, Any]:
+    counted = result.unexpected_count is not None and result.element_count is not None and result.n_evaluated
+    return {
+        **vars(result),
+        "run_id": run.id,
+        "suite": run.suite,
+        "table": run.table,
+        "started": run.started,
+        "column": ", ".join(result.columns) or None,
+        "status": result.status.value,
+        "severity": result.severity.value,
+        "unexpected_percent": 100 * result.n_failed / result.n_evaluated if counted else None,
+        **{str(level): words.level_state(result, level) for level in LEVELS},
+        "diagnostics": "\n".join(result.diagnostics) or None,
+    }

@@ -1,0 +1,43 @@
+const nav = document.querySelector("nav");
+const search = nav.querySelector("input");
+const checks = [...document.querySelectorAll(".check")].map((element) => ({
+  element,
+  text: element.querySelector(".rule").textContent.toLowerCase(),
+}));
+let outcome = "";
+
+function filter() {
+  const wanted = search.value.trim().toLowerCase();
+  for (const { element, text } of checks) {
+    element.hidden = (outcome !== "" && element.dataset.outcome !== outcome) || !text.includes(wanted);
+  }
+  for (const button of nav.querySelectorAll("button")) {
+    button.setAttribute("aria-pressed", button.dataset.filter === outcome);
+  }
+  document.getElementById("nothing").hidden = checks.some(({ element }) => !element.hidden);
+}
+
+async function copy(button) {
+  const query = button.nextElementSibling;
+  try {
+    await navigator.clipboard.writeText(query.textContent);
+    button.textContent = "Copied";
+  } catch {
+    // A page served over plain HTTP has no clipboard.
+    getSelection().selectAllChildren(query);
+    button.textContent = document.execCommand("copy") ? "Copied" : "Selected";
+  }
+  setTimeout(() => (button.textContent = "Copy"), 2000);
+}
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (button?.matches(".copy")) {
+    copy(button);
+  } else if (button?.matches("[data-filter]")) {
+    outcome = button.dataset.filter === outcome ? "" : button.dataset.filter;
+    filter();
+  }
+});
+search.addEventListener("input", filter);
+nav.hidden = checks.length === 0;

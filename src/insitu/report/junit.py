@@ -1,0 +1,52 @@
+"""Runs as JUnit XML: a test suite for each run and a test case for each check."""
+
+from collections.abc import Sequence
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
+
+from insitu.model import Result, RunRecord, Status
+from insitu.report import words
+
+MAX_SEGMENTS = 20
+
+
+def to_junit(runs: Sequence[RunRecord]) -> str:
+    root = Element("testsuites", name="insitu")
+    for run in runs:
+        suite = _add(root, "testsuite", name=run.suite, timestamp=run.started.isoformat(timespec="seconds"))
+        properties = _add(suite, "properties")
+        for name, value in (("table", run.table), ("engine", run.engine), ("run_id", run.id)):
+            _add(properties, "property", name=name, value=value)
+        for result in run.results:
+            _describe(_add(suite, "testcase", classname=run.suite, name=result.name), result)
+        for number, trouble in enumerate(words.troubles(run), 1):
+            case = _add(suite, "testcase", classname=run.suite, name=f"(problem {number})")
+            _add(case, "error", trouble, type="problem", message=trouble)
+        _total(suite, run.seconds)
+    _total(root, sum(run.seconds for run in runs))
+    indent(root)
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+
+
+def _describe(case: Element, result: Result) -> None:
+    message = words.sentence(result)
+    lines = [message, *words.failing_segments(result, MAX_SEGMENTS)]
+    if result.n_failed and result.unexpected_index_query:
+        lines += ["", result.unexpected_index_query]
+    if result.status is Status.SKIPPED:
+        _add(case, "skipped", message=message)
+    elif words.needs_attention(result):
+        tag = "error" if result.unevaluated else "failure"
+        _add(case, tag, "\n".join(lines), type=words.outcome(result), message=message)
+
+
+def _total(element: Element, seconds: float) -> None:
+    for name, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        element.set(name, str(sum(1 for _ in element.iter(tag))))
+    element.set("time", f"{seconds:.3f}")
+
+
+def _add(parent: Element, tag: str, text: str = "", /, **attributes: str) -> Element:
+    """A child element. XML cannot hold control codes, even escaped, so they are spelled out."""
+    child = SubElement(parent, tag, {name: words.printable(value) for name, value in attributes.items()})
+    child.text = words.printable(text, keep="\n\t")
+    return child

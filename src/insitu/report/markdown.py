@@ -1,0 +1,60 @@
+"""Runs as a Markdown summary, short enough for a comment on a pull request."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from insitu.model import Result, RunRecord
+from insitu.report import words
+
+MAX_LENGTH = 60_000  # GitHub refuses a comment of more than 65,536 characters
+MAX_ROWS = 50
+MAX_SEGMENTS = 3
+MARKS = dict(zip(words.OUTCOMES, ("❓", "❓", "🛑", "❌", "⚠️", "🔹", "✅", "⏭️"), strict=True))
+
+
+def to_markdown(runs: Sequence[RunRecord]) -> str:
+    verdict = words.verdict(runs)
+    lines = [f"## {MARKS[verdict.tone]} {verdict}"]
+    room = MAX_LENGTH
+    for line in (line for run in runs for line in _section(run, alone=len(runs) == 1)):
+        room -= len(line) + 1
+        if room < 0:
+            lines += ["", "The rest is left out to fit in a comment."]
+            break
+        lines.append(line)
+    return "\n".join(lines) + "\n"
+
+
+def _section(run: RunRecord, *, alone: bool) -> Iterator[str]:
+    verdict = words.verdict([run])
+    facts = " · ".join(map(_code, words.facts(run)))
+    yield ""
+    if alone:
+        yield f"**{_code(run.suite)}** on {facts}"
+    else:
+        yield from (f"### {MARKS[verdict.tone]} {_code(run.suite)}", "", f"{verdict}. On {facts}")
+    for trouble in words.troubles(run):
+        yield from ("", f"> {_code(trouble)}")
+    pressing = words.worst_first(filter(words.needs_attention, run.results))
+    if pressing:
+        yield from ("", "| Result | Check | Rule | Found |", "|---|---|---|---|")
+        yield from map(_row, pressing[:MAX_ROWS])
+    if len(pressing) > MAX_ROWS:
+        yield from ("", f"And {words.count(len(pressing) - MAX_ROWS, 'more check')} in need of attention.")
+
+
+def _row(result: Result) -> str:
+    outcome = words.outcome(result)
+    found = (words.finding(result), *words.notes(result), *words.failing_segments(result, MAX_SEGMENTS))
+    cells = (f"{MARKS[outcome]} {outcome}", _code(result.name), _code(result.description), "<br>".join(map(_code, found)))
+    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+
+
+def _code(text: str) -> str:
+    """Text that stays text. Only a code span stops a host from making links, mentions and emoji."""
+    text = words.clip(words.printable(text), 300)
+    if re.fullmatch(r"[A-Za-z0-9 ,()%]*(\d\.\d[A-Za-z0-9 ,()%]*)?", text):
+        return text
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    pad = " " if "`" in text else ""
+    return f"{fence}{pad}{text}{pad}{fence}"

@@ -1,0 +1,48 @@
+"""Runs as our own JSON, from which they can be loaded and rendered again. docs/reports.md gives the format."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import fields
+from typing import Any
+
+from insitu.model import Column, InsituError, Result, ResultFormat, RunRecord, Sample, Statement, Thresholds, plain
+
+FORMAT = "insitu-runs"
+VERSION = 1  # raised only when an older release would misread a file; added keys do not raise it
+
+_RECORDS = (RunRecord, Result, Sample, Statement, Column, Thresholds, ResultFormat)
+
+
+def to_json(runs: Sequence[RunRecord]) -> str:
+    document = {"format": FORMAT, "version": VERSION, "runs": [_stored(run) for run in runs]}
+    return json.dumps(document, allow_nan=False) + "\n"
+
+
+def from_json(text: str | bytes) -> list[RunRecord]:
+    import msgspec
+
+    try:
+        document = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InsituError(f"this is not a saved run, since it cannot be read as JSON: {error}") from None
+    if not isinstance(document, dict) or document.get("format") != FORMAT:
+        raise InsituError(f'this is not a saved run: it lacks "format": "{FORMAT}"')
+    version = document.get("version")
+    if type(version) is not int or version < 1:
+        raise InsituError("the saved run is damaged: it has no version number")
+    if version > VERSION:
+        raise InsituError(f"the run was saved in format {version} and this release reads up to {VERSION}: upgrade insitu")
+    try:
+        return msgspec.convert(document.get("runs"), list[RunRecord])
+    except (msgspec.ValidationError, RecursionError) as error:
+        raise InsituError(f"the saved run is damaged: {str(error).replace('`$', '`runs')}") from None
+
+
+def _stored(item: Any) -> Any:
+    """Plain data for one of the model's records, leaving out whatever a subclass adds."""
+    if isinstance(item, _RECORDS):
+        record = next(record for record in _RECORDS if isinstance(item, record))
+        return {field.name: _stored(getattr(item, field.name)) for field in fields(record)}
+    if isinstance(item, tuple) and item and isinstance(item[0], _RECORDS):
+        return [_stored(each) for each in item]
+    return plain(item)

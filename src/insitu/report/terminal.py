@@ -1,0 +1,99 @@
+"""Runs as a table in a terminal, or as the same plain text in a pipe."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import TextIO, TypeAlias
+
+from insitu.model import Result, RunRecord
+from insitu.report import words
+
+MAX_LISTED = 50  # a longer suite lists only the checks that need attention
+MAX_SEGMENTS = 5
+INDENT = " " * 16  # where a check's name starts
+
+# An outcome's mark, its mark where the terminal has only ASCII, and its colour.
+LOOKS = {
+    "errored": ("?", "?", "magenta"),
+    "unsupported": ("?", "?", "magenta"),
+    "critical": ("✗", "x", "bold red"),
+    "error": ("✗", "x", "red"),
+    "warning": ("!", "!", "yellow"),
+    "failed": ("~", "~", "cyan"),
+    "passed": ("✓", "+", "green"),
+    "skipped": ("-", "-", "dim"),
+}
+
+Line: TypeAlias = list[tuple[str, str]]  # pieces of text, each with its style
+
+
+def print_runs(runs: Sequence[RunRecord], *, file: TextIO | None = None, queries: bool = False) -> None:
+    """Print each run's checks, then the verdict. With `queries`, also the SQL for each check's failing rows."""
+    from rich.console import Console
+    from rich.segment import Segment, Segments
+    from rich.style import Style
+
+    console = Console(file=file, force_jupyter=False)
+    layout = _Layout(max(console.width, 60), console.options.ascii_only, queries)
+    lines = [line for run in runs for line in layout.run(run)] + list(layout.verdict(runs))
+    # Segments, since rich's tables take a second for a thousand rows and would read names as markup.
+    encoding = console.encoding
+    segments = [
+        Segment(text.encode(encoding, "backslashreplace").decode(encoding), Style.parse(style))
+        for line in lines
+        for text, style in [*line, ("\n", "")]
+    ]
+    console.print(Segments(segments), crop=False, end="")
+
+
+class _Layout:
+    def __init__(self, width: int, ascii_only: bool, queries: bool) -> None:
+        self.width, self.ascii_only, self.queries = width, ascii_only, queries
+
+    def run(self, run: RunRecord) -> Iterator[Line]:
+        from rich.cells import cell_len
+
+        facts = (", " if self.ascii_only else " · ").join(words.facts(run))
+        yield [(words.printable(run.suite), "bold"), (f"  {facts}", "dim")]
+        yield []
+        listed = [result for result in run.results if len(run.results) <= MAX_LISTED or words.needs_attention(result)]
+        names = [words.printable(result.name) for result in listed]
+        column = min(max(map(cell_len, names), default=0), max(self.width - len(INDENT) - 36, 24))
+        for result, name in zip(listed, names, strict=True):
+            yield from self.check(result, name + " " * (column - cell_len(name)))
+        if hidden := len(run.results) - len(listed):
+            yield [(f"  {words.count(hidden, 'check')} that passed or were skipped: not listed", "dim")]
+        for trouble in words.troubles(run):
+            yield from self.paragraph(trouble, "magenta", indent="  ")
+        yield []
+
+    def check(self, result: Result, name: str) -> Iterator[Line]:
+        outcome, finding = words.outcome(result), words.finding(result)
+        pressing = words.needs_attention(result)
+        label = (f"  {self.mark(outcome)} {outcome}".ljust(len(INDENT)), LOOKS[outcome][2])
+        if len(INDENT + name + finding) + 2 <= self.width:
+            yield [label, (name, "bold" if pressing else ""), (f"  {finding}", "" if pressing else "dim")]
+        else:
+            yield [label, (name.rstrip(), "bold" if pressing else "")]
+            yield from self.paragraph(finding, "" if pressing else "dim")
+        if pressing:
+            yield from self.paragraph(words.clip(result.description, 300), "dim")
+        for note in (*words.notes(result), *words.failing_segments(result, MAX_SEGMENTS)):
+            yield from self.paragraph(note, "magenta" if result.unevaluated else "")
+        if self.queries and result.n_failed and result.unexpected_index_query:
+            # Neither wrapped nor indented: either could change a literal.
+            yield from ([], [(words.printable(result.unexpected_index_query, keep="\n\t"), "cyan")], [])
+
+    def verdict(self, runs: Sequence[RunRecord]) -> Iterator[Line]:
+        verdict = words.verdict(runs)
+        title = f"{self.mark(verdict.tone)} {verdict.title.upper()}"
+        first, *rest = textwrap.wrap(verdict.detail, self.width - len(title) - 2)
+        yield [(title, f"bold {LOOKS[verdict.tone][2]}"), (f"  {first}", "")]
+        yield from ([(" " * (len(title) + 2) + line, "")] for line in rest)
+
+    def mark(self, outcome: str) -> str:
+        return LOOKS[outcome][self.ascii_only]
+
+    def paragraph(self, text: str, style: str, indent: str = INDENT) -> Iterator[Line]:
+        for part in words.printable(text, keep="\n").splitlines():
+            for line in textwrap.wrap(part, self.width - len(indent), break_long_words=False, break_on_hyphens=False):
+                yield [(indent + line, style)]

@@ -1,0 +1,213 @@
+"""A run in words: the phrasing that every report, notifier and assertion shares."""
+
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from insitu.model import LEVELS, Result, RunRecord, Severity, Status, SuiteError, did_you_mean, plain
+
+# What a reader is told of a check, most pressing first. `failed` alone means that no threshold was reached.
+OUTCOMES = ("errored", "unsupported", "critical", "error", "warning", "failed", "passed", "skipped")
+
+# Control codes, characters that reorder text, and those that UTF-8 or XML cannot hold.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    tone: str  # the outcome whose colour and mark it takes
+    title: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.title}: {self.detail}"
+
+
+def printable(text: object, keep: str = "") -> str:
+    """`text` with each unprintable character, other than those in `keep`, spelled as its escape."""
+    return _UNPRINTABLE.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], str(text))
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def percent(part: int, whole: int) -> str:
+    """A share that reads 0% or 100% only when it is exactly that."""
+    share = 100 * part / whole if whole else 0
+    if 0 < share < 0.1:
+        return "<0.1%"
+    return ">99.9%" if share > 99.9 and part < whole else f"{round(share, 1):g}%"
+
+
+def threshold(limit: int | float | str) -> str:
+    if isinstance(limit, int):
+        return count(limit, "row")
+    return limit if isinstance(limit, str) else f"{100 * limit:.10g}%"
+
+
+def duration(seconds: float) -> str:
+    if seconds < 1:
+        return f"{seconds * 1000:.0f} ms"
+    return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
+
+
+def value(cell: Any, limit: int = 200) -> str:
+    """A cell or metric on one line, the same before and after a run is saved."""
+    data = plain(cell)
+    if data is None:
+        return "NULL"
+    return clip(printable(data if isinstance(data, str) and data else json.dumps(data, ensure_ascii=False)), limit)
+
+
+def outcome(result: Result) -> str:
+    """One of `OUTCOMES`: the level that the check reached, or else its status."""
+    return str(result.status if result.unevaluated or result.severity is Severity.NONE else result.severity)
+
+
+def needs_attention(result: Result) -> bool:
+    return outcome(result) not in ("passed", "skipped")
+
+
+def worst_first(results: Iterable[Result]) -> list[Result]:
+    return sorted(results, key=lambda result: OUTCOMES.index(outcome(result)))
+
+
+def reaches(result: Result, level: Severity) -> bool:
+    """Whether the check is at `level` or above. One that could not be evaluated is above them all."""
+    return result.unevaluated or result.severity.rank >= level.rank
+
+
+def level_state(result: Result, level: Severity) -> bool | None:
+    """True if the check reached this very level, False if it did not, None if that is unset or unknown."""
+    if result.status not in (Status.PASSED, Status.FAILED):
+        return None
+    if level in result.reached or level is result.severity:
+        return True
+    return None if getattr(result.thresholds, level, None) is None else False
+
+
+def finding(result: Result, *, values: bool = True) -> str:
+    """What the check found, in a few words. Without `values`, nothing that could have come from a cell."""
+    if result.unevaluated:
+        return "could not be evaluated"
+    if result.status is Status.SKIPPED:
+        return "skipped"
+    if result.unexpected_count is not None and result.element_count is not None:
+        rows = count(result.n_evaluated, "row")
+        if not result.n_failed:
+            return f"{rows} passed" if result.n_evaluated else "no rows to check"
+        return f"{result.n_failed:,} of {rows} failed ({percent(result.n_failed, result.n_evaluated)})"
+    if result.unexpected_count:
+        return f"{count(result.unexpected_count, 'row')} failed"
+    if values and result.observed_value is not None:
+        return f"observed {value(result.observed_value, 80)}"
+    return "the rule holds" if result.success else "the rule does not hold"
+
+
+def notes(result: Result, *, values: bool = True) -> tuple[str, ...]:
+    """The check's own words for a failure, then the cause of an error or a remark on its answer."""
+    own = (result.message,) if result.message and needs_attention(result) and not result.unevaluated else ()
+    # Once a statement has read the data, the engine's message may quote a cell.
+    return own + (result.diagnostics if values or not result.statement_ids else ())
+
+
+def segment_name(segment: Result) -> str:
+    return ", ".join(f"{printable(column)} = {value(cell, 60)}" for column, cell in (segment.segment or {}).items())
+
+
+def failing_segments(result: Result, limit: int) -> list[str]:
+    """A line for each of the worst segments."""
+    failing = worst_first(filter(needs_attention, result.segments))
+    lines = [f"{segment_name(segment)}: {finding(segment)}" for segment in failing[:limit]]
+    if len(failing) > limit:
+        lines.append(f"and {count(len(failing) - limit, 'more failing segment')}")
+    return lines
+
+
+def sentence(result: Result, *, values: bool = True) -> str:
+    """The rule and what was found."""
+    remarks = notes(result, values=values)
+    return printable(". ".join([f"{result.description}: {finding(result, values=values)}", *remarks]))
+
+
+def facts(run: RunRecord) -> list[str]:
+    """Where and how long it ran."""
+    rows = [] if run.row_count is None else [count(run.row_count, "row")]
+    return [printable(fact) for fact in (run.table, run.engine, *rows, duration(run.seconds)) if fact]
+
+
+def troubles(run: RunRecord) -> tuple[str, ...]:
+    """What went wrong outside any one check."""
+    return ((run.error,) if run.error else ()) + run.problems
+
+
+def tally(runs: Sequence[RunRecord]) -> dict[str, int]:
+    """How many checks had each outcome, most pressing first."""
+    counts = Counter(outcome(result) for run in runs for result in run.results)
+    return {name: counts[name] for name in OUTCOMES if counts[name]}
+
+
+def verdict(runs: Sequence[RunRecord]) -> Verdict:
+    """The whole answer in one line. It is `Passed` only if checks ran and nothing at all went wrong."""
+    seen = Counter(tally(runs))
+    unevaluated = seen["errored"] + seen["unsupported"]
+    failing = sum(seen[name] for name in (*LEVELS, "failed"))
+    stopped = sum(run.error is not None for run in runs)
+    problems = sum(len(run.problems) for run in runs)
+    checks = count(seen.total() - seen["skipped"], "check")
+
+    parts = []
+    if failing:
+        levels = ", ".join(f"{seen[level]:,} {level}" for level in reversed(LEVELS) if seen[level])
+        parts.append(f"{failing:,} of {checks} failed ({levels or 'no threshold reached'})")
+    elif seen["passed"]:
+        parts.append(f"{seen['passed']:,} of {checks} passed")
+    others = (
+        (unevaluated, f"{count(unevaluated, 'check')} could not be evaluated"),
+        (seen["skipped"], f"{seen['skipped']:,} skipped"),
+        (stopped, f"{count(stopped, 'run')} could not finish"),
+        (problems, f"{count(problems, 'problem')} after the checks"),
+    )
+    detail = "; ".join(parts + [text for number, text in others if number]) or "there are no checks"
+
+    for applies, tone, title in (
+        (seen["critical"], "critical", "Failed"),
+        (seen["error"], "error", "Failed"),
+        (unevaluated or stopped or problems, "errored", "Incomplete"),
+        (seen["warning"], "warning", "Warning"),
+        (seen["failed"], "failed", "Within thresholds"),
+        (seen["passed"], "passed", "Passed"),
+    ):
+        if applies:
+            return Verdict(tone, title, detail)
+    return Verdict("skipped", "Nothing checked", detail)
+
+
+def assert_passing(run: RunRecord) -> None:
+    """Raise AssertionError if any row failed, tolerated or not, or if anything could not be evaluated."""
+    failed = [result for result in run.results if result.n_failed or needs_attention(result)]
+    _assert_none("The following assertions failed:", run, failed)
+
+
+def assert_below_threshold(run: RunRecord, level: Severity | str = Severity.WARNING) -> None:
+    """Raise AssertionError if any check reached `level`, or if anything could not be evaluated."""
+    name = str(level).lower()
+    if name not in LEVELS:
+        raise SuiteError(f"the level is warning, error or critical, not {level!r}{did_you_mean(name, LEVELS)}")
+    failed = [result for result in run.results if reaches(result, Severity(name))]
+    _assert_none(f"The following steps exceeded the {name} threshold level:", run, failed)
+
+
+def _assert_none(heading: str, run: RunRecord, failed: Sequence[Result]) -> None:
+    lines = [f"- The run could not finish: {printable(run.error)}"] if run.error else []
+    lines += [f"- Step {result.step} ({printable(result.name)}): {sentence(result)}" for result in failed]
+    if lines:
+        raise AssertionError("\n".join([heading, *lines]))
