@@ -72,7 +72,7 @@ class Summary(_Facts):
             validation_duration=run.seconds,
             all_passed=not failing and not run.error,
             highest_severity=highest,
-            health_score=0.0 if run.error else 100 * sum(shares.values()) / len(shares) if shares else None,
+            overall_health_score=_health(run),
             n_steps=len(steps),
             n_passing_steps=len(passing),
             n_failing_steps=len(failing),
@@ -87,6 +87,14 @@ class Summary(_Facts):
             dict_f_failed={step: 1 - share for step, share in shares.items()},
             **{f"dict_{level}": reached[level] for level in LEVELS},
         )
+
+
+def _health(run: RunRecord) -> float:
+    """The percentage of all rows judged that passed. A check that could not be evaluated fails every row."""
+    lost = sum(result.unevaluated for result in run.results) * (run.row_count or 1)
+    judged = lost + sum(result.n_evaluated for result in run.results)
+    failed = lost + sum(result.n_failed for result in run.results)
+    return 100 * max(judged - failed, 0) / judged if judged else 100.0 * run.success
 
 
 def _share_passed(result: Result) -> float:

@@ -80,4 +80,6 @@ def without_secrets(text: str) -> str:
         if len(content) > 3 and re.search("PASS|SECRET|TOKEN|KEY|CREDENTIAL|HOOK|URL|_CONN_", name, re.IGNORECASE):
             text = text.replace(content, "***")
     text = re.sub(r"(://)(?:\S*@)?([^\s/?#]*)\S*", r"\1\2", text)
-    return re.sub(r"(?i)((?:password|pwd|secret|token|key|url)['\"]?\s*[=:]\s*|bearer )('.*?'|\".*?\"|\S+)", r"\1***", text)
+    return re.sub(
+        r"(?i)((?:password|pwd|secret|token|key|url)['\"]?\s*[=:]\s*|bearer )('.*?'|\".*?\"|\S+)", r"\1***", text
+    )

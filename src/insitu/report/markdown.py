@@ -46,7 +46,12 @@ def _section(run: RunRecord, *, alone: bool) -> Iterator[str]:
 def _row(result: Result) -> str:
     outcome = words.outcome(result)
     found = (words.finding(result), *words.notes(result), *words.failing_segments(result, MAX_SEGMENTS))
-    cells = (f"{MARKS[outcome]} {outcome}", _code(result.name), _code(result.description), "<br>".join(map(_code, found)))
+    cells = (
+        f"{MARKS[outcome]} {outcome}",
+        _code(result.name),
+        _code(result.description),
+        "<br>".join(map(_code, found)),
+    )
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
 
 

@@ -31,7 +31,9 @@ def from_json(text: str | bytes) -> list[RunRecord]:
     if type(version) is not int or version < 1:
         raise InsituError("the saved run is damaged: it has no version number")
     if version > VERSION:
-        raise InsituError(f"the run was saved in format {version} and this release reads up to {VERSION}: upgrade insitu")
+        raise InsituError(
+            f"the run was saved in format {version} and this release reads up to {VERSION}: upgrade insitu"
+        )
     try:
         return msgspec.convert(document.get("runs"), list[RunRecord])
     except (msgspec.ValidationError, RecursionError) as error:
