@@ -1,6 +1,7 @@
 """Notifiers that post JSON: Slack, and any other webhook."""
 
 import json
+import re
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -22,15 +23,12 @@ class Slack(Notifier):
     url_env: str = "SLACK_WEBHOOK_URL"
 
     def send(self, run: RunRecord, results: Sequence[Result]) -> None:
-        # Slack takes 50 blocks, 150 characters in a header and 3,000 in a section. Plain text is never parsed.
-        def text(content: str, limit: int) -> dict[str, Any]:
-            return {"type": "plain_text", "text": words.clip(content, limit), "emoji": False}
-
+        # Slack takes 50 blocks, 150 characters in a header and 3,000 in a section.
         *body, footer = paragraphs(run, results, limit=20)
         blocks = [
-            {"type": "header", "text": text(headline(run), 150)},
-            *({"type": "section", "text": text(paragraph, 500)} for paragraph in body),
-            {"type": "context", "elements": [text(footer, 500)]},
+            {"type": "header", "text": _text(headline(run), 150)},
+            *({"type": "section", "text": _text(paragraph, 500)} for paragraph in body),
+            {"type": "context", "elements": [_text(footer, 500)]},
         ]
         # The preview in a notification is parsed, so it holds none of the user's words.
         post(self.url_env, {"text": f"insitu: {words.verdict([run])}", "blocks": blocks}, {}, self.timeout)
@@ -60,6 +58,14 @@ class Webhook(Notifier):
         }
         headers = {"Authorization": f"Bearer {secret(self.token_env)}"} if self.token_env else {}
         post(self.url_env, payload, headers, self.timeout)
+
+
+def _text(content: str, limit: int) -> dict[str, Any]:
+    """A Slack text object that holds no markup, mention or emoji."""
+    from html import escape
+
+    text = re.sub("&[a-z]*…$", "…", words.clip(escape(content, quote=False), limit))
+    return {"type": "plain_text", "text": text, "emoji": False}
 
 
 def _check(result: Result) -> dict[str, Any]:

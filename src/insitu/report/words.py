@@ -11,6 +11,7 @@ from insitu.model import LEVELS, Result, RunRecord, Severity, Status, SuiteError
 
 # What a reader is told of a check, most pressing first. `failed` alone means that no threshold was reached.
 OUTCOMES = ("errored", "unsupported", "critical", "error", "warning", "failed", "passed", "skipped")
+FAILING = ("critical", "error", "warning", "failed")
 
 # Control codes, characters that reorder text, and those that UTF-8 or XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -108,8 +109,18 @@ def finding(result: Result, *, values: bool = True) -> str:
     if result.unexpected_count:
         return f"{count(result.unexpected_count, 'row')} failed"
     if values and result.observed_value is not None:
-        return f"observed {value(result.observed_value, 80)}"
+        return f"observed {_rounded(result.observed_value)}"
     return "the rule holds" if result.success else "the rule does not hold"
+
+
+def _rounded(observed: Any) -> str:
+    data = plain(observed)
+    if type(data) is int and abs(data) > 9999:  # a year has no separator
+        return f"{data:,}"
+    if type(data) is float:
+        short = round(data, 2) if abs(data) >= 1000 else float(f"{data:.6g}")
+        return f"{'' if short == data else 'about '}{short:,}"
+    return value(data, 80)
 
 
 def notes(result: Result, *, values: bool = True) -> tuple[str, ...]:
@@ -159,7 +170,7 @@ def verdict(runs: Sequence[RunRecord]) -> Verdict:
     """The whole answer in one line. It is `Passed` only if checks ran and nothing at all went wrong."""
     seen = Counter(tally(runs))
     unevaluated = seen["errored"] + seen["unsupported"]
-    failing = sum(seen[name] for name in (*LEVELS, "failed"))
+    failing = sum(seen[name] for name in FAILING)
     stopped = sum(run.error is not None for run in runs)
     problems = sum(len(run.problems) for run in runs)
     checks = count(seen.total() - seen["skipped"], "check")

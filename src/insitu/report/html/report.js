@@ -4,15 +4,17 @@ const checks = [...document.querySelectorAll(".check")].map((element) => ({
   element,
   text: element.querySelector(".rule").textContent.toLowerCase(),
 }));
-let outcome = "";
+const [all] = nav.children;
+let chosen = all;
 
 function filter() {
   const wanted = search.value.trim().toLowerCase();
+  const outcomes = chosen.dataset.filter.split(" ");
   for (const { element, text } of checks) {
-    element.hidden = (outcome !== "" && element.dataset.outcome !== outcome) || !text.includes(wanted);
+    element.hidden = !outcomes.includes(element.dataset.outcome) || !text.includes(wanted);
   }
   for (const button of nav.querySelectorAll("button")) {
-    button.setAttribute("aria-pressed", button.dataset.filter === outcome);
+    button.setAttribute("aria-pressed", button === chosen);
   }
   document.getElementById("nothing").hidden = checks.some(({ element }) => !element.hidden);
 }
@@ -35,7 +37,7 @@ document.addEventListener("click", (event) => {
   if (button?.matches(".copy")) {
     copy(button);
   } else if (button?.matches("[data-filter]")) {
-    outcome = button.dataset.filter === outcome ? "" : button.dataset.filter;
+    chosen = button === chosen ? all : button;
     filter();
   }
 });
