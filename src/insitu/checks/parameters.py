@@ -71,7 +71,7 @@ def _evaluate(expression: str, values: Mapping[str, Any], now: datetime) -> Any:
         """A name that Python can parse, whatever the parameter is called."""
         if token["number"]:
             return re.sub(r"^0+(?=\d)", "", token[0])
-        names[short := f"_{len(names)}"] = token[0]
+        names[short := f"name{len(names)}"] = token[0]
         return short
 
     def value_of(node: ast.expr) -> Any:
