@@ -45,13 +45,14 @@ class ColumnRef:
 
 @dataclass(frozen=True)
 class Selector:
-    """Every column whose name fits the glob `pattern` and whose portable type is `type`."""
+    """The listed columns, or else every column whose name fits the glob `pattern` and whose type is `type`."""
 
+    columns: tuple[str, ...] = ()
     pattern: str = "*"
     type: str | None = None
 
     def __str__(self) -> str:
-        return f"{self.pattern}:{self.type}" if self.type else self.pattern
+        return ",".join(self.columns) or (f"{self.pattern}:{self.type}" if self.type else self.pattern)
 
 
 @dataclass(frozen=True)
