@@ -1,0 +1,72 @@
+"""Validate warehouse tables where they lie."""
+
+from collections.abc import Callable
+
+from insitu.actions import (
+    Email,
+    OpenTelemetry,
+    Slack,
+    StopPipeline,
+    Webhook,
+    get_action_metadata,
+    get_validation_summary,
+)
+from insitu.api import Checkpoint, Run, checkpoint, load_run, validate
+from insitu.formats import load_suite
+from insitu.formats.python import builder, col, each, expect, python_name
+from insitu.model import (
+    Actions,
+    Check,
+    DatabaseError,
+    InsituError,
+    Parameter,
+    Result,
+    Severity,
+    Status,
+    Suite,
+    SuiteError,
+    Thresholds,
+    did_you_mean,
+)
+from insitu.rules import CATALOGUE
+
+__all__ = [
+    "Actions",
+    "Check",
+    "Checkpoint",
+    "DatabaseError",
+    "Email",
+    "InsituError",
+    "OpenTelemetry",
+    "Parameter",
+    "Result",
+    "Run",
+    "Severity",
+    "Slack",
+    "Status",
+    "StopPipeline",
+    "Suite",
+    "SuiteError",
+    "Thresholds",
+    "Webhook",
+    "checkpoint",
+    "col",
+    "each",
+    "expect",
+    "get_action_metadata",
+    "get_validation_summary",
+    "load_run",
+    "load_suite",
+    "validate",
+]
+
+
+def __getattr__(name: str) -> Callable[..., Check]:
+    """Every check of the catalogue is also a function: `insitu.row_count(min=1)`."""
+    if (kind := name.removesuffix("_")) in CATALOGUE:
+        return builder(kind)
+    raise AttributeError(f"insitu has no {name!r}{did_you_mean(name, __dir__())}")
+
+
+def __dir__() -> list[str]:
+    return [*__all__, *map(python_name, CATALOGUE)]

@@ -60,7 +60,7 @@ class Summary(_Facts):
         unevaluated = sum(result.unevaluated for result in run.results)
         reached = {level: {step: words.level_state(each, level) for step, each in steps.items()} for level in LEVELS}
         shares = {step: _share_passed(result) for step, result in counted.items()}
-        if unevaluated or run.error:
+        if unevaluated or run.aborted:
             highest = "critical"
         else:
             highest = run.severity.value if run.severity.rank else "some failing" if failing else "all passed"
@@ -70,7 +70,7 @@ class Summary(_Facts):
             tbl_row_count=run.row_count,
             tbl_column_count=len(run.schema),
             validation_duration=run.seconds,
-            all_passed=not failing and not run.error,
+            all_passed=not failing and not run.aborted,
             highest_severity=highest,
             overall_health_score=_health(run),
             n_steps=len(steps),

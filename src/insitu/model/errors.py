@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
+from typing import Any
 
 
 class InsituError(Exception):
@@ -11,6 +12,10 @@ class InsituError(Exception):
 class SuiteError(InsituError, ValueError):
     """A suite or an argument is wrong, whatever the data."""
 
+    def __init__(self, message: str, *path: str | int) -> None:
+        super().__init__(message)
+        self.path = path  # the keys and positions that lead to the mistake in a suite file
+
 
 class DatabaseError(InsituError):
     """The run as a whole could not go on: no connection, no such table, a timeout."""
@@ -18,6 +23,7 @@ class DatabaseError(InsituError):
     def __init__(self, message: str, *, transient: bool = False) -> None:
         super().__init__(message)
         self.transient = transient  # trying again may work
+        self.run: Any = None  # the run, with every check errored, once `validate` has raised this
 
 
 class CheckError(InsituError):

@@ -142,7 +142,7 @@ class RunRecord:
     result_format: ResultFormat = field(default_factory=ResultFormat)
     snapshot: bool = False  # whether all statements saw the same data
     statements: tuple[Statement, ...] = ()
-    error: str | None = None  # why the run as a whole could not go on
+    aborted: str | None = None  # why the run as a whole could not go on
     problems: tuple[str, ...] = ()  # what went wrong after the checks: an action raised, a store was down
     meta: Mapping[str, Any] = field(default_factory=dict)
 
@@ -158,7 +158,9 @@ class RunRecord:
     @property
     def success(self) -> bool:
         """Every check that was not skipped passed."""
-        return self.error is None and all(result.success or result.status is Status.SKIPPED for result in self.results)
+        return self.aborted is None and all(
+            result.success or result.status is Status.SKIPPED for result in self.results
+        )
 
     @property
     def severity(self) -> Severity:
@@ -166,6 +168,6 @@ class RunRecord:
 
     def exit_code(self, fail_on: Severity = Severity.ERROR) -> int:
         """3 if anything could not be evaluated or an action raised, 1 if a check reached `fail_on`, else 0."""
-        if self.error or self.problems or any(result.unevaluated for result in self.results):
+        if self.aborted or self.problems or any(result.unevaluated for result in self.results):
             return 3
         return int(self.severity is not Severity.NONE and self.severity.rank >= Severity(fail_on).rank)

@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from typing import Any, TypeAlias
 
-from insitu.model.errors import SuiteError
+from insitu.model.errors import CheckError, SuiteError
 from insitu.model.thresholds import LEVELS, Severity, Thresholds
 
 MAX_CHECKS = 50_000
@@ -92,6 +92,7 @@ class Check:
     meta: Mapping[str, Any] = field(default_factory=dict)
     skip: bool = False
     gx: Mapping[str, Any] | None = None  # the expectation that it was read from
+    refusal: CheckError | None = None  # why it can have no answer, where reading it was enough to tell
 
 
 @dataclass(frozen=True, init=False)

@@ -43,7 +43,7 @@ class Thresholds:
             return given
         if isinstance(given, Mapping):
             for key in given.keys() - set(LEVELS):
-                raise SuiteError(f"unknown threshold level {key!r}{did_you_mean(key, map(str, LEVELS))}")
+                raise SuiteError(f"unknown threshold level {key!r}{did_you_mean(key, map(str, LEVELS))}", key)
             return cls(**given)
         if isinstance(given, Sequence) and not isinstance(given, str) and len(given) <= len(LEVELS):
             return cls(*given)

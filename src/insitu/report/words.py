@@ -157,7 +157,7 @@ def facts(run: RunRecord) -> list[str]:
 
 def troubles(run: RunRecord) -> tuple[str, ...]:
     """What went wrong outside any one check."""
-    return ((run.error,) if run.error else ()) + run.problems
+    return ((run.aborted,) if run.aborted else ()) + run.problems
 
 
 def tally(runs: Sequence[RunRecord]) -> dict[str, int]:
@@ -171,7 +171,7 @@ def verdict(runs: Sequence[RunRecord]) -> Verdict:
     seen = Counter(tally(runs))
     unevaluated = seen["errored"] + seen["unsupported"]
     failing = sum(seen[name] for name in FAILING)
-    stopped = sum(run.error is not None for run in runs)
+    stopped = sum(run.aborted is not None for run in runs)
     problems = sum(len(run.problems) for run in runs)
     checks = count(seen.total() - seen["skipped"], "check")
 
@@ -218,7 +218,7 @@ def assert_below_threshold(run: RunRecord, level: Severity | str = Severity.WARN
 
 
 def _assert_none(heading: str, run: RunRecord, failed: Sequence[Result]) -> None:
-    lines = [f"- The run could not finish: {printable(run.error)}"] if run.error else []
+    lines = [f"- The run could not finish: {printable(run.aborted)}"] if run.aborted else []
     lines += [f"- Step {result.step} ({printable(result.name)}): {sentence(result)}" for result in failed]
     if lines:
         raise AssertionError("\n".join([heading, *lines]))

@@ -1,0 +1,96 @@
+"""The options that `validate`, `publish` and the CLI share, checked and merged with the suite's own."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import asdict, fields
+from datetime import UTC, datetime
+from typing import Any, TypeAlias, TypedDict
+from uuid import uuid4
+
+import msgspec
+
+from insitu.actions import check_action
+from insitu.execute import Request
+from insitu.formats import load_suite
+from insitu.formats.place import mapping
+from insitu.model import LEVELS, Condition, ResultFormat, Suite, SuiteError, did_you_mean
+from insitu.model.suite import as_tuple
+from insitu.rules.values import instant
+
+SuiteLike: TypeAlias = Suite | str | os.PathLike[str] | Mapping[str, Any]
+
+
+class Options(TypedDict, total=False):
+    table: Any  # a name, a query, an Ibis table or a file; by default the suite's
+    key: str | Sequence[str] | None  # the columns that identify a row; by default the suite's
+    where: "Condition | None"  # limits every check and every query to one slice, on top of the suite's
+    parameters: Mapping[str, Any] | None
+    result_format: str | Mapping[str, Any] | ResultFormat | None  # any of GX's; all but BOOLEAN_ONLY fetch row values
+    sources: Mapping[str, Any] | None  # other databases, by name
+    skip: Iterable[str] | None  # names or tags of checks
+    timeout: float | None  # seconds, for the whole run
+    now: datetime | str | None  # the time that freshness and now() see
+    run_id: str | None
+    progress: Callable[[str], object] | None  # told the reason for each statement as it starts
+
+
+def make_request(suite: SuiteLike, target: Any, options: Options) -> Request:
+    for name in options.keys() - Options.__optional_keys__:
+        raise SuiteError(f"there is no option {name!r}{did_you_mean(name, Options.__optional_keys__)}")
+    suite = suite if isinstance(suite, Suite) else load_suite(suite)
+    _check_actions(suite)
+    result_format = _result_format(options.get("result_format"))
+    table, skip, timeout = options.get("table"), options.get("skip") or (), options.get("timeout")
+    if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 1e9):
+        raise SuiteError(f"timeout is a number of seconds above 0, not {timeout!r}")
+    return Request(
+        suite=suite,
+        target=target,
+        sources=options.get("sources") or {},
+        table=os.fspath(table) if isinstance(table, os.PathLike) else table,
+        key=result_format.unexpected_index_column_names or as_tuple(options.get("key")) or suite.key,
+        where=tuple(where for where in (suite.where, options.get("where")) if where is not None),
+        parameters={**suite.parameters, **(options.get("parameters") or {})},
+        result_format=result_format,
+        skip=frozenset([skip] if isinstance(skip, str) else skip),
+        timeout=timeout,
+        now=_now(options.get("now")),
+        run_id=options.get("run_id") or str(uuid4()),
+        progress=options.get("progress"),
+    )
+
+
+def _check_actions(suite: Suite) -> None:
+    """Before the run, so that a mistyped notifier is not found only on the day that it is needed."""
+    groups = {id(own): own for own in (suite.actions, *(check.actions for check in suite.checks)) if own}
+    for action in (*suite.final_actions, *(a for own in groups.values() for level in LEVELS for a in own.at(level))):
+        check_action(action)
+
+
+def _result_format(given: Any) -> ResultFormat:
+    if given is None:
+        return ResultFormat()
+    written = (
+        {"result_format": given}
+        if isinstance(given, str)
+        else asdict(given)
+        if isinstance(given, ResultFormat)
+        else given
+    )
+    written = dict(mapping(written, "result_format", [field.name for field in fields(ResultFormat)]))
+    name = written.get("result_format", "SUMMARY")  # as in GX
+    written["result_format"] = name and str(getattr(name, "value", name)).upper()
+    try:
+        wanted = msgspec.convert(written, ResultFormat)
+    except msgspec.ValidationError as error:
+        raise SuiteError(f"result_format is BOOLEAN_ONLY, BASIC, SUMMARY, COMPLETE or a mapping: {error}") from None
+    if wanted.partial_unexpected_count < 0 or wanted.max_rows < 1:
+        raise SuiteError("in result_format, partial_unexpected_count cannot be negative, nor max_rows under 1")
+    return wanted
+
+
+def _now(given: datetime | str | None) -> datetime:
+    try:
+        return datetime.now(UTC) if given is None else instant(given)
+    except Exception:
+        raise SuiteError(f"now is a time such as 2025-01-31T06:00:00Z, not {given!r}") from None

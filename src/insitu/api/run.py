@@ -1,0 +1,163 @@
+"""A finished run, and what can be done with it."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, overload
+
+from insitu.execute import Request, failing_rows
+from insitu.model import InsituError, RunRecord, Severity, did_you_mean
+from insitu.report import frame, gx, html, junit, markdown, saved, words
+from insitu.report.output import write_text
+from insitu.report.row_frames import rows_frame
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+Destination: TypeAlias = str | os.PathLike[str] | None
+CHUNK_ROWS = 10_000
+
+
+class _Reports:
+    """The outputs of one run or of several. Each text is returned, and also written if a path is given."""
+
+    @property
+    def _records(self) -> Sequence[RunRecord]:
+        raise NotImplementedError
+
+    def to_html(self, path: Destination = None) -> str:
+        return _written(html.to_html(self._records), path)
+
+    def to_json(self, path: Destination = None) -> str:
+        """insitu's own format, which `load_run` reads."""
+        return _written(saved.to_json(self._records), path)
+
+    def to_junit(self, path: Destination = None) -> str:
+        return _written(junit.to_junit(self._records), path)
+
+    def to_markdown(self, path: Destination = None) -> str:
+        return _written(markdown.to_markdown(self._records), path)
+
+    def to_frame(self) -> "DataFrame":
+        """One row for each result."""
+        return frame.to_frame(self._records)
+
+    def _repr_html_(self) -> str:
+        return html.to_notebook(self._records)
+
+    def __repr__(self) -> str:
+        counts = ", ".join(f"{number} {status}" for status, number in words.tally(self._records).items() if number)
+        return f"<{type(self).__name__} of {', '.join(run.suite for run in self._records)}: {counts or 'no checks'}>"
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Run(_Reports, RunRecord):
+    """One suite's results on one table. `run[name]` is a result, and iterating gives them in order."""
+
+    _request: Request | None = field(default=None, compare=False)
+
+    @classmethod
+    def of(cls, record: RunRecord, request: Request | None = None) -> "Run":
+        return cls(**{own.name: getattr(record, own.name) for own in fields(RunRecord)}, _request=request)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_request": None}  # a pickle must not hold the URL's password
+
+    @property
+    def _records(self) -> Sequence[RunRecord]:
+        return [self]
+
+    def to_gx(self) -> dict[str, Any]:
+        """In the shape of a Great Expectations validation result, as data that strict JSON can carry."""
+        return gx.to_gx(self)
+
+    @overload
+    def rows(self, name: str) -> "DataFrame": ...
+    @overload
+    def rows(self, name: str, *, chunk_size: int) -> Iterator["DataFrame"]: ...
+    def rows(self, name: str, *, chunk_size: int | None = None) -> "DataFrame | Iterator[DataFrame]":
+        """A check's whole failing rows in key order, read from the table as it is now; in chunks if a size is given."""
+        if self._request is None:
+            raise InsituError("a loaded run has no database: use the check's unexpected_index_query")
+        self[name]  # an unknown name fails here, not at the first chunk
+        if chunk_size is not None:
+            return _chunks(self._request, name, chunk_size)
+        with failing_rows(self._request, name, CHUNK_ROWS) as found:
+            return rows_frame(found.columns, [row for chunk in found.chunks for row in chunk])
+
+    def n_failed(self) -> dict[int, int]:
+        """The failing rows of each step."""
+        return {result.step: result.n_failed for result in self.results}
+
+    def warning(self) -> dict[int, bool]:
+        return self._reached(Severity.WARNING)
+
+    def critical(self) -> dict[int, bool]:
+        return self._reached(Severity.CRITICAL)
+
+    def error(self) -> dict[int, bool]:
+        return self._reached(Severity.ERROR)
+
+    def _reached(self, level: Severity) -> dict[int, bool]:
+        return {result.step: words.reaches(result, level) for result in self.results}
+
+    def assert_passing(self) -> None:
+        """Raises AssertionError if any row failed, or any check could not be evaluated."""
+        words.assert_passing(self)
+
+    def assert_below_threshold(self, level: Severity | str = Severity.WARNING) -> None:
+        """Raises AssertionError if any check reached this level, or could not be evaluated."""
+        words.assert_below_threshold(self, level)
+
+
+@dataclass(frozen=True, repr=False)
+class Checkpoint(_Reports):
+    """Several runs, with one report and one verdict. `checkpoint[name]` is the run of that suite."""
+
+    runs: tuple[Run, ...]
+
+    @property
+    def _records(self) -> Sequence[RunRecord]:
+        return self.runs
+
+    def __iter__(self) -> Iterator[Run]:
+        return iter(self.runs)
+
+    def __getitem__(self, suite: str) -> Run:
+        by_name = {run.suite: run for run in self.runs}
+        if suite not in by_name:
+            raise KeyError(f"no suite is named {suite!r}{did_you_mean(suite, by_name)}")
+        return by_name[suite]
+
+    @property
+    def success(self) -> bool:
+        return all(run.success for run in self.runs)
+
+    def exit_code(self, fail_on: Severity = Severity.ERROR) -> int:
+        return max((run.exit_code(fail_on) for run in self.runs), default=0)
+
+    def to_gx(self) -> dict[str, Any]:
+        """Each run's GX result, under `run_results`."""
+        return {"success": self.success, "run_results": [run.to_gx() for run in self.runs]}
+
+
+def load_run(path: str | os.PathLike[str]) -> Run | Checkpoint:
+    """What `to_json` saved: a run, or a checkpoint if there were several."""
+    try:
+        runs = tuple(map(Run.of, saved.from_json(Path(path).read_bytes())))
+    except OSError as error:
+        raise InsituError(f"cannot read {path}: {error.strerror}") from None
+    return runs[0] if len(runs) == 1 else Checkpoint(runs)
+
+
+def _chunks(request: Request, name: str, size: int) -> Iterator["DataFrame"]:
+    with failing_rows(request, name, size) as found:
+        for chunk in found.chunks:
+            yield rows_frame(found.columns, chunk)
+
+
+def _written(text: str, path: Destination) -> str:
+    if path is not None:
+        write_text(path, text)
+    return text

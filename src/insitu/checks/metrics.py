@@ -1,0 +1,148 @@
+"""Checks that bound an aggregate. With no value to observe, as on an empty table, they fail."""
+
+import re
+from collections.abc import Callable
+from datetime import date, datetime, time, timedelta
+from fractions import Fraction
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from sqlglot import exp
+
+from insitu.checks.bounds import NUMBER, Bounds, exactly
+from insitu.dialects import trees
+from insitu.dialects.trees import Expr
+from insitu.model import CheckError, Column, Kind
+from insitu.rules import Aggregate, Asking, Field, Scope, Subject, Test, Value, Verdict, check
+from insitu.rules.values import as_typed, instant
+
+_SHARE_A_SCAN = (exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Count, exp.Stddev, exp.StddevSamp, exp.Variance)
+_SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
+_DURATION = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([smhdw]|(?:sec|second|min|minute|hr|hour|day|week)s?)(?![a-z])\s*", re.I)
+
+
+def column_metric(
+    kind: str, words: str, *, in_kind: bool = False
+) -> Callable[[Callable[[Scope, Field], Asking[Any]]], Any]:
+    """Defines a check that bounds one value computed from a column: a number or, `in_kind`, one like its own."""
+
+    def define(measure: Callable[[Scope, Field], Asking[Any]]) -> Any:
+        def bounded(
+            t: Scope,
+            column: Subject,
+            min: Value = None,
+            max: Value = None,
+            strict_min: bool = False,
+            strict_max: bool = False,
+        ) -> Asking[Verdict]:
+            x = t.field(column)
+            bounds = Bounds(min, max, strict_min, strict_max, x.column if in_kind else NUMBER)
+            return bounds.verdict(kind, (yield from measure(t, x)))
+
+        bounded.__doc__ = measure.__doc__
+        check(kind, f"{words} is {{bounds}}")(bounded)
+        return measure
+
+    return define
+
+
+@check("row_count", "the number of rows is {bounds}")
+def row_count(
+    t: Scope, min: Value = None, max: Value = None, strict_min: bool = False, strict_max: bool = False
+) -> Asking[Verdict]:
+    """The number of rows is within bounds."""
+    bounds = Bounds(min, max, strict_min, strict_max)
+    (rows,) = yield [t.count()]
+    return bounds.verdict("row_count", rows)
+
+
+def extreme(t: Scope, function: str, x: Field) -> Asking[Any]:
+    (value,) = yield [t.aggregate(lambda own: t.dialect.extreme(function, own, x.column), x.sortable)]
+    return as_typed(value, x.column)
+
+
+@column_metric("min", "the minimum of {column}", in_kind=True)
+def minimum(t: Scope, x: Field) -> Asking[Any]:
+    """The smallest value is within bounds."""
+    return extreme(t, "MIN", x)
+
+
+@column_metric("max", "the maximum of {column}", in_kind=True)
+def maximum(t: Scope, x: Field) -> Asking[Any]:
+    """The largest value is within bounds."""
+    return extreme(t, "MAX", x)
+
+
+def total(t: Scope, x: Field) -> Aggregate:
+    x.require(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
+    return t.aggregate("SUM", t.dialect.summable(x.value, x.column))
+
+
+@column_metric("sum", "the sum of {column}")
+def summed(t: Scope, x: Field) -> Asking[Any]:
+    """The total is within bounds."""
+    (value,) = yield [total(t, x)]
+    return int(value) if x.kind is Kind.INTEGER and value is not None else value
+
+
+@column_metric("mean", "the mean of {column}")
+def mean(t: Scope, x: Field) -> Asking[Any]:
+    """The average is within bounds. It is exact for integers and decimals."""
+    value, rows, nulls = yield total(t, x), t.count(), t.count(x.is_null)
+    return None if value is None else exactly(value) / Fraction(rows - nulls)
+
+
+@check("metric", "{aggregate} is {bounds}")
+def metric(
+    t: Scope, aggregate: Test, min: Value = None, max: Value = None, strict_min: bool = False, strict_max: bool = False
+) -> Asking[Verdict]:
+    """An aggregate of your own, in SQL or as an Ibis function of the table, is within bounds."""
+    (value,) = yield [_own_aggregate(t, t.expression(aggregate, aggregate=True))]
+    kind = Kind.TIMESTAMPTZ if isinstance(value, date) else {str: Kind.TEXT, bool: Kind.BOOLEAN}.get(type(value))
+    if isinstance(value, timedelta):
+        min, max, kind = *(None if bound is None else duration(bound) for bound in (min, max)), Kind.INTERVAL
+    of = Column("this metric", kind.value, kind) if kind else NUMBER
+    if value is None:
+        return Verdict(False, metrics={"value": None})
+    return Bounds(min, max, strict_min, strict_max, of).verdict("value", value)
+
+
+def _own_aggregate(t: Scope, tree: Expr) -> Aggregate:
+    nodes = list(tree.walk(prune=lambda node: isinstance(node, exp.Select)))
+    if any(isinstance(node, exp.Window | exp.Explode | exp.Unnest | exp.ExplodingGenerateSeries) for node in nodes):
+        raise CheckError("a metric must give one value for the whole table, so it cannot use a window or unnest")
+    holistic = any(
+        isinstance(node, exp.Anonymous | exp.Distinct | exp.Order)
+        or (isinstance(node, exp.AggFunc) and not isinstance(node, _SHARE_A_SCAN))
+        for node in nodes
+    )
+    if holistic:
+        return Aggregate(t.rows.narrowed(t.where), tree, holistic=True)
+    for node in nodes:
+        if t.where and isinstance(node, exp.AggFunc):
+            node.set("this", trees.case(t.where, trees.number(1) if isinstance(node.this, exp.Star) else node.this))
+    return Aggregate(t.rows, tree)
+
+
+@check("freshness", "the latest {column} is at most {max_age} old")
+def freshness(t: Scope, column: Subject, max_age: Value, timezone: str = "UTC") -> Asking[Verdict]:
+    """The latest value is no older than `max_age`, such as `90m` or `1d 6h`. `timezone` is a zoneless column's."""
+    allowed = duration(max_age)
+    try:
+        zone = ZoneInfo(timezone)
+    except (KeyError, ValueError, OSError):
+        raise CheckError(f"{timezone!r} is not a time zone such as 'Europe/Paris'") from None
+    latest = yield from extreme(t, "MAX", t.field(column, Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ))
+    if latest is None:
+        return Verdict(False, metrics={"age_seconds": None})
+    moment = latest if isinstance(latest, datetime) else datetime.combine(latest, time())
+    age = t.now - instant(moment if moment.tzinfo else moment.replace(tzinfo=zone))
+    return Verdict(age <= allowed, latest, {"age_seconds": age.total_seconds()})
+
+
+def duration(written: Any) -> timedelta:
+    if isinstance(written, timedelta):
+        return written
+    if not isinstance(written, str) or not written or _DURATION.sub("", written):
+        raise CheckError(f"{written!r} is not a duration such as 90m, 12h or 2d")
+    return timedelta(seconds=sum(float(n) * _SECONDS[unit[0].lower()] for n, unit in _DURATION.findall(written)))

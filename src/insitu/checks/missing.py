@@ -1,0 +1,43 @@
+"""Checks of what is there and what is not."""
+
+from fractions import Fraction
+from typing import Literal, TypeAlias
+
+from insitu.checks.bounds import Bounds
+from insitu.dialects import trees
+from insitu.dialects.trees import Expr
+from insitu.rules import Asking, Field, RowRule, Scope, Subject, Subjects, Value, Verdict, check
+
+Ignore: TypeAlias = Literal["all_missing", "any_missing", "never"]
+
+
+def ignored(fields: list[Field], ignore: Ignore) -> Expr | None:
+    """The rows that a check of several columns counts as missing."""
+    nulls = [field.is_null for field in fields]
+    return None if ignore == "never" else trees.and_(*nulls) if ignore == "all_missing" else trees.or_(*nulls)
+
+
+@check("not_null", "{column} is not null")
+def not_null(t: Scope, column: Subject) -> RowRule:
+    """Every row has a value."""
+    return RowRule(trees.not_(t.field(column).is_null))
+
+
+@check("null", "{column} is null")
+def null(t: Scope, column: Subject) -> RowRule:
+    """No row has a value."""
+    return RowRule(t.field(column).is_null)
+
+
+@check("complete", lambda columns: "rows have a value in " + ("{columns}" if columns else "every column"))
+def complete(t: Scope, columns: Subjects | None = None) -> RowRule:
+    """Every row has a value in each of these columns; by default, in all of the table's."""
+    return RowRule(trees.not_(trees.or_(*(t.field(column).is_null for column in columns or t.columns))))
+
+
+@check("null_rate", "the share of nulls in {column} is at most {max_rate}")
+def null_rate(t: Scope, column: Subject, max_rate: Value) -> Asking[Verdict]:
+    """The share of rows with no value is at most this. It is 0 when there are no rows."""
+    bounds = Bounds(0, max_rate)
+    rows, nulls = yield t.count(), t.count(t.field(column).is_null)
+    return bounds.verdict("null_rate", Fraction(nulls, rows or 1), row_count=rows, null_count=nulls)

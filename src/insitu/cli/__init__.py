@@ -1,0 +1,23 @@
+"""The command line: one module for each command."""
+
+import click
+
+from insitu.cli.check import check
+from insitu.cli.common import Commands
+from insitu.cli.demo import demo
+from insitu.cli.plan import plan
+from insitu.cli.rows import rows
+
+
+@click.group(cls=Commands, commands=[check, rows, plan, demo])
+@click.version_option(package_name="insitu")
+def main() -> None:
+    """Validate warehouse tables where they lie.
+
+    \b
+    Exit codes:
+      0  nothing reached error
+      1  a check reached error or critical (--fail-on moves the bar)
+      2  bad usage or a bad suite
+      3  a check or the connection could not be evaluated
+    """

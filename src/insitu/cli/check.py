@@ -1,0 +1,77 @@
+"""insitu check"""
+
+import json
+import sys
+from collections.abc import Callable
+from contextlib import nullcontext, redirect_stdout
+from functools import reduce
+from typing import Any
+
+import click
+
+from insitu.actions import StopPipeline
+from insitu.api import Checkpoint, checkpoint
+from insitu.cli.common import F, fail, progress, run_options
+from insitu.model import LEVELS, Severity
+from insitu.report.terminal import print_runs
+
+_FORMATS: dict[str, Callable[[Checkpoint], str]] = {
+    "json": Checkpoint.to_json,
+    "gx": lambda done: json.dumps((done if done.runs[1:] else done.runs[0]).to_gx(), indent=2, allow_nan=False),
+    "junit": Checkpoint.to_junit,
+    "markdown": Checkpoint.to_markdown,
+}
+
+_REPORT_OPTIONS = [
+    click.option("--format", "output", type=click.Choice(["text", *_FORMATS]), default="text", show_default=True),
+    click.option("--html", type=click.Path(dir_okay=False), help="Also write the report to this file."),
+    click.option("--queries", is_flag=True, help="Print each failing check's query."),
+    click.option(
+        "--result-format",
+        type=click.Choice(["BOOLEAN_ONLY", "BASIC", "SUMMARY", "COMPLETE"], case_sensitive=False),
+        help="As in GX. All but the first fetch failing values.",
+    ),
+]
+
+
+def report_options(command: F) -> F:
+    return reduce(lambda decorated, option: option(decorated), reversed(_REPORT_OPTIONS), command)
+
+
+@click.command()
+@click.argument("suites", nargs=-1, required=True)
+@run_options
+@report_options
+@click.option("--fail-on", type=click.Choice([level.value for level in LEVELS]), default="error", show_default=True)
+def check(
+    suites: tuple[str, ...], url: str | None, output: str, html: str | None, queries: bool, fail_on: str, **options: Any
+) -> None:
+    """Validate tables against SUITES: files, or folders of them."""
+    stop = None
+    with progress() as tell, printing_aside(output):
+        try:
+            done = checkpoint(suites, url, progress=tell, **options)
+        except StopPipeline as raised:
+            done, stop = raised.run, raised
+    report(done, output, html, queries)
+    if stop:
+        fail(f"an action stopped the run: {stop}", done.exit_code(Severity(fail_on)) or 1)
+    sys.exit(done.exit_code(Severity(fail_on)))
+
+
+def printing_aside(output: str) -> Any:
+    """Keeps what actions print out of output that a program will read."""
+    return nullcontext() if output == "text" else redirect_stdout(sys.stderr)
+
+
+def report(done: Checkpoint, output: str, html: str | None, queries: bool) -> None:
+    aborted = {run.aborted for run in done.runs}
+    one_cause = aborted.pop() if len(aborted) == 1 else None
+    if output != "text":
+        click.echo(_FORMATS[output](done).rstrip("\n"))
+    elif not one_cause:
+        print_runs(done.runs, queries=queries)
+    if html:
+        done.to_html(html)
+    if one_cause:
+        fail(one_cause, 3)

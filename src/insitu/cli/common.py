@@ -1,0 +1,117 @@
+"""What the commands share: their options, progress, and ending with one clear line."""
+
+import signal
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import reduce
+from threading import Timer, current_thread, main_thread
+from typing import Any, NoReturn, TypeVar
+
+import click
+
+from insitu.model import InsituError, SuiteError
+from insitu.report.words import printable
+
+F = TypeVar("F", bound=Callable[..., Any])
+_QUIET_SECONDS = 1.0
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        received = [signal.SIGINT]
+
+        def interrupt(number: int, frame: object) -> NoReturn:
+            received[0] = signal.Signals(number)
+            raise KeyboardInterrupt  # on which the running query is cancelled
+
+        if current_thread() is main_thread():
+            before = signal.signal(signal.SIGTERM, interrupt)
+            ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
+        try:
+            return super().invoke(ctx)
+        except InsituError as error:
+            fail(str(error), 2 if isinstance(error, SuiteError) else 3)
+        except KeyboardInterrupt:
+            fail(f"interrupted by {received[0].name}; any running query was cancelled", 128 + received[0])
+
+
+def fail(message: str, code: int) -> NoReturn:
+    click.echo(f"insitu: {printable(message)}", err=True)
+    sys.exit(code)
+
+
+def _pairs(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
+    if not all("=" in pair for pair in given):
+        raise click.BadParameter("write it as NAME=VALUE")
+    return {name: value for name, _, value in (pair.partition("=") for pair in given)}
+
+
+def _parameters(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, Any]:
+    """Values stay text, which each check reads as its column's type. Only a list needs reading here."""
+    if not (pairs := _pairs(ctx, option, given)):
+        return {}
+    from insitu.formats.documents import read_text
+
+    return {name: read_text(text) if text[:1] + text[-1:] == "[]" else text for name, text in pairs.items()}
+
+
+def _names(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> list[str]:
+    return [name.strip() for names in given for name in names.split(",")]
+
+
+url_option = click.option("--url", envvar="INSITU_URL", show_envvar=True, help="The database. A file needs none.")
+
+_RUN_OPTIONS = [
+    url_option,
+    click.option("--table", help="A table, view, query or file, in place of the suite's."),
+    click.option("--key", multiple=True, callback=_names, metavar="COLUMN", help="What identifies a row; repeat it."),
+    click.option("--where", metavar="SQL", help="Check only this slice."),
+    click.option(
+        "--param", "parameters", multiple=True, callback=_parameters, metavar="NAME=VALUE", help="A parameter."
+    ),
+    click.option("--source", "sources", multiple=True, callback=_pairs, metavar="NAME=URL", help="Another database."),
+    click.option("--skip", multiple=True, metavar="NAME", help="Skip the checks with this name or tag."),
+    click.option("--timeout", type=float, metavar="SECONDS", help="Cancel the run after this long."),
+    click.option("--now", metavar="TIME", help="The time that freshness and now() see."),
+]
+
+
+def run_options(command: F) -> F:
+    """`url`, and the keyword arguments of `validate`."""
+    return reduce(lambda decorated, option: option(decorated), reversed(_RUN_OPTIONS), command)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str], None]]:
+    """Says what is running, on standard error, once a run has gone on for a moment."""
+    latest, shown = ["connecting"], list[Callable[[str], object]]()
+
+    def tell(reason: str) -> None:
+        latest[0] = printable(reason)
+        for show in shown:
+            show(latest[0])
+
+    def begin() -> None:
+        if sys.stderr.isatty():
+            from rich.console import Console
+            from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+
+            columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
+            display = live.enter_context(
+                Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+            )
+            task = display.add_task(latest[0])
+            shown.append(lambda reason: display.update(task, description=reason))
+        else:
+            shown.append(lambda reason: click.echo(f"running: {reason}", err=True))
+            tell(latest[0])
+
+    with ExitStack() as live:
+        timer = Timer(_QUIET_SECONDS if sys.stderr.isatty() else 10 * _QUIET_SECONDS, begin)
+        timer.start()
+        try:
+            yield tell
+        finally:
+            timer.cancel()
+            timer.join()

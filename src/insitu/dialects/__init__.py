@@ -1,0 +1,59 @@
+"""All that differs between engines, one module each. No other package names an engine."""
+
+import os
+import re
+from contextlib import AbstractContextManager
+from importlib import import_module
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, make_url
+from sqlalchemy.exc import ArgumentError
+
+from insitu.dialects.dialect import Dialect
+from insitu.dialects.driver import Driver, Relation, Row
+from insitu.model import SuiteError, did_you_mean
+
+__all__ = ["Dialect", "Driver", "Relation", "Row", "driver_for", "scratch"]
+
+# What a target is known by (a URL's scheme, a SQLAlchemy dialect's name, an object's package) and its module here.
+_MODULES = {
+    "postgresql": "postgres",
+    "postgres": "postgres",
+    "duckdb": "duckdb",
+    "_duckdb": "duckdb",
+}
+
+
+def driver_for(target: Any) -> tuple[type[Driver], Any]:
+    """The driver for a target, imported only now, and the target with any URL parsed."""
+    if isinstance(target, str) and "://" in target:
+        target = _parse(target)
+    if isinstance(target, URL):
+        known_by = target.get_backend_name()
+    elif isinstance(target, Engine | Connection):
+        known_by = target.dialect.name
+    elif target is None or isinstance(target, str | os.PathLike):
+        known_by = "file"
+    else:
+        known_by = type(target).__module__.partition(".")[0]
+    if known_by not in _MODULES:
+        raise SuiteError(f"insitu cannot validate {known_by!r} data{did_you_mean(known_by, _MODULES)}")
+    return import_module(f"{__name__}.{_MODULES[known_by]}").DRIVER, target
+
+
+def scratch(script: str) -> AbstractContextManager[Any]:
+    """A target: a database in this process's memory, filled by a script."""
+    from insitu.dialects.duckdb import in_memory
+
+    return in_memory().execute(script)
+
+
+def _parse(text: str) -> URL:
+    """No message quotes the text, since a password may be anywhere in a URL that is wrong."""
+    try:
+        url = make_url(text.strip())
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or (url.host and re.search(r"://[^@]*@[^?]*@", text)):
+        raise SuiteError("the URL is not of the form engine://user:password@host:port/database (write @ as %40)")
+    return url

@@ -1,0 +1,155 @@
+"""What it takes to talk to an engine: connect, describe, hold a snapshot, cancel, and explain an error."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeAlias
+
+from sqlalchemy import URL, Connection, CursorResult, Engine
+from sqlalchemy.exc import DBAPIError
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.dialect import Dialect
+from insitu.dialects.trees import Expr
+from insitu.model import CheckError, Column, InsituError, did_you_mean
+
+Row: TypeAlias = Sequence[Any]
+
+_NAME_PART = re.compile(r'\s*(?:"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|([^."`]*[^."`\s]))\s*(?:\.(?=.)|\Z)')
+_FIRST_VALUE = re.compile(r"""["'(\[{]|(?<!\w)[-+]?\d""")
+
+
+@dataclass(frozen=True, eq=False)
+class Relation:
+    """A table, view or query, bound to its real columns."""
+
+    label: str  # for people
+    name: str  # by which a column may be qualified
+    source: Expr  # for a FROM clause; it does not depend on the search path
+    columns: tuple[Column, ...]
+    is_table: bool = False
+    row_estimate: int | None = None  # may choose a plan, never an answer
+
+
+class Driver:
+    """One open connection. Everything is read through `run`, so through SQLAlchemy."""
+
+    dialect_class: ClassVar[type[Dialect]]
+    connection: Connection
+    default_table: str | None = None  # when the target is itself a table, as a file or a DataFrame is
+
+    def __init__(self, target: Any, cleanup: ExitStack, *, tag: str, writable: bool = False) -> None:
+        """Connects. Whatever `cleanup` is given closes what we opened, or leaves a user's connection as it was."""
+        self.dialect = self.dialect_class()
+        self.tag = tag
+        self.writable = writable
+        self.reveal_values = False  # in error messages
+        self.snapshot_held = False  # since the last `reading` began
+        self.last_query_id: str | None = None
+        self.connection = self.connect(target, cleanup)
+
+    def connect(self, target: Any, cleanup: ExitStack) -> Connection:
+        raise NotImplementedError
+
+    def reading(self, relations: Sequence[Relation] = ()) -> AbstractContextManager[None]:
+        """A block in which nothing can be written, the time zone is UTC, and `relations` hold still."""
+        raise NotImplementedError
+
+    def recover(self) -> None:
+        """After a failed statement, makes `reading` usable again. Clears `snapshot_held` if that lost it."""
+
+    def find(self, parts: Sequence[str]) -> Relation | None:
+        """The table or view of that name: the exact one, or else the only one that differs in case."""
+        raise NotImplementedError
+
+    def table_names(self, schema: str | None = None) -> list[str]:
+        """The tables and views of one schema, by default the current one."""
+        raise NotImplementedError
+
+    def describe(self, source: Expr) -> tuple[Column, ...]:
+        """The columns of a subquery, without running it."""
+        raise NotImplementedError
+
+    def cancel(self) -> None:
+        """Stops the running statement on the server. Called from another thread."""
+        raise NotImplementedError
+
+    def explain(self, error: BaseException) -> InsituError:
+        """The driver's error as a CheckError if it is this statement's own, else as a DatabaseError."""
+        raise NotImplementedError
+
+    def relation(self, table: str | Expr) -> Relation:
+        if not isinstance(table, str):
+            source = trees.subquery(table, "query")
+            return Relation("query", "query", source, self.describe(source))
+        parts = split_name(table)
+        if found := self.find(parts):
+            return found
+        others = self.table_names(parts[-2] if len(parts) > 1 else None)
+        raise CheckError(f"there is no table or view {table!r}{did_you_mean(parts[-1], others)}")
+
+    def failing_query(self, relation: Relation, query: exp.Query) -> str:
+        """What a user runs to see a check's failing rows."""
+        return self.dialect.sql(query)
+
+    def run(self, statement: str | Expr) -> list[Row]:
+        with self.executing(statement) as result:
+            return list(result) if result.returns_rows else []
+
+    def stream(self, query: str, size: int) -> Iterator[Sequence[Row]]:
+        """The rows of a query in chunks, never all held at once."""
+        with self.executing(query) as result:
+            yield from result.partitions(size)
+
+    @contextmanager
+    def executing(self, statement: str | Expr) -> Iterator[CursorResult[Any]]:
+        sql = statement if isinstance(statement, str) else self.dialect.sql(statement)
+        try:
+            # Without no_parameters, a driver reads % in a literal as a placeholder.
+            with self.connection.exec_driver_sql(sql, execution_options={"no_parameters": True}) as result:
+                yield result
+        except DBAPIError as error:
+            raise self.explain(error.orig or error) from None
+        except UnicodeError:
+            raise CheckError("some text cannot be written in the database's encoding") from None
+
+    def quote(self, value: Any) -> str:
+        """A value as SQL, for the fixed statements that read a catalog or set a setting."""
+        return self.dialect.sql(self.dialect.literal(value))
+
+    def without_values(self, message: str) -> str:
+        """An error about the data, cut where it may start to quote a cell."""
+        found = None if self.reveal_values else _FIRST_VALUE.search(message)
+        return f"{message[: found.start()].rstrip(': ')} (value withheld)" if found else message
+
+
+def split_name(table: str, most: int = 3) -> list[str]:
+    """The parts of `database.schema.table`, each bare or quoted."""
+    parts, position = list[str](), 0
+    while len(parts) < most and (found := _NAME_PART.match(table, position)):
+        double, back, bare = found.groups()
+        parts.append(bare or (double.replace('""', '"') if double else back.replace("``", "`")))
+        position = found.end()
+    if not parts or position < len(table):
+        raise CheckError(f"{table!r} is not a table name: write table, schema.table or database.schema.table")
+    return parts
+
+
+def borrow(target: Engine | Connection, cleanup: ExitStack) -> Connection:
+    """A connection from a user's engine, or their own connection with SQLAlchemy's state put back afterwards."""
+    if isinstance(target, Engine):
+        return cleanup.enter_context(target.connect())
+    if not target.in_transaction():
+        cleanup.callback(target.rollback)
+    return target
+
+
+def shown(url: URL) -> str:
+    """A URL with no secret in it. A password can also be in the query string."""
+    return URL.create(url.drivername, url.username, None, url.host, url.port, url.database).render_as_string()
+
+
+def first_line(error: BaseException) -> str:
+    return next((line.strip() for line in str(error).splitlines() if line.strip()), type(error).__name__)

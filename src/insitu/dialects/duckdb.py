@@ -1,0 +1,221 @@
+"""DuckDB: a database file, or a user's own connection."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from sqlalchemy import URL, Connection, Engine
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.dialect import Dialect
+from insitu.dialects.driver import Driver, Relation, borrow, first_line
+from insitu.dialects.passthrough import passthrough
+from insitu.dialects.patterns import RE2
+from insitu.dialects.trees import Expr
+from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind
+
+
+class DuckDB(Dialect):
+    name = "duckdb"
+    regex = RE2
+    max_columns = 10_000
+    code_point_collation = "binary"
+    unordered_kinds = frozenset()
+    side_effects = frozenset(
+        {"nextval", "setval", "*checkpoint", "query", "json_execute_serialized_sql", "*_execute", "write_log"}
+        | {"enable_*", "disable_*", "truncate_duckdb_logs", "dbgen", "dsdgen", "start_ui*", "load_aws_credentials"}
+    )
+
+    def widened(self, value: Expr, column: Column) -> Expr:
+        if column.kind is Kind.INTEGER:
+            return trees.cast(value, "HUGEINT")
+        if column.kind is Kind.DECIMAL:
+            return trees.cast(value, f"DECIMAL(38, {column.scale})")
+        return super().widened(value, column)
+
+    def is_nan(self, value: Expr, column: Column) -> Expr:
+        return trees.call("ISNAN", value)
+
+    def count_if(self, test: Expr) -> Expr:
+        return trees.call("COUNT_IF", test)  # a third cheaper than FILTER
+
+    def search(self, text: Expr, pattern: Expr) -> Expr:
+        return trees.call("REGEXP_MATCHES", text, pattern)
+
+
+_KINDS = {
+    r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER": Kind.INTEGER,
+    r"DECIMAL\(\d+,\d+\)": Kind.DECIMAL,
+    r"FLOAT|DOUBLE": Kind.FLOAT,
+    r"VARCHAR|ENUM\(.*\)": Kind.TEXT,
+    r"TIMESTAMP WITH TIME ZONE|TIMESTAMPTZ_NS": Kind.TIMESTAMPTZ,
+    r"TIMESTAMP(_[MN]?S)?": Kind.TIMESTAMP,
+    r"BLOB": Kind.BINARY,
+    **{kind.name: kind for kind in (Kind.BOOLEAN, Kind.DATE, Kind.TIME, Kind.INTERVAL, Kind.UUID, Kind.JSON)},
+}
+
+_RELATIONS = """
+SELECT *, current_database(), in_search_path(database_name, schema_name) FROM (
+    SELECT database_name, schema_name, table_name, estimated_size FROM duckdb_tables() UNION ALL
+    SELECT database_name, schema_name, view_name, NULL FROM duckdb_views() WHERE NOT internal)
+WHERE {} ORDER BY database_name <> 'temp', database_name <> current_database(), schema_name <> current_schema()"""
+
+_NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False}
+_ABOUT_THE_STATEMENT = (
+    duckdb.BinderException,
+    duckdb.CatalogException,
+    duckdb.ParserException,
+    duckdb.IOException,
+    duckdb.PermissionException,
+    duckdb.OutOfMemoryException,
+)
+
+
+class _OwnCursor:
+    """A connection that is its own cursor, because DuckDB's `cursor()` opens another with its own transaction."""
+
+    def __init__(self, raw: Any) -> None:
+        self._raw = raw
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._raw, name)
+
+    def cursor(self) -> "_OwnCursor":
+        return self
+
+    def close(self) -> None:
+        pass
+
+
+class DuckDBDriver(Driver):
+    dialect_class = DuckDB
+
+    def connect(self, target: Any, cleanup: ExitStack) -> Connection:
+        self.raw: Any = target
+        if isinstance(target, URL):
+            self.raw = cleanup.enter_context(self._open(target))
+        elif isinstance(target, Engine | Connection):
+            self.raw = borrow(target, cleanup).connection.driver_connection
+        self.connection = passthrough(duckdb, _OwnCursor(self.raw), cleanup)
+        for setting, value in (("TimeZone", "UTC"), ("enable_progress_bar", False)):
+            ((before,),) = self.run(f"SELECT current_setting('{setting}')")
+            if before != value:
+                self.run(f"SET SESSION {setting} = {self.quote(value)}")
+                cleanup.callback(self._quietly, f"SET SESSION {setting} = {self.quote(before)}")
+        return self.connection
+
+    def _open(self, url: URL) -> duckdb.DuckDBPyConnection:
+        path = url.database or ":memory:"
+        transient = path.startswith(":memory:")
+        if not transient and not Path(path).is_file():
+            raise DatabaseError(f"there is no DuckDB file {path}")
+        read_only = not (self.writable or transient)
+        # A file that this process already has open can be joined only with the same settings.
+        for mode, config in ((read_only, _NO_DOWNLOADS), (False, _NO_DOWNLOADS), (False, {}), (read_only, {})):
+            try:
+                return duckdb.connect(path, read_only=mode, config=config | dict[str, Any](url.query))
+            except duckdb.ConnectionException:
+                continue
+            except duckdb.Error as error:
+                cause = first_line(error)
+                raise DatabaseError(f"cannot open {path}: {cause}", transient="lock" in cause) from None
+        raise DatabaseError(f"{path} is already open in this process with other settings: pass that connection")
+
+    def _quietly(self, statement: str) -> None:
+        with suppress(duckdb.Error):
+            self.raw.execute(statement)
+
+    def in_transaction(self) -> bool:
+        """Asked this way round because a second BEGIN would abort the first."""
+        return self.run("SELECT txid_current()") == self.run("SELECT txid_current()")
+
+    @contextmanager
+    def reading(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
+        self._nested = self.in_transaction()
+        self._begin()
+        self.snapshot_held = True
+        try:
+            yield
+        finally:
+            if not self._nested:
+                self._quietly("ROLLBACK")
+
+    def _begin(self) -> None:
+        if not self._nested:
+            self.run("BEGIN TRANSACTION READ ONLY")
+        self.run("SET current_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'")
+
+    def recover(self) -> None:
+        try:
+            self.run("SELECT 1")
+        except DatabaseError:  # there are no savepoints, so an error in the data ends the transaction
+            if self._nested:
+                raise DatabaseError("a check's SQL failed, and DuckDB aborted the transaction that was open") from None
+            self.run("ROLLBACK")
+            self._begin()
+            self.snapshot_held = False
+
+    def find(self, parts: Sequence[str]) -> Relation | None:
+        *qualifiers, table = (part.lower() for part in parts)
+        found = self.run(_RELATIONS.format(f"lower(table_name) = {self.quote(table)}"))
+        for database, schema, name, estimate, current, on_path in found:
+            here = database in (current, "temp")
+            spellings = [[database, schema], [schema] * here, [database] * (schema == "main")]
+            if qualifiers in [[part.lower() for part in s] for s in spellings if s] or (on_path and not qualifiers):
+                # The file's name is left out where it can be, so that queries also run on a copy.
+                source = trees.table(*[database] * (database != current or database == schema), schema, name)
+                label = name if schema == "main" and here else f"{schema}.{name}"
+                return Relation(label, name, source, self.describe(source), estimate is not None, estimate)
+        return None
+
+    def table_names(self, schema: str | None = None) -> list[str]:
+        wanted = self.quote(schema) if schema else "current_schema()"
+        here = "database_name IN (current_database(), 'temp')"
+        return sorted(row[2] for row in self.run(_RELATIONS.format(f"lower(schema_name) = lower({wanted}) AND {here}")))
+
+    def describe(self, source: Expr) -> tuple[Column, ...]:
+        nothing = trees.select([exp.Star()], source, limit=0)
+        described = [(row[0], row[1]) for row in self.run(exp.Describe(this=nothing))]
+        # The catalog does not show collations, so ask each text column whether it tells these texts apart.
+        texts = [name for name, declared in described if declared == "VARCHAR"]
+        alike = [trees.text(text) for text in ("É", "e", "e\N{COMBINING ACUTE ACCENT}")]
+        probes = [
+            exp.In(
+                this=trees.call("COALESCE", trees.call("ANY_VALUE", trees.column(name)), trees.text("é")),
+                expressions=alike,
+            )
+            for name in texts
+        ]
+        answers = self.run(trees.select(probes, trees.subquery(nothing, "nothing")))[0] if texts else []
+        collated = dict(zip(texts, answers, strict=True))
+        return tuple(_column(name, declared, collated.get(name, False)) for name, declared in described)
+
+    def cancel(self) -> None:
+        self.raw.interrupt()
+
+    def explain(self, error: BaseException) -> InsituError:
+        message = first_line(error)
+        fatal = duckdb.InterruptException | duckdb.ConnectionException | duckdb.FatalException
+        if isinstance(error, fatal) or "transaction is aborted" in message:
+            return DatabaseError(message)
+        return CheckError(message if isinstance(error, _ABOUT_THE_STATEMENT) else self.without_values(message))
+
+
+def in_memory() -> duckdb.DuckDBPyConnection:
+    return duckdb.connect(config=_NO_DOWNLOADS)
+
+
+def _column(name: str, declared: str, collated: bool) -> Column:
+    kind = next((kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, declared, re.DOTALL)), Kind.OTHER)
+    if kind is Kind.DECIMAL:
+        precision, scale = map(int, re.findall(r"\d+", declared))
+        return Column(name, declared, kind, precision, scale)
+    is_enum = kind is Kind.TEXT and declared != "VARCHAR"
+    return Column(name, declared, kind, {"FLOAT": 32, "DOUBLE": 64}.get(declared), as_text=is_enum, collated=collated)
+
+
+DRIVER = DuckDBDriver

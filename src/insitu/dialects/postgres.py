@@ -1,0 +1,260 @@
+"""PostgreSQL, through psycopg or a user's own SQLAlchemy engine."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
+
+from sqlalchemy import URL, Connection
+from sqlalchemy.exc import DBAPIError
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.dialect import Dialect
+from insitu.dialects.driver import Driver, Relation, Row, borrow, first_line, shown
+from insitu.dialects.passthrough import passthrough
+from insitu.dialects.patterns import ARE
+from insitu.dialects.trees import Expr
+from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, Unsupported, find_name
+
+
+class Postgres(Dialect):
+    name = "postgres"
+    regex = ARE
+    code_point_collation = "C"
+    nan_kinds = frozenset({Kind.FLOAT, Kind.DECIMAL})
+    side_effects = frozenset(
+        {"set_config", "dblink*", "lo_*", "query_to_xml*", "ts_stat", "ts_rewrite", "pg_*_backend", "pg_*advisory_*"}
+        | {"pg_reload_conf", "pg_rotate_logfile", "pg_switch_wal", "pg_promote", "pg_stat_*reset*", "pg_file_*"}
+        | {
+            "pg_create_*",
+            "pg_drop_*",
+            "pg_copy_*",
+            "pg_logical_*",
+            "pg_replication_*",
+            "pg_backup_*",
+            "brin_*",
+            "gin_*",
+        }
+    )
+
+    def text(self, value: str) -> Expr:
+        # E'...' reads the same whatever standard_conforming_strings is in the client that a query is pasted into.
+        return exp.ByteString(this=value) if "\\" in value else trees.text(value)
+
+    def sortable(self, text: Expr) -> Expr:
+        return text if isinstance(text, exp.Collate) else self.by_code_point(text)
+
+    def extreme(self, function: str, value: Expr, column: Column) -> Expr:
+        if column.kind is Kind.BOOLEAN:
+            return trees.call("BOOL_AND" if function == "MIN" else "BOOL_OR", value)
+        if column.kind in (Kind.UUID, Kind.JSON, Kind.BINARY):
+            raise Unsupported(f"{self.name} has no {function.lower()} of {column.type}")
+        return trees.call(function, value)
+
+    def comparable(self, value: Expr, column: Column) -> Expr:
+        return trees.cast(value, "JSONB") if column.type == "json" else super().comparable(value, column)
+
+    def widened(self, value: Expr, column: Column) -> Expr:
+        if column.type in ("smallint", "integer"):
+            return self.cast(value, Kind.INTEGER)
+        return super().widened(value, column)
+
+    def count_if(self, test: Expr) -> Expr:
+        return exp.Filter(this=trees.count_rows(), expression=exp.Where(this=test))
+
+    def same(self, left: Expr, right: Expr) -> Expr:
+        # IS NOT DISTINCT FROM can only be joined by a nested loop. Arrays hash, and their NULLs are equal.
+        return exp.EQ(this=exp.Array(expressions=[left]), expression=exp.Array(expressions=[right]))
+
+    def search(self, text: Expr, pattern: Expr) -> Expr:
+        return exp.RegexpLike(this=trees.wrap(text), expression=pattern)
+
+
+_KINDS = {
+    **dict.fromkeys(["int2", "int4", "int8"], Kind.INTEGER),
+    **dict.fromkeys(["float4", "float8"], Kind.FLOAT),
+    **dict.fromkeys(["text", "varchar", "bpchar", "name", "char", "citext", "enum"], Kind.TEXT),
+    **dict.fromkeys(["json", "jsonb"], Kind.JSON),
+    **{kind.value: kind for kind in (Kind.DATE, Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.INTERVAL, Kind.UUID)},
+    "numeric": Kind.DECIMAL,
+    "bool": Kind.BOOLEAN,
+    "bytea": Kind.BINARY,
+}
+
+_SETTINGS = {
+    "TimeZone": "UTC",
+    "standard_conforming_strings": "on",
+    "extra_float_digits": "3",
+    "lock_timeout": "60s",
+    "jit": "off",  # compiling hundreds of aggregates takes longer than running them
+    "cursor_tuple_fraction": "1",
+}
+
+_RELATIONS = """
+SELECT n.nspname, c.relname, c.oid, c.relkind IN ('r', 'p'), c.reltuples, pg_table_is_visible(c.oid), current_database()
+FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
+WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND """
+
+# `a` lists the columns: from pg_attribute for a table, from the cursor for a query. Domains are followed to their base.
+_COLUMNS = """
+SELECT a.attname, format_type(a.atttypid, a.atttypmod), (
+    WITH RECURSIVE t AS (
+        SELECT typname, typtype, typbasetype FROM pg_catalog.pg_type WHERE oid = a.atttypid UNION ALL
+        SELECT b.typname, b.typtype, b.typbasetype FROM pg_catalog.pg_type b JOIN t ON b.oid = t.typbasetype)
+    SELECT CASE typtype WHEN 'e' THEN 'enum' ELSE typname END FROM t WHERE typtype <> 'd'),
+  a.attcollation IN (SELECT oid FROM pg_catalog.pg_collation WHERE NOT collisdeterministic UNION ALL
+                     SELECT 1 FROM pg_catalog.pg_collation WHERE NOT collisdeterministic)
+FROM {} ORDER BY a.attnum"""
+_ANY_COLLATION = 1  # a query's columns do not tell theirs
+
+
+class PostgresDriver(Driver):
+    dialect_class = Postgres
+
+    def connect(self, target: Any, cleanup: ExitStack) -> Connection:
+        if isinstance(target, URL):
+            connection = self._open(target, cleanup)
+        else:
+            try:
+                connection = borrow(target, cleanup)
+            except DBAPIError as error:
+                raise _unreachable(target.engine.url, error.orig or error) from None
+        self.raw: Any = connection.connection.driver_connection
+        return connection
+
+    def _open(self, url: URL, cleanup: ExitStack) -> Connection:
+        try:
+            import psycopg
+        except ImportError:
+            raise SuiteError("Postgres needs its driver: install insitu with the extra [postgres]") from None
+        login = {"connect_timeout": 10, **url.translate_connect_args(username="user", database="dbname"), **url.query}
+        try:
+            raw = psycopg.connect(autocommit=True, prepare_threshold=None, **login)
+        except psycopg.Error as error:
+            raise _unreachable(url, error) from None
+        cleanup.callback(raw.close)
+        return passthrough(psycopg, raw, cleanup)
+
+    @contextmanager
+    def reading(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
+        nested = bool(self.raw.info.transaction_status)  # inside a transaction that is not ours to end
+        if nested:
+            begin = "SAVEPOINT insitu_outer; SET TRANSACTION READ ONLY"
+        else:
+            begin = "BEGIN; " * self.raw.autocommit + "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+        self.run("; ".join([begin, *self.settings()]))
+        try:
+            for relation in relations:
+                self._hold(relation)
+            self.run("SAVEPOINT insitu")
+            self.snapshot_held = not nested or self.run("SHOW transaction_isolation")[0][0] != "read committed"
+            yield
+        finally:
+            with suppress(Exception):  # the connection is gone, and the transaction with it
+                if self.connection.invalidated:
+                    self.raw.cancel()
+                if nested or self.raw.autocommit:
+                    self.raw.cursor().execute(
+                        "ROLLBACK TO insitu_outer; RELEASE insitu_outer" if nested else "ROLLBACK"
+                    )
+                else:
+                    self.raw.rollback()
+
+    def settings(self) -> list[str]:
+        """Statements that fix what our SQL relies on, until the transaction ends."""
+        settings = {**_SETTINGS, "application_name": self.tag}
+        if self.raw.info.server_version >= 140000:  # the server stops a query whose client was killed
+            settings["client_connection_check_interval"] = "500ms"
+        return [f"SET LOCAL {setting} = {self.quote(value)}" for setting, value in settings.items()]
+
+    def _hold(self, relation: Relation) -> None:
+        """Locks before the snapshot is taken: after a TRUNCATE or a swap, an older snapshot would see no rows."""
+        if isinstance(relation.source, exp.Table):
+            try:
+                self.run(f"SAVEPOINT insitu; LOCK {self.dialect.sql(relation.source)} IN ACCESS SHARE MODE")
+            except CheckError:  # a materialised view, or a role with column privileges alone
+                self.recover()
+
+    def recover(self) -> None:
+        self.run("ROLLBACK TO insitu")
+
+    def find(self, parts: Sequence[str]) -> Relation | None:
+        *database, schema, table = ["", *parts] if len(parts) == 1 else parts
+        found = self.run(f"{_RELATIONS} lower(c.relname) = lower(CAST({self.quote(table)} AS name))")
+        in_schema = find_name(schema, {row[0] for row in found})
+        by_name = {row[1]: row for row in found if (row[0] == in_schema if schema else row[5])}
+        name = next(iter(by_name)) if len(by_name) == 1 else find_name(table, by_name)
+        if name is None:
+            return None
+        schema, name, oid, is_table, estimate, _, current = by_name[name]
+        if database and database[0].lower() != current.lower():
+            return None
+        columns = self._columns(f"pg_catalog.pg_attribute a WHERE attrelid = {oid} AND attnum > 0 AND NOT attisdropped")
+        rows = int(estimate) if estimate >= 0 else None
+        return Relation(f"{schema}.{name}", name, trees.table(schema, name), columns, is_table, rows)
+
+    def table_names(self, schema: str | None = None) -> list[str]:
+        wanted = self.quote(schema) if schema else "current_schema()"
+        found = self.run(f"{_RELATIONS} lower(n.nspname) = lower({wanted}) AND NOT c.relispartition")
+        return sorted(row[1] for row in found)
+
+    def describe(self, source: Expr) -> tuple[Column, ...]:
+        with self.executing(trees.select([exp.Star()], source, limit=0)) as result:
+            described: Any = result.cursor.description
+        listed = ", ".join(
+            f"({n}, {self.quote(column.name)}, {column.type_code}, {_type_modifier(column)}, {_ANY_COLLATION})"
+            for n, column in enumerate(described)
+        )
+        return self._columns(f"(VALUES {listed}) a (attnum, attname, atttypid, atttypmod, attcollation)")
+
+    def _columns(self, listed: str) -> tuple[Column, ...]:
+        return tuple(_column(*row) for row in self.run(_COLUMNS.format(listed)))
+
+    def stream(self, query: str, size: int) -> Iterator[Sequence[Row]]:
+        self.run(f"DECLARE insitu_rows NO SCROLL CURSOR FOR {query}")
+        while rows := self.run(f"FETCH {size:d} FROM insitu_rows"):
+            yield rows
+        self.run("CLOSE insitu_rows")
+
+    def cancel(self) -> None:
+        self.raw.cancel()
+
+    def explain(self, error: BaseException) -> InsituError:
+        state = getattr(error, "sqlstate", None) or getattr(error, "pgcode", None) or ""
+        message = first_line(error)
+        if self.raw.closed or state.startswith(("08", "57P")):
+            return DatabaseError(f"the connection was lost: {message}", transient=True)
+        if state == "55P03":
+            return DatabaseError("the table is locked by another session", transient=True)
+        if state.startswith(("57", "40", "25P")):  # cancelled, in conflict, or in a transaction that has failed
+            return DatabaseError(message, transient=not state.startswith("25P"))
+        about_the_statement = state.startswith(("42", "0A", "25", "3F", "53", "54", "55"))
+        if state.startswith("P0") and not self.reveal_values:
+            return CheckError("a function raised an error (message withheld)")
+        return CheckError(message if about_the_statement else self.without_values(message))
+
+
+def _column(name: str, declared: str, base: str, collated: bool) -> Column:
+    kind = _KINDS.get(base, Kind.OTHER)
+    if kind is Kind.TEXT:
+        return Column(name, declared, kind, as_text=base not in ("text", "varchar"), collated=collated)
+    if digits := re.fullmatch(r"numeric\((\d+),(\d+)\)", declared):
+        return Column(name, declared, kind, int(digits[1]), int(digits[2]))
+    return Column(name, declared, kind, precision={"float4": 32, "float8": 64}.get(base))
+
+
+def _type_modifier(column: Any) -> int:
+    """A numeric's precision and scale, or a varchar's length, as the catalog packs them."""
+    if column.type_code == 1700 and column.precision and column.precision <= 1000:
+        return int(column.precision << 16 | column.scale) + 4
+    return int(column.display_size) + 4 if column.type_code in (1042, 1043) and column.display_size else -1
+
+
+def _unreachable(url: URL, error: BaseException) -> DatabaseError:
+    cause = first_line(error).rpartition("failed: ")[2]
+    refused_login = any(word in cause for word in ("password", "does not exist", "pg_hba", "invalid"))
+    return DatabaseError(f"cannot connect to {shown(url)}: {cause}", transient=not refused_login)
+
+
+DRIVER = PostgresDriver

@@ -1,0 +1,17 @@
+"""Runs a plan: the connection, one snapshot, the timeout, and keeping one check's error from the others."""
+
+from insitu.execute.request import Request
+from insitu.execute.runner import Preview, RowStream, failing_rows, preview, run_suite, unevaluated
+from insitu.execute.session import Session, connect
+
+__all__ = [
+    "Preview",
+    "Request",
+    "RowStream",
+    "Session",
+    "connect",
+    "failing_rows",
+    "preview",
+    "run_suite",
+    "unevaluated",
+]

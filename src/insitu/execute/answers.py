@@ -1,0 +1,56 @@
+"""Answers measures. When a fused statement fails, it is halved until the measure at fault stands alone."""
+
+from collections.abc import Sequence
+from typing import TypeVar
+
+from insitu.execute.session import Session
+from insitu.model import CheckError
+from insitu.plan import Answer, Planned, Rounds, fuse
+from insitu.rules import Count, Measure
+
+T = TypeVar("T")
+
+
+def finish(session: Session, rounds: Rounds[T], asked: Sequence[Measure]) -> T:
+    """Runs rounds that have begun, and have asked for `asked`, to their end."""
+    try:
+        while True:
+            answers = _answer(session, asked, suspect_rows=True)
+            asked = rounds.send([answers[measure] for measure in asked])
+    except StopIteration as done:
+        return done.value  # type: ignore[no-any-return]
+
+
+def _answer(session: Session, measures: Sequence[Measure], *, suspect_rows: bool) -> dict[Measure, Answer]:
+    try:
+        plan = fuse(measures)
+    except CheckError as error:
+        return _isolate(session, measures, Answer(error=error))
+    answers: dict[Measure, Answer] = {}
+    for planned in plan:
+        whole = _run(session, planned)
+        if whole.error is None:
+            own = (Answer(value, None, whole.statements) for value in whole.value)
+            answers.update(zip(planned.measures, own, strict=True))
+        elif (
+            suspect_rows and len(planned.measures) > 1 and _run(session, *fuse([Count(planned.measures[0].rows)])).error
+        ):
+            answers.update(dict.fromkeys(planned.measures, whole))  # the table cannot be read at all
+        else:
+            answers.update(_isolate(session, planned.measures, whole))
+    return answers
+
+
+def _isolate(session: Session, measures: Sequence[Measure], failure: Answer) -> dict[Measure, Answer]:
+    if len(measures) == 1:
+        return {measures[0]: failure}
+    first, second = measures[: len(measures) // 2], measures[len(measures) // 2 :]
+    return _answer(session, first, suspect_rows=False) | _answer(session, second, suspect_rows=False)
+
+
+def _run(session: Session, planned: Planned) -> Answer:
+    number = (len(session.statements) + 1,)
+    try:
+        return Answer(planned.read(session.run(planned.sql, planned.reason, planned.database)), statements=number)
+    except CheckError as error:
+        return Answer(error=error, statements=number)

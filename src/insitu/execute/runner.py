@@ -1,0 +1,160 @@
+"""The pipeline: bind to the real schema, then measure in one snapshot, then grade."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from functools import partial
+from typing import Any
+
+from insitu.dialects import Row, trees
+from insitu.execute.answers import finish
+from insitu.execute.request import Request
+from insitu.execute.session import Session, connect
+from insitu.model import CheckError, Column, DatabaseError, Result, RunRecord, SuiteError, did_you_mean, plain
+from insitu.plan import Answer, Bound, Planned, Rounds, bind, fuse, named_checks, program, to_result, whole_rows
+from insitu.rules import Measure, Scope
+from insitu.rules.definition import show_test
+
+
+def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
+    """Within `session.reading()`. Reads only the catalog."""
+    choices = (request.table, session.main.driver.default_table, request.suite.table)
+    if (table := next((choice for choice in choices if choice is not None), None)) is None:
+        raise SuiteError(f"the suite {request.suite.name!r} names no table, and none was given")
+    options = {"result_format": request.result_format, "key_names": request.key, "conditions": request.where}
+    scope = Scope.open(session.main, table, request.now, request.parameters, **options)
+    sliced: Scope | CheckError = scope
+    try:
+        if request.where:
+            sliced = scope = scope.but(rows=scope.rows.narrowed(trees.and_(*map(scope.aside().test, request.where))))
+    except CheckError as error:
+        sliced = type(error)(f"in the run's where: {error}")
+    checks = named_checks(request.suite.checks, scope.relation.columns)
+    return scope, [bind(check, sliced, request.skip) for check in checks]
+
+
+def run_suite(session: Session, request: Request) -> tuple[RunRecord, list[Bound]]:
+    started, clock = datetime.now(UTC), time.perf_counter()
+    driver, errors = session.main.driver, dict[int, Answer]()
+    while True:
+        # Binding comes first, on its own, so that the snapshot can be told which relations it must hold.
+        with session.reading():
+            scope, checks = bind_suite(session, request)
+            rounds = program(
+                [Bound(b.check, error=errors[n].error) if n in errors else b for n, b in enumerate(checks)]
+            )
+            asked, answers = _begin(rounds)
+        with session.reading():
+            held = session.snapshot_held
+            answers = finish(session, rounds, asked) if answers is None else answers
+            new_errors = {n: answer for n, answer in enumerate(answers) if answer.error and n not in errors}
+            if held and not session.snapshot_held and new_errors:  # a failure cost the snapshot: start again without it
+                errors |= new_errors
+                continue
+            query_text, thresholds = partial(driver.failing_query, scope.relation), request.suite.thresholds
+            results = [
+                to_result(b, n + 1, errors.get(n, answers[n]), thresholds, query_text) for n, b in enumerate(checks)
+            ]
+            break
+    record = _record(
+        request,
+        table=scope.relation.label,
+        engine=driver.dialect.name,
+        started=started,
+        seconds=time.perf_counter() - clock,
+        results=tuple(results),
+        schema=scope.relation.columns,
+        row_count=next(filter(lambda rows: rows is not None, map(_all_rows, results, checks)), None),
+        snapshot=session.snapshot_held,
+        statements=tuple(session.statements),
+    )
+    return record, checks
+
+
+def unevaluated(request: Request, error: DatabaseError) -> tuple[RunRecord, list[Bound]]:
+    """The record of a run that could not go on."""
+    checks = [bind(check, CheckError(str(error)), request.skip) for check in named_checks(request.suite.checks, ())]
+    results = [
+        to_result(bound, n, Answer(error=bound.error and CheckError(str(error))), request.suite.thresholds, str)
+        for n, bound in enumerate(checks, 1)
+    ]
+    table = next((name for name in (request.table, request.suite.table) if isinstance(name, str)), "")
+    found = {"table": table, "engine": "", "started": datetime.now(UTC), "seconds": 0.0, "results": tuple(results)}
+    return _record(request, **found, aborted=str(error)), checks
+
+
+def _record(request: Request, **found: Any) -> RunRecord:
+    return RunRecord(
+        id=request.run_id,
+        suite=request.suite.name,
+        key=request.key,
+        where=" AND ".join(f"({show_test(w)})" if request.where[1:] else show_test(w) for w in request.where) or None,
+        parameters=plain(request.parameters),
+        result_format=request.result_format,
+        meta=request.suite.meta,
+        **found,
+    )
+
+
+def _all_rows(result: Result, bound: Bound) -> int | None:
+    if result.where is not None:
+        return None
+    return result.element_count if bound.fails is not None else result.metrics.get("row_count")
+
+
+def _begin(rounds: Rounds[list[Answer]]) -> tuple[Sequence[Measure], list[Answer] | None]:
+    """What is asked first, or else the answers if nothing needs asking."""
+    try:
+        return next(rounds), None
+    except StopIteration as done:
+        return (), done.value
+
+
+@dataclass(frozen=True)
+class Preview:
+    table: str
+    statements: list[Planned]  # the first round; what follows depends on its answers
+    problems: dict[str, str]  # the checks that cannot be evaluated, and why
+
+
+def preview(request: Request) -> Preview:
+    """What a run would send, found without reading any row."""
+    with connect(request) as session, session.reading():
+        scope, checks = bind_suite(session, request)
+        statements = fuse(_begin(program(checks))[0])
+        problems: dict[str, str] = {}
+        for bound in bind_suite(session, request)[1]:
+            for answer in _begin(program([bound]))[1] or ():
+                problems |= {bound.name: str(answer.error)} if answer.error else {}
+        return Preview(scope.relation.label, statements, problems)
+
+
+@dataclass(frozen=True)
+class RowStream:
+    columns: tuple[Column, ...]
+    chunks: Iterator[Sequence[Row]]
+
+
+@contextmanager
+def failing_rows(request: Request, name: str, chunk_size: int) -> Iterator[RowStream]:
+    """All of one check's failing rows, as the table is now."""
+    with connect(request) as session, session.reading():
+        scope, checks = bind_suite(session, replace(request, skip=frozenset()))
+        by_name = {bound.name: bound for bound in checks}
+        if name not in by_name:
+            raise SuiteError(f"no check is named {name!r}{did_you_mean(name, by_name)}")
+        query, columns = whole_rows(by_name[name]), scope.relation.columns
+        if query is None:
+            rounds = program([by_name[name]])
+            asked, answers = _begin(rounds)
+            (answer,) = answers or finish(session, rounds, asked)
+            if answer.error:
+                raise answer.error
+            if answer.value is None or (query := answer.value.query) is None:
+                raise SuiteError(f"{name} has no failing rows to show: it is skipped, or judges the table as a whole")
+            columns = session.main.relation(query).columns
+        sql = scope.dialect.sql(query)
+        with session.statement(sql, f"the failing rows of {name}") as driver:
+            yield RowStream(columns, driver.stream(sql, chunk_size))

@@ -1,0 +1,148 @@
+"""The open databases of one run."""
+
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from threading import Event, Thread
+from typing import Any
+
+from insitu.dialects import Driver, Relation, Row, driver_for
+from insitu.dialects.trees import Expr
+from insitu.execute.request import Request
+from insitu.model import CheckError, DatabaseError, InsituError, Statement, Unsupported, did_you_mean
+
+
+class Database:
+    """One connection, as the catalog that checks are bound to."""
+
+    def __init__(self, session: "Session", name: str | None, driver: Driver) -> None:
+        self.session, self.database, self.driver = session, name, driver
+        self.dialect = driver.dialect
+        self.relations: dict[str, Relation] = {}
+
+    def relation(self, table: str | Expr) -> Relation:
+        written = table if isinstance(table, str) else self.dialect.sql(table)
+        if written not in self.relations:
+            with self.recovering():
+                self.relations[written] = self.driver.relation(table)
+        return self.relations[written]
+
+    def source(self, name: str) -> "Database":
+        return self.session.source(name)
+
+    @contextmanager
+    def recovering(self) -> Iterator[None]:
+        try:
+            yield
+        except CheckError:
+            self.driver.recover()
+            raise
+
+
+class Session:
+    def __init__(self, request: Request, cleanup: ExitStack, writable: bool) -> None:
+        self.request = request
+        self.statements: list[Statement] = []
+        self.timed_out = False
+        self.databases: dict[str | None, Database] = {}
+        self._cleanup = cleanup
+        self._reading = ExitStack()
+        self.main = self._open(None, request.target, writable)
+
+    def _open(self, name: str | None, target: Any, writable: bool = False) -> Database:
+        driver_class, target = driver_for(target)
+        driver = driver_class(target, self._cleanup, tag=f"insitu {self.request.run_id}", writable=writable)
+        driver.reveal_values = self.request.result_format.row_limit > 0
+        self.databases[name] = Database(self, name, driver)
+        return self.databases[name]
+
+    def source(self, name: str) -> Database:
+        """One of the run's other databases, opened when a check first needs it."""
+        sources, main = self.request.sources, self.request.target
+        if name not in sources:
+            raise Unsupported(f"the run has no source {name!r}{did_you_mean(name, sources)}")
+        if sources[name] is main or (
+            isinstance(main, str) and isinstance(sources[name], str) and sources[name] == main
+        ):
+            return self.main
+        if name not in self.databases:
+            try:
+                self._reading.enter_context(self._open(name, sources[name]).driver.reading())
+            except InsituError as error:
+                raise CheckError(f"source {name!r}: {error}") from None
+        return self.databases[name]
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Read-only, and with one view of every relation that has been bound so far."""
+        with self._reading:
+            for database in self.databases.values():
+                self._reading.enter_context(database.driver.reading(list(database.relations.values())))
+            yield
+
+    @property
+    def snapshot_held(self) -> bool:
+        return all(database.driver.snapshot_held for database in self.databases.values())
+
+    @contextmanager
+    def statement(self, sql: str, reason: str, database: str | None = None) -> Iterator[Driver]:
+        """Lists a statement in the run, with its duration, while the block runs it."""
+        if self.timed_out:
+            raise DatabaseError("cancelled")
+        if self.request.progress:
+            self.request.progress(reason)
+        own, started, failure = self.databases[database], time.perf_counter(), None
+        try:
+            with own.recovering():
+                yield own.driver
+        except InsituError as error:
+            failure = str(error)
+            raise
+        finally:
+            seconds, number = time.perf_counter() - started, len(self.statements) + 1
+            self.statements.append(Statement(number, sql, reason, seconds, failure, own.driver.last_query_id))
+
+    def run(self, sql: str, reason: str, database: str | None = None) -> list[Row]:
+        with self.statement(sql, reason, database) as driver:
+            return driver.run(sql)
+
+    def cancel(self) -> None:
+        for database in list(self.databases.values()):
+            with suppress(Exception):  # its connection has gone, so nothing is running
+                database.driver.cancel()
+
+
+@contextmanager
+def connect(request: Request, *, writable: bool = False) -> Iterator[Session]:
+    """Closes what it opened, leaves a user's connection as it was, and holds the block to the run's timeout."""
+    with ExitStack() as cleanup:
+        session = Session(request, cleanup, writable)
+        if request.timeout is not None:
+            cleanup.enter_context(_deadline(session, request.timeout))
+        try:
+            yield session
+        except CheckError as error:  # outside any one check
+            raise DatabaseError(str(error)) from None
+
+
+@contextmanager
+def _deadline(session: Session, seconds: float) -> Iterator[None]:
+    done = Event()
+
+    def watch() -> None:
+        wait = seconds
+        while not done.wait(wait):
+            session.timed_out, wait = True, 0.5  # again and again, since a cancel between two statements is lost
+            session.cancel()
+
+    watcher = Thread(target=watch, name="insitu-timeout", daemon=True)
+    watcher.start()
+    try:
+        yield
+    except InsituError:
+        if not session.timed_out:
+            raise
+        raise DatabaseError(f"timed out after {seconds:g} s, and the query was cancelled", transient=True) from None
+    finally:
+        done.set()
+        watcher.join()

@@ -1,0 +1,131 @@
+"""A YAML or JSON file as plain data. YAML is read as version 1.2 reads it, so `NO`, `007` and `12:30` stay text."""
+
+import json
+import re
+from collections.abc import Sequence
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from insitu.model import SuiteError
+
+MAX_BYTES = 20_000_000
+MAX_DEPTH = 100
+MAX_NODES = 2_000_000  # with every alias written out
+
+_SCALARS = {
+    "null": r"~|null|Null|NULL|",
+    "bool": r"true|True|TRUE|false|False|FALSE",
+    "int": r"[-+]?(0|[1-9](_?[0-9]){0,999})",
+    "float": r"[-+]?((0|[1-9](_?[0-9])*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?|[-+]?\.(inf|Inf|INF)",
+    "merge": r"<<",
+}
+
+
+class _Loader(yaml.CSafeLoader):
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        None: [(f"tag:yaml.org,2002:{tag}", re.compile(rf"(?:{pattern})\Z")) for tag, pattern in _SCALARS.items()]
+    }
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        """Keys are always text, and one that is repeated would silently drop checks."""
+        seen = set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode) or key.value in seen:
+                problem = f"the key {key.value!r} is repeated" if isinstance(key.value, str) else "a key must be text"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(key.value)
+        merged = yaml.MappingNode(node.tag, list(node.value))
+        self.flatten_mapping(merged)
+        return {key.value: self.construct_object(value, deep=deep) for key, value in merged.value}
+
+
+def _number(text: str) -> float | Decimal:
+    """A float, unless that would lose digits."""
+    exact = Decimal(text.lower().replace(".inf", "inf"))
+    return float(exact) if Decimal(repr(float(exact))) == exact else exact
+
+
+_Loader.add_constructor("tag:yaml.org,2002:float", lambda _, node: _number(node.value))
+
+
+def read_document(path: Path) -> Any:
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+        if len(content) > MAX_BYTES:
+            raise SuiteError(f"{path}: a suite file may be at most {MAX_BYTES // 1_000_000} MB")
+        if path.suffix.lower() == ".json":
+            return json.loads(content, parse_float=_number, object_pairs_hook=_without_repeats)
+        _check_size(content)
+        return yaml.load(content, _Loader)
+    except OSError as error:
+        raise SuiteError(f"cannot read {path}: {error.strerror}") from None
+    except json.JSONDecodeError as error:
+        raise SuiteError(f"{path}:{error.lineno}: {error.msg}") from None
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise SuiteError(f"{path}:{line}: {error.problem} {error.context or ''}".strip()) from None
+    except (yaml.YAMLError, UnicodeError):
+        raise SuiteError(f"{path}: the file is not UTF-8 text") from None
+    except RecursionError:
+        raise SuiteError(f"{path}: nested more than {MAX_DEPTH} deep") from None
+    except SuiteError:
+        raise
+    except (ValueError, ArithmeticError, KeyError) as error:
+        raise SuiteError(f"{path}: {error}") from None
+
+
+def read_text(text: str) -> Any:
+    """A value typed on the command line; one that is not YAML stays text."""
+    try:
+        _check_size(text.encode())
+        return yaml.load(text, _Loader)
+    except yaml.YAMLError:
+        return text
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if found.setdefault(key, value) is not value:
+            raise ValueError(f"the key {key!r} is repeated")
+    return found
+
+
+def _check_size(content: bytes) -> None:
+    """Before anything is built, since aliases can stand for billions of nodes."""
+    nodes, sizes = 0, dict[str | None, int]()
+    opened: list[tuple[str | None, int]] = []
+    for event in yaml.parse(content, _Loader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            opened.append((event.anchor, nodes))
+            sizes[event.anchor] = MAX_NODES  # an alias of something still open is endless
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, before = opened.pop()
+            sizes[anchor] = nodes - before
+        nodes += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(opened) > MAX_DEPTH or nodes > MAX_NODES:
+            problem = f"nested more than {MAX_DEPTH} deep" if nodes <= MAX_NODES else f"more than {MAX_NODES:,} items"
+            raise yaml.MarkedYAMLError(problem=problem, problem_mark=event.start_mark)  # type: ignore[arg-type]
+
+
+def line_of(path: Path, steps: Sequence[str | int]) -> int:
+    """The line to which the steps lead, or as near as they go."""
+    try:
+        node, line = yaml.compose(path.read_bytes(), _Loader), 0
+    except (yaml.YAMLError, OSError):
+        return 1
+    for step in steps:
+        if isinstance(node, yaml.SequenceNode) and isinstance(step, int) and step < len(node.value):
+            node = node.value[step]
+            line = node.start_mark.line
+        elif isinstance(node, yaml.MappingNode):
+            nested = [pair for _, value in node.value if isinstance(value, yaml.MappingNode) for pair in value.value]
+            for key, value in [*node.value, *nested]:
+                if key.value == step:
+                    node, line = value, key.start_mark.line
+                    break
+    return line + 1

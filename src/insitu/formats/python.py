@@ -1,0 +1,61 @@
+"""Checks written in Python, with the same words as in YAML. Every method and function comes from the catalogue."""
+
+import keyword
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from insitu.checks.build import make_check, make_selector
+from insitu.model import Check, ColumnRef, did_you_mean
+from insitu.rules import CATALOGUE
+
+
+@dataclass(frozen=True)
+class Col:
+    """A column, with a method for each check that can be made of one."""
+
+    subject: Any
+
+    def __getattr__(self, name: str) -> Callable[..., Check]:
+        definition = CATALOGUE.get(name.removesuffix("_"))
+        if definition is None or definition.subject is None:
+            raise AttributeError(f"a column has no check {name!r}{did_you_mean(name, dir(self))}")
+        return builder(definition.kind, **{definition.subject: self.subject})
+
+    def __dir__(self) -> list[str]:
+        return [python_name(kind) for kind, definition in CATALOGUE.items() if definition.subject]
+
+
+def col(column: str | Callable[..., Any]) -> Col:
+    """A column by name, or an expression in SQL or Ibis: `col("amount").between(0, 100)`."""
+    return Col(column)
+
+
+def each(columns: Sequence[str] | None = None, *, pattern: str = "*", type: str | None = None) -> Col:
+    """Many columns, by list, glob pattern or portable type. A check made of it is made of each."""
+    return Col(make_selector(columns, pattern, type))
+
+
+def expect(name: str, condition: Any = None, /, **options: Any) -> Check:
+    """A condition that is true of each row: SQL, or an Ibis function of the table. The name may be left out."""
+    if condition is None:
+        return builder("expect")(name, **options)
+    return builder("expect")(condition, name=name, **options)
+
+
+def builder(kind: str, **filled: Any) -> Callable[..., Check]:
+    def build(*positional: Any, **named: Any) -> Check:
+        arguments = {name: _argument(value) for name, value in named.items()}
+        return make_check(kind, [_argument(value) for value in positional], **filled, **arguments)
+
+    build.__name__ = build.__qualname__ = python_name(kind)
+    build.__doc__ = CATALOGUE[kind].function.__doc__
+    return build
+
+
+def python_name(kind: str) -> str:
+    return f"{kind}_" if keyword.iskeyword(kind) else kind
+
+
+def _argument(value: Any) -> Any:
+    return ColumnRef(value.subject) if isinstance(value, Col) else value

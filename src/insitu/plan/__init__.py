@@ -1,0 +1,14 @@
+"""Pure: a suite, a schema and a dialect give statements, and their rows give results.
+
+bind: each check becomes a rule. judge: each rule asks for measures and gives a verdict. tuning: some measures
+are answered by cheaper ones. fuse: measures become as few statements as the engine allows.
+"""
+
+from insitu.plan.bind import Bound, bind, named_checks
+from insitu.plan.fuse import fuse
+from insitu.plan.grade import to_result
+from insitu.plan.judge import program, whole_rows
+from insitu.plan.rounds import Answer, Rounds
+from insitu.plan.statement import Planned
+
+__all__ = ["Answer", "Bound", "Planned", "Rounds", "bind", "fuse", "named_checks", "program", "to_result", "whole_rows"]

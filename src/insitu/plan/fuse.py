@@ -1,0 +1,166 @@
+"""Puts measures into as few statements as the engine's limits allow. Equal measures are computed once."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, TypeAlias
+
+from sqlglot import exp
+
+from insitu.dialects import Dialect, Row, trees
+from insitu.dialects.trees import Expr
+from insitu.model import CheckError
+from insitu.plan.examples import examples
+from insitu.plan.statement import Planned, reasons
+from insitu.rules import Aggregate, Count, Examples, Groups, Listing, Measure, Rows
+from insitu.rules.measures import MAX_SEGMENTS
+from insitu.rules.rows import needs_of
+from insitu.rules.values import is_nan
+
+_Writer: TypeAlias = Callable[[Any], Planned | None]  # gives None for a batch that is too wide
+
+
+def fuse(measures: Sequence[Measure]) -> list[Planned]:
+    batches: dict[tuple[Hashable, _Writer, Hashable], list[Any]] = defaultdict(list)
+    same_rows: dict[Rows, Hashable] = {}
+    for measure in measures:
+        rows = measure.rows
+        if rows not in same_rows:
+            filters = (part and rows.dialect.sql(part) for part in (rows.where, *rows.by))
+            same_rows[rows] = (id(rows.relation), *filters)
+        batches[same_rows[rows], *_company(measure)].append(measure)
+    return [planned for (_, write, _), batch in batches.items() for planned in _within_limits(write, batch)]
+
+
+def _company(measure: Measure) -> tuple[_Writer, Hashable]:
+    """How a measure is written, and what another of the same rows must have in common to join it."""
+    sql = measure.rows.dialect.sql
+    match measure:
+        case Count():
+            return _scan, "window" if _has_window(measure.test) else ""
+        case Aggregate():  # beside a quantile or a DISTINCT, every aggregate of the statement would run in one process
+            return _scan, "holistic" if measure.holistic else "window" if _has_window(measure.expression) else ""
+        case Groups():
+            return _grouping, frozenset(sql(key.value) for key in measure.keys)
+        case Examples():
+            return examples, id(measure) if _has_window(measure.test) else ""
+        case Listing():
+            return _listing, sql(measure.query)
+    raise NotImplementedError(measure)
+
+
+def _has_window(expression: Expr | None) -> bool:
+    return any(isinstance(need, exp.Window) for need in needs_of([expression]))
+
+
+def _within_limits(write: _Writer, batch: list[Measure]) -> Iterator[Planned]:
+    planned = write(batch)
+    if planned and len(planned.sql.encode(errors="replace")) <= batch[0].rows.dialect.max_bytes:
+        yield planned
+    elif len(batch) == 1:
+        raise CheckError("the check's SQL is larger than this engine allows in one statement")
+    else:
+        yield from _within_limits(write, batch[: len(batch) // 2])
+        yield from _within_limits(write, batch[len(batch) // 2 :])
+
+
+class _SelectList:
+    """Expressions, each listed and rendered once."""
+
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self.columns: list[Expr] = []
+        self._positions: dict[str, int] = {}
+
+    def position(self, expression: Expr) -> int:
+        text = self.dialect.sql(expression)
+        if text not in self._positions:
+            self._positions[text] = len(self.columns)
+            self.columns.append(expression if next(needs_of([expression]), None) else exp.Var(this=text))
+        return self._positions[text]
+
+
+def _scan(measures: Sequence[Count | Aggregate]) -> Planned | None:
+    rows = measures[0].rows
+    dialect, listed, everything = rows.dialect, _SelectList(rows.dialect), trees.count_rows()
+    listed.position(everything)  # with it, SQL that is not an aggregate is an error rather than many rows
+    known: dict[int, int] = {id(None): 0}
+    positions = []
+    for measure in measures:
+        own = measure.test if isinstance(measure, Count) else measure.expression
+        if id(own) not in known:
+            known[id(own)] = listed.position(dialect.count_if(own) if isinstance(measure, Count) else own)  # type: ignore[arg-type]
+        positions.append(known[id(own)])
+    if len(rows.by) + len(listed.columns) > dialect.max_columns:
+        return None
+
+    def read(row: Row) -> list[Any]:
+        return [
+            int(row[at] or 0) if isinstance(m, Count) else row[at] for m, at in zip(measures, positions, strict=True)
+        ]
+
+    query = rows.select([*rows.by, *listed.columns], group=rows.by, limit=MAX_SEGMENTS + 1 if rows.by else None)
+    how = "one grouped scan" if rows.by else "one scan"
+    usual = f"{how} of {rows.relation.label} for {len(listed.columns):,} counts and aggregates"
+    if getattr(measures[0], "holistic", False):
+        usual += ", apart because they need all values in one place"
+    return Planned(dialect.sql(query), reasons(usual, measures), measures, _by_segment(measures, read))
+
+
+def _grouping(measures: Sequence[Groups]) -> Planned | None:
+    """One GROUP BY, with a count for each filter; only the groups that some check objects to leave it."""
+    rows, keys = measures[0].rows, measures[0].keys
+    dialect, filters = rows.dialect, _SelectList(rows.dialect)
+    positions = [filters.position(measure.where or exp.true()) for measure in measures]
+    if 2 * len(measures) + len(rows.by) > dialect.max_columns:
+        return None
+    sizes = [trees.count_rows()] if len(filters.columns) == 1 else [dialect.count_if(own) for own in filters.columns]
+
+    def objects(measure: Groups, size: Expr) -> Expr:
+        exists = trees.compare(size, ">", trees.number(0)) if len(sizes) > 1 and measure.sizes[0] > 1 else None
+        return trees.and_(exists, trees.outside(size, *measure.sizes))
+
+    segments = [f"__segment{n}" for n in range(len(rows.by))]
+    wheres = [measure.where for measure in measures]
+    groups = rows.select(
+        [*map(trees.alias, rows.by, segments), *(trees.alias(size, f"__size{n}") for n, size in enumerate(sizes))],
+        where=None if None in wheres else trees.or_(*dict(zip(positions, wheres, strict=True)).values()),
+        group=[*rows.by, *(key.value for key in keys)],
+        having=trees.or_(*(objects(measure, sizes[at]) for measure, at in zip(measures, positions, strict=True))),
+    )
+    totals = []
+    for measure, at in zip(measures, positions, strict=True):
+        size = trees.column(f"__size{at}")
+        totals += [
+            dialect.count_if(objects(measure, size)),
+            trees.call("SUM", trees.case(objects(measure, size), size)),
+        ]
+    by = [trees.column(name) for name in segments]
+    query = trees.select(
+        [*by, *totals], trees.subquery(groups, "groups"), group=by, limit=MAX_SEGMENTS + 1 if by else None
+    )
+
+    def read(row: Row) -> list[Any]:
+        return [(int(row[n] or 0), int(row[n + 1] or 0)) for n in range(0, len(row), 2)]
+
+    usual = f"one grouping of {rows.relation.label} by {', '.join(key.name for key in keys)}"
+    return Planned(dialect.sql(query), reasons(usual, measures), measures, _by_segment(measures, read))
+
+
+def _listing(measures: Sequence[Listing]) -> Planned:
+    sql = measures[0].rows.dialect.sql(measures[0].query)
+    return Planned(sql, measures[0].reason, measures, lambda rows: [[tuple(row) for row in rows]] * len(measures))
+
+
+def _by_segment(measures: Sequence[Measure], read: Callable[[Row], list[Any]]) -> Callable[[list[Row]], list[Any]]:
+    width = len(measures[0].rows.by)
+
+    def read_all(rows: list[Row]) -> list[Any]:
+        if not width:
+            return read(rows[0])
+        if len(rows) > MAX_SEGMENTS:
+            raise CheckError(f"there are more than {MAX_SEGMENTS:,} segments")
+        found = {tuple(math.nan if is_nan(cell) else cell for cell in row[:width]): read(row[width:]) for row in rows}
+        return [{key: values[n] for key, values in found.items()} for n in range(len(measures))]
+
+    return read_all

@@ -1,0 +1,92 @@
+"""A check's verdict as its result: a status, and the severity that its thresholds give."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.model import Check, Result, Severity, Status, Thresholds, Unsupported, plain
+from insitu.plan.bind import Bound, subjects
+from insitu.plan.rounds import Answer
+from insitu.rules import CATALOGUE, Verdict
+from insitu.rules.definition import show_test
+
+_UNITS = {"count": "count", "rate": "ratio", "seconds": "seconds"}
+
+
+def to_result(
+    bound: Bound, step: int, answer: Answer, thresholds: Thresholds | None, query_text: Callable[[exp.Query], str]
+) -> Result:
+    """`thresholds` are the suite's, which a check's own replace."""
+    check = bound.check
+    used = tuple(bound.scope.fields) if bound.rule is not None else ()
+    thresholds = check.thresholds or thresholds
+    about: dict[str, Any] = {
+        "name": bound.name,
+        "step": step,
+        "kind": check.kind,
+        "description": check.description or describe(check),
+        "columns": used or tuple(map(show_test, subjects(check))),
+        "arguments": plain(check.args),
+        "where": None if check.where is None else show_test(check.where),
+        "mostly": 1 if bound.rule is None else bound.scope.mostly,
+        "thresholds": thresholds,
+        "on_fail": check.on_fail,
+        "message": check.message,
+        "statement_ids": answer.statements,
+        "tags": check.tags,
+        "meta": check.meta,
+        "gx": check.gx,
+    }
+    if answer.error:
+        status = Status.UNSUPPORTED if isinstance(answer.error, Unsupported) else Status.ERRORED
+        return Result(**about, status=status, diagnostics=(str(answer.error),))
+    if answer.value is None:
+        return Result(**about, status=Status.SKIPPED, diagnostics=("skipped on request",))
+
+    def judged(verdict: Verdict, segment: Mapping[str, Any] | None) -> Result:
+        parts = tuple(judged(part, label) for label, part in verdict.segments)
+        counts, metrics = verdict.counts, dict(verdict.metrics)
+        if counts:
+            missing = {} if counts.missing is None else {"missing_count": counts.missing}
+            metrics = {"element_count": counts.rows, **missing, "unexpected_count": counts.failing, **metrics}
+        severity, reached = grade(verdict, thresholds, check.severity)
+        if parts:
+            worst = max(parts, key=lambda part: part.severity.rank)
+            severity, reached = worst.severity, worst.reached
+            metrics |= {"segment_count": len(parts), "failing_segment_count": sum(not part.success for part in parts)}
+        return Result(
+            **about,
+            status=Status.PASSED if verdict.success else Status.FAILED,
+            severity=severity,
+            reached=reached,
+            diagnostics=verdict.diagnostics,
+            element_count=counts and counts.rows,  # type: ignore[arg-type]
+            missing_count=counts and counts.missing,  # type: ignore[arg-type]
+            unexpected_count=counts and counts.failing,  # type: ignore[arg-type]
+            unexpected_index_query=None if verdict.query is None else query_text(verdict.query),
+            sample=verdict.sample,
+            observed_value=verdict.observed,
+            details=verdict.details,
+            metrics=metrics,
+            units={name: _UNITS.get(name.rpartition("_")[2], "value") for name in metrics},
+            segment=segment,
+            segments=parts,
+        )
+
+    return judged(answer.value, None)
+
+
+def grade(verdict: Verdict, thresholds: Thresholds | None, own: Severity) -> tuple[Severity, tuple[Severity, ...]]:
+    """The severity and the levels reached. A check on the whole table is one unit, so no count of rows excuses it."""
+    counts = verdict.counts
+    failing, evaluated = (counts.failing, counts.rows - (counts.missing or 0)) if counts else (not verdict.success, 1)
+    reached = thresholds.reached(failing, evaluated) if thresholds else ()
+    if reached:
+        return reached[-1], reached
+    excused = counts is not None and counts.failing > 0 and thresholds not in (None, Thresholds())
+    return Severity.NONE if verdict.success or excused else own, ()
+
+
+def describe(check: Check) -> str:
+    return CATALOGUE[check.kind].describe(check.args) if check.kind in CATALOGUE else check.kind

@@ -1,0 +1,129 @@
+"""What each kind of rule asks of the database, and the verdict that the answers give."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.trees import Expr
+from insitu.model import Nulls, Sample
+from insitu.plan import segments
+from insitu.plan.bind import Bound
+from insitu.plan.rounds import Answer, Rounds, together, traced
+from insitu.plan.tuning import tune
+from insitu.rules import Asking, Counts, Examples, Field, GroupRule, Measure, RowRule, Scope, Verdict
+
+
+def program(checks: Sequence[Bound]) -> Rounds[list[Answer]]:
+    """The whole run: rounds of measures, and in the end a Verdict for each check that is not skipped."""
+    judging = together([traced(_verdict(bound)) for bound in checks])
+    try:
+        measures = next(judging)
+        while True:
+            measures = judging.send((yield from tune(measures)))
+    except StopIteration as done:
+        return done.value  # type: ignore[no-any-return]
+
+
+def _verdict(bound: Bound) -> Asking[Verdict | None]:
+    if bound.error:
+        raise bound.error
+    if bound.rule is None or isinstance(bound.rule, Verdict):
+        return bound.rule
+    if isinstance(bound.rule, RowRule | GroupRule):
+        return (yield from _judge_rows(bound, bound.rule))
+    if bound.scope.segments:
+        return (yield from segments.judge_metric(bound.scope, lambda t: _judge_metric(bound, t, t.rule(bound.check))))
+    return (yield from _judge_metric(bound, bound.scope, bound.rule))
+
+
+def _judge_metric(bound: Bound, t: Scope, asking: Any) -> Asking[Verdict]:
+    verdict: Verdict = yield from asking
+    if bound.check.nulls is Nulls.FAIL and t.fields:
+        (nulls,) = yield [t.count(trees.or_(*(field.is_null for field in t.fields.values())))]
+        verdict = replace(
+            verdict, success=verdict.success and not nulls, metrics={**verdict.metrics, "null_count": nulls}
+        )
+    return verdict
+
+
+def _judge_rows(bound: Bound, rule: RowRule | GroupRule) -> Asking[Verdict]:
+    t, fails = bound.scope, bound.fails
+    assert fails is not None
+    counts_nulls = bound.nulls is Nulls.SKIP or (bound.nulls is Nulls.FAIL and isinstance(rule, GroupRule))
+    nulls = [t.count(rule.missing)] if rule.missing and counts_nulls else []
+    if isinstance(rule, RowRule):
+        failing: Measure = replace(t.count(), test=fails)
+    else:
+        failing = t.groups(rule.keys, rule.sizes, rule.missing and trees.not_(rule.missing))
+    measures = [t.count(), failing, *nulls]
+    shown = _distinct([*t.key, *t.fields.values()]) or [t.column(name) for name in t.columns]
+
+    def verdict(values: Sequence[Any], where: Expr) -> Verdict:
+        rows, failed, missing = values[0], values[1], sum(values[2:])
+        groups = {}
+        if isinstance(rule, GroupRule):
+            groups, failed = {rule.groups_metric: failed[0]}, failed[1]
+        if bound.nulls is Nulls.FAIL:
+            failed, missing = failed + missing, 0
+        counts = Counts(rows, None if rule.missing is None else missing, failed)
+        query = t.rows.select(_named(shown), where=where)
+        return Verdict(t.tolerates(failed, rows - missing), metrics=groups, counts=counts, query=query)
+
+    if t.segments:
+        found = yield from segments.measure(t, measures)
+        parts = {key: verdict(values, trees.and_(segments.test(t, key), fails)) for key, values in found.items()}
+        totals = [
+            segments.total([values[n] for values in found.values()], measure) for n, measure in enumerate(measures)
+        ]
+        whole = segments.combine(t, verdict(totals, fails), parts)
+    else:
+        whole = verdict((yield measures), fails)
+    if t.result_format.row_limit and whole.counts:
+        whole = replace(whole, sample=(yield from _sample(t, fails, shown, whole.counts.failing)))
+    return whole
+
+
+def _sample(t: Scope, fails: Expr, shown: list[Field], failing: int) -> Asking[Sample]:
+    wanted, checked = t.result_format, list(t.fields.values())
+    order = tuple(field for field in shown if field.kind not in t.dialect.unordered_kinds)
+    if wanted.include_unexpected_rows:
+        shown = _distinct([*shown, *map(t.column, t.columns)])
+    names = tuple(field.name for field in shown)
+    if not failing:
+        return Sample(names, ())
+    truncated = failing > wanted.row_limit
+    can_tally = wanted.result_format != "BASIC" and not any(f.kind in t.dialect.unordered_kinds for f in checked)
+    tally = wanted.partial_unexpected_count if truncated and can_tally and checked else 0
+    examples = Examples(t.rows, fails, tuple(shown), order, wanted.row_limit, tuple(checked) if tally else (), tally)
+    ((rows, commonest),) = yield [examples]
+    if not tally:
+        positions = [names.index(field.name) for field in checked]
+        values = [tuple(row[position] for position in positions) for row in rows]
+        texts = list(map(repr, values))  # a value may be a list, or NaN
+        by_text = dict(zip(texts, values, strict=True))
+        commonest = [(by_text[text], count) for text, count in Counter(texts).items()]
+    commonest.sort(key=lambda item: (-item[1], segments.sort_key(item[0])))
+    return Sample(names, tuple(rows), tuple(commonest[: wanted.partial_unexpected_count]), truncated)
+
+
+def whole_rows(bound: Bound) -> exp.Select | None:
+    """Every column of a row or group check's failing rows, in key order."""
+    if bound.error:
+        raise bound.error
+    if bound.fails is None:
+        return None
+    t = bound.scope
+    order = [field.sortable for field in t.key if field.kind not in t.dialect.unordered_kinds]
+    return t.rows.select(_named([t.column(name) for name in t.columns]), where=bound.fails, order=order)
+
+
+def _named(fields: Sequence[Field]) -> list[Expr]:
+    return [trees.alias(field.stored, field.name) for field in fields]
+
+
+def _distinct(fields: Sequence[Field]) -> list[Field]:
+    return list({field.name: field for field in fields}.values())

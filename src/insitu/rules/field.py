@@ -1,0 +1,121 @@
+"""A column as a check sees it: typed, compared exactly, and the same on every engine."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.dialects import Dialect, trees
+from insitu.dialects.trees import Expr
+from insitu.model import CheckError, Column, Kind
+from insitu.rules.values import coerce, is_nan, nearest_held
+
+_LARGEST_REAL, _SMALLEST_REAL = 3.4028234e38, 1.5e-45
+
+
+@dataclass(frozen=True, eq=False)
+class Field:
+    column: Column
+    stored: Expr  # as the table holds it, to show
+    value: Expr  # to compare and group; NULL also where the check counts it as missing
+    is_null: Expr
+    dialect: Dialect
+
+    @classmethod
+    def of(cls, column: Column, stored: Expr, dialect: Dialect) -> "Field":
+        return cls(column, stored, dialect.comparable(stored, column), trees.is_null(stored), dialect)
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def kind(self) -> Kind:
+        return self.column.kind
+
+    @property
+    def sortable(self) -> Expr:
+        return self.dialect.sortable(self.value) if self.kind is Kind.TEXT else self.value
+
+    @property
+    def widened(self) -> Expr:
+        return self.dialect.widened(self.value, self.column)
+
+    @property
+    def not_nan(self) -> Expr | None:
+        """None if it cannot be NaN. Engines sort NaN above all numbers, so only a lower bound needs this."""
+        can_be = self.kind in self.dialect.nan_kinds
+        return trees.not_(self.dialect.is_nan(self.value, self.column)) if can_be else None
+
+    def require(self, *kinds: Kind) -> None:
+        if self.kind not in kinds:
+            raise CheckError(f"{self.name} is {self.column.type}, and this check needs {' or '.join(kinds)}")
+
+    def always(self, answer: bool) -> Expr:
+        return trees.case(trees.not_(self.is_null), exp.Boolean(this=answer))
+
+    def compare(self, operator: str, other: Any) -> Expr:
+        """Against a value or another field. `operator` is one of = <> < <= > >=."""
+        if isinstance(other, Field):
+            left, right = self.aligned(other)
+            if operator not in ("=", "<>") and self.kind is Kind.TEXT:
+                left, right = self.sortable, other.sortable
+            return trees.compare(left, operator, right)
+        if operator in ("=", "<>"):
+            equal = self.is_in([other])
+            return equal if operator == "=" else trees.not_(equal)
+        bound = coerce(other, self.column)
+        if is_nan(bound):
+            raise CheckError(f"NaN cannot be a bound of {self.name}")
+        if self.kind in (Kind.INTEGER, Kind.DECIMAL) and (held := nearest_held(bound, self.column)) != bound:
+            above, below = (">", "<=") if held < bound else (">=", "<")
+            operator, bound = above if ">" in operator else below, held
+        return trees.compare(self.sortable, operator, self.literal(bound))
+
+    def is_in(self, values: Iterable[Any]) -> Expr:
+        """NULL among the values is ignored: it would make NOT IN unknown for every row."""
+        members = [self.literal(value) for value in self.members(values)]
+        if len(members) < 2:
+            return trees.compare(self.value, "=", members[0]) if members else self.always(False)
+        return exp.In(this=trees.wrap(self.value), expressions=members)
+
+    def members(self, values: Iterable[Any]) -> list[Any]:
+        """Those of the values that the column could hold, in its type, each once."""
+        typed = [coerce(value, self.column) for value in values if value is not None]
+        if self.kind in (Kind.INTEGER, Kind.DECIMAL):
+            holds_nan = self.kind in self.dialect.nan_kinds
+            typed = [v for v in typed if (holds_nan if is_nan(v) else nearest_held(v, self.column) == v)]
+        return list(dict.fromkeys(typed))
+
+    def literal(self, value: Any) -> Expr:
+        """A value of the column's kind, typed so that the engine never casts the column."""
+        if isinstance(value, float) and self.column.precision == 32:
+            if value == 0 or _SMALLEST_REAL <= abs(value) <= _LARGEST_REAL:
+                return trees.cast(trees.text(repr(value)), self.column.type)
+        elif isinstance(value, float) and math.isfinite(value) and value.is_integer() and abs(value) < 1e15:
+            value = int(value)
+        elif isinstance(value, Decimal) and not value.is_finite():
+            value = str(value)
+        if isinstance(value, str) and self.kind is not Kind.TEXT:
+            return trees.cast(self.dialect.literal(value), self.column.type)
+        return self.dialect.literal(value)
+
+    def aligned(self, other: "Field") -> tuple[Expr, Expr]:
+        """Both values in one type, so that comparing them depends on no session setting."""
+        kinds = {self.kind, other.kind}
+        if len(kinds) > 1 and not all(k.is_number for k in kinds) and not all(k.is_moment for k in kinds):
+            raise CheckError(
+                f"{self.name} ({self.column.type}) cannot be compared with {other.name} ({other.column.type})"
+            )
+
+        def converted(field: Field) -> Expr:
+            if Kind.TIMESTAMPTZ in kinds and field.kind is not Kind.TIMESTAMPTZ:
+                return self.dialect.as_instant(field.value)
+            if Kind.FLOAT in kinds and field.kind is not Kind.FLOAT:
+                return self.dialect.cast(field.value, Kind.FLOAT)
+            return field.value
+
+        return converted(self), converted(other)

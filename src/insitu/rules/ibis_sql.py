@@ -1,0 +1,113 @@
+"""Ibis expressions as sqlglot trees. Ibis compiles against an unbound table and opens no connection."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import ibis
+from ibis.backends.sql import compilers
+from ibis.expr import operations
+from sqlglot import exp
+
+from insitu.dialects import Dialect, parsing, trees
+from insitu.dialects.driver import first_line
+from insitu.dialects.trees import Expr
+from insitu.model import CheckError, Column, InsituError, Kind, Unsupported
+
+if TYPE_CHECKING:
+    from insitu.rules.scope import Scope
+
+_THE_TABLE = "__checked"
+_TYPES = {
+    Kind.INTEGER: "int64",
+    Kind.FLOAT: "float64",
+    Kind.TEXT: "string",
+    Kind.TIMESTAMPTZ: "timestamp('UTC')",
+    Kind.INTERVAL: "interval('us')",
+}
+
+
+def expression(written: Any, scope: "Scope", *, aggregate: bool) -> Expr:
+    """The value that a function of the table, or a deferred expression, gives: lifted out of Ibis's SELECT."""
+    if not callable(written):
+        raise CheckError(f"expected SQL or an Ibis function of the table, not {written!r}")
+    with _user_code():
+        table = ibis.table(
+            {name: _ibis_type(column, scope.dialect) for name, column in scope.columns.items()}, _THE_TABLE
+        )
+        value = written.resolve(table) if isinstance(written, ibis.Deferred) else written(table)
+        if not isinstance(value, ibis.expr.types.Value):
+            raise CheckError(f"the function must return an Ibis column or scalar, not {type(value).__name__}")
+        select = _compile(table.aggregate(value=value) if aggregate else table.select(value=value), scope.dialect)
+    source = select.args["from_"].this
+    if not isinstance(source, exp.Table) or select.args.get("with_") or select.args.get("where"):
+        raise Unsupported("this Ibis expression needs a query of its own; give that query as the table")
+    root = exp.Paren(this=select.expressions[0].unalias())
+    for node in list(root.walk()):
+        if isinstance(node, exp.Table) and node.name == _THE_TABLE:
+            node.replace(trees.subquery(scope.select([exp.Star()]).copy(), node.alias))
+        elif isinstance(node, exp.Column) and node.table == source.alias and not _shadowed(node):
+            node.set("table", trees.name(scope.relation.name))
+    lifted: Expr = root.this
+    return lifted
+
+
+def query(table: Any, dialect: Dialect) -> Expr:
+    if not isinstance(table, ibis.Table):
+        raise CheckError(f"a table is a name, a query or an Ibis table, not a {type(table).__name__}")
+    with _user_code():
+        return _compile(table, dialect)
+
+
+def _shadowed(column: exp.Column) -> bool:
+    inner = column.find_ancestor(exp.Select)
+    return inner is not None and any(source.alias == column.table for source in inner.find_all(exp.Table, exp.Subquery))
+
+
+def _compile(table: Any, dialect: Dialect) -> Expr:
+    stock = type(getattr(compilers, dialect.ibis_compiler or dialect.name).compiler)
+
+    class Guarded(stock):  # type: ignore[misc,valid-type]
+        """Ibis, but for the translations that change meaning from one engine to another."""
+
+        def visit_RegexSearch(self, op: Any, *, arg: Expr, pattern: Expr) -> Expr:
+            if not isinstance(op.pattern, operations.Literal):
+                raise Unsupported("a regex must be a constant, so that it can mean the same on every engine")
+            return dialect.matches(arg, op.pattern.value)
+
+        def visit_StringSQLLike(self, op: Any, *, arg: Expr, pattern: Expr, escape: Any) -> Expr:
+            like = exp.Like(this=trees.wrap(arg), expression=pattern)
+            return exp.Paren(this=exp.Escape(this=like, expression=dialect.literal(op.escape or "\\")))
+
+        def visit_TryCast(self, op: Any, *, arg: Expr, to: Any) -> Expr:
+            compiled: Expr = super().visit_TryCast(op, arg=arg, to=to)
+            if not dialect.sql(compiled.copy()).startswith("TRY_CAST"):
+                raise Unsupported(f"{dialect.name} has no try_cast; test the text with re_search instead")
+            return compiled
+
+    tree: Expr = Guarded().to_sqlglot(table).copy()  # Ibis shares nodes, and binding edits them
+    parsing.refuse_side_effects(tree, dialect)
+    return tree
+
+
+def _ibis_type(column: Column, dialect: Dialect) -> Any:
+    if column.kind is Kind.DECIMAL:
+        return ibis.expr.datatypes.Decimal(column.precision, column.scale)
+    if column.kind is not Kind.OTHER:
+        return _TYPES.get(column.kind, column.kind.value)
+    try:
+        return getattr(compilers, dialect.ibis_compiler or dialect.name).compiler.type_mapper.from_string(column.type)
+    except Exception:  # a type that Ibis cannot read must not stop checks on other columns
+        return "unknown"
+
+
+@contextmanager
+def _user_code() -> Iterator[None]:
+    try:
+        yield
+    except InsituError:
+        raise
+    except ibis.common.exceptions.TranslationError as error:
+        raise Unsupported(f"Ibis cannot compile this: {first_line(error)}") from None
+    except Exception as error:
+        raise CheckError(f"{type(error).__name__}: {first_line(error)}") from None

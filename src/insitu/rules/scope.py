@@ -1,0 +1,227 @@
+"""The table as one check sees it. A definition gets one, and builds its rule or asks for its measures with it."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from fractions import Fraction
+from typing import Any, Protocol
+from zlib import crc32
+
+from sqlglot import exp
+
+from insitu.dialects import Dialect, Relation, parsing, trees
+from insitu.dialects.trees import Expr
+from insitu.model import Check, CheckError, ColumnRef, Kind, Nulls, ResultFormat, did_you_mean, find_name
+from insitu.rules import user_sql
+from insitu.rules.definition import CATALOGUE, show_test
+from insitu.rules.field import Field
+from insitu.rules.measures import Aggregate, Count, Groups, Listing
+from insitu.rules.parameters import resolve
+from insitu.rules.rows import Rows, looked_up
+from insitu.rules.rule import GroupRule, RowRule, Rule
+
+_MAY_RAISE = (exp.Func, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Subquery)
+
+
+class Catalog(Protocol):
+    """A database, as far as binding needs one."""
+
+    dialect: Dialect
+    database: str | None
+
+    def relation(self, table: str | Expr) -> Relation: ...
+
+    def source(self, name: str) -> "Catalog": ...
+
+
+@dataclass
+class Scope:
+    catalog: Catalog
+    rows: Rows
+    now: datetime
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    result_format: ResultFormat = field(default_factory=ResultFormat)
+    key_names: tuple[str, ...] = ()
+    conditions: tuple[Any, ...] = ()  # the run's and the check's `where`, as they were written
+
+    # One check's own
+    where: Expr | None = None
+    segments: tuple[Field, ...] = ()
+    missing: Sequence[Any] = ()
+    mostly: float = 1
+    fields: dict[str, Field] = field(default_factory=dict)  # those that its rule has used
+    may_raise: list[Expr] = field(default_factory=list)  # the user's SQL in its rule that does more than compare
+
+    def __post_init__(self) -> None:
+        self.dialect = self.catalog.dialect
+        self.relation = self.rows.relation
+        self.columns = {column.name: column for column in self.relation.columns}
+        self._fields: dict[str, Field] = {}
+
+    @classmethod
+    def open(cls, catalog: Catalog, table: Any, now: datetime, parameters: Mapping[str, Any], **more: Any) -> "Scope":
+        """On a table's name, a query or an Ibis table."""
+        if not isinstance(table, str) or parsing.is_query(table):
+            table = user_sql.query(table, catalog, now, parameters)
+        rows = Rows(catalog.relation(table), catalog.dialect, database=catalog.database)
+        return cls(catalog, rows, now, parameters, **more)
+
+    def but(self, **changes: Any) -> "Scope":
+        changed = object.__new__(Scope)
+        vars(changed).update(vars(self), **changes)
+        return changed
+
+    def aside(self) -> "Scope":
+        """For binding something that is not what the check is about: a filter, a key, a segment."""
+        return self.but(fields={}, may_raise=[], missing=(), where=None, segments=())
+
+    def other(self, table: Any, source: str | None = None) -> "Scope":
+        """The whole of another relation, in this database or in one of the run's `sources`."""
+        catalog = self.catalog if source is None else self.catalog.source(source)
+        return Scope.open(catalog, table, self.now, self.parameters, result_format=self.result_format)
+
+    # Columns
+
+    @property
+    def key(self) -> list[Field]:
+        return [self.column(name) for name in self.key_names]
+
+    def field(self, subject: Any, *kinds: Kind) -> Field:
+        """A column by name, or an expression in SQL or Ibis. With `kinds`, it must be one of them."""
+        found = self.column(subject.column if isinstance(subject, ColumnRef) else subject)
+        if kinds:
+            found.require(*kinds)
+        if self.missing:
+            found = _with_missing(found, self.missing)
+        return self.fields.setdefault(found.name, found)
+
+    def number(self, subject: Any) -> Field:
+        return self.field(subject, Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
+
+    def text(self, subject: Any) -> Field:
+        return self.field(subject, Kind.TEXT)
+
+    def operand(self, value: Any) -> Any:
+        """A value, or the field that stands in its place."""
+        return self.field(value) if isinstance(value, ColumnRef) else value
+
+    def column(self, subject: Any) -> Field:
+        """As `field`, without making it one of the check's own."""
+        if not isinstance(subject, str):
+            return self._computed(subject)
+        if subject not in self._fields:
+            if name := find_name(subject, self.columns):
+                self._fields[subject] = Field.of(self.columns[name], trees.column(name), self.dialect)
+            elif re.search(r"\w\(|\|\||::|->| [-+*/] ", subject):
+                return self._computed(subject)
+            else:
+                hint = did_you_mean(subject, self.columns)
+                raise CheckError(f"there is no column {subject!r} in {self.relation.label}{hint}")
+        return self._fields[subject]
+
+    def _computed(self, subject: Any) -> Field:
+        value = self.but(fields={}).expression(subject)
+        (column,) = self.catalog.relation(self.rows.select([trees.alias(value, "value")])).columns
+        return Field.of(replace(column, name=show_test(subject)), trees.wrap(value), self.dialect)
+
+    # Tests of a row
+
+    def expression(self, written: Any, *, aggregate: bool = False) -> Expr:
+        """A user's SQL or Ibis function, bound to this table."""
+        tree = user_sql.expression(written, self, aggregate=aggregate)
+        if any(isinstance(node, _MAY_RAISE) and not isinstance(node, exp.Connector) for node in tree.walk()):
+            self.may_raise.append(tree)
+        return tree
+
+    def test(self, test: Any) -> Expr:
+        """True, false or NULL on each row: SQL, an Ibis function, or a row or group check."""
+        if not isinstance(test, Check):
+            return self.expression(test)
+        where = None if test.where is None else self.test(test.where)
+        inner = self.but(missing=test.missing or self.missing, where=trees.both(self.where, where))
+        rule = inner.rule(test)
+        if not isinstance(rule, RowRule | GroupRule):
+            raise CheckError(f"{test.kind} judges the table as a whole, so it cannot be a test of one row")
+        truth = inner.row_rule(rule).truth
+        if test.nulls in (Nulls.FAIL, Nulls.PASS):
+            truth = exp.Coalesce(this=truth, expressions=[exp.Boolean(this=test.nulls is Nulls.PASS)])
+        return trees.case(where, truth)
+
+    def arguments(self, check: Check) -> Mapping[str, Any]:
+        args = resolve(check.args, self.parameters, self.now)
+        return args if args is check.args else CATALOGUE[check.kind].checked(args)
+
+    def rule(self, check: Check) -> Rule:
+        return CATALOGUE[check.kind].function(self, **self.arguments(check))
+
+    def row_rule(self, rule: RowRule | GroupRule) -> RowRule:
+        """A group's rule as a test of each of its rows."""
+        if isinstance(rule, RowRule):
+            return rule
+        size = self.over(trees.count_rows(), [key.value for key in rule.keys])
+        return RowRule(trees.not_(trees.outside(size, *rule.sizes)), rule.missing)
+
+    def over(self, function: Expr, partition: Sequence[Expr] = (), order: Sequence[Expr] = ()) -> Expr:
+        """A window over the rows that the check covers, within each segment."""
+        return trees.over(function, [*self.partition, *partition], order)
+
+    @property
+    def partition(self) -> list[Expr]:
+        return [*(segment.value for segment in self.segments), *([trees.is_true(self.where)] if self.where else [])]
+
+    def look_up(self, query: exp.Select, on: Sequence[Expr], *, null_safe: bool = False) -> list[Expr]:
+        """The query's columns, from its one row whose first columns equal `on`; NULL where it has none."""
+        names = [f"__column{n}" for n in range(1, len(query.expressions) + 1)]
+        query = exp.Select(**{**query.args, "expressions": list(map(trees.alias, query.expressions, names))})
+        called = f"lookup_{crc32(' '.join(map(self.dialect.sql, [query, *on])).encode()):08x}"
+        equal = self.dialect.same if null_safe else lambda left, right: trees.compare(left, "=", right)
+        condition = trees.and_(*(equal(own, trees.column(name, called)) for own, name in zip(on, names, strict=False)))
+        join = exp.Join(this=trees.subquery(query, called), side="LEFT", on=condition)
+        return [looked_up(join, name) for name in names]
+
+    def statistics(self, *aggregates: Expr) -> list[Expr]:
+        """Aggregates of the check's rows, within each segment, as values that a row can be compared with."""
+        by = [segment.value for segment in self.segments]
+        return self.look_up(self.select([*by, *aggregates], group=by), by, null_safe=True)[len(by) :]
+
+    # Measures of the check's rows
+
+    def select(self, columns: Sequence[Expr], *, where: Expr | None = None, **clauses: Any) -> exp.Select:
+        return self.rows.select(columns, where=trees.both(self.where, where), **clauses)
+
+    def covering(self, test: Expr) -> Expr:
+        """`test`, on the check's rows only. An engine may reorder AND, so SQL that can raise is guarded."""
+        if self.may_raise:
+            return trees.case(trees.both(self.rows.where, self.where), test)
+        return trees.and_(self.where, test)
+
+    def count(self, test: Expr | None = None) -> Count:
+        return Count(self.rows, self.where if test is None else self.covering(test))
+
+    def aggregate(self, function: str | Callable[[Expr], Expr], value: Expr, *, holistic: bool = False) -> Aggregate:
+        """A function that ignores NULL, so that the check's filter needs no scan of its own."""
+        own = trees.case(self.where, value)
+        return Aggregate(self.rows, trees.call(function, own) if isinstance(function, str) else function(own), holistic)
+
+    def groups(self, keys: Iterable[Field], sizes: tuple[int, int | None], where: Expr | None = None) -> Groups:
+        return Groups(self.rows, tuple(keys), trees.both(self.where, where), sizes)
+
+    def listing(self, query: Expr, reason: str) -> Listing:
+        return Listing(self.rows, query, reason=reason)
+
+    def tolerates(self, failing: int, evaluated: int) -> bool:
+        return not failing or Fraction(evaluated - failing, evaluated) >= Fraction(str(self.mostly))
+
+
+def _with_missing(field: Field, values: Sequence[Any]) -> Field:
+    """A marker of another type, such as 'N/A' for a number, cannot be in the column and is passed over."""
+    fitting = []
+    for value in values:
+        with suppress(CheckError):
+            fitting += field.members([str(value) if field.kind is Kind.TEXT and value is not None else value])
+    if not fitting:
+        return field
+    marker = field.is_in(fitting)
+    return replace(field, value=trees.case(trees.not_(marker), field.value), is_null=trees.or_(field.is_null, marker))
