@@ -1,6 +1,7 @@
 """What an action is told: an event for one check, or a summary of the run. The keys are Pointblank's, and more."""
 
 from contextvars import ContextVar
+from fractions import Fraction
 from typing import Any
 
 from insitu.model import LEVELS, Result, RunRecord, Severity, Status, plain
@@ -58,8 +59,8 @@ class Summary(_Facts):
         failing = [step for step, result in counted.items() if result.n_failed or words.needs_attention(result)]
         passing = sorted(counted.keys() - failing)
         unevaluated = sum(result.unevaluated for result in run.results)
-        reached = {level: {step: words.level_state(each, level) for step, each in steps.items()} for level in LEVELS}
-        shares = {step: _share_passed(result) for step, result in counted.items()}
+        reached = {level: words.by_step(run, level) for level in LEVELS}
+        shares = {step: _share_failed(result) for step, result in counted.items()}
         if unevaluated or run.aborted:
             highest = "critical"
         else:
@@ -77,14 +78,14 @@ class Summary(_Facts):
             n_passing_steps=len(passing),
             n_failing_steps=len(failing),
             n_unevaluated_steps=unevaluated,
-            **{f"n_{level}_steps": sum(map(bool, reached[level].values())) for level in LEVELS},
+            **{f"n_{level}_steps": sum(reached[level].values()) for level in LEVELS},
             list_passing_steps=passing,
             list_failing_steps=failing,
             dict_n={step: result.n_evaluated for step, result in steps.items()},
             dict_n_passed={step: max(result.n_evaluated - result.n_failed, 0) for step, result in steps.items()},
             dict_n_failed={step: result.n_failed for step, result in steps.items()},
-            dict_f_passed=shares,
-            dict_f_failed={step: 1 - share for step, share in shares.items()},
+            dict_f_passed={step: float(1 - share) for step, share in shares.items()},
+            dict_f_failed={step: float(share) for step, share in shares.items()},
             **{f"dict_{level}": reached[level] for level in LEVELS},
         )
 
@@ -97,8 +98,8 @@ def _health(run: RunRecord) -> float:
     return 100 * max(judged - failed, 0) / judged if judged else 100.0 * run.success
 
 
-def _share_passed(result: Result) -> float:
-    return max(1 - result.n_failed / result.n_evaluated, 0) if result.n_evaluated else float(result.success)
+def _share_failed(result: Result) -> Fraction:
+    return Fraction(result.n_failed, result.n_evaluated) if result.n_evaluated else Fraction(not result.success)
 
 
 # A context variable, so that runs in other threads or tasks, and runs started by an action, see only their own.

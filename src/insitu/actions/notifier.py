@@ -17,7 +17,7 @@ class Notifier(ABC):
     timeout: float = 10  # seconds
 
     def __post_init__(self) -> None:
-        self.require(type(self.timeout) in (int, float) and 0 < self.timeout <= 3600, "timeout", "1 to 3600 seconds")
+        self.require(type(self.timeout) in (int, float) and 0 < self.timeout <= 3600, "timeout", "seconds, up to 3600")
         for field in fields(self):
             name = getattr(self, field.name)
             if field.name.endswith("_env") and not (name is None and field.default is None):
@@ -33,7 +33,7 @@ class Notifier(ABC):
         for key in settings:
             if key not in names:
                 hint = did_you_mean(key, names) or f"; it has {', '.join(names)}"
-                raise SuiteError(f"{cls.__name__} has no setting {key!r}{hint}")
+                raise SuiteError(f"{cls.__name__} has no setting {key!r}{hint}", key)
         for field in fields(cls):
             if field.default is MISSING and field.name not in settings:
                 raise SuiteError(f"{cls.__name__} needs the setting {field.name!r}")
@@ -42,7 +42,7 @@ class Notifier(ABC):
     def require(self, holds: object, setting: str, wanted: str) -> None:
         """The message leaves out what was given, in case that is a secret in the wrong place."""
         if not holds:
-            raise SuiteError(f"{type(self).__name__}'s {setting} must be {wanted}")
+            raise SuiteError(f"{type(self).__name__}'s {setting} must be {wanted}", setting)
 
     def __call__(self, about: Event | Summary) -> None:
         self.send(about.run, [about.result] if isinstance(about, Event) else about.run.results)
@@ -58,13 +58,15 @@ def headline(run: RunRecord) -> str:
 
 def paragraphs(run: RunRecord, results: Sequence[Result], limit: int) -> list[str]:
     """The verdict, then the worst `limit` of the checks that need attention."""
-    pressing = words.worst_first(filter(words.needs_attention, results))
+    pressing = words.pressing(run, results)
     lines = [
         f"{words.outcome(result).upper()}  {words.printable(result.name)}\n{words.sentence(result, values=False)}"
         for result in pressing[:limit]
     ]
     if len(pressing) > limit:
         lines.append(f"And {words.count(len(pressing) - limit, 'more check')}.")
+    if run.aborted:  # the cause stays behind, since a file's reader quotes the line that it could not read
+        lines.append("The database or table could not be read. The run's own output has the cause.")
     return [words.verdict([run]).detail, *lines, " · ".join([*words.facts(run), f"run {run.id}"])]
 
 

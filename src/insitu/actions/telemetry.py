@@ -3,29 +3,31 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from insitu.actions.notifier import Notifier, secret
+from insitu.actions.notifier import Notifier
 from insitu.model import InsituError, Result, RunRecord, Status
 from insitu.report import words
 
 
 @dataclass(frozen=True, kw_only=True)
 class OpenTelemetry(Notifier):
-    """Sends gauges over OTLP/HTTP, to the URL in `url_env` or else where the standard OTEL_* variables say."""
-
-    url_env: str | None = None
+    """Sends gauges over OTLP/HTTP. The standard OTEL_* variables give the collector's address and headers."""
 
     def send(self, run: RunRecord, results: Sequence[Result]) -> None:
         try:
             from opentelemetry.exporter.otlp.proto.http.metric_exporter import OTLPMetricExporter
             from opentelemetry.sdk.metrics import MeterProvider
             from opentelemetry.sdk.metrics.export import InMemoryMetricReader, MetricExportResult
+            from opentelemetry.sdk.resources import Resource
         except ImportError:
             raise InsituError("it needs the otel extra: pip install 'insitu[otel]'") from None
 
-        exporter = OTLPMetricExporter(secret(self.url_env) if self.url_env else None, timeout=self.timeout)
+        exporter = OTLPMetricExporter(timeout=self.timeout)
         # A provider of its own leaves the application's alone, and exporting by hand shows whether it worked.
         reader = InMemoryMetricReader()
-        provider = MeterProvider([reader], shutdown_on_exit=False)
+        resource = Resource.create()
+        if str(resource.attributes["service.name"]).startswith("unknown_service"):
+            resource = resource.merge(Resource({"service.name": "insitu"}))
+        provider = MeterProvider([reader], resource, shutdown_on_exit=False)
         try:
             meter = provider.get_meter("insitu")
             readings = list(_readings(run, results))

@@ -30,8 +30,8 @@ class Slack(Notifier):
             *({"type": "section", "text": _text(paragraph, 500)} for paragraph in body),
             {"type": "context", "elements": [_text(footer, 500)]},
         ]
-        # The preview in a notification is parsed, so it holds none of the user's words.
-        post(self.url_env, {"text": f"insitu: {words.verdict([run])}", "blocks": blocks}, {}, self.timeout)
+        preview = _text(headline(run), 150)["text"]  # for the notification
+        post(self.url_env, {"text": preview, "mrkdwn": False, "blocks": blocks}, {}, self.timeout)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,11 +50,12 @@ class Webhook(Notifier):
             "table": run.table,
             "started": run.started.isoformat(),
             "seconds": run.seconds,
+            "finished": not run.aborted,
             "success": run.success,
             "severity": run.severity,
             "verdict": str(verdict),
             "counts": words.tally([run]),
-            "checks": [_check(result) for result in results if words.needs_attention(result)],
+            "checks": [_check(result) for result in words.pressing(run, results)],
         }
         headers = {"Authorization": f"Bearer {secret(self.token_env)}"} if self.token_env else {}
         post(self.url_env, payload, headers, self.timeout)

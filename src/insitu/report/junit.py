@@ -31,7 +31,7 @@ def _describe(case: Element, result: Result) -> None:
     message = words.sentence(result)
     lines = [message, *words.failing_segments(result, MAX_SEGMENTS)]
     if result.n_failed and result.unexpected_index_query:
-        lines += ["", result.unexpected_index_query]
+        lines += ["", words.query(result.unexpected_index_query)]
     if result.status is Status.SKIPPED:
         _add(case, "skipped", message=message)
     elif words.needs_attention(result):

@@ -35,7 +35,7 @@ def _section(run: RunRecord, *, alone: bool) -> Iterator[str]:
         yield from (f"### {MARKS[verdict.tone]} {_code(run.suite)}", "", f"{verdict}. On {facts}")
     for trouble in words.troubles(run):
         yield from ("", f"> {_code(trouble)}")
-    pressing = words.worst_first(filter(words.needs_attention, run.results))
+    pressing = words.pressing(run)
     if pressing:
         yield from ("", "| Result | Check | Rule | Found |", "|---|---|---|---|")
         yield from map(_row, pressing[:MAX_ROWS])
@@ -58,7 +58,7 @@ def _row(result: Result) -> str:
 def _code(text: str) -> str:
     """Text that stays text. Only a code span stops a host from making links, mentions and emoji."""
     text = words.clip(words.printable(text), 300)
-    if re.fullmatch(r"[A-Za-z0-9 ,()%]*(\d\.\d[A-Za-z0-9 ,()%]*)?", text):
+    if re.fullmatch(r"([A-Za-z ,()%]|\d{1,6}(?!\d)|(?<=\d)\.(?=\d)|<(?=0\.1%)|>(?=99\.9%))*", text):
         return text
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     pad = " " if "`" in text else ""

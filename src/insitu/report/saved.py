@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from insitu.model import Column, InsituError, Result, ResultFormat, RunRecord, Sample, Statement, Thresholds, plain
+from insitu.report.words import exact
 
 FORMAT = "insitu-runs"
 VERSION = 1  # raised only when an older release would misread a file; added keys do not raise it
@@ -42,6 +43,9 @@ def from_json(text: str | bytes) -> list[RunRecord]:
 
 def _stored(item: Any) -> Any:
     """Plain data for one of the model's records, leaving out whatever a subclass adds."""
+    if isinstance(item, Sample):
+        item = replace(item, rows=tuple(tuple(map(exact, row)) for row in item.rows))
+        item = replace(item, commonest=tuple((tuple(map(exact, cells)), times) for cells, times in item.commonest))
     if isinstance(item, _RECORDS):
         record = next(record for record in _RECORDS if isinstance(item, record))
         return {field.name: _stored(getattr(item, field.name)) for field in fields(record)}

@@ -55,13 +55,14 @@ class _Layout:
         facts = (", " if self.ascii_only else " · ").join(words.facts(run))
         yield [(words.printable(run.suite), "bold"), (f"  {facts}", "dim")]
         yield []
-        listed = [result for result in run.results if len(run.results) <= MAX_LISTED or words.needs_attention(result)]
+        results = () if run.aborted else run.results  # each would only repeat the cause
+        listed = [result for result in results if len(results) <= MAX_LISTED or words.needs_attention(result)]
         names = [words.printable(result.name) for result in listed]
         column = min(max(map(cell_len, names), default=0), max(self.width - len(INDENT) - 36, 24))
         for result, name in zip(listed, names, strict=True):
             yield from self.check(result, name + " " * (column - cell_len(name)))
-        if hidden := len(run.results) - len(listed):
-            yield [(f"  {words.count(hidden, 'check')} that passed or were skipped: not listed", "dim")]
+        if hidden := len(results) - len(listed):
+            yield [(f"  Not listed: {hidden:,} passed or skipped", "dim")]
         for trouble in words.troubles(run):
             yield from self.paragraph(trouble, "magenta", indent="  ")
         yield []
@@ -81,7 +82,7 @@ class _Layout:
             yield from self.paragraph(note, "magenta" if result.unevaluated else "")
         if self.queries and result.n_failed and result.unexpected_index_query:
             # Neither wrapped nor indented: either could change a literal.
-            yield from ([], [(words.printable(result.unexpected_index_query, keep="\n\t"), "cyan")], [])
+            yield from ([], [(words.query(result.unexpected_index_query), "cyan")], [])
 
     def verdict(self, runs: Sequence[RunRecord]) -> Iterator[Line]:
         verdict = words.verdict(runs)

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from insitu.model import LEVELS, Result, RunRecord, Severity, Status, SuiteError, did_you_mean, plain
@@ -30,6 +31,12 @@ class Verdict:
 def printable(text: object, keep: str = "") -> str:
     """`text` with each unprintable character, other than those in `keep`, spelled as its escape."""
     return _UNPRINTABLE.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], str(text))
+
+
+def query(sql: str) -> str:
+    """SQL that is safe to show, and that says so if this changed a literal."""
+    shown = printable(sql, keep="\n\t")
+    return sql if shown == sql else f"-- Control codes are spelled out here. The run's JSON has the exact SQL.\n{shown}"
 
 
 def clip(text: str, limit: int) -> str:
@@ -60,12 +67,23 @@ def duration(seconds: float) -> str:
     return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
 
 
+def exact(cell: Any) -> Any:
+    """A cell as plain data, but a decimal that no float can hold stays whole, as text."""
+    data = plain(cell)
+    return str(cell) if isinstance(cell, Decimal) and type(data) is float and Decimal(repr(data)) != cell else data
+
+
 def value(cell: Any, limit: int = 200) -> str:
     """A cell or metric on one line, the same before and after a run is saved."""
-    data = plain(cell)
+    data = exact(cell)
     if data is None:
         return "NULL"
     return clip(printable(data if isinstance(data, str) and data else json.dumps(data, ensure_ascii=False)), limit)
+
+
+def measured(metric: Any, limit: int) -> str:
+    data = plain(metric)
+    return f"{data:,}" if type(data) in (int, float) and abs(data) > 9999 else value(data, limit)  # but not a year
 
 
 def outcome(result: Result) -> str:
@@ -95,17 +113,25 @@ def level_state(result: Result, level: Severity) -> bool | None:
     return None if getattr(result.thresholds, level, None) is None else False
 
 
+def by_step(run: RunRecord, level: Severity) -> dict[int, bool]:
+    """Whether each step reached this very level. One that could not be evaluated counts as having reached all."""
+    return {result.step: result.unevaluated or bool(level_state(result, level)) for result in run.results}
+
+
 def finding(result: Result, *, values: bool = True) -> str:
     """What the check found, in a few words. Without `values`, nothing that could have come from a cell."""
     if result.unevaluated:
         return "could not be evaluated"
     if result.status is Status.SKIPPED:
-        return "skipped"
+        return printable("; ".join(result.diagnostics) or "skipped")
     if result.unexpected_count is not None and result.element_count is not None:
         rows = count(result.n_evaluated, "row")
         if not result.n_failed:
             return f"{rows} passed" if result.n_evaluated else "no rows to check"
-        return f"{result.n_failed:,} of {rows} failed ({percent(result.n_failed, result.n_evaluated)})"
+        share = percent(result.n_failed, result.n_evaluated) + ("" if needs_attention(result) else ", tolerated")
+        return f"{result.n_failed:,} of {rows} failed ({share})"
+    if result.segments:
+        return segment_finding(result)
     if result.unexpected_count:
         return f"{count(result.unexpected_count, 'row')} failed"
     if values and result.observed_value is not None:
@@ -113,18 +139,22 @@ def finding(result: Result, *, values: bool = True) -> str:
     return "the rule holds" if result.success else "the rule does not hold"
 
 
+def segment_finding(result: Result) -> str:
+    failing, segments = sum(map(needs_attention, result.segments)), count(len(result.segments), "segment")
+    return f"{failing:,} of {segments} failed" if failing else f"{segments} passed"
+
+
 def _rounded(observed: Any) -> str:
-    data = plain(observed)
-    if type(data) is int and abs(data) > 9999:  # a year has no separator
-        return f"{data:,}"
-    if type(data) is float:
-        short = round(data, 2) if abs(data) >= 1000 else float(f"{data:.6g}")
-        return f"{'' if short == data else 'about '}{short:,}"
-    return value(data, 80)
+    if type(data := plain(observed)) is not float:
+        return measured(data, 80)
+    short = round(data, 2) if abs(data) >= 1000 else float(f"{data:.6g}")
+    return f"{'' if short == data else 'about '}{short:,}"
 
 
 def notes(result: Result, *, values: bool = True) -> tuple[str, ...]:
     """The check's own words for a failure, then the cause of an error or a remark on its answer."""
+    if result.status is Status.SKIPPED:
+        return ()
     own = (result.message,) if result.message and needs_attention(result) and not result.unevaluated else ()
     # Once a statement has read the data, the engine's message may quote a cell.
     return own + (result.diagnostics if values or not result.statement_ids else ())
@@ -132,6 +162,11 @@ def notes(result: Result, *, values: bool = True) -> tuple[str, ...]:
 
 def segment_name(segment: Result) -> str:
     return ", ".join(f"{printable(column)} = {value(cell, 60)}" for column, cell in (segment.segment or {}).items())
+
+
+def pressing(run: RunRecord, results: Iterable[Result] | None = None) -> list[Result]:
+    """The checks to tell of, worst first. In a run that could not finish, each would only repeat its cause."""
+    return [] if run.aborted else worst_first(filter(needs_attention, run.results if results is None else results))
 
 
 def failing_segments(result: Result, limit: int) -> list[str]:
@@ -184,7 +219,7 @@ def verdict(runs: Sequence[RunRecord]) -> Verdict:
     others = (
         (unevaluated, f"{count(unevaluated, 'check')} could not be evaluated"),
         (seen["skipped"], f"{seen['skipped']:,} skipped"),
-        (stopped, f"{count(stopped, 'run')} could not finish"),
+        (stopped, f"{count(stopped, 'run') if runs[1:] else 'the run'} could not finish"),
         (problems, f"{count(problems, 'problem')} after the checks"),
     )
     detail = "; ".join(parts + [text for number, text in others if number]) or "there are no checks"
@@ -212,7 +247,9 @@ def assert_below_threshold(run: RunRecord, level: Severity | str = Severity.WARN
     """Raise AssertionError if any check reached `level`, or if anything could not be evaluated."""
     name = str(level).lower()
     if name not in LEVELS:
-        raise SuiteError(f"the level is warning, error or critical, not {level!r}{did_you_mean(name, LEVELS)}")
+        raise SuiteError(
+            f"the levels are warning, error and critical, not {name!r}{did_you_mean(name, map(str, LEVELS))}"
+        )
     failed = [result for result in run.results if reaches(result, Severity(name))]
     _assert_none(f"The following steps exceeded the {name} threshold level:", run, failed)
 

@@ -22,7 +22,7 @@ function filter() {
 async function copy(button) {
   const query = button.nextElementSibling;
   try {
-    await navigator.clipboard.writeText(query.textContent);
+    await navigator.clipboard.writeText(query.dataset.exact ? JSON.parse(query.dataset.exact) : query.textContent);
     button.textContent = "Copied";
   } catch {
     // A page served over plain HTTP has no clipboard.

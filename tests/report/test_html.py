@@ -1,0 +1,171 @@
+"""The HTML report, in Chromium."""
+
+import os
+import shutil
+from dataclasses import replace
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+import insitu
+from insitu import col
+
+OFFLINE = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    path = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+    if path is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("left out: Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=[*OFFLINE.split(), "--disable-sync"])
+
+
+@pytest.fixture
+def show(browser, tmp_path):
+    """Opens a page. The test fails if that loads anything else, raises a dialog or logs an error."""
+    contexts, surprises = [], []
+
+    def opened(html, **options):
+        (path := tmp_path / "report.html").write_text(html, encoding="utf-8")
+        contexts.append(browser.new_context(permissions=["clipboard-read", "clipboard-write"], offline=True, **options))
+        page = contexts[-1].new_page()
+        page.on("request", lambda request: request.url == path.as_uri() or surprises.append(request.url))
+        page.on("dialog", lambda dialog: (surprises.append(dialog.message), dialog.dismiss()))
+        page.on("console", lambda message: surprises.append(message.text))
+        page.on("pageerror", lambda error: surprises.append(error.message))
+        page.goto(path.as_uri())
+        return page
+
+    yield opened
+    for context in contexts:
+        context.close()
+    assert surprises == []
+
+
+def listed(page):
+    return page.locator(".check:not([hidden]) summary b").all_text_contents()
+
+
+def check(page, name):
+    return page.locator(f".check:has(summary b:text-is('{name}'))")
+
+
+def test_the_verdict_comes_first_and_then_the_worst_checks(show, orders):
+    page = show(orders().to_html())
+    expect(page.locator(".verdict strong")).to_have_text("Failed")
+    expect(page.locator(".verdict")).to_contain_text("4 of 7 checks failed (1 critical, 1 error, 1 warning)")
+    assert listed(page) == ["typo", "worst", "many", "some", "slight", "fine", "average", "later"]
+    expect(check(page, "typo").get_by_text("did you mean 'amount'")).to_be_visible()
+
+
+def test_a_check_shows_its_rule_its_share_and_each_level_without_colour(show, orders):
+    summary = show(orders(col("amount").at_least(25, thresholds={"warning": 1, "critical": 0.5})).to_html()).locator(
+        "summary"
+    )
+    for text in ("Warning", "amount is at least 25", "25 of 100 rows failed (25%)"):
+        expect(summary).to_contain_text(text)
+    for state in ("warning: reached", "error: not set", "critical: not reached"):
+        expect(summary.get_by_role("img", name=state, exact=True)).to_be_visible()
+    whole, failed = (summary.locator(part).bounding_box()["width"] for part in (".bar", ".bar i"))
+    assert failed / whole == pytest.approx(0.25, abs=0.01)
+
+
+def test_filters_and_search(show, orders):
+    page = show(orders().to_html())
+    for label, names in [
+        ("Failed 4", ["worst", "many", "some", "slight"]),
+        ("Error 1", ["many"]),
+        ("Errored 1", ["typo"]),
+        ("Passed 2", ["fine", "average"]),
+    ]:
+        page.get_by_role("button", name=label).click()
+        assert listed(page) == names
+    expect(check(page, "worst")).to_be_hidden()
+    page.get_by_role("searchbox").fill("FINANCE")
+    expect(page.get_by_text("No check matches")).to_be_visible()
+    page.get_by_role("button", name="All 8").click()
+    assert listed(page) == ["many"]
+
+
+def test_a_check_opens_onto_its_segments_and_failing_rows(show, orders):
+    worst = check(show(orders(result_format="COMPLETE").to_html()), "worst")
+    expect(worst.locator("pre")).to_be_hidden()
+    worst.locator("summary").press("Enter")
+    expect(worst.locator("pre")).to_be_visible()
+    expect(worst.locator(".segments .rule")).to_have_text(["region = north", "region = south", "region = NULL"])
+    expect(worst.locator(".segments li").first).to_contain_text("10 of 34 rows failed")
+    expect(worst.locator(".commonest")).to_have_text("lost 10 rows")
+    assert worst.locator("td").all_text_contents() == [cell for n in range(0, 30, 3) for cell in (str(n), "lost")]
+
+
+def test_values_appear_only_when_asked_for(orders):
+    assert "lost" not in orders().to_html()
+    keys_only = orders(result_format={"result_format": "COMPLETE", "exclude_unexpected_values": True}).to_html()
+    assert "<td>27</td>" in keys_only
+    assert "lost" not in keys_only
+
+
+@pytest.mark.parametrize("awkward", ["<b>  'a'\n\t&amp;", "a\r\nb\u202e\x1b"])
+def test_the_copied_query_returns_the_failing_rows(show, db, awkward):
+    db.column("text", [awkward, "other", None])
+    page = show(db.validate(col("x").not_in([awkward])).to_html())
+    page.locator("summary").click()
+    page.get_by_role("button", name="Copy").click()
+    expect(page.locator(".copy")).to_have_text("Copied")
+    assert db.paste(page.evaluate("navigator.clipboard.readText()")) == [(0, awkward)]
+
+
+@pytest.mark.parametrize(
+    "text", ["</script></title></pre><script>alert(1)</script>", "\"'><img src=x onerror=alert(1)>", "{{ 7 * 7 }}<!--"]
+)
+def test_hostile_text_stays_text(show, hostile, text):
+    run = replace(hostile(text), id=text, table=text, where=text, problems=(text,))
+    page = show(insitu.Checkpoint((run, run)).to_html(), bypass_csp=True)  # escaping must hold on its own
+    assert (page.locator("script").count(), page.locator("img, [onerror]").count()) == (1, 0)
+    for place in (".contents b", ".note", "summary b", "summary em", "th", "td", ".commonest code"):
+        assert text in page.locator(place).all_text_contents(), place
+
+
+@pytest.mark.parametrize("scheme", ["light", "dark"])
+def test_it_fits_a_phone_and_follows_the_colour_scheme(show, orders, hostile, scheme):
+    both = insitu.Checkpoint((orders(result_format="COMPLETE"), hostile("long" * 60)))
+    page = show(both.to_html(), viewport={"width": 360, "height": 700}, color_scheme=scheme)
+    page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    assert page.evaluate("[...document.querySelectorAll('.check')].every(c => c.scrollWidth <= c.clientWidth)")
+    red = page.evaluate(r"+getComputedStyle(document.body).backgroundColor.match(/\d+/)[0]")
+    assert (red < 128) == (scheme == "dark")
+
+
+def test_it_reads_without_scripts(show, orders):
+    page = show(orders().to_html(), java_script_enabled=False)
+    check(page, "many").locator("summary").click()
+    expect(check(page, "many").locator("pre")).to_be_visible()
+
+
+def test_a_checkpoint_is_as_bad_as_its_worst_run(show, orders):
+    with pytest.raises(insitu.DatabaseError) as gone:
+        orders(name="refunds", table="refunds")
+    page = show(insitu.Checkpoint((orders(col("id").unique()), gone.value.run)).to_html())
+    expect(page.locator(".verdict strong")).to_have_text("Incomplete")
+    expect(page.locator(".contents .outcome")).to_have_text(["Passed", "Incomplete"])
+    expect(page.locator(".note")).to_have_text(str(gone.value))
+
+
+def test_two_thousand_checks_with_long_samples_make_a_bounded_page(show, orders):
+    run = orders(col("id").null(), result_format="COMPLETE")
+    page = show(replace(run, results=tuple(replace(run.results[0], name=f"c{n}") for n in range(2000))).to_html())
+    page.get_by_role("searchbox").fill("c1999")
+    assert listed(page) == ["c1999"]
+    page.locator(".check:not([hidden]) summary").click()
+    expect(page.locator(".check[open]").get_by_text("the first 10 of 100")).to_be_visible()
+
+
+def test_a_run_shows_itself_in_a_notebook_without_touching_the_page(show, orders):
+    page = show(f"<h1>Notebook</h1>{orders()._repr_html_()}")
+    report = page.frame_locator("iframe")
+    report.get_by_role("button", name="Critical 1").click()
+    assert listed(report) == ["worst"]
+    assert page.locator("style, .check").count() == 0
