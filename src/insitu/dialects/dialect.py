@@ -15,6 +15,7 @@ from sqlglot.generator import Generator
 
 from insitu.dialects import trees
 from insitu.dialects.patterns import Flavour, translate
+from insitu.dialects.shortcuts import Shortcuts
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind, Unsupported
 
@@ -25,6 +26,7 @@ class Dialect:
     name: ClassVar[str]  # as sqlglot knows it
     ibis_compiler: ClassVar[str | None] = None  # where Ibis knows it by another name
     regex: ClassVar[Flavour]
+    shortcuts: ClassVar[Shortcuts | None] = None  # without them, plans are never tuned
     max_columns: ClassVar[int] = 1600  # in one select list
     max_branches: ClassVar[int] = 500  # in one UNION
     max_bytes: ClassVar[int] = 50_000_000  # in one statement

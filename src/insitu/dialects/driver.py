@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, ClassVar, TypeAlias
 
 from sqlalchemy import URL, Connection, CursorResult, Engine
@@ -83,12 +83,23 @@ class Driver:
     def relation(self, table: str | Expr) -> Relation:
         if not isinstance(table, str):
             source = trees.subquery(table, "query")
-            return Relation("query", "query", source, self.describe(source))
+            return self._estimated(Relation("query", "query", source, self.describe(source)))
         parts = split_name(table)
         if found := self.find(parts):
-            return found
+            return self._estimated(found)
         others = self.table_names(parts[-2] if len(parts) > 1 else None)
         raise CheckError(f"there is no table or view {table!r}{did_you_mean(parts[-1], others)}")
+
+    def _estimated(self, relation: Relation) -> Relation:
+        """The catalog does not know the size of a view, a query or a table just loaded. The engine's planner may."""
+        if relation.row_estimate or (shortcuts := self.dialect.shortcuts) is None:
+            return relation
+        try:
+            plan = self.run(f"EXPLAIN (FORMAT JSON) {self.dialect.sql(trees.select([exp.true()], relation.source))}")
+        except CheckError:  # the checks will say why
+            self.recover()
+            return relation
+        return replace(relation, row_estimate=shortcuts.streamed_rows(plan[0][-1]))
 
     def failing_query(self, relation: Relation, query: exp.Query) -> str:
         """What a user runs to see a check's failing rows."""

@@ -15,6 +15,7 @@ from insitu.dialects.dialect import Dialect
 from insitu.dialects.driver import Driver, Relation, borrow, first_line
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.patterns import RE2
+from insitu.dialects.shortcuts import DuckDBShortcuts
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind
 
@@ -22,6 +23,7 @@ from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind
 class DuckDB(Dialect):
     name = "duckdb"
     regex = RE2
+    shortcuts = DuckDBShortcuts()
     max_columns = 10_000
     code_point_collation = "binary"
     unordered_kinds = frozenset()

@@ -14,6 +14,7 @@ from insitu.dialects.dialect import Dialect
 from insitu.dialects.driver import Driver, Relation, Row, borrow, first_line, shown
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.patterns import ARE
+from insitu.dialects.shortcuts import PostgresShortcuts
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, Unsupported, find_name
 
@@ -21,6 +22,7 @@ from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, S
 class Postgres(Dialect):
     name = "postgres"
     regex = ARE
+    shortcuts = PostgresShortcuts()
     code_point_collation = "C"
     nan_kinds = frozenset({Kind.FLOAT, Kind.DECIMAL})
     side_effects = frozenset(
@@ -88,6 +90,7 @@ _SETTINGS = {
     "extra_float_digits": "3",
     "lock_timeout": "60s",
     "jit": "off",  # compiling hundreds of aggregates takes longer than running them
+    "parallel_tuple_cost": "0",  # otherwise a grouping with many groups is left to one process
     "cursor_tuple_fraction": "1",
 }
 

@@ -112,6 +112,11 @@ def operands(connected: Expr) -> list[Expr]:
     return [node.unnest() if isinstance(node, exp.Paren) else node, *reversed(found)]
 
 
+def conjuncts(test: Expr) -> list[Expr]:
+    """The terms that must all hold."""
+    return operands(test) if isinstance(test, exp.And) else [test]
+
+
 def not_(test: Expr) -> Expr:
     """The negation as a person would write it: `x < 0 OR x > 9` rather than `NOT (x >= 0 AND x <= 9)`."""
     match test:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from insitu.execute.session import Session
 from insitu.model import CheckError
-from insitu.plan import Answer, Planned, Rounds, fuse
+from insitu.plan import Answer, Planned, Probe, Rounds, fuse
 from insitu.rules import Count, Measure
 
 T = TypeVar("T")
@@ -19,6 +19,14 @@ def finish(session: Session, rounds: Rounds[T], asked: Sequence[Measure]) -> T:
             asked = rounds.send([answers[measure] for measure in asked])
     except StopIteration as done:
         return done.value  # type: ignore[no-any-return]
+
+
+def past_probes(session: Session, rounds: Rounds[object], asked: Sequence[Measure]) -> Sequence[Measure]:
+    """What is asked next if `asked` are the probes that choose a plan, and otherwise `asked`."""
+    if not asked or not all(isinstance(measure, Probe) for measure in asked):
+        return asked
+    answers = _answer(session, asked, suspect_rows=True)
+    return rounds.send([answers[measure] for measure in asked])
 
 
 def _answer(session: Session, measures: Sequence[Measure], *, suspect_rows: bool) -> dict[Measure, Answer]:

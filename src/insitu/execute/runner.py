@@ -9,7 +9,7 @@ from functools import partial
 from typing import Any
 
 from insitu.dialects import Row, trees
-from insitu.execute.answers import finish
+from insitu.execute.answers import finish, past_probes
 from insitu.execute.request import Request
 from insitu.execute.session import Session, connect
 from insitu.model import CheckError, Column, DatabaseError, Result, RunRecord, SuiteError, did_you_mean, plain
@@ -120,10 +120,13 @@ class Preview:
 
 
 def preview(request: Request) -> Preview:
-    """What a run would send, found without reading any row."""
+    """What a run would send, found without reading any row but the first few of a large table."""
     with connect(request) as session, session.reading():
         scope, checks = bind_suite(session, request)
-        statements = fuse(_begin(program(checks))[0])
+        rounds = program(checks)
+        first = _begin(rounds)[0]
+        then = past_probes(session, rounds, first)
+        statements = fuse(first) + ([] if then is first else fuse(then))
         problems: dict[str, str] = {}
         for bound in bind_suite(session, request)[1]:
             for answer in _begin(program([bound]))[1] or ():

@@ -10,5 +10,18 @@ from insitu.plan.grade import to_result
 from insitu.plan.judge import program, whole_rows
 from insitu.plan.rounds import Answer, Rounds
 from insitu.plan.statement import Planned
+from insitu.plan.tuning import Probe
 
-__all__ = ["Answer", "Bound", "Planned", "Rounds", "bind", "fuse", "named_checks", "program", "to_result", "whole_rows"]
+__all__ = [
+    "Answer",
+    "Bound",
+    "Planned",
+    "Probe",
+    "Rounds",
+    "bind",
+    "fuse",
+    "named_checks",
+    "program",
+    "to_result",
+    "whole_rows",
+]

@@ -1,0 +1,88 @@
+"""A key as a bucket and one bit of its 64-bit word. A bucket with more rows than bits set holds a duplicate."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import reduce
+from itertools import combinations
+
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.shortcuts import Shortcuts
+from insitu.dialects.trees import Expr
+from insitu.model import Kind
+from insitu.rules import Rows
+
+WORD_BITS = 6  # that it takes to number a word's bits
+MOST_INTEGERS = 5
+
+
+@dataclass(frozen=True)
+class Bitmap:
+    rows: Rows
+    split: Sequence[Expr]  # the key's integers whose lowest bits, side by side, choose the bit
+    whole: Sequence[Expr]  # the rest of the key
+    shortcuts: Shortcuts
+
+    @property
+    def bucket(self) -> list[Expr]:
+        return [*(_operate(value, exp.BitwiseOr, self._low_bits) for value in self.split), *self.whole]
+
+    def totals(self) -> exp.Select:
+        """(the rows beyond one a key, the keys that occur an even number of times); NULLs if no key repeats."""
+        seen, odd = (trees.call(function, trees.column("bit")) for function in ("BIT_OR", "BIT_XOR"))
+        counts = {
+            "surplus": _operate(trees.count_rows(), exp.Sub, self.shortcuts.bits_set(seen)),
+            "even": self.shortcuts.bits_set(_operate(seen, exp.BitwiseXor, odd)),
+        }
+        crowded = self._crowded([trees.alias(count, name) for name, count in counts.items()])
+        return trees.select(
+            [trees.call("SUM", trees.column(name)) for name in counts], trees.subquery(crowded, "crowded")
+        )
+
+    def suspect(self) -> Expr:
+        """True of every row whose key repeats, and of a few others. It depends on the key alone."""
+
+        def folded(bucket: Sequence[Expr]) -> Expr:
+            return reduce(lambda a, b: _operate(a, exp.BitwiseXor, b), map(_or_zero, bucket[: len(self.split)]))
+
+        return self.shortcuts.among(folded(self.bucket), self._crowded([folded(self._names)]))
+
+    @property
+    def _low_bits(self) -> int:
+        return (1 << WORD_BITS // len(self.split)) - 1
+
+    @property
+    def _names(self) -> list[Expr]:
+        return [trees.column(f"bucket{n}") for n in range(len(self.split) + len(self.whole))]
+
+    def _crowded(self, columns: Sequence[Expr]) -> exp.Select:
+        # A NULL has buckets of its own, so any bit will do for it.
+        lows = [trees.cast(_or_zero(_operate(value, exp.BitwiseAnd, self._low_bits)), "INT") for value in self.split]
+        position = reduce(lambda a, b: _operate(_operate(a, exp.Mul, self._low_bits + 1), exp.Add, b), lows)
+        bit = _operate(trees.cast(trees.number(1), self.shortcuts.word_type), exp.BitwiseLeftShift, position)
+        named = [trees.alias(value, name.name) for value, name in zip(self.bucket, self._names, strict=True)]
+        keys = self.shortcuts.unestimated(self.rows.select([*named, trees.alias(bit, "bit")]))
+        crowded = trees.compare(
+            trees.count_rows(), ">", self.shortcuts.bits_set(trees.call("BIT_OR", trees.column("bit")))
+        )
+        return trees.select(columns, trees.subquery(keys, "keys"), group=self._names, having=crowded)
+
+
+def layouts(rows: Rows, keys: Sequence[Expr], kinds: Sequence[Kind], shortcuts: Shortcuts) -> list[Bitmap]:
+    """Each way to take the bits from one of the key's integers, or from two."""
+    integers = [n for n, kind in enumerate(kinds) if kind is Kind.INTEGER][-MOST_INTEGERS:]
+    return [
+        Bitmap(rows, [keys[n] for n in split], [key for n, key in enumerate(keys) if n not in split], shortcuts)
+        for split in [*combinations(integers, 1), *combinations(integers, 2)]
+    ]
+
+
+def _operate(left: Expr, operator: type[Expr], right: Expr | int) -> Expr:
+    return operator(
+        this=trees.wrap(left), expression=trees.number(right) if isinstance(right, int) else trees.wrap(right)
+    )
+
+
+def _or_zero(value: Expr) -> Expr:
+    return trees.call("COALESCE", value, trees.number(0))

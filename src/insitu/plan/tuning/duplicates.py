@@ -1,0 +1,68 @@
+"""Finds the keys that may repeat without grouping by the whole key, so that only their rows are grouped exactly."""
+
+from dataclasses import replace
+from typing import Any
+
+from insitu.dialects import trees
+from insitu.dialects.trees import Expr
+from insitu.model import Kind
+from insitu.plan.tuning.bitmap import layouts
+from insitu.plan.tuning.probe import Head
+from insitu.rules import Asking, Examples, Groups, Listing, Measure
+from insitu.rules.rows import needs_of
+
+KEYS_PER_BUCKET = 8  # with fewer, a bitmap is no cheaper than a plain grouping
+RARE = 20  # narrowing to suspects pays while under one row in this many repeats
+
+
+def duplicates_by_suspects(measure: Measure, head: Head) -> Asking[Any] | None:
+    keys = _unique_key(measure)
+    columns = [head.column(key) for key in keys]
+    if not keys or any(column is None or column.kind in (Kind.JSON, Kind.OTHER) for column in columns):
+        return None
+    if any(needs_of([measure.rows.where, measure.where if isinstance(measure, Groups) else None])):
+        return None
+    return _ask(measure, keys, [column.kind for column in columns if column], head)
+
+
+def _unique_key(measure: Measure) -> list[Expr]:
+    """The key, for a count of duplicates or for examples of them."""
+    if isinstance(measure, Groups) and measure.sizes == (1, 1):
+        return [key.value for key in measure.keys]
+    if isinstance(measure, Examples) and len(needs := list(needs_of([measure.test]))) == 1:
+        keys: list[Expr] = needs[0].args.get("partition_by") or []
+        if trees.outside(trees.over(trees.count_rows(), keys), 1, 1) in trees.conjuncts(measure.test):
+            return keys
+    return []
+
+
+def _ask(measure: Measure, keys: list[Expr], kinds: list[Kind], head: Head) -> Asking[Any]:
+    rows = measure.rows.narrowed(measure.where if isinstance(measure, Groups) else None)
+    bitmaps, names = layouts(rows, keys, kinds, head.shortcuts), ", ".join(key.name for key in keys)
+    probes = [head.count_distinct(values) for values in [keys, *(bitmap.bucket for bitmap in bitmaps)]]
+    present, distinct, *buckets = yield [head.count(keys[0]), *probes]
+    few_repeat, suspect, reason = (present - distinct) * RARE <= present, None, ""
+
+    if buckets and _is_dense(distinct, min(buckets), head.estimate):
+        bitmap = bitmaps[buckets.index(min(buckets))]
+        suspect, reason = bitmap.suspect(), f"key bitmap: ({names}) is dense, so up to 64 keys share a group"
+        if isinstance(measure, Groups):
+            (((surplus, even),),) = yield [Listing(rows, bitmap.totals(), reason=reason)]
+            # A key with an even number of rows has one surplus row at least. If no others are left, all are pairs.
+            if surplus == even:
+                return int(even or 0), 2 * int(even or 0)
+            few_repeat = surplus * RARE <= head.estimate
+    elif kinds != [Kind.INTEGER] and (hashed := head.shortcuts.hash(keys, kinds)):
+        repeated = rows.select([hashed], group=[hashed], having=trees.outside(trees.count_rows(), 1, 1))
+        suspect = head.shortcuts.among(hashed, repeated)
+        reason = f"key hashes: ({names}) is compared only in rows whose hash repeats"
+
+    if suspect and few_repeat:
+        measure = replace(measure, rows=measure.rows.narrowed(suspect), reason=reason)
+    (value,) = yield [measure]
+    return value
+
+
+def _is_dense(keys: int, buckets: int, table_rows: int) -> bool:
+    """Of n keys drawn at random from b buckets, about n * n / 2b fall in the bucket of an earlier one."""
+    return keys - buckets >= keys * keys * KEYS_PER_BUCKET / (2 * table_rows)

@@ -1,0 +1,31 @@
+"""Rows with no parent are counted by an anti-join, which needs no list of the parent's distinct keys."""
+
+from dataclasses import replace
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.plan.tuning.probe import Head, instead
+from insitu.rules import Asking, Count, Measure
+from insitu.rules.rows import needs_of
+
+
+def anti_join(measure: Measure, head: Head) -> Asking[Any] | None:
+    if not isinstance(measure, Count) or not isinstance(measure.test, exp.And):
+        return None
+    needs = list(needs_of([measure.test, measure.rows.where]))
+    if len(needs) != 1 or not isinstance(join := needs[0], exp.Join) or not join.this.this.args.get("distinct"):
+        return None
+    on, parents = join.args["on"], join.this.this
+    compared = [term.expression for term in trees.conjuncts(on) if isinstance(term, exp.EQ)]
+    # A column that the join compares with = is NULL exactly when no row was found.
+    not_found = [trees.is_null(column) for column in compared if isinstance(column, exp.Column)]
+    terms = trees.operands(measure.test)
+    others = [term for term in terms if term not in not_found]
+    if len(others) == len(terms):
+        return None
+    every_parent = trees.subquery(exp.Select(**{**parents.args, "distinct": None}), join.this.alias)
+    orphan = trees.not_(exp.Exists(this=trees.select([trees.number(1)], every_parent, where=on)))
+    rows = measure.rows.narrowed(trees.and_(*others, orphan))
+    return instead(replace(measure, rows=rows, test=None, reason="anti-join: only rows with no parent are counted"))

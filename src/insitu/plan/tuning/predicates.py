@@ -1,0 +1,84 @@
+"""Cheaper tests of text, for engines that work a row at a time. Each is true, false and NULL where the plain one is."""
+
+from dataclasses import replace
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.trees import Expr
+from insitu.model import Kind
+from insitu.plan.tuning.probe import Head, instead
+from insitu.rules import Asking, Count, Examples, Measure
+
+COMMON = 4  # times in the first rows
+LONGEST_LIKE = 64
+
+
+def cheaper_tests(measure: Measure, head: Head) -> Asking[Any] | None:
+    if head.shortcuts.columnar or not isinstance(measure, Count | Examples) or measure.test is None:
+        return None
+    reasons: list[str] = []
+
+    def swapped(test: Expr) -> Expr:
+        if isinstance(test, exp.And | exp.Or):
+            return (trees.and_ if isinstance(test, exp.And) else trees.or_)(*map(swapped, trees.operands(test)))
+        if isinstance(test, exp.Not | exp.Paren):
+            return type(test)(this=swapped(test.this))
+        for swap, reason in SWAPS.items():
+            if cheaper := swap(test, head):
+                reasons.append(reason)
+                return cheaper
+        return test
+
+    test = swapped(measure.test)
+    return instead(replace(measure, test=test, reason=reasons[0])) if reasons else None
+
+
+def _hashed_set(test: Expr, head: Head) -> Expr | None:
+    members = test.expressions if isinstance(test, exp.In) else []
+    short = head.shortcuts.hashed_list_size - len(members)
+    if len(members) < 2 or short <= 0 or not all(member.is_string for member in members):
+        return None
+    return exp.In(this=test.this, expressions=members + members[-1:] * short)
+
+
+def _short_length(test: Expr, head: Head) -> Expr | None:
+    """A text has no more characters than bytes, and LIKE stops at the first few."""
+    if not isinstance(test, exp.LT | exp.LTE | exp.GT | exp.GTE) or not test.expression.is_int:
+        return None
+    text = test.this.expressions[0] if isinstance(test.this, exp.Anonymous) and test.this.expressions else None
+    if text is None or not _is_text(text, head) or test.this != head.rows.dialect.length(text):
+        return None
+    if isinstance(test, exp.GT | exp.GTE):
+        return trees.wrap(
+            trees.and_(type(test)(this=trees.call("OCTET_LENGTH", text), expression=test.expression), test)
+        )
+    enough = int(test.expression.to_py()) + isinstance(test, exp.LTE)
+    if not 0 < enough <= LONGEST_LIKE:
+        return None
+    return trees.not_(exp.Like(this=text, expression=trees.text("_" * enough + "%")))
+
+
+def _known_matches(test: Expr, head: Head) -> Expr | None:
+    """The engine finds the common values that match once, and then only looks them up."""
+    if not isinstance(test, exp.RegexpLike) or not _is_text(text := test.this, head):
+        return None
+    if not isinstance(test.expression, exp.Literal | exp.ByteString):
+        return None
+    common = trees.compare(trees.count_rows(), ">=", trees.number(COMMON))
+    matching = trees.select([text], head.first_rows([text]), where=test, group=[text], having=common)
+    known = head.shortcuts.is_listed(text, text, trees.subquery(matching, "known"))
+    return known and trees.case(known, exp.true(), test)
+
+
+def _is_text(value: Expr, head: Head) -> bool:
+    column = head.column(value)
+    return column is not None and column.kind is Kind.TEXT
+
+
+SWAPS = {
+    _hashed_set: "hashed sets: short lists are padded until the engine hashes them",
+    _short_length: "short lengths: characters are counted only where bytes leave a doubt",
+    _known_matches: "known matches: a regex is not run again on common values",
+}

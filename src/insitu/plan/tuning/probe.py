@@ -1,0 +1,66 @@
+"""Counts taken on a table's first rows, from which a rewrite judges whether it will pay."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from math import isqrt
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.shortcuts import Shortcuts
+from insitu.dialects.trees import Expr
+from insitu.model import Column
+from insitu.rules import Aggregate, Asking, Measure, Rows
+
+
+@dataclass(frozen=True, eq=False)
+class Probe(Aggregate):
+    """So cheap that even a preview of the plan may ask it."""
+
+
+class Head:
+    """What rewrites know of a large table, beyond the measure in hand."""
+
+    def __init__(self, rows: Rows) -> None:
+        assert rows.dialect.shortcuts is not None
+        self.shortcuts: Shortcuts = rows.dialect.shortcuts
+        self.rows = rows
+        self.estimate = rows.relation.row_estimate or 0
+        self.size = max(1000, isqrt(self.estimate))  # enough for rows drawn at random to collide
+
+    @cached_property
+    def _columns(self) -> dict[str, Column]:
+        return {column.name: column for column in self.rows.relation.columns}
+
+    def column(self, value: Expr) -> Column | None:
+        """The table's column that an expression is, if it is one and compares exactly as it stands."""
+        column = self._columns.get(value.name) if type(value) is exp.Column and not value.table else None
+        return None if column is None or column.as_text or column.collated else column
+
+    def first_rows(self, columns: Sequence[Expr]) -> Expr:
+        """Unfiltered, since looking for the first rows that pass a filter could read them all."""
+        relation = self.rows.relation
+        return trees.subquery(trees.select(columns, relation.source, limit=self.size), relation.name)
+
+    @cached_property
+    def _probed(self) -> Rows:
+        relation = self.rows.relation
+        label = f"the first {self.size:,} rows of {relation.label}"
+        return replace(
+            self.rows, relation=replace(relation, label=label, source=self.first_rows([exp.Star()])), where=None
+        )
+
+    def count(self, value: Expr) -> Probe:
+        return Probe(self._probed, exp.Count(this=value), reason="probe: chooses how to run the checks")
+
+    def count_distinct(self, values: Sequence[Expr]) -> Probe:
+        return self.count(exp.Distinct(expressions=[trees.call("ROW", *values) if values[1:] else values[0]]))
+
+
+def instead(measure: Measure) -> Asking[Any]:
+    """The asker of a rewrite that needs no probe."""
+    yield []
+    (value,) = yield [measure]
+    return value

@@ -1,0 +1,35 @@
+import pytest
+
+from insitu.plan import tuning
+from insitu.plan.tuning import duplicates, few_values, predicates
+
+# With these, each rewrite applies wherever it can, however little it would pay.
+EAGER = [
+    (tuning, "LARGE", 1),
+    (duplicates, "KEYS_PER_BUCKET", 0),
+    (duplicates, "RARE", 0),
+    (few_values, "WORTH_A_STATEMENT", 1),
+    (few_values, "ROWS_PER_VALUE", 0),
+    (predicates, "COMMON", 1),
+]
+
+
+@pytest.fixture
+def both_ways(db):
+    """Runs checks plain and tuned, holds the two to the same results, and gives the tuned run."""
+
+    def results(run):
+        return [(r.name, r.status, r.metrics, r.sample, r.unexpected_index_query, r.diagnostics) for r in run]
+
+    def run(*checks, **options):
+        plain = db.validate(*checks, result_format="COMPLETE", **options)
+        with pytest.MonkeyPatch.context() as patch:
+            for setting in EAGER:
+                patch.setattr(*setting)
+            tuned = db.validate(*checks, result_format="COMPLETE", **options)
+        assert repr(results(tuned)) == repr(results(plain))  # as text, in which NaN equals NaN
+        if not any(result.unevaluated for result in plain):  # or a broken rewrite could hide behind its fallback
+            assert [statement.error for statement in tuned.statements if statement.error] == []
+        return tuned
+
+    return run

@@ -1,0 +1,60 @@
+"""What is tuned with default settings, and what that reveals."""
+
+import pytest
+
+import insitu
+from insitu import col
+
+pytestmark = pytest.mark.engines("postgres", "duckdb")
+
+ROWS = 250_000
+SHAPE = f"""
+SELECT CAST(n AS bigint) AS id, CASE WHEN n = 9 THEN 8 ELSE n END AS dense, n * 1000003 AS sparse,
+       row_number() OVER (ORDER BY md5(CAST(n AS text))) AS shuffled,
+       CASE WHEN n % 2 = 0 THEN 'secret' ELSE 'Secret' END AS word
+FROM generate_series(CAST(1 AS bigint), {ROWS}) AS numbers(n) ORDER BY n"""
+CHECKS = [col("dense").unique(), col("shuffled").unique(), col("sparse").unique(), col("word").matches("^[a-z]+$")]
+
+
+def bitmaps(run):
+    return [name for name in ["dense", "shuffled", "sparse"] if f"key bitmap: ({name})" in reasons(run)]
+
+
+def reasons(run):
+    return " ".join(statement.reason for statement in run.statements)
+
+
+def test_only_dense_keys_get_a_bitmap_with_or_without_statistics(db):
+    db.sql(f"CREATE TABLE t AS {SHAPE}")
+    db.sql("CREATE VIEW v AS SELECT * FROM t")
+    for table in ["t", "v", "SELECT * FROM t"]:
+        run = db.validate(*CHECKS, table=table)
+        assert bitmaps(run) == ["dense", "shuffled"]
+        assert [result.unexpected_count for result in run] == [2, 0, 0, ROWS // 2]
+        assert not any("ecret" in statement.sql for statement in run.statements)
+
+
+def test_stale_statistics_change_no_answer(db):
+    db.sql(f"CREATE TABLE t AS {SHAPE}")
+    db.sql("ANALYZE t")
+    for kept, failing in [(10, [2, 0, 0, 5]), (0, [0, 0, 0, 0])]:
+        db.sql(f"DELETE FROM t WHERE id > {kept}")
+        assert [result.unexpected_count for result in db.validate(*CHECKS)] == failing
+
+
+def test_a_small_table_or_a_view_that_is_costly_to_start_is_not_probed(db):
+    db.sql(f"CREATE TABLE t AS {SHAPE}")
+    db.sql("CREATE TABLE small AS SELECT * FROM t WHERE id < 1000")
+    db.sql("CREATE VIEW sorted AS SELECT * FROM t ORDER BY word, sparse LIMIT 200000")
+    for table in ["small", "sorted"]:
+        assert len(db.validate(CHECKS[0], table=table).statements) == 2
+
+
+def test_plan_shows_the_statements_that_a_run_sends_and_why(db, cli, tmp_path):
+    db.sql(f"CREATE TABLE t AS {SHAPE}")
+    suite = tmp_path / "suite.yml"
+    suite.write_text("table: t\ncolumns: {dense: [unique]}")
+    shown = cli("plan", suite, "--url", db.target).output
+    run = insitu.validate(suite, db.target)
+    assert "key bitmap: (dense)" in shown
+    assert all(statement.reason in shown for statement in run.statements)

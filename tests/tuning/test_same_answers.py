@@ -1,0 +1,139 @@
+"""Every rewrite, forced on small and awkward tables, against the plain plan."""
+
+from collections import Counter
+
+import pytest
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+
+import insitu
+from insitu import col
+
+pytestmark = pytest.mark.engines("postgres", "duckdb")
+x, y = col("x"), col("y")
+
+INTEGERS = [None, 0, 1, -1, 7, 8, 63, 64, -63, -64, -65, 127, 2**31, 2**63 - 1, 2**63 - 64, -(2**63), 1 - 2**63]
+SMALL_INTEGERS = [None, 0, 1, 7, 8, -1, -8, -9, 32767, -32768]
+TEXTS = [
+    None,
+    "",
+    " ",
+    "a",
+    "A",
+    "a ",
+    "ab",
+    "abc",
+    "abcd",
+    "é",
+    "e\u0301",
+    "ééé",
+    "😀😀",
+    "a\nb",
+    "%_",
+    "\\",
+    "'",
+    '"',
+]
+FLOATS = [None, "0.0", "-0.0", "NaN", "Infinity", "1.5"]
+
+
+def rows_of(*columns):
+    rows = st.lists(st.tuples(*map(st.sampled_from, columns)), min_size=1, max_size=25)
+    return st.builds(lambda some, again: some + some[:again], rows, st.integers(0, 5))
+
+
+def fill(db, columns, rows):
+    db.table("t", f"id integer, {columns}", [(n, *row) for n, row in enumerate(rows)])
+
+
+def used(run, rewrite):
+    return any(f"{rewrite}:" in statement.reason for statement in run.statements)
+
+
+@settings(max_examples=25)
+@given(rows=rows_of(INTEGERS, SMALL_INTEGERS))
+@example(rows=[(5, 1)] * 3 + [(6, 1)])  # odd, so no parity shows it
+@example(rows=[(5, 1)] * 4 + [(6, 1)] * 2)
+@example(rows=[(None, 0), (0, None), (0, 0), (None, None), (None, 0), (None, None)])
+def test_integer_keys(db, both_ways, rows):
+    fill(db, "x bigint, y smallint", rows)
+    run = both_ways(
+        x.unique(),
+        insitu.unique("x", "y"),
+        insitu.unique("y", "x", "id"),
+        y.unique(nulls="fail"),
+        y.unique(where="id % 3 <> 1"),
+        insitu.unique("y", "x", ignore="any_missing"),
+    )
+    assert used(run, "key bitmap")
+    for result, keys in [(run.results[0], [row[:1] for row in rows]), (run.results[1], rows)]:
+        sizes = [size for key, size in Counter(keys).items() if size > 1 and set(key) != {None}]
+        assert (result.metrics["duplicate_group_count"], result.unexpected_count) == (len(sizes), sum(sizes))
+
+
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize(
+    ("type_name", "low", "high"),
+    [("TINYINT", -128, 127), ("UTINYINT", 0, 255), ("UBIGINT", 0, 2**64 - 1), ("HUGEINT", -(2**127), 2**127 - 1)],
+)
+def test_every_width_of_integer(db, both_ways, type_name, low, high):
+    values = [low, low + 1, low + 64, high, high, high, high - 63, high - 64, 2, None]
+    fill(db, f"x {type_name}, y bigint", [(value, -1) for value in values])
+    run = both_ways(x.unique(), insitu.unique("x", "y"))
+    assert used(run, "key bitmap")
+    assert [result.unexpected_count for result in run] == [3, 3]
+
+
+@settings(max_examples=15)
+@given(rows=rows_of(TEXTS, FLOATS, ["1.0", "1.00", "2", None], [1, 2, None]))
+def test_other_keys(db, both_ways, rows):
+    fill(db, "x text, y double precision, z numeric, n integer", rows)
+    keys = ["x", "y", "z", "xy", "xz", "xn"]
+    run = both_ways(*(insitu.unique(*key) for key in keys), where="id <> 2")
+    assert used(run, "key hashes") == (db.name == "postgres")
+
+
+@settings(max_examples=15)
+@given(rows=rows_of(TEXTS), low=st.integers(0, 3), members=st.lists(st.sampled_from(TEXTS), max_size=4))
+def test_tests_of_text(db, both_ways, rows, low, members):
+    fill(db, "x text", rows)
+    run = both_ways(
+        x.in_(["a", "é", *members]),
+        x.not_in(["", "'", *members], nulls="fail"),
+        x.length(low, low + 1),
+        x.length(low, low + 2, strict_min=True, strict_max=True, nulls="fail"),
+        x.matches("^[a-z]+$"),
+        x.matches(r"^\S*$", nulls="fail", where="id > 0"),
+        x.matches(".", missing=["a"]),
+        insitu.expect("free_form", "NOT (x IN ('a', 'ab') OR id = 1) OR x NOT IN ('a', 'A')"),
+    )
+    rewrites = {"postgres": ["hashed sets", "short lengths", "known matches"], "duckdb": ["once per value"]}
+    assert all(used(run, rewrite) for rewrite in rewrites[db.name])
+
+
+@settings(max_examples=10)
+@given(children=rows_of(SMALL_INTEGERS, TEXTS[:5]), parents=rows_of(SMALL_INTEGERS, TEXTS[:5]))
+def test_references(db, both_ways, children, parents):
+    fill(db, "x integer, y text", children)
+    db.table("parent", "x bigint, y text", parents)
+    run = both_ways(
+        x.references("parent.x"),
+        y.references("parent.y", nulls="fail"),
+        x.references("t.id", where="id > 1"),
+        insitu.references(["x", "y"], "parent"),
+    )
+    assert used(run, "anti-join")
+
+
+def test_text_that_its_collation_or_padding_would_merge(db, both_ways):
+    caseless = {"duckdb": "text COLLATE NOCASE", "postgres": "char(3)"}[db.name]
+    fill(db, f"x {caseless}", [("a",), ("A",), ("A",), ("b ",), ("b",)])
+    run = both_ways(x.unique(), x.in_(["a", "b"]), x.matches("^a$"), x.length(1, 1))
+    assert all(result.unexpected_count for result in run.results[:3])
+
+
+def test_a_check_that_raises_keeps_its_own_error_and_spares_the_others(db, both_ways):
+    fill(db, "x text", [("1",), ("a",), ("a",)])
+    raises = "CAST(x AS integer) > 0"
+    run = both_ways(x.in_(["1", "2"], where=raises), col("id").unique(where=raises), x.in_(["1", "3"]), x.unique())
+    assert [result.status for result in run] == ["errored", "errored", "failed", "failed"]
