@@ -18,7 +18,8 @@ from engines import Database, Unavailable
 class Cluster:
     """A private server on loopback, which lets anyone in as `postgres`."""
 
-    def __init__(self, **settings):
+    def __init__(self, locale="C", **settings):
+        self.locale = locale
         installed = [shutil.which("initdb"), *sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), reverse=True)]
         if not any(installed):
             raise Unavailable("Postgres. Install its server, or set INSITU_TEST_POSTGRES_URL (see docker-compose.yml)")
@@ -34,7 +35,7 @@ class Cluster:
         self.folder = tempfile.mkdtemp(prefix="insitu-postgres-")
         if self.user:
             shutil.chown(self.folder, self.user)
-        self.run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+        self.run("initdb", "-U", "postgres", "-A", "trust", "-E", "UTF8", f"--locale={self.locale}", "--no-sync")
         self.control("start")
         return self
 
