@@ -91,16 +91,13 @@ class Run(_Reports, RunRecord):
         return {result.step: result.n_failed for result in self.results}
 
     def warning(self) -> dict[int, bool]:
-        return self._reached(Severity.WARNING)
+        return words.by_step(self, Severity.WARNING)
 
     def critical(self) -> dict[int, bool]:
-        return self._reached(Severity.CRITICAL)
+        return words.by_step(self, Severity.CRITICAL)
 
     def error(self) -> dict[int, bool]:
-        return self._reached(Severity.ERROR)
-
-    def _reached(self, level: Severity) -> dict[int, bool]:
-        return {result.step: words.reaches(result, level) for result in self.results}
+        return words.by_step(self, Severity.ERROR)
 
     def assert_passing(self) -> None:
         """Raises AssertionError if any row failed, or any check could not be evaluated."""
