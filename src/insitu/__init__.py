@@ -11,8 +11,7 @@ from insitu.actions import (
     get_action_metadata,
     get_validation_summary,
 )
-from insitu.api import Checkpoint, Run, checkpoint, load_run, validate
-from insitu.formats import load_suite
+from insitu.api import Checkpoint, Run, checkpoint, load_run, load_suite, validate
 from insitu.formats.python import builder, col, each, expect, python_name
 from insitu.model import (
     Actions,

@@ -224,3 +224,17 @@ def test_actions_in_yaml_print_beside_json_and_show_in_the_exit_code(db, cli, tm
     assert (done.exit_code, done.stderr) == (3, "look at one\nits own\n")
     problems = json.loads(done.stdout)["runs"][0]["problems"]
     assert problems == ["the final action Slack failed: the environment variable NO_SUCH_HOOK is not set"]
+
+
+@pytest.mark.parametrize(
+    ("actions", "cause"),
+    [
+        ("error:\n    - slack:\n        timout: 3", r"s.yml:5: Slack has no setting 'timout'; did you mean 'timeout'"),
+        ("error: [fine]\n  critical: {mail: {}}", r"s.yml:4: unknown notifier 'mail'; did you mean 'email'"),
+        ("highest_only: no", r"s.yml:3: highest_only is true or false"),
+    ],
+)
+def test_a_mistake_in_a_files_actions_is_found_on_loading_with_its_line(tmp_path, actions, cause):
+    (suite := tmp_path / "s.yml").write_text(f"columns: {{x: [not_null]}}\nactions:\n  {actions}")
+    with pytest.raises(insitu.SuiteError, match=cause):
+        insitu.load_suite(suite)

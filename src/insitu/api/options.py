@@ -9,11 +9,11 @@ from uuid import uuid4
 
 import msgspec
 
+from insitu import formats
 from insitu.actions import check_action
 from insitu.execute import Request
-from insitu.formats import load_suite
 from insitu.formats.place import mapping
-from insitu.model import LEVELS, Condition, ResultFormat, Suite, SuiteError, did_you_mean
+from insitu.model import Condition, ResultFormat, Suite, SuiteError, did_you_mean
 from insitu.model.suite import as_tuple
 from insitu.rules.values import instant
 
@@ -34,11 +34,17 @@ class Options(TypedDict, total=False):
     progress: Callable[[str], object] | None  # told the reason for each statement as it starts
 
 
+def load_suite(source: str | os.PathLike[str] | Mapping[str, Any]) -> Suite:
+    """A suite from a file or a mapping, in any format that insitu reads. Raises SuiteError, naming the place."""
+    return formats.load_suite(source, check_action)
+
+
 def make_request(suite: SuiteLike, target: Any, options: Options) -> Request:
     for name in options.keys() - Options.__optional_keys__:
         raise SuiteError(f"there is no option {name!r}{did_you_mean(name, Options.__optional_keys__)}")
     suite = suite if isinstance(suite, Suite) else load_suite(suite)
-    _check_actions(suite)
+    for action in suite.every_action():  # now, and not only on the day that it is needed
+        check_action(action)
     result_format = _result_format(options.get("result_format"))
     table, skip, timeout = options.get("table"), options.get("skip") or (), options.get("timeout")
     if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 1e9):
@@ -58,13 +64,6 @@ def make_request(suite: SuiteLike, target: Any, options: Options) -> Request:
         run_id=options.get("run_id") or str(uuid4()),
         progress=options.get("progress"),
     )
-
-
-def _check_actions(suite: Suite) -> None:
-    """Before the run, so that a mistyped notifier is not found only on the day that it is needed."""
-    groups = {id(own): own for own in (suite.actions, *(check.actions for check in suite.checks)) if own}
-    for action in (*suite.final_actions, *(a for own in groups.values() for level in LEVELS for a in own.at(level))):
-        check_action(action)
 
 
 def _result_format(given: Any) -> ResultFormat:

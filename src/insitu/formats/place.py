@@ -25,3 +25,14 @@ def mapping(given: Any, what: str, known: Collection[str] | None = None) -> Mapp
         if known is not None and key not in known:
             raise SuiteError(f"unknown key {key!r} in {what}{did_you_mean(key, known)}", key)
     return given or {}
+
+
+def path_to(item: object, document: Any) -> tuple[str | int, ...] | None:
+    """The keys and positions that lead to this very object."""
+    if document is item:
+        return ()
+    if isinstance(document, Mapping | list):
+        for step, part in document.items() if isinstance(document, Mapping) else enumerate(document):
+            if (rest := path_to(item, part)) is not None:
+                return (step, *rest)
+    return None

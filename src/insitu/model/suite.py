@@ -64,6 +64,10 @@ class Actions:
     critical: Action | Sequence[Action] | None = None
     highest_only: bool = True
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.highest_only, bool):
+            raise SuiteError(f"highest_only is true or false, not {self.highest_only!r}", "highest_only")
+
     def at(self, level: Severity) -> tuple[Action, ...]:
         return as_tuple(getattr(self, level)) if level in LEVELS else ()
 
@@ -148,6 +152,10 @@ class Suite:
             parameters=dict(parameters or {}),
             meta=dict(meta or {}),
         )
+
+    def every_action(self) -> list[Action]:
+        groups = {id(own): own for own in (self.actions, *(check.actions for check in self.checks)) if own}
+        return [*self.final_actions, *(each for own in groups.values() for level in LEVELS for each in own.at(level))]
 
 
 def as_tuple(given: Any) -> tuple[Any, ...]:
