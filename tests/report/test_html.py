@@ -124,7 +124,7 @@ def test_hostile_text_stays_text(show, hostile, text):
     run = replace(hostile(text), id=text, table=text, where=text, problems=(text,))
     page = show(insitu.Checkpoint((run, run)).to_html(), bypass_csp=True)  # escaping must hold on its own
     assert (page.locator("script").count(), page.locator("img, [onerror]").count()) == (1, 0)
-    for place in (".contents b", ".note", "summary b", "summary em", "th", "td", ".commonest code"):
+    for place in (".contents button", ".note", "summary b", "summary em", "th", "td", ".commonest code"):
         assert text in page.locator(place).all_text_contents(), place
 
 
@@ -152,6 +152,8 @@ def test_a_checkpoint_is_as_bad_as_its_worst_run(show, orders):
     expect(page.locator(".verdict strong")).to_have_text("Incomplete")
     expect(page.locator(".contents .outcome")).to_have_text(["Passed", "Incomplete"])
     expect(page.locator(".note")).to_have_text(str(gone.value))
+    page.get_by_role("button", name="Passed 1").click()
+    expect(page.get_by_role("heading", name="refunds")).to_be_hidden()
 
 
 def test_two_thousand_checks_with_long_samples_make_a_bounded_page(show, orders):

@@ -69,6 +69,12 @@ def test_the_verdict(orders, check, verdict):
     assert printed(orders(check)).splitlines()[-1] == verdict
 
 
+def test_a_rule_is_told_with_its_filter_and_its_worst_segment_first(orders):
+    text = printed(orders(col("id").at_least(50, where="id <> 99", segment_by="status")))
+    assert "id is at least 50, where id <> 99" in text
+    assert re.findall(r"status = (\w+)", text) == ["lost", "paid"]
+
+
 def test_a_share_never_rounds_to_none_or_all(db):
     db.sql("CREATE TABLE t AS SELECT n AS id FROM generate_series(1, 10000) AS r (n)")
     assert re.findall(r"\((.*%)\)", printed(db.validate(col("id").at_least(2), col("id").at_most(1)))) == [

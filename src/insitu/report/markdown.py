@@ -32,7 +32,7 @@ def _section(run: RunRecord, *, alone: bool) -> Iterator[str]:
     if alone:
         yield f"**{_code(run.suite)}** on {facts}"
     else:
-        yield from (f"### {MARKS[verdict.tone]} {_code(run.suite)}", "", f"{verdict}. On {facts}")
+        yield from (f"### {MARKS[verdict.tone]} {_code(run.suite)}", "", facts, "", f"{verdict}.")
     for trouble in words.troubles(run):
         yield from ("", f"> {_code(trouble)}")
     pressing = words.pressing(run)
@@ -49,7 +49,7 @@ def _row(result: Result) -> str:
     cells = (
         f"{MARKS[outcome]} {outcome}",
         _code(result.name),
-        _code(result.description),
+        _code(words.rule(result)),
         "<br>".join(map(_code, found)),
     )
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"

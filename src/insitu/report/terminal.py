@@ -77,7 +77,7 @@ class _Layout:
             yield [label, (name.rstrip(), "bold" if pressing else "")]
             yield from self.paragraph(finding, "" if pressing else "dim")
         if pressing:
-            yield from self.paragraph(words.clip(result.description, 300), "dim")
+            yield from self.paragraph(words.clip(words.rule(result), 300), "dim")
         for note in (*words.notes(result), *words.failing_segments(result, MAX_SEGMENTS)):
             yield from self.paragraph(note, "magenta" if result.unevaluated else "")
         if self.queries and result.n_failed and result.unexpected_index_query:

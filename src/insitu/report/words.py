@@ -96,7 +96,7 @@ def needs_attention(result: Result) -> bool:
 
 
 def worst_first(results: Iterable[Result]) -> list[Result]:
-    return sorted(results, key=lambda result: OUTCOMES.index(outcome(result)))
+    return sorted(results, key=lambda each: (OUTCOMES.index(outcome(each)), -each.n_failed / (each.n_evaluated or 1)))
 
 
 def reaches(result: Result, level: Severity) -> bool:
@@ -116,6 +116,10 @@ def level_state(result: Result, level: Severity) -> bool | None:
 def by_step(run: RunRecord, level: Severity) -> dict[int, bool]:
     """Whether each step reached this very level. One that could not be evaluated counts as having reached all."""
     return {result.step: result.unevaluated or bool(level_state(result, level)) for result in run.results}
+
+
+def rule(result: Result) -> str:
+    return f"{result.description}, where {result.where}" if result.where else result.description
 
 
 def finding(result: Result, *, values: bool = True) -> str:
@@ -181,13 +185,14 @@ def failing_segments(result: Result, limit: int) -> list[str]:
 def sentence(result: Result, *, values: bool = True) -> str:
     """The rule and what was found."""
     remarks = notes(result, values=values)
-    return printable(". ".join([f"{result.description}: {finding(result, values=values)}", *remarks]))
+    return printable(". ".join([f"{rule(result)}: {finding(result, values=values)}", *remarks]))
 
 
 def facts(run: RunRecord) -> list[str]:
     """Where and how long it ran."""
     rows = [] if run.row_count is None else [count(run.row_count, "row")]
-    return [printable(fact) for fact in (run.table, run.engine, *rows, duration(run.seconds)) if fact]
+    took = [duration(run.seconds)] if run.seconds else []
+    return [printable(fact) for fact in (run.table, run.engine, *rows, *took) if fact]
 
 
 def troubles(run: RunRecord) -> tuple[str, ...]:
@@ -212,7 +217,8 @@ def verdict(runs: Sequence[RunRecord]) -> Verdict:
 
     parts = []
     if failing:
-        levels = ", ".join(f"{seen[level]:,} {level}" for level in reversed(LEVELS) if seen[level])
+        levels = ", ".join(count(seen[level], level) for level in reversed(LEVELS) if seen[level])
+        levels = levels.replace("criticals", "critical")
         parts.append(f"{failing:,} of {checks} failed ({levels or 'no threshold reached'})")
     elif seen["passed"]:
         parts.append(f"{seen['passed']:,} of {checks} passed")

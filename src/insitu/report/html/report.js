@@ -1,5 +1,6 @@
 const nav = document.querySelector("nav");
 const search = nav.querySelector("input");
+const runs = document.querySelectorAll(".run");
 const checks = [...document.querySelectorAll(".check")].map((element) => ({
   element,
   text: element.querySelector(".rule").textContent.toLowerCase(),
@@ -12,6 +13,9 @@ function filter() {
   const outcomes = chosen.dataset.filter.split(" ");
   for (const { element, text } of checks) {
     element.hidden = !outcomes.includes(element.dataset.outcome) || !text.includes(wanted);
+  }
+  for (const run of runs) {
+    run.hidden = (chosen !== all || wanted !== "") && !run.querySelector(".check:not([hidden])");
   }
   for (const button of nav.querySelectorAll("button")) {
     button.setAttribute("aria-pressed", button === chosen);
@@ -36,6 +40,8 @@ document.addEventListener("click", (event) => {
   const button = event.target.closest("button");
   if (button?.matches(".copy")) {
     copy(button);
+  } else if (button?.matches("[data-run]")) {
+    runs[button.dataset.run].scrollIntoView();
   } else if (button?.matches("[data-filter]")) {
     chosen = button === chosen ? all : button;
     filter();
