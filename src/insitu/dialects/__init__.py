@@ -21,6 +21,7 @@ _MODULES = {
     "postgres": "postgres",
     "duckdb": "duckdb",
     "_duckdb": "duckdb",
+    "snowflake": "snowflake",
 }
 
 

@@ -46,6 +46,7 @@ class Driver:
         self.tag = tag
         self.writable = writable
         self.reveal_values = False  # in error messages
+        self.timeout: float | None = None  # the run's, for an engine whose server can enforce it too
         self.snapshot_held = False  # since the last `reading` began
         self.last_query_id: str | None = None
         self.connection = self.connect(target, cleanup)

@@ -59,7 +59,10 @@ def refuse_side_effects(tree: Expr, dialect: Dialect) -> None:
     for node in tree.walk():
         if isinstance(node, _WRITES):
             raise CheckError(f"SQL in a check may only read, and this has {node.key.upper()}")
-        if isinstance(node, exp.Anonymous) and forbidden.match(node.name.lower()):
+        if isinstance(node, exp.DynamicIdentifier) and "expressions" in node.args:
+            raise CheckError("SQL in a check may only read, so it cannot call a function whose name is a value")
+        of_sequence = isinstance(node, exp.Column) and node.table and node.name.lower() == "nextval"
+        if (of_sequence or isinstance(node, exp.Anonymous)) and forbidden.match(node.name.lower()):
             raise CheckError(f"SQL in a check may only read, and {node.name}() has side effects")
 
 

@@ -53,6 +53,7 @@ class Session:
         driver_class, target = driver_for(target)
         driver = driver_class(target, self._cleanup, tag=f"insitu {self.request.run_id}", writable=writable)
         driver.reveal_values = self.request.result_format.row_limit > 0
+        driver.timeout = self.request.timeout
         self.databases[name] = Database(self, name, driver)
         return self.databases[name]
 

@@ -12,7 +12,7 @@ from insitu.rules.values import instant
 
 _COMPARING = (*COMPARISONS.values(), exp.Between, exp.In, exp.NullSafeEQ, exp.NullSafeNEQ, exp.Sub)
 _READING_THE_CLOCK = (
-    *(exp.Date, exp.DateTrunc, exp.TimestampTrunc, exp.TimeToStr, exp.ToChar, exp.Extract),
+    *(exp.Date, exp.TsOrDsToDate, exp.DateTrunc, exp.TimestampTrunc, exp.TimeToStr, exp.ToChar, exp.Extract),
     *(exp.Year, exp.Quarter, exp.Month, exp.Week, exp.Day, exp.DayOfWeek, exp.DayOfMonth, exp.Hour, exp.Minute),
 )
 _CLOCK_TYPES = (exp.DType.DATE, exp.DType.TIME, exp.DType.TIMESTAMP, exp.DType.TIMESTAMPNTZ, *exp.DataType.TEXT_TYPES)
@@ -36,7 +36,7 @@ def pin_to_utc(root: Expr, columns: Mapping[str, Column], dialect: Dialect) -> N
                 return zoned(node.this)
             case exp.Sub() if zoned(node.expression) is None and not node.expression.is_string:
                 return zoned(node.this)
-            case exp.Date() | exp.DateTrunc() | exp.TimestampTrunc():
+            case exp.Date() | exp.TsOrDsToDate() | exp.DateTrunc() | exp.TimestampTrunc():
                 return False if zoned(node.this) is not None else None
         return None
 

@@ -1,0 +1,288 @@
+"""Snowflake: a snowflake-sqlalchemy URL, or a user's own engine or connection.
+
+The facts that this rests on are in dialects/snowflake/probes.sql, each with its page of Snowflake's reference.
+"""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from datetime import timedelta
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, ClassVar
+
+from sqlalchemy import URL, Connection, Engine, event
+from sqlalchemy.exc import DBAPIError
+from sqlglot import exp
+from sqlglot.errors import ErrorLevel
+from sqlglot.generators.snowflake import SnowflakeGenerator
+
+from insitu.dialects import trees
+from insitu.dialects.dialect import Dialect
+from insitu.dialects.driver import Driver, Relation, borrow, shown
+from insitu.dialects.passthrough import passthrough
+from insitu.dialects.patterns import POSIX
+from insitu.dialects.trees import Expr
+from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, find_name
+
+
+class _Generator(SnowflakeGenerator):
+    pins: dict[tuple[str, ...], str]  # the Time Travel clause of each table that is being held still
+
+    def table_parts(self, expression: exp.Table) -> str:
+        pin = "" if expression.args.get("when") else self.pins.get(_folded(expression), "")
+        return super().table_parts(expression) + pin
+
+    def ordered_sql(self, expression: exp.Ordered) -> str:
+        # sqlglot leaves out the default, which an account can change.
+        text = super().ordered_sql(expression)
+        nulls = " NULLS FIRST" if expression.args.get("nulls_first") else " NULLS LAST"
+        return text.removesuffix(nulls) + nulls
+
+
+class Snowflake(Dialect):
+    name = "snowflake"
+    regex = POSIX
+    max_columns = 1000
+    max_branches = 100
+    max_bytes = 1_000_000
+    side_effects = frozenset({"system$*", "getnextval", "nextval"})
+    type_names: ClassVar[dict[Kind, str]] = {
+        **Dialect.type_names,
+        Kind.FLOAT: "DOUBLE",
+        Kind.TIMESTAMP: "TIMESTAMP_NTZ",  # an account can make plain TIMESTAMP mean any of the three
+        Kind.TIMESTAMPTZ: "TIMESTAMP_TZ",
+    }
+
+    @cached_property
+    def _generator(self) -> _Generator:
+        generator = _Generator(dialect=self.grammar, unsupported_level=ErrorLevel.RAISE, comments=False)
+        generator.pins = {}
+        return generator
+
+    @contextmanager
+    def pinned(self, pins: dict[tuple[str, ...], str]) -> Iterator[None]:
+        """A block in which these tables, and no others, are written with these clauses."""
+        before, self._generator.pins = self._generator.pins, pins
+        try:
+            yield
+        finally:
+            self._generator.pins = before
+
+    def literal(self, value: Any) -> Expr:
+        if isinstance(value, float | Decimal) and abs(float(value)) == math.inf:
+            return self.cast(trees.text(str(float(value))), Kind.FLOAT)
+        if isinstance(value, timedelta):  # an interval counts in whole numbers
+            return exp.Interval(this=trees.text(f"{value // timedelta(microseconds=1)} microseconds"))
+        return super().literal(value)
+
+    def by_code_point(self, text: Expr) -> Expr:
+        return trees.call("COLLATE", text, trees.text(""))  # not 'utf8': IN and regexes refuse any collation
+
+    def extreme(self, function: str, value: Expr, column: Column) -> Expr:
+        if column.kind is Kind.BOOLEAN:
+            return trees.call("BOOLAND_AGG" if function == "MIN" else "BOOLOR_AGG", value)
+        return super().extreme(function, value, column)
+
+    def widened(self, value: Expr, column: Column) -> Expr:
+        return value  # every float has 64 bits, and arithmetic widens a NUMBER by itself
+
+    def search(self, text: Expr, pattern: Expr) -> Expr:
+        # REGEXP_LIKE matches the whole text. What REGEXP_INSTR makes of an empty match is not documented.
+        anything = f"{POSIX.any_character}*"
+        return trees.call("REGEXP_LIKE", text, trees.text(f"{anything}({pattern.name}){anything}"))
+
+    def in_utc(self, zoned: Expr) -> Expr:
+        return self.cast(trees.call("CONVERT_TIMEZONE", trees.text("UTC"), zoned), Kind.TIMESTAMP)
+
+    def as_instant(self, naive: Expr) -> Expr:
+        since_epoch = trees.call("DATE_PART", exp.var("EPOCH_NANOSECOND"), self.cast(naive, Kind.TIMESTAMP))
+        return trees.call("TO_TIMESTAMP_TZ", since_epoch, trees.number(9))  # a cast would use the session's zone
+
+
+_KINDS = {
+    **dict.fromkeys(["NUMBER", "DECFLOAT"], Kind.DECIMAL),
+    **dict.fromkeys(["TIMESTAMP_LTZ", "TIMESTAMP_TZ"], Kind.TIMESTAMPTZ),
+    **dict.fromkeys(["VARIANT", "OBJECT", "ARRAY", "MAP"], Kind.JSON),
+    **{kind.name: kind for kind in (Kind.FLOAT, Kind.BOOLEAN, Kind.DATE, Kind.TIME, Kind.BINARY, Kind.UUID)},
+    "VARCHAR": Kind.TEXT,
+    "TIMESTAMP_NTZ": Kind.TIMESTAMP,
+}
+
+_NOT_FOUND, _TOO_OLD, _NO_WAREHOUSE = {2003, 2043}, 707, 606  # Snowflake's error numbers
+
+
+class SnowflakeDriver(Driver):
+    dialect_class = Snowflake
+    dialect: Snowflake
+
+    def connect(self, target: Any, cleanup: ExitStack) -> Connection:
+        try:
+            from snowflake import connector
+        except ImportError:
+            raise SuiteError("Snowflake needs its driver: install insitu with the extra [snowflake]") from None
+        self.connector: Any = connector
+        self.raw: Any = target
+        if isinstance(target, URL):
+            self.raw = self._open(target)
+            cleanup.callback(self.raw.close)
+        elif isinstance(target, Engine | Connection):
+            try:
+                self.raw = borrow(target, cleanup).connection.driver_connection
+            except DBAPIError as error:
+                raise self._unreachable(target.engine.url, error.orig or error) from None
+        elif not isinstance(target, connector.SnowflakeConnection):
+            raise SuiteError(f"insitu cannot validate a {type(target).__name__}: give its connection and a table")
+        self._running = False
+        self._has_history: set[Expr] = set()
+        connection = passthrough(connector, self.raw, cleanup)
+        event.listen(connection.engine, "do_execute_no_params", self._send)
+        return connection
+
+    def _open(self, url: URL) -> Any:
+        # snowflake-sqlalchemy takes a key's path only from connect_args, which the command line does not have.
+        key = {name: url.query[name] for name in ["private_key_file"] if name in url.query}
+        try:
+            _, login = url.get_dialect()().create_connect_args(url.difference_update_query(key))
+            login = {name: value for name, value in login.items() if name != "autocommit"}
+            return self.connector.connect(**login, **key)  # given nothing, it opens the default named connection
+        except Exception as error:  # a key file fails with the errors of several libraries
+            raise self._unreachable(url, error) from None
+
+    def _unreachable(self, url: URL, error: BaseException) -> DatabaseError:
+        return DatabaseError(f"cannot connect to {shown(url)}: {_message(error)}", transient=self._is_network(error))
+
+    def _is_network(self, error: BaseException) -> bool:
+        return isinstance(error, self.connector.OperationalError | self.connector.InterfaceError)
+
+    def _send(self, cursor: Any, statement: str, _context: Any) -> bool:
+        """Settings travel with each statement: that takes no round trip, and never changes a user's session."""
+        settings = {"QUERY_TAG": self.tag, "TIMEZONE": "UTC"}
+        if self.timeout is not None:  # so that the server stops even if this process is killed
+            settings["STATEMENT_TIMEOUT_IN_SECONDS"] = str(min(math.ceil(self.timeout) + 1, 604_800))
+        keyword = "_statement_params" if self.connector.__version__.startswith("4.") else "statement_parameters"
+        self._running, self.last_query_id = True, None
+        try:
+            self.last_query_id = cursor.execute(statement, **{keyword: settings}).sfqid
+        except self.connector.Error as error:
+            self.last_query_id = error.sfqid
+            raise
+        finally:
+            self._running = False
+        return True
+
+    @contextmanager
+    def reading(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
+        """Snowflake has no read-only transaction, and no snapshot but Time Travel, so this begins none."""
+        tables = {r.source for r in relations if isinstance(r.source, exp.Table)}
+        held = [table for table in tables if table in self._has_history]
+        pins = self._pins(held) if held else {}
+        self.snapshot_held = len(pins) == len(tables)
+        with self.dialect.pinned(pins):
+            yield
+
+    def _pins(self, tables: Sequence[exp.Table]) -> dict[tuple[str, ...], str]:
+        """A statement marks the moment, since the clock can differ slightly from the times of commits."""
+        if self.in_transaction():  # the past would lack its uncommitted rows
+            return {}
+        pins = dict.fromkeys(map(_folded, tables), f" AT (STATEMENT => {self.quote(self.last_query_id)})")
+        with suppress(CheckError), self.dialect.pinned(pins):  # hybrid and shared tables, among others, refuse
+            self.run(trees.union_all([trees.select([trees.number(1)], table, where=exp.false()) for table in tables]))
+            return pins
+        return {}
+
+    def in_transaction(self) -> bool:
+        return self.run("SELECT CURRENT_TRANSACTION()")[0][0] is not None
+
+    def failing_query(self, relation: Relation, query: exp.Query) -> str:
+        with self.dialect.pinned({}):  # it must still run when the table's history has expired
+            return self.dialect.sql(query)
+
+    def find(self, parts: Sequence[str]) -> Relation | None:
+        database, schema, table = [self.raw.database, self.raw.schema][: 3 - len(parts)] + list(parts)
+        if not database or not schema:
+            missing = "schema" if database else "database"
+            raise CheckError(f"the connection has no {missing}: write {table!r} as database.schema.table")
+        # A wildcard for each awkward character, which leaves nothing to escape.
+        objects = self._objects(database, schema, like=re.sub(r"[^A-Za-z0-9]", "_", table))
+        if (name := find_name(table, objects)) is None:
+            return None
+        found = objects[name]
+        source, is_table = trees.table(found["database_name"], found["schema_name"], name), found["kind"] != "VIEW"
+        if is_table and int(found["retention_time"] or 0) > 0:
+            self._has_history.add(source)
+        self.snapshot_held = False  # it is too late for `reading` to hold this one
+        with self.dialect.pinned({}):
+            described = self.run(exp.Describe(this=source, kind="TABLE"))
+        columns = tuple(_column(row[0], row[1], collated=" COLLATE " in row[1]) for row in described)
+        rows = found["rows"] if is_table else None
+        return Relation(f"{found['schema_name']}.{name}", name, source, columns, is_table, rows)
+
+    def table_names(self, schema: str | None = None) -> list[str]:
+        schema = schema or self.raw.schema
+        return sorted(self._objects(self.raw.database, schema, like="%")) if self.raw.database and schema else []
+
+    def _objects(self, database: str, schema: str, like: str) -> dict[str, dict[str, Any]]:
+        """A schema's tables and views by name. SHOW, unlike INFORMATION_SCHEMA, wakes no warehouse."""
+        if (exact := self._database(database)) is None:
+            return {}
+        scope = self.dialect.sql(trees.name(exact))
+        found = self._show(f"OBJECTS LIKE {self.quote(like)} IN DATABASE {scope}")
+        own = find_name(schema, {row["schema_name"] for row in found})
+        return {row["name"]: row for row in found if row["schema_name"] == own}
+
+    def _database(self, name: str) -> str | None:
+        if name.upper() == (self.raw.database or "").upper():
+            return str(self.raw.database)
+        return find_name(name, [row["name"] for row in self._show("TERSE DATABASES")])
+
+    def _show(self, what: str) -> list[dict[str, Any]]:
+        with self.executing(f"SHOW {what}") as result:
+            return [dict(row) for row in result.mappings()]
+
+    def describe(self, source: Expr) -> tuple[Column, ...]:
+        with self.executing(trees.select([exp.Star()], source, limit=0)) as result:
+            described: Any = result.cursor.description
+        names = self.connector.constants.FIELD_ID_TO_NAME
+        columns = []
+        for column in described:
+            spellings = {"FIXED": f"NUMBER({column.precision},{column.scale})", "REAL": "FLOAT", "TEXT": "VARCHAR"}
+            declared = spellings.get(names[column.type_code], names[column.type_code])
+            columns.append(_column(column.name, declared, collated=True))  # a query does not tell its collations
+        return tuple(columns)
+
+    def cancel(self) -> None:
+        if self._running:
+            self.raw.cursor().execute(f"SELECT SYSTEM$CANCEL_ALL_QUERIES({self.raw.session_id:d})")
+
+    def explain(self, error: BaseException) -> InsituError:
+        message, number = _message(error), getattr(error, "errno", None)
+        state = getattr(error, "sqlstate", None) or ""
+        if self._is_network(error) or state.startswith("08") or str(number).startswith("390"):
+            return DatabaseError(f"the connection was lost: {message}", transient=True)
+        if number == _TOO_OLD and self.dialect._generator.pins and self.snapshot_held:
+            return DatabaseError(f"a table was replaced during the run: {message}", transient=True)
+        if state.startswith("57"):  # cancelled, timed out, or with no warehouse to run on
+            return DatabaseError(message, transient=number != _NO_WAREHOUSE)
+        return CheckError(message if state.startswith(("42", "02", "0A")) else self.without_values(message))
+
+
+def _folded(table: exp.Table) -> tuple[str, ...]:
+    return tuple(part.name if part.args.get("quoted") else part.name.upper() for part in table.parts)
+
+
+def _column(name: str, declared: str, *, collated: bool) -> Column:
+    kind = _KINDS.get(re.split(r"[( ]", declared)[0], Kind.OTHER)
+    if digits := re.fullmatch(r"NUMBER\((\d+),(\d+)\)", declared):
+        precision, scale = int(digits[1]), int(digits[2])
+        return Column(name, declared, kind, precision, scale) if scale else Column(name, declared, Kind.INTEGER)
+    return Column(name, declared, kind, 64 if kind is Kind.FLOAT else None, collated=collated and kind is Kind.TEXT)
+
+
+def _message(error: BaseException) -> str:
+    """On one line: Snowflake puts the cause on the second."""
+    return " ".join(str(getattr(error, "raw_msg", None) or error).split())
+
+
+DRIVER = SnowflakeDriver
