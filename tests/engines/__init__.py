@@ -37,6 +37,10 @@ class Database:
         """Runs a query of insitu's untouched, as another client would: in another time zone and search path."""
         raise NotImplementedError
 
+    def without_scratch_names(self, sql):
+        """The SQL as it would be on every run, for an engine whose scratch schema has a random name."""
+        return sql
+
     def table(self, name, columns, rows=()):
         """Creates or replaces a table: `db.table("t", "id integer, x text", [(1, "a")])`."""
         self.sql(f"DROP TABLE IF EXISTS {name}")

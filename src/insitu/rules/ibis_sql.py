@@ -64,26 +64,27 @@ def _shadowed(column: exp.Column) -> bool:
     return inner is not None and any(source.alias == column.table for source in inner.find_all(exp.Table, exp.Subquery))
 
 
-def _compile(table: Any, dialect: Dialect) -> Expr:
-    stock = type(getattr(compilers, dialect.ibis_compiler or dialect.name).compiler)
+def _stock_compiler(dialect: Dialect) -> Any:
+    return getattr(compilers, dialect.ibis_compiler or dialect.name).compiler
 
-    class Guarded(stock):  # type: ignore[misc,valid-type]
+
+def _compile(table: Any, dialect: Dialect) -> Expr:
+    class Guarded(type(_stock_compiler(dialect))):  # type: ignore[misc]
         """Ibis, but for the translations that change meaning from one engine to another."""
 
-        def visit_RegexSearch(self, op: Any, *, arg: Expr, pattern: Expr) -> Expr:
-            if not isinstance(op.pattern, operations.Literal):
-                raise Unsupported("a regex must be a constant, so that it can mean the same on every engine")
-            return dialect.matches(arg, op.pattern.value)
-
-        def visit_StringSQLLike(self, op: Any, *, arg: Expr, pattern: Expr, escape: Any) -> Expr:
-            like = exp.Like(this=trees.wrap(arg), expression=pattern)
-            return exp.Paren(this=exp.Escape(this=like, expression=dialect.literal(op.escape or "\\")))
-
-        def visit_TryCast(self, op: Any, *, arg: Expr, to: Any) -> Expr:
-            compiled: Expr = super().visit_TryCast(op, arg=arg, to=to)
-            if not dialect.sql(compiled.copy()).startswith("TRY_CAST"):
-                raise Unsupported(f"{dialect.name} has no try_cast; test the text with re_search instead")
-            return compiled
+        def visit_node(self, op: Any, **compiled: Any) -> Any:
+            if isinstance(op, operations.RegexSearch):
+                if not isinstance(op.pattern, operations.Literal):
+                    raise Unsupported("a regex must be a constant, so that it can mean the same on every engine")
+                return exp.Paren(this=dialect.matches(compiled["arg"], op.pattern.value))
+            if isinstance(op, operations.StringSQLLike):
+                node = exp.ILike if isinstance(op, operations.StringSQLILike) else exp.Like
+                like = node(this=trees.wrap(compiled["arg"]), expression=compiled["pattern"])
+                return exp.Paren(this=exp.Escape(this=like, expression=dialect.literal(op.escape or "\\")))
+            result = super().visit_node(op, **compiled)
+            if isinstance(op, operations.TryCast) and "TRY_CAST" not in result.sql(dialect.name):
+                raise Unsupported(f"Ibis has no safe try_cast for {dialect.name}; test the text with re_search")
+            return result
 
     tree: Expr = Guarded().to_sqlglot(table).copy()  # Ibis shares nodes, and binding edits them
     parsing.refuse_side_effects(tree, dialect)
@@ -96,7 +97,7 @@ def _ibis_type(column: Column, dialect: Dialect) -> Any:
     if column.kind is not Kind.OTHER:
         return _TYPES.get(column.kind, column.kind.value)
     try:
-        return getattr(compilers, dialect.ibis_compiler or dialect.name).compiler.type_mapper.from_string(column.type)
+        return _stock_compiler(dialect).type_mapper.from_string(column.type)
     except Exception:  # a type that Ibis cannot read must not stop checks on other columns
         return "unknown"
 

@@ -1,0 +1,93 @@
+"""Free-form checks, in SQL and in Ibis."""
+
+import ibis
+import pytest
+
+import insitu
+from insitu import col, expect
+
+x = col("x")
+
+
+def test_null_fails_a_free_form_check(db):
+    db.column("integer", [1, -1, None])
+    checks = expect("sql", "x > 0"), expect("ibis", lambda t: t.x > 0), expect("deferred", ibis._.x > 0)
+    run = db.validate(*checks, expect("skips", "x > 0", nulls="skip"), expect("not_true", "(x > 0) IS NOT TRUE"))
+    assert [db.failing_ids(result) for result in run] == [[1, 2]] * 3 + [[1], [0]]
+    assert len(run.statements) == 1
+
+
+def test_a_filter_guards_sql_that_would_raise(db):
+    db.column("text", ["1", "n/a", "-1"])
+    check = expect("CAST(x AS integer) > 0")
+    assert db.failing(expect("CAST(x AS integer) > 0", where="x <> 'n/a'")) == [2]
+    assert db.failing(check, where="x <> 'n/a'") == [2]
+
+
+def test_sql_may_use_windows_and_subqueries(db):
+    db.column("integer", [1, 3, 2, 9])
+    db.table("allowed", "v integer", [(1,), (2,)])
+    run = db.validate(
+        expect("rising", "x > lag(x) OVER (ORDER BY id)", nulls="skip"),
+        expect("rising_without", "x > lag(x) OVER (ORDER BY id)", nulls="skip", where="x <> 3"),
+        expect("listed", "x IN (SELECT v FROM allowed)"),
+        expect("correlated", "EXISTS (SELECT 1 FROM allowed WHERE v = t.x)"),
+    )
+    assert [db.failing_ids(result) for result in run] == [[2], [], [1, 3], [1, 3]]
+
+
+def test_parameters_arrive_as_values_and_never_as_sql(db):
+    db.table("t", "id integer, s text", [(0, "a"), (1, "' OR '1'='1"), (2, "c")])
+    parameters = {"hostile": "' OR '1'='1", "ids": [0, 2], "low": -1}
+    run = db.validate(
+        expect("s <> :hostile"),
+        expect("id IN (:ids)"),
+        expect("id -:low > 1"),
+        col("id").at_most(insitu.Parameter("low + 2")),
+        expect("id > :absent"),
+        parameters=parameters,
+    )
+    assert [db.failing_ids(result) for result in run.results[:4]] == [[1], [1], [0], [2]]
+    assert "absent" in run.results[4].diagnostics[0]
+
+
+def test_checks_combine_with_three_valued_logic(db):
+    db.table("t", "id integer, x integer, s text", [(0, 1, "a"), (1, -1, "a"), (2, None, "b"), (3, -1, None)])
+    positive, is_a = x.at_least(0), col("s").equals("a")
+    run = db.validate(
+        insitu.all(positive, is_a),
+        insitu.any(positive, is_a),
+        insitu.when(is_a, positive),
+        insitu.when("s = 'b'", x.not_null()),
+        insitu.any(x.unique(), is_a, nulls="fail"),
+    )
+    assert [db.failing_ids(result) for result in run] == [[1, 2, 3], [], [1], [2], [2, 3]]
+
+
+def test_ibis_writes_checks_filters_metrics_and_keys(db):
+    db.table("t", "id integer, x integer, s text", [(0, 1, "a\nb"), (1, 2, "é"), (2, 9, "A_b"), (3, 4, "a_b")])
+    run = db.validate(
+        expect("divides", lambda t: t.x / 2 > 0.25),
+        expect("regex", lambda t: t.s.re_search(r"^\w.\w$|^zzz")),
+        expect("like", lambda t: t.s.like("a\\_b")),
+        expect("below_mean", lambda t: t.x <= t.x.mean()),
+        x.at_most(2, where=lambda t: t.s.length() > 1),
+        col(lambda t: t.s.lower()).unique(),
+        insitu.metric(lambda t: t.x.sum() - t.count(), min=12, max=12),
+    )
+    assert [db.failing_ids(result) for result in run.results[:6]] == [[], [0, 1], [0, 1, 2], [2], [2, 3], [2, 3]]
+    assert run["metric"].success
+
+
+@pytest.mark.engines("postgres", "duckdb")
+def test_an_ibis_table_can_be_checked(db):
+    db.column("integer", [1, 1, 2])
+    t = ibis.table({"id": "int32", "x": "int32"}, name="t")
+    totals = t.group_by("x").aggregate(n=t.count())
+    assert db.failing(col("n").at_most(1), table=totals, key="x") == [1]
+
+
+@pytest.mark.engines("postgres")
+def test_a_cast_that_ibis_cannot_make_safe_is_unsupported(db):
+    db.column("text", ["a"])
+    assert db.result(expect("numeric", lambda t: t.x.try_cast("int").notnull())).status == "unsupported"

@@ -1,0 +1,96 @@
+"""Tables, views and queries, by every kind of connection."""
+
+import duckdb
+import psycopg
+import pytest
+import sqlalchemy as sa
+
+import insitu
+from insitu import col
+
+x = col("x")
+SUITE = insitu.Suite(
+    "test", [x.at_least(0), insitu.expect("broken", "1 / (x - x) > CAST('?' || x AS integer)")], table="t"
+)
+
+
+def answers(run):
+    return [(result.status, result.unexpected_count) for result in run]
+
+
+def test_a_view_or_a_query_is_checked_like_a_table(db):
+    db.column("integer", [1, -1, -2])
+    db.sql("CREATE VIEW v AS SELECT * FROM t WHERE id < 2")
+    for table in ("v", "V", "SELECT * FROM t WHERE id < 2;", "WITH c AS (SELECT * FROM v) SELECT * FROM c -- all"):
+        assert db.failing(x.at_least(0), table=table) == [1]
+
+
+def test_a_slice_limits_every_check_and_query(db):
+    db.column("integer", [-1, -1, -1, 5])
+    run = db.validate(x.at_least(0), x.unique(), x.sum(min=0), insitu.row_count(), where="id >= 2 OR id < 0")
+    assert [db.failing_ids(result) for result in run.results[:2]] == [[2], []]
+    assert [result.observed_value for result in run.results[2:]] == [4, 2]
+    assert len(run.rows("x.at_least")) == 1
+
+
+@pytest.mark.engines("postgres", "duckdb")
+def test_names_may_be_awkward(db):
+    db.sql('CREATE SCHEMA "Field Ops"')
+    db.table('"Field Ops"."a.b ""c"""', '"select" integer, "50% :x" integer', [(1, -1)])
+    run = db.validate(col("50% :X").at_least(0), table='field ops."a.b ""c"""', key="SELECT")
+    assert db.failing_ids(run.results[0]) == [1]
+
+
+def test_checks_are_skipped_by_name_or_tag(db):
+    db.column("integer", [None])
+    run = db.validate(x.not_null(), x.null(), col("gone").null(tags="slow"), skip=["x.not_null", "slow"])
+    assert [result.status for result in run] == ["skipped", "passed", "skipped"]
+    assert run.exit_code() == 0
+
+
+@pytest.mark.engines("postgres")
+@pytest.mark.parametrize("driver", ["psycopg", "psycopg2"])
+@pytest.mark.parametrize("isolation", ["AUTOCOMMIT", "READ COMMITTED"])
+def test_a_users_engine_and_connection_are_left_as_they_were(db, driver, isolation):
+    pytest.importorskip(driver)
+    db.column("integer", [1, -1])
+    engine = sa.create_engine(db.target.replace("postgresql", f"postgresql+{driver}"), isolation_level=isolation)
+    run = insitu.validate(SUITE, engine)
+    assert (answers(run), run.snapshot, engine.pool.checkedout()) == ([("failed", 1), ("errored", None)], True, 0)
+    assert len(run.rows("x.at_least")) == 1
+    with engine.connect() as connection:
+        insitu.validate(SUITE, connection)
+        assert not connection.in_transaction()
+        connection.exec_driver_sql("SET TimeZone = 'Asia/Tokyo'; INSERT INTO t VALUES (2, -2)")
+        assert answers(insitu.validate(SUITE, connection)) == [("failed", 2), ("errored", None)]
+        assert connection.exec_driver_sql("SHOW TimeZone").scalar() == "Asia/Tokyo"
+        connection.exec_driver_sql("INSERT INTO t VALUES (3, -3)")
+        connection.commit()
+    engine.dispose()
+    assert db.sql("SELECT count(*) FROM t") == [(4,)]
+
+
+@pytest.mark.engines("postgres")
+def test_a_psycopg_connection_will_do(db):
+    db.column("integer", [-1])
+    with psycopg.connect(db.target) as connection:
+        assert answers(insitu.validate(SUITE, connection))[0] == ("failed", 1)
+        assert connection.info.transaction_status == psycopg.pq.TransactionStatus.IDLE
+
+
+def test_a_duckdb_connection_is_left_as_it_was():
+    with duckdb.connect() as connection:
+        connection.execute("SET TimeZone = 'Asia/Tokyo'; CREATE TEMP TABLE t AS SELECT -1 AS x")
+        run = insitu.validate(SUITE, connection)
+        assert (answers(run), run.snapshot) == ([("failed", 1), ("errored", None)], True)
+        assert connection.execute(run.results[0].unexpected_index_query).fetchall() == [(-1,)]
+        assert connection.execute("SELECT current_setting('TimeZone')").fetchall() == [("Asia/Tokyo",)]
+
+
+def test_a_broken_check_does_not_cost_a_duckdb_transaction_its_work():
+    with duckdb.connect() as connection:
+        connection.execute("BEGIN; CREATE TABLE t AS SELECT -1 AS x")
+        checks = [*SUITE.checks, insitu.expect("no_such_function(x)"), insitu.metric("sum(CAST('?' || x AS integer))")]
+        run = insitu.validate(insitu.Suite("test", checks, table="t"), connection)
+        assert answers(run) == [("failed", 1), *[("errored", None)] * 3]
+        assert connection.execute("COMMIT; FROM t").fetchall() == [(-1,)]
