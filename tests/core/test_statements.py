@@ -31,13 +31,20 @@ def test_statements_split_at_the_engines_limits(db):
     db.column("integer", [1000])
     run = db.validate(*(x.at_most(n) for n in range(1700)), result_format="COMPLETE")
     assert [result.sample.rows for result in run] == [((0, 1000),)] * 1000 + [()] * 700
-    assert len(run.statements) == {"postgres": 2 + 4, "duckdb": 1 + 4}[db.name]
+    assert len(run.statements) == {"postgres": 2 + 2, "duckdb": 1 + 2}[db.name]
 
 
 @pytest.mark.engines("postgres")
 def test_the_shared_scan_and_the_grouping_aggregate_in_parallel(db):
     db.sql("CREATE TABLE t AS SELECT n AS id, n % 7 AS x FROM generate_series(1, 50000) AS n; ANALYZE t")
-    checks = x.between(0, 5), x.mean(min=0), x.references("t.x"), x.unique(), insitu.metric("count(DISTINCT x)", min=1)
+    db.sql("CREATE TABLE parent WITH (parallel_workers = 0) AS SELECT 1 AS x; ANALYZE parent")
+    checks = (
+        x.between(0, 5),
+        x.mean(min=0),
+        x.references("parent.x"),
+        x.unique(),
+        insitu.metric("count(DISTINCT x)", min=1),
+    )
     run = db.validate(*checks)
     with db.connect("-c parallel_setup_cost=0 -c parallel_tuple_cost=0 -c min_parallel_table_scan_size=0") as other:
         for statement in run.statements[:2]:

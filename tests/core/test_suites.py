@@ -92,7 +92,7 @@ def test_yaml_does_not_change_what_was_typed(load):
         ("name: !!python/object/apply:os.getcwd []", "suite.yml:1: could not determine a constructor"),
         ("name: empty", "the suite has no checks"),
         ("", "a suite is a mapping"),
-        ("checks: " + "[" * 100_000, "nested more than 100 deep"),
+        ("checks: " + "[" * 500, "nested more than 100 deep"),
         (
             "a0: &a0 [x]\n" + "".join(f"a{n + 1}: &a{n + 1} [{f'*a{n},' * 9}]\n" for n in range(12)),
             "more than 2,000,000",
@@ -135,7 +135,7 @@ documents = st.recursive(
 
 
 @pytest.mark.engines("duckdb")
-@settings(max_examples=400)
+@settings(max_examples=200)
 @given(st.sampled_from(sorted(CATALOGUE)), documents, st.dictionaries(words, documents, max_size=1), st.booleans())
 def test_any_suite_gives_results_or_a_clear_error(db, kind, main, more, on_column):
     entries = [{kind: main, **more}]

@@ -19,6 +19,8 @@ __all__ = ["Dialect", "Driver", "Relation", "Row", "driver_for", "scratch"]
 _MODULES = {
     "postgresql": "postgres",
     "postgres": "postgres",
+    "psycopg": "postgres",
+    "psycopg2": "postgres",
     "duckdb": "duckdb",
     "_duckdb": "duckdb",
     "snowflake": "snowflake",

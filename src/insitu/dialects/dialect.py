@@ -145,6 +145,10 @@ class Dialect:
         """Whether a regex in the engine's own syntax is found anywhere in the text."""
         raise NotImplementedError
 
+    def raises(self, value: Expr) -> Expr:
+        """Whether computing the value fails on a row. Needed only where `Driver.fragile` can be true."""
+        raise NotImplementedError
+
     def in_utc(self, zoned: Expr) -> Expr:
         """What a clock in UTC shows at that instant."""
         return exp.AtTimeZone(this=trees.wrap(zoned), zone=trees.text("UTC"))

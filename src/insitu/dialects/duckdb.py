@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-from sqlalchemy import URL, Connection, Engine
+from sqlalchemy import URL, Connection, CursorResult, Engine
 from sqlglot import exp
 
 from insitu.dialects import trees
@@ -44,6 +44,9 @@ class DuckDB(Dialect):
 
     def count_if(self, test: Expr) -> Expr:
         return trees.call("COUNT_IF", test)  # a third cheaper than FILTER
+
+    def raises(self, value: Expr) -> Expr:
+        return trees.is_null(trees.call("TRY", trees.is_null(value)))
 
     def search(self, text: Expr, pattern: Expr) -> Expr:
         return trees.call("REGEXP_MATCHES", text, pattern)
@@ -137,17 +140,17 @@ class DuckDBDriver(Driver):
 
     @contextmanager
     def reading(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
-        self._nested = self.in_transaction()
+        self.fragile = self.in_transaction()
         self._begin()
         self.snapshot_held = True
         try:
             yield
         finally:
-            if not self._nested:
+            if not self.fragile:
                 self._quietly("ROLLBACK")
 
     def _begin(self) -> None:
-        if not self._nested:
+        if not self.fragile:
             self.run("BEGIN TRANSACTION READ ONLY")
         self.run("SET current_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'")
 
@@ -155,7 +158,7 @@ class DuckDBDriver(Driver):
         try:
             self.run("SELECT 1")
         except DatabaseError:  # there are no savepoints, so an error in the data ends the transaction
-            if self._nested:
+            if self.fragile:
                 raise DatabaseError("a check's SQL failed, and DuckDB aborted the transaction that was open") from None
             self.run("ROLLBACK")
             self._begin()
@@ -195,6 +198,17 @@ class DuckDBDriver(Driver):
         answers = self.run(trees.select(probes, trees.subquery(nothing, "nothing")))[0] if texts else []
         collated = dict(zip(texts, answers, strict=True))
         return tuple(_column(name, declared, collated.get(name, False)) for name, declared in described)
+
+    @contextmanager
+    def executing(self, statement: str | Expr) -> Iterator[CursorResult[Any]]:
+        try:
+            with super().executing(statement) as result:
+                yield result
+        except RuntimeError as error:  # how DuckDB reports a signal, while its threads go on with the query
+            if not isinstance(error.__cause__, KeyboardInterrupt | SystemExit):
+                raise
+            self.cancel()
+            raise error.__cause__ from None
 
     def cancel(self) -> None:
         self.raw.interrupt()

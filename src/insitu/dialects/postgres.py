@@ -1,11 +1,14 @@
 """PostgreSQL, through psycopg or a user's own SQLAlchemy engine."""
 
 import re
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from datetime import UTC, date, datetime
+from functools import cache
 from typing import Any
 
-from sqlalchemy import URL, Connection
+from sqlalchemy import URL, Connection, Engine
 from sqlalchemy.exc import DBAPIError
 from sqlglot import exp
 
@@ -26,7 +29,18 @@ class Postgres(Dialect):
     code_point_collation = "C"
     nan_kinds = frozenset({Kind.FLOAT, Kind.DECIMAL})
     side_effects = frozenset(
-        {"set_config", "dblink*", "lo_*", "query_to_xml*", "ts_stat", "ts_rewrite", "pg_*_backend", "pg_*advisory_*"}
+        {
+            "nextval",
+            "setval",
+            "set_config",
+            "dblink*",
+            "lo_*",
+            "query_to_xml*",
+            "ts_stat",
+            "ts_rewrite",
+            "pg_*_backend",
+            "pg_*advisory_*",
+        }
         | {"pg_reload_conf", "pg_rotate_logfile", "pg_switch_wal", "pg_promote", "pg_stat_*reset*", "pg_file_*"}
         | {
             "pg_create_*",
@@ -84,9 +98,16 @@ _KINDS = {
     "bytea": Kind.BINARY,
 }
 
+_INFINITIES = {
+    "date": (date.min, date.max),
+    "timestamp": (datetime.min, datetime.max),
+    "timestamptz": (datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)),
+}
+
 _SETTINGS = {
     "TimeZone": "UTC",
     "standard_conforming_strings": "on",
+    "IntervalStyle": "postgres",
     "extra_float_digits": "3",
     "lock_timeout": "60s",
     "jit": "off",  # compiling hundreds of aggregates takes longer than running them
@@ -118,11 +139,13 @@ class PostgresDriver(Driver):
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         if isinstance(target, URL):
             connection = self._open(target, cleanup)
-        else:
+        elif isinstance(target, Engine | Connection):
             try:
                 connection = borrow(target, cleanup)
             except DBAPIError as error:
                 raise _unreachable(target.engine.url, error.orig or error) from None
+        else:
+            connection = passthrough(sys.modules[type(target).__module__.partition(".")[0]], target, cleanup)
         self.raw: Any = connection.connection.driver_connection
         return connection
 
@@ -137,6 +160,11 @@ class PostgresDriver(Driver):
         except psycopg.Error as error:
             raise _unreachable(url, error) from None
         cleanup.callback(raw.close)
+        for type_name, extremes in _INFINITIES.items():
+            oid = raw.adapters.types[type_name].oid
+            raw.adapters.register_loader(
+                oid, _with_infinities(raw.adapters.get_loader(oid, psycopg.pq.Format.TEXT), extremes)
+            )
         return passthrough(psycopg, raw, cleanup)
 
     @contextmanager
@@ -236,6 +264,22 @@ class PostgresDriver(Driver):
         if state.startswith("P0") and not self.reveal_values:
             return CheckError("a function raised an error (message withheld)")
         return CheckError(message if about_the_statement else self.without_values(message))
+
+
+@cache
+def _with_infinities(stock: Any, extremes: tuple[date, date]) -> Any:
+    """psycopg refuses an infinite date, so it arrives as the earliest or latest that Python has."""
+    named = dict(zip((b"-infinity", b"infinity"), extremes, strict=True))
+
+    class Loader(sys.modules["psycopg.adapt"].Loader):  # type: ignore[misc,name-defined]
+        def __init__(self, oid: int, context: Any = None) -> None:
+            super().__init__(oid, context)
+            self.finite = stock(oid, context).load
+
+        def load(self, data: bytes) -> Any:
+            return named.get(bytes(data)) or self.finite(data)
+
+    return Loader
 
 
 def _column(name: str, declared: str, base: str, collated: bool) -> Column:

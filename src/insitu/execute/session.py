@@ -20,6 +20,10 @@ class Database:
         self.dialect = driver.dialect
         self.relations: dict[str, Relation] = {}
 
+    @property
+    def fragile(self) -> bool:
+        return self.driver.fragile
+
     def relation(self, table: str | Expr) -> Relation:
         written = table if isinstance(table, str) else self.dialect.sql(table)
         if written not in self.relations:

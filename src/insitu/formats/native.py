@@ -7,7 +7,7 @@ from typing import Any
 from insitu.checks.build import OPTIONS, make_check, make_selector
 from insitu.formats.place import at, mapping
 from insitu.model import Actions, Check, ColumnRef, Parameter, Suite, SuiteError, Thresholds, did_you_mean
-from insitu.model.suite import as_tuple
+from insitu.model.suite import as_tuple, claim_name
 from insitu.rules import CATALOGUE, Definition, Test, Tests, Value
 
 VERSION = 1
@@ -22,7 +22,7 @@ def read(document: Mapping[str, Any], default_name: str) -> Suite:
     given = mapping(document, "the suite", KEYS)
     if given.get("version", VERSION) != VERSION:
         raise SuiteError(f"this release reads version {VERSION} of the suite format, not {given['version']}", "version")
-    checks = list(_all_checks(given))
+    checks = list(_all_checks(given, set()))
     if not checks:
         raise SuiteError("the suite has no checks: list them under columns or checks")
     with at("thresholds"):
@@ -45,29 +45,31 @@ def read(document: Mapping[str, Any], default_name: str) -> Suite:
     )
 
 
-def _all_checks(suite: Mapping[str, Any]) -> Iterator[Check]:
+def _all_checks(suite: Mapping[str, Any], names: set[str]) -> Iterator[Check]:
     """In the order in which the file has them."""
     for section, content in suite.items():
         with at(section):
             if section == "checks":
-                yield from _checks(content, None)
+                yield from _checks(content, None, names)
             elif section == "columns":
                 for column, entries in mapping(content, "columns").items():
                     with at(column):
-                        yield from _checks(entries, str(column))
+                        yield from _checks(entries, str(column), names)
             elif section == "each":
                 for position, group in enumerate(as_tuple(content)):
                     with at(position):
                         own = dict(mapping(group, "each", ("columns", "pattern", "type", "checks")))
                         entries = own.pop("checks", None)
                         with at("checks"):
-                            yield from _checks(entries, make_selector(**own))
+                            yield from _checks(entries, make_selector(**own), names)
 
 
-def _checks(entries: Any, column: Any) -> Iterator[Check]:
+def _checks(entries: Any, column: Any, names: set[str]) -> Iterator[Check]:
     for position, entry in enumerate(as_tuple(entries)):
         with at(position):
-            yield _check(entry, column, 0)
+            check = _check(entry, column, 0)
+            claim_name(check, names)
+            yield check
 
 
 def _check(entry: Any, column: Any, depth: int) -> Check:
@@ -130,7 +132,7 @@ def _argument(definition: Definition, name: str, value: Any, column: Any, depth:
     annotation = definition.parameters[name].annotation if name in definition.parameters else None
     with at(name):
         if annotation is Tests:
-            return [_test(test, column, depth) for test in as_tuple(value)]
+            return [_test("null" if test is None else test, column, depth) for test in as_tuple(value)]
         if annotation is Test or name == "where":
             return _test(value, column, depth)
         if name == "actions":

@@ -131,13 +131,11 @@ class Suite:
         checks = tuple(checks)
         if len(checks) > MAX_CHECKS:
             raise SuiteError(f"a suite holds at most {MAX_CHECKS:,} checks, and this one has {len(checks):,}")
-        names = set()
+        names: set[str] = set()
         for position, check in enumerate(checks, 1):
             if not isinstance(check, Check):
                 raise SuiteError(f"item {position} of the suite is not a check: {check!r}")
-            if check.name is not None and check.name in names:
-                raise SuiteError(f"two checks are named {check.name!r}")
-            names.add(check.name)
+            claim_name(check, names)
         if not isinstance(actions, Actions | None):
             raise SuiteError(f"actions must be an insitu.Actions, not {type(actions).__name__}")
         vars(self).update(
@@ -156,6 +154,13 @@ class Suite:
     def every_action(self) -> list[Action]:
         groups = {id(own): own for own in (self.actions, *(check.actions for check in self.checks)) if own}
         return [*self.final_actions, *(each for own in groups.values() for level in LEVELS for each in own.at(level))]
+
+
+def claim_name(check: Check, taken: set[str]) -> None:
+    if check.name in taken:
+        raise SuiteError(f"two checks are named {check.name!r}")
+    if check.name is not None:
+        taken.add(check.name)
 
 
 def as_tuple(given: Any) -> tuple[Any, ...]:

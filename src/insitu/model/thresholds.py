@@ -72,5 +72,6 @@ def _limit(level: str, given: object) -> int | Fraction:
         pass
     raise SuiteError(
         f"the {level} threshold {given!r} is ambiguous or out of range: "
-        "give a count of rows (1 or more), a share between 0 and 1, or a percentage such as '100%'"
+        "give a count of rows (1 or more), a share between 0 and 1, or a percentage such as '100%'",
+        str(level),
     )

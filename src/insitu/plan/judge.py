@@ -12,6 +12,7 @@ from insitu.dialects.trees import Expr
 from insitu.model import Nulls, Sample
 from insitu.plan import segments
 from insitu.plan.bind import Bound
+from insitu.plan.rehearsal import rehearsed
 from insitu.plan.rounds import Answer, Rounds, together, traced
 from insitu.plan.tuning import tune
 from insitu.rules import Asking, Counts, Examples, Field, GroupRule, Measure, RowRule, Scope, Verdict
@@ -19,7 +20,7 @@ from insitu.rules import Asking, Counts, Examples, Field, GroupRule, Measure, Ro
 
 def program(checks: Sequence[Bound]) -> Rounds[list[Answer]]:
     """The whole run: rounds of measures, and in the end a Verdict for each check that is not skipped."""
-    judging = together([traced(_verdict(bound)) for bound in checks])
+    judging = together([traced(rehearsed(_verdict(bound), bound)) for bound in checks])
     try:
         measures = next(judging)
         while True:

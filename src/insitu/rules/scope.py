@@ -31,6 +31,9 @@ class Catalog(Protocol):
     dialect: Dialect
     database: str | None
 
+    @property
+    def fragile(self) -> bool: ...
+
     def relation(self, table: str | Expr) -> Relation: ...
 
     def source(self, name: str) -> "Catalog": ...
