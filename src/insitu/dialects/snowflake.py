@@ -110,7 +110,7 @@ _KINDS = {
     "TIMESTAMP_NTZ": Kind.TIMESTAMP,
 }
 
-_NOT_FOUND, _TOO_OLD, _NO_WAREHOUSE = {2003, 2043}, 707, 606  # Snowflake's error numbers
+_TOO_OLD, _NO_WAREHOUSE = 707, 606  # Snowflake's error numbers
 
 
 class SnowflakeDriver(Driver):

@@ -1,0 +1,100 @@
+"""Scratch schemas on the account in INSITU_TEST_SNOWFLAKE_URL, or else on the emulator, through the real connector.
+
+Each statement of insitu's that runs is also held to Snowflake's grammar and to the functions that it is known to have.
+"""
+
+import os
+import uuid
+from contextlib import ExitStack, contextmanager
+from unittest.mock import patch
+
+import sqlglot
+import tomlkit
+from snowflake import connector
+from sqlalchemy import Engine, event, make_url
+from sqlglot import exp
+
+from engines import Database
+from engines.snowflake import grammar
+
+
+class Account:
+    def __init__(self, url, cleanup):
+        self.url, self.emulated = url, url.query.get("connection_name") == "emulator"
+        self.own = cleanup.enter_context(self.connect(timezone="UTC"))
+        self.other = cleanup.enter_context(self.connect(timezone="Pacific/Auckland"))
+
+    def connect(self, url=None, **more):
+        url = url or self.url
+        key = {name: url.query[name] for name in ["private_key_file"] if name in url.query}
+        _, login = url.get_dialect()().create_connect_args(url.difference_update_query(key))
+        return connector.connect(**{**login, **key, "autocommit": True, **more})
+
+
+@contextmanager
+def server():
+    with ExitStack() as cleanup:
+        if not (url := os.environ.get("INSITU_TEST_SNOWFLAKE_URL")):
+            from engines.snowflake import emulator
+
+            connections = tomlkit.dumps({"emulator": cleanup.enter_context(emulator.serving())})
+            cleanup.enter_context(patch.dict(os.environ, SNOWFLAKE_CONNECTIONS=connections))
+            url = "snowflake://?connection_name=emulator"
+        yield Account(make_url(url), cleanup)
+
+
+class Snowflake(Database):
+    name = "snowflake"
+
+    def __init__(self, account, schema):
+        self.account, self.schemas = account, [schema]
+        self.url = account.url.set(database=f"{account.own.database}/{schema}")
+        self.target = self.url.render_as_string(hide_password=False)
+
+    def connect(self, **more):
+        return self.account.connect(self.url, **more)
+
+    def release(self):
+        pass
+
+    def native(self, statement):
+        """Runs Snowflake's own SQL."""
+        return self.account.own.cursor().execute(statement).fetchall()
+
+    def sql(self, statement):
+        for tree in sqlglot.parse(statement, read="postgres"):
+            rows = self.native(tree.transform(_as_snowflake_has_it).sql("snowflake"))
+            if isinstance(tree, exp.Create) and tree.kind == "SCHEMA":  # which also made it the current one
+                self.schemas.append(tree.this.sql("snowflake"))
+                self.native(f"USE SCHEMA {self.schemas[0]}")
+        return rows if isinstance(tree, exp.Query) else []
+
+    def paste(self, query):
+        rows = self.account.other.cursor().execute(query).fetchall()
+        assert not grammar.objections(query), query
+        return rows
+
+
+def _as_snowflake_has_it(node):
+    if isinstance(node, exp.DataType) and node.is_type("decimal") and not node.expressions:
+        return exp.DataType.build("DECIMAL(38, 12)")  # a bare one would hold only whole numbers
+    return node
+
+
+@contextmanager
+def database(account, _):
+    db, sent = Snowflake(account, f"INSITU_{uuid.uuid4().hex.upper()}"), []
+
+    def note(connection, _cursor, statement, *_):
+        if connection.dialect.name == "insitu" and connection.dialect.dbapi is connector:
+            sent.append(statement)
+
+    db.native(f"CREATE SCHEMA {db.schemas[0]}")
+    event.listen(Engine, "after_cursor_execute", note)
+    try:
+        yield db
+    finally:
+        event.remove(Engine, "after_cursor_execute", note)
+        for schema in db.schemas:
+            db.native(f"DROP SCHEMA IF EXISTS {schema}")
+    assert not {statement: found for statement in sent if (found := grammar.objections(statement))}

@@ -1,0 +1,212 @@
+"""fakesnow's server on loopback, with its gaps filled as Snowflake's reference says they behave.
+
+`python -m engines.snowflake.emulator`, from tests/, serves it to a connector that fakesnow cannot be imported with.
+"""
+
+import gzip
+import json
+import socket
+import threading
+import warnings
+from contextlib import ExitStack, contextmanager, suppress
+from unittest.mock import patch
+
+import duckdb
+import fakesnow.server
+import pyarrow as pa
+import sqlglot
+import uvicorn
+from fakesnow import rowtype, transforms
+from fakesnow.cursor import FakeSnowflakeCursor
+from snowflake.connector.errors import ProgrammingError
+from sqlglot import exp
+from starlette.applications import Starlette
+from starlette.responses import JSONResponse
+from starlette.routing import Route
+
+requests = []  # the body of each login and statement, for tests of what reached the server
+
+_MORE_TYPES = {"TINYINT": "fixed", "SMALLINT": "fixed", "UINTEGER": "fixed", "FLOAT": "real", "UUID": "text"}
+_DECLARED = {
+    "BIGINT": "NUMBER(38,0)",
+    "INTEGER": "NUMBER(38,0)",
+    "HUGEINT": "NUMBER(38,0)",
+    "DOUBLE": "FLOAT",
+    "VARCHAR": "VARCHAR(16777216)",
+    "TIMESTAMP": "TIMESTAMP_NTZ(9)",
+    "TIMESTAMP WITH TIME ZONE": "TIMESTAMP_TZ(9)",
+    "TIME": "TIME(9)",
+    "BLOB": "BINARY(8388608)",
+    "JSON": "VARIANT",
+}
+_DEFINING = ("alias", "columns")
+
+
+def _duck(template, *arguments):
+    """DuckDB's own SQL, which fakesnow's translation leaves alone."""
+    return exp.Var(this=template.format(*(argument.sql("duckdb") for argument in arguments)))
+
+
+class Cursor(FakeSnowflakeCursor):
+    def execute(self, command, *args, **kwargs):
+        try:
+            self._duck_conn.execute(f"SET TimeZone = '{self._conn.zone}'")
+            return super().execute(command, *args, **kwargs)
+        except duckdb.InterruptException:
+            raise ProgrammingError("SQL execution canceled", errno=604, sqlstate="57014") from None
+        except duckdb.CatalogException as error:
+            raise ProgrammingError(str(error), errno=2003, sqlstate="42S02") from None
+        except (duckdb.Error, sqlglot.errors.SqlglotError) as error:  # fakesnow answers 500, and the connector retries
+            raise ProgrammingError(str(error), errno=100000, sqlstate="22000") from None
+
+    def _inline_variables(self, sql):
+        return sql  # fakesnow finds session variables even inside strings
+
+    def _transform(self, expression, params):
+        nodes = list(expression.walk())
+        for node in nodes:
+            if isinstance(node, exp.Identifier) and not node.quoted:
+                node.set("this", node.name.upper())
+        if isinstance(expression, exp.Describe) and expression.args.get("kind") == "TABLE":
+            return self._describe_table(expression.this)
+        if isinstance(expression, exp.Query | exp.Insert | exp.Delete):
+            self._refuse_wrong_case(nodes)
+        for node in reversed(nodes):
+            if (filled := self._fill_gap(node)) is not None:
+                node.replace(filled)
+        return super()._transform(expression, params)
+
+    def _columns(self, table):
+        return self._duck_conn.execute(f"DESCRIBE {'.'.join(part.sql() for part in table.parts)}").fetchall()
+
+    def _describe_table(self, table):
+        """fakesnow's leaves out collations, and is slow."""
+        rows = []
+        for name, kind, *_ in self._columns(table):
+            declared = _DECLARED.get(kind, kind.replace("DECIMAL", "NUMBER"))
+            source = f"(FROM {table.sql()} LIMIT 0)"
+            caseless = f"SELECT coalesce(any_value({exp.column(name, quoted=True)}), 'a') = 'A' FROM {source}"
+            if kind == "VARCHAR" and self._duck_conn.execute(caseless).fetchone()[0]:
+                declared += " COLLATE 'en-ci'"
+            rows.append((name, declared))
+        return exp.select("*").from_(exp.values(rows, "described", ["name", "type"]))
+
+    def _refuse_wrong_case(self, nodes):
+        """DuckDB ignores the case even of quoted names."""
+        known = {node.name for node in nodes if isinstance(node, exp.Identifier) and node.arg_key in _DEFINING}
+        known |= {node.name for node in nodes if isinstance(node, exp.TableAlias)}
+        for table in {node for node in nodes if isinstance(node, exp.Table)}:
+            with suppress(duckdb.CatalogException, duckdb.ParserException):  # a CTE, or a table function
+                known |= {row[0] for row in self._columns(table)}
+        caseless = {name.upper() for name in known}
+        for name in {node.name for node in nodes if isinstance(node, exp.Column)} - known:
+            if name.upper() in caseless:
+                message = f"SQL compilation error:\ninvalid identifier '{name}'"
+                raise ProgrammingError(message, errno=904, sqlstate="42000")
+
+    def _fill_gap(self, node):
+        match node:
+            case exp.CollateColumnConstraint():
+                node.set("this", exp.var("NOCASE"))
+            case exp.Table() if node.args.get("when"):
+                return self._as_it_was(node)
+            case exp.CurrentTransaction():
+                first, second = (self._duck_conn.execute("SELECT txid_current()").fetchone() for _ in range(2))
+                return exp.Literal.string(first[0]) if first == second else _duck("NULL::VARCHAR")
+            case exp.Collate() if node.expression.name == "":
+                return _duck('({} COLLATE "binary")', node.this)
+            case exp.ConvertTimezone() if not node.args.get("source_tz"):
+                return _duck("timezone({}, {})", node.args["target_tz"], node.args["timestamp"])
+            case exp.UnixToTime() if node.this.key in ("mul", "extract"):
+                return _duck("timezone('UTC', {})", node.this.find(exp.Cast))
+        return None
+
+    def _as_it_was(self, table):
+        """Time Travel, as a copy of the table made when the moment is first named."""
+        moment = table.args["when"].pop().expression.name
+        live = exp.table_(table.this, table.args.get("db"), table.args.get("catalog"))
+        copy = exp.table_(f"{moment} {table.db} {table.name}", "main", "temp", quoted=True)
+        self._duck_conn.execute(f"CREATE TEMP TABLE IF NOT EXISTS {copy.this.sql()} AS FROM {live.sql()}")
+        copy.set("alias", table.args.get("alias") or exp.TableAlias(this=table.this))
+        copy.set("joins", table.args.get("joins"))
+        return copy
+
+    def _execute(self, transformed, params=None):
+        with warnings.catch_warnings(action="ignore"):  # DuckDB's, about how fakesnow fetches
+            super()._execute(transformed, params)
+        table = self._arrow_table  # the server can send instants only in UTC
+        fields = [f.with_type(pa.timestamp("us", "UTC")) if getattr(f.type, "tz", None) else f for f in table.schema]
+        self._arrow_table = table.cast(pa.schema(fields))
+        self._described = [(name, str(kind), *[None] * 4) for name, kind, *_ in self._duck_conn.description]
+        self._conn.results_cache.clear()
+
+    def _describe_last_sql(self):
+        return self._described
+
+
+async def _login(request):
+    body = await _body(request)
+    reply = json.loads((await fakesnow.server.login_request(request)).body)
+    connection = fakesnow.server.sessions[reply["data"]["token"]]
+    connection.home_zone = body["data"]["SESSION_PARAMETERS"].get("TIMEZONE", "America/Los_Angeles")
+    reply["data"] |= {"sessionId": id(connection), "masterToken": "master"}
+    reply["data"] |= {"validityInSeconds": 3600, "masterValidityInSeconds": 3600}
+    reply["data"]["parameters"].append({"name": "CLIENT_TELEMETRY_ENABLED", "value": False})
+    return JSONResponse(reply)
+
+
+async def _query(request):
+    body = await _body(request)
+    if connection := fakesnow.server.sessions.get(fakesnow.server.to_token(request)):
+        if body["sqlText"] == f"SELECT SYSTEM$CANCEL_ALL_QUERIES({id(connection)})":
+            connection._duck_conn.interrupt()
+            nothing = {"rowtype": [], "rowset": [], "total": 0, "queryResultFormat": "json", "queryId": "cancel"}
+            return JSONResponse({"success": True, "data": nothing})
+        connection.zone = (body.get("parameters") or {}).get("TIMEZONE", connection.home_zone)
+    return await fakesnow.server.query_request(request)
+
+
+async def _body(request):
+    body = await request.body()
+    requests.append(json.loads(gzip.decompress(body) if request.headers.get("Content-Encoding") == "gzip" else body))
+    del requests[:-1000]
+    return requests[-1]
+
+
+@contextmanager
+def serving():
+    """Yields what a connections.toml would say of it."""
+    fakesnow.server.shared_fs.duck_conn.execute("SET autoinstall_known_extensions = false")
+    own = [Route("/session/v1/login-request", _login, methods=["POST"])]
+    own += [Route("/queries/v1/query-request", _query, methods=["POST"])]
+    app = Starlette(routes=[*own, *fakesnow.server.routes])
+    server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
+    with ExitStack() as stack:
+        stack.enter_context(patch("fakesnow.conn.FakeSnowflakeCursor", Cursor))
+        stack.enter_context(patch.dict(rowtype.duckdb_to_sf_type, _MORE_TYPES))
+        # It would pass every sum through a float.
+        stack.enter_context(patch.object(transforms, "numeric_agg_implicit_cast", lambda node: node))
+        listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield {
+                "account": "emulator",
+                "user": "tester",
+                "password": "unchecked",
+                "host": "127.0.0.1",
+                "port": listener.getsockname()[1],
+                "protocol": "http",
+                "database": "INSITU",
+                "session_parameters": {"CLIENT_TELEMETRY_ENABLED": False},
+            }
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+if __name__ == "__main__":
+    with serving() as login:
+        print(json.dumps(login), flush=True)
+        threading.Event().wait()

@@ -1,0 +1,119 @@
+"""What reaches the server, and what its refusals become. These need the emulator, even when an account is given."""
+
+import socket
+
+import jwt
+import pytest
+import tomlkit
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+from engines.snowflake import emulator
+from snowflake import connector
+
+import insitu
+from insitu import col
+
+URL = "snowflake://?connection_name=named"
+SUITE = insitu.Suite("s", [col("x").at_least(0), col("x").not_null()], table="t")
+
+
+@pytest.fixture(scope="module")
+def login():
+    with emulator.serving() as served:
+        with connector.connect(**served, schema="requests") as connection:
+            connection.cursor().execute("CREATE OR REPLACE TABLE t AS SELECT -1 AS x")
+        yield {**served, "schema": "requests"}
+
+
+@pytest.fixture(autouse=True)
+def named(login, monkeypatch):
+    """Sets the named connection, with any changes."""
+
+    def define(**changes):
+        chosen = {name: value for name, value in (login | changes).items() if value is not None}
+        monkeypatch.setenv("SNOWFLAKE_CONNECTIONS", tomlkit.dumps({"named": chosen, "default": chosen}))
+
+    define()
+    emulator.requests.clear()
+    return define
+
+
+def statements():
+    return [request for request in emulator.requests if "sqlText" in request]
+
+
+def test_a_run_is_five_statements_each_with_its_tag_zone_and_timeout():
+    run = insitu.validate(SUITE, URL, timeout=60)
+    sent = [request for request in statements() if request["sqlText"] != "COMMIT"]
+    assert [request["sqlText"].split()[0] for request in sent] == ["SHOW", "DESCRIBE", "SELECT", "SELECT", "SELECT"]
+    wanted = {"QUERY_TAG": f"insitu {run.id}", "TIMEZONE": "UTC", "STATEMENT_TIMEOUT_IN_SECONDS": "61"}
+    assert all(request["parameters"] == wanted for request in sent)
+
+
+def test_a_bare_url_is_the_default_named_connection():
+    assert insitu.validate(SUITE, "snowflake://").results[0].unexpected_count == 1
+
+
+def test_a_name_needs_a_schema_from_somewhere(named):
+    named(schema=None)
+    with pytest.raises(insitu.DatabaseError, match="the connection has no schema"):
+        insitu.validate(SUITE, URL)
+    assert insitu.validate(SUITE, URL, table="requests.t").table == "REQUESTS.T"
+
+
+def test_key_pair_login_signs_with_the_key_and_shows_no_passphrase(named, tmp_path):
+    key, file = rsa.generate_private_key(65537, 2048), tmp_path / "key.p8"
+    locked = serialization.BestAvailableEncryption(b"hunter2")
+    file.write_bytes(key.private_bytes(serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, locked))
+    named(password=None)
+    insitu.validate(SUITE, f"{URL}&private_key_file={file}&private_key_file_pwd=hunter2")
+    claims = jwt.decode(emulator.requests[0]["data"]["TOKEN"], key.public_key(), algorithms=["RS256"])
+    assert claims["sub"] == "EMULATOR.TESTER"
+    with pytest.raises(insitu.DatabaseError, match="cannot connect") as raised:
+        insitu.validate(SUITE, f"{URL}&private_key_file={file}&private_key_file_pwd=hunter3")
+    assert "hunter" not in str(raised.value) and not raised.value.transient
+
+
+def test_an_unknown_name_is_final_but_a_server_that_is_down_is_not(named):
+    with pytest.raises(insitu.DatabaseError, match="nameless") as unknown:
+        insitu.validate(SUITE, "snowflake://?connection_name=nameless")
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        named(port=deaf.getsockname()[1], login_timeout=1)
+        with pytest.raises(insitu.DatabaseError, match="cannot connect") as down:
+            insitu.validate(SUITE, URL)
+    assert (unknown.value.transient, down.value.transient) == (False, True)
+
+
+def test_a_timeout_cancels_the_statement_on_the_server():
+    endless = "SELECT a.x + b.x AS x FROM many AS a, many AS b"
+    many = "WITH many AS (SELECT UNIFORM(1, 9, RANDOM()) AS x FROM TABLE(GENERATOR(ROWCOUNT => 10000000)))"
+    with pytest.raises(insitu.DatabaseError, match="timed out"):
+        insitu.validate(SUITE, URL, table=f"{many} {endless}", timeout=1)
+    assert any("SYSTEM$CANCEL_ALL_QUERIES" in request["sqlText"] for request in statements())
+
+
+def refuse(monkeypatch, text, errno, state):
+    """The server answers any statement that holds `text` with this error."""
+    execute = emulator.Cursor.execute
+
+    def refusing(cursor, sql, *args, **kwargs):
+        if text in sql:
+            raise connector.ProgrammingError("refused", errno=errno, sqlstate=state)
+        return execute(cursor, sql, *args, **kwargs)
+
+    monkeypatch.setattr(emulator.Cursor, "execute", refusing)
+
+
+def test_a_table_without_time_travel_is_read_as_it_is(monkeypatch):
+    refuse(monkeypatch, " AT (", 707, "02000")
+    run = insitu.validate(SUITE, URL)
+    assert (run.results[0].unexpected_count, run.snapshot) == (1, False)
+
+
+@pytest.mark.parametrize(("errno", "state", "transient"), [(707, "02000", True), (606, "57P03", False)])
+def test_a_replaced_table_or_a_missing_warehouse_ends_the_run(monkeypatch, errno, state, transient):
+    refuse(monkeypatch, "COUNT(", errno, state)
+    with pytest.raises(insitu.DatabaseError, match="refused") as raised:
+        insitu.validate(SUITE, URL)
+    assert raised.value.transient is transient
