@@ -1,7 +1,7 @@
 """Ibis expressions as sqlglot trees. Ibis compiles against an unbound table and opens no connection."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import TYPE_CHECKING, Any
 
 import ibis
@@ -32,10 +32,7 @@ def expression(written: Any, scope: "Scope", *, aggregate: bool) -> Expr:
     if not callable(written):
         raise CheckError(f"expected SQL or an Ibis function of the table, not {written!r}")
     with _user_code():
-        table = ibis.table(
-            {name: _ibis_type(column, scope.dialect) for name, column in scope.columns.items()}, _THE_TABLE
-        )
-        value = written.resolve(table) if isinstance(written, ibis.Deferred) else written(table)
+        table, value = _applied(written, scope)
         if not isinstance(value, ibis.expr.types.Value):
             raise CheckError(f"the function must return an Ibis column or scalar, not {type(value).__name__}")
         select = _compile(table.aggregate(value=value) if aggregate else table.select(value=value), scope.dialect)
@@ -45,11 +42,23 @@ def expression(written: Any, scope: "Scope", *, aggregate: bool) -> Expr:
     root = exp.Paren(this=select.expressions[0].unalias())
     for node in list(root.walk()):
         if isinstance(node, exp.Table) and node.name == _THE_TABLE:
-            node.replace(trees.subquery(scope.select([exp.Star()]).copy(), node.alias))
+            as_seen = list(map(trees.alias, map(trees.column, scope.columns), table.columns))
+            node.replace(trees.subquery(scope.select(as_seen).copy(), node.alias))
         elif isinstance(node, exp.Column) and node.table == source.alias and not _shadowed(node):
             node.set("table", trees.name(scope.relation.name))
     lifted: Expr = root.this
     return lifted
+
+
+def _applied(written: Any, scope: "Scope") -> tuple[Any, Any]:
+    """The table as the function saw it, and its answer. `t.amount` also finds a column that was folded to AMOUNT."""
+    apply = written.resolve if isinstance(written, ibis.Deferred) else written
+    types = {name: _ibis_type(column, scope.dialect) for name, column in scope.columns.items()}
+    lowered = {name.lower() if name.isupper() and name.lower() not in types else name: types[name] for name in types}
+    if lowered != types:
+        with suppress(AttributeError, ibis.common.exceptions.IbisTypeError):
+            return (table := ibis.table(lowered, _THE_TABLE)), apply(table)
+    return (table := ibis.table(types, _THE_TABLE)), apply(table)
 
 
 def query(table: Any, dialect: Dialect) -> Expr:
