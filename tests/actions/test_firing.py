@@ -75,7 +75,7 @@ def test_an_event_comes_as_the_argument_or_from_the_context(db):
     assert seen == [event] * 3
     assert event.step == event["step"] == 1
     assert event.result == run.results[0]
-    wanted = {"type": "less_than", "column": "x", "value": 2, "level": "error", "level_num": 40}
+    wanted = {"type": "less_than", "column": run.schema[1].name, "value": 2, "level": "error", "level_num": 40}
     assert (wanted | {"n_evaluated": 3, "n_failed": 2}).items() <= json.loads(json.dumps(event)).items()
     assert event.failure_text == f"{event.autobrief}: 2 of 3 rows failed (66.7%)"
     assert sorted(db.paste(event.unexpected_index_query)) == [(1, 2), (2, 3)]

@@ -87,7 +87,7 @@ def test_an_unknown_name_is_final_but_a_server_that_is_down_is_not(named):
 
 def test_a_timeout_cancels_the_statement_on_the_server():
     endless = "SELECT a.x + b.x AS x FROM many AS a, many AS b"
-    many = "WITH many AS (SELECT UNIFORM(1, 9, RANDOM()) AS x FROM TABLE(GENERATOR(ROWCOUNT => 10000000)))"
+    many = "WITH many AS (SELECT SEQ8() AS x FROM TABLE(GENERATOR(ROWCOUNT => 1000000)))"
     with pytest.raises(insitu.DatabaseError, match="timed out"):
         insitu.validate(SUITE, URL, table=f"{many} {endless}", timeout=1)
     assert any("SYSTEM$CANCEL_ALL_QUERIES" in request["sqlText"] for request in statements())

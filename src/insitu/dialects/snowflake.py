@@ -30,6 +30,12 @@ from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, S
 class _Generator(SnowflakeGenerator):
     pins: dict[tuple[str, ...], str]  # the Time Travel clause of each table that is being held still
 
+    TYPE_MAPPING: ClassVar = {
+        **SnowflakeGenerator.TYPE_MAPPING,
+        exp.DType.TIMESTAMPNTZ: "TIMESTAMP_NTZ",
+        exp.DType.TIMESTAMPLTZ: "TIMESTAMP_LTZ",
+    }
+
     def table_parts(self, expression: exp.Table) -> str:
         pin = "" if expression.args.get("when") else self.pins.get(_folded(expression), "")
         return super().table_parts(expression) + pin
