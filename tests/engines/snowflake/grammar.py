@@ -4,8 +4,7 @@ import re
 from functools import cache
 from pathlib import Path
 
-from sqlfluff.core import FluffConfig, Lexer, Parser
-from sqlfluff.core.errors import SQLParseError
+from sqlfluff.core import FluffConfig, Linter
 
 _LISTED = (Path(__file__).parents[3] / "dialects/snowflake/functions.txt").read_text().splitlines()
 FUNCTIONS = {name for line in _LISTED if not line.startswith("#") for name in line.split()}
@@ -14,7 +13,7 @@ _KEYWORDS = "ALL AND ANY AS AT BY CASE DISTINCT ELSE EXISTS FROM GROUP HAVING IN
 _KEYWORDS += " THEN UNION EXCEPT USING VALUES WHEN WHERE BETWEEN QUALIFY DECIMAL NUMBER VARCHAR TABLE"
 _VALUE_OR_NAME = re.compile(r"""('(?:[^'\\]|\\.|'')*')|("(?:[^"]|"")*")|\b\d+(?:\.\d+)?\b""", re.DOTALL)
 _REPEATS = re.compile(r"""(, (?:'x'|-?1|"x"|NULL))\1+""")
-_CONFIG = FluffConfig(overrides={"dialect": "snowflake"})
+_LINTER = Linter(FluffConfig(overrides={"dialect": "snowflake", "templater": "raw", "max_parse_nodes": 0}))
 
 
 def objections(sql):
@@ -27,9 +26,4 @@ def objections(sql):
 
 @cache
 def _unparsable(sql):
-    tokens, errors = Lexer(config=_CONFIG).lex(sql)
-    try:
-        errors += Parser(config=_CONFIG).parse(tokens).iter_unparsables()
-    except SQLParseError as error:
-        errors.append(error)
-    return [f"sqlfluff cannot parse {getattr(error, 'raw', error)}" for error in errors]
+    return [f"sqlfluff: {error.desc()}" for error in _LINTER.parse_string(sql).violations]
