@@ -34,7 +34,10 @@ def pytest_configure(config):
 def pytest_generate_tests(metafunc):
     if "db" in metafunc.fixturenames:
         marker = metafunc.definition.get_closest_marker("engines")
-        metafunc.parametrize("db", marker.args if marker else ENGINES, indirect=True)
+        # With several workers, one of them takes all the tests of an engine that is slow to start.
+        groups = {name: [pytest.mark.xdist_group(name)] for name in ENGINES if name not in ("postgres", "duckdb")}
+        wanted = [pytest.param(name, marks=groups.get(name, ())) for name in (marker.args if marker else ENGINES)]
+        metafunc.parametrize("db", wanted, indirect=True)
 
 
 @pytest.fixture(scope="session")

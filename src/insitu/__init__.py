@@ -1,6 +1,7 @@
 """Validate warehouse tables where they lie."""
 
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from insitu.actions import (
     Email,
@@ -28,6 +29,9 @@ from insitu.model import (
     did_you_mean,
 )
 from insitu.rules import CATALOGUE
+
+if TYPE_CHECKING:
+    from insitu.formats.catalogue import *  # noqa: F403
 
 __all__ = [
     "Actions",

@@ -39,7 +39,7 @@ def column_metric(
             bounds = Bounds(min, max, strict_min, strict_max, x.column if in_kind else NUMBER)
             return bounds.verdict(kind, (yield from measure(t, x)))
 
-        bounded.__doc__ = measure.__doc__
+        bounded.__doc__, bounded.__module__ = measure.__doc__, measure.__module__
         check(kind, f"{words} is {{bounds}}")(bounded)
         return measure
 

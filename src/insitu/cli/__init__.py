@@ -7,9 +7,10 @@ from insitu.cli.common import Commands
 from insitu.cli.demo import demo
 from insitu.cli.plan import plan
 from insitu.cli.rows import rows
+from insitu.cli.schema import schema
 
 
-@click.group(cls=Commands, commands=[check, rows, plan, demo])
+@click.group(cls=Commands, commands=[check, rows, plan, schema, demo])
 @click.version_option(package_name="insitu")
 def main() -> None:
     """Validate warehouse tables where they lie.

@@ -107,6 +107,7 @@ _INFINITIES = {
 _SETTINGS = {
     "TimeZone": "UTC",
     "standard_conforming_strings": "on",
+    "DateStyle": "ISO",
     "IntervalStyle": "postgres",
     "extra_float_digits": "3",
     "lock_timeout": "60s",

@@ -3,15 +3,20 @@
 import keyword
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from insitu.checks.build import make_check, make_selector
 from insitu.model import Check, ColumnRef, did_you_mean
 from insitu.rules import CATALOGUE
 
+if TYPE_CHECKING:
+    from insitu.formats.catalogue import ColumnChecks
+else:
+    ColumnChecks = object
+
 
 @dataclass(frozen=True)
-class Col:
+class Col(ColumnChecks):
     """A column, with a method for each check that can be made of one."""
 
     subject: Any

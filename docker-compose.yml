@@ -1,0 +1,15 @@
+# A Postgres for trying insitu and for its tests:
+#   docker compose up -d
+#   export INSITU_TEST_POSTGRES_URL=postgresql://postgres:postgres@127.0.0.1:5432/postgres
+services:
+  postgres:
+    image: postgres:17
+    environment:
+      POSTGRES_PASSWORD: postgres
+    ports:
+      - "127.0.0.1:5432:5432"
+    shm_size: 1gb  # parallel hash joins need more than the default
+    healthcheck:
+      test: ["CMD", "pg_isready", "-U", "postgres"]
+      interval: 2s
+      retries: 15
