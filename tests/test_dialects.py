@@ -26,13 +26,13 @@ def test_golden_sql(db):
     db.table("other", COLUMNS, ROWS[:1])
     run = db.validate(SUITE, now="2024-01-02")
     assert {result.name: result.diagnostics for result in run if result.status == "errored"} == {}
-    parts = [f"-- {statement.reason}\n{db.without_scratch_names(statement.sql)};\n" for statement in run.statements]
+    parts = [f"-- {statement.reason}\n{statement.sql};\n" for statement in run.statements]
     for result in run:
         if result.unexpected_index_query:
-            parts += [f"-- {result.name}\n{db.without_scratch_names(result.unexpected_index_query)};\n"]
+            parts += [f"-- {result.name}\n{result.unexpected_index_query};\n"]
         elif result.status == "unsupported":
             parts += [f"-- {result.name} is unsupported: {result.diagnostics[0]}\n"]
-    golden, generated = CONTRACTS / db.name / "golden.sql", "\n".join(parts)
+    golden, generated = CONTRACTS / db.name / "golden.sql", db.without_scratch_names("\n".join(parts))
     if os.environ.get("INSITU_REWRITE"):
         golden.write_text(generated, encoding="utf-8")
     assert generated == golden.read_text(encoding="utf-8")

@@ -13,6 +13,8 @@ from snowflake import connector
 import insitu
 from insitu import col
 
+pytestmark = pytest.mark.xdist_group("snowflake")
+
 URL = "snowflake://?connection_name=named"
 SUITE = insitu.Suite("s", [col("x").at_least(0), col("x").not_null()], table="t")
 

@@ -85,8 +85,9 @@ def test_a_table_and_a_query_have_the_same_kinds(db):
         "VARIANT": "json",
     }
     db.native(f"CREATE TABLE t ({', '.join(f'c{n} {kind}' for n, kind in enumerate(kinds))})")
-    for table in ("t", "SELECT * FROM t"):
-        assert [column.kind for column in db.validate(insitu.row_count(), table=table).schema] == list(kinds.values())
+    table, query = (db.validate(insitu.row_count(), table=own).schema for own in ("t", "SELECT * FROM t"))
+    assert [column.kind for column in table] == [column.kind for column in query] == list(kinds.values())
+    assert [column.type for column in table] == [column.type for column in query]
 
 
 def test_a_path_into_a_variant_can_be_checked(db):

@@ -221,7 +221,7 @@ class SnowflakeDriver(Driver):
         self.snapshot_held = False  # it is too late for `reading` to hold this one
         with self.dialect.pinned({}):
             described = self.run(exp.Describe(this=source, kind="TABLE"))
-        columns = tuple(_column(row[0], row[1], collated=" COLLATE " in row[1]) for row in described)
+        columns = tuple(_column(row[0], row[1].partition(" COLLATE ")[0], " COLLATE " in row[1]) for row in described)
         rows = found["rows"] if is_table else None
         return Relation(f"{found['schema_name']}.{name}", name, source, columns, is_table, rows)
 
@@ -250,13 +250,9 @@ class SnowflakeDriver(Driver):
     def describe(self, source: Expr) -> tuple[Column, ...]:
         with self.executing(trees.select([exp.Star()], source, limit=0)) as result:
             described: Any = result.cursor.description
-        names = self.connector.constants.FIELD_ID_TO_NAME
-        columns = []
-        for column in described:
-            spellings = {"FIXED": f"NUMBER({column.precision},{column.scale})", "REAL": "FLOAT", "TEXT": "VARCHAR"}
-            declared = spellings.get(names[column.type_code], names[column.type_code])
-            columns.append(_column(column.name, declared, collated=True))  # a query does not tell its collations
-        return tuple(columns)
+        types = (_declared(self.connector.constants.FIELD_ID_TO_NAME[own.type_code], own) for own in described)
+        # A query does not tell its collations.
+        return tuple(_column(own.name, declared, collated=True) for own, declared in zip(described, types, strict=True))
 
     def cancel(self) -> None:
         if self._running:
@@ -278,7 +274,19 @@ def _folded(table: exp.Table) -> tuple[str, ...]:
     return tuple(part.name if part.args.get("quoted") else part.name.upper() for part in table.parts)
 
 
-def _column(name: str, declared: str, *, collated: bool) -> Column:
+def _declared(name: str, described: Any) -> str:
+    """The type of a result's column, as DESCRIBE TABLE would spell it."""
+    if name.startswith("TIME"):
+        return f"{name}({described.scale})"
+    return {
+        "FIXED": f"NUMBER({described.precision},{described.scale})",
+        "REAL": "FLOAT",
+        "TEXT": f"VARCHAR({described.internal_size})",
+        "BINARY": f"BINARY({described.internal_size})",
+    }.get(name, name)
+
+
+def _column(name: str, declared: str, collated: bool) -> Column:
     kind = _KINDS.get(re.split(r"[( ]", declared)[0], Kind.OTHER)
     if digits := re.fullmatch(r"NUMBER\((\d+),(\d+)\)", declared):
         precision, scale = int(digits[1]), int(digits[2])

@@ -4,6 +4,7 @@ Each statement of insitu's that runs is also held to Snowflake's grammar and to 
 """
 
 import os
+import re
 import uuid
 from contextlib import ExitStack, contextmanager
 from unittest.mock import patch
@@ -69,15 +70,28 @@ class Snowflake(Database):
                 self.native(f"USE SCHEMA {self.schemas[0]}")
         return rows if isinstance(tree, exp.Query) else []
 
+    def without_scratch_names(self, sql):
+        sql = sql.replace(self.schemas[0], "SCRATCH").replace(f'"{self.account.own.database}".', '"DB".')
+        sql = re.sub(r"(?<=STATEMENT => ')[^']+", "QUERY-ID", sql)
+        return re.sub(r"lookup_[0-9a-f]{8}", "lookup", sql)  # a digest of SQL that has the schema in it
+
     def paste(self, query):
         rows = self.account.other.cursor().execute(query).fetchall()
-        assert not grammar.objections(query), query
+        assert not (found := grammar.objections(query)), (found, query)
         return rows
 
 
 def _as_snowflake_has_it(node):
     if isinstance(node, exp.DataType) and node.is_type("decimal") and not node.expressions:
         return exp.DataType.build("DECIMAL(38, 12)")  # a bare one would hold only whole numbers
+    if isinstance(node, exp.Table) and isinstance(node.this, exp.GenerateSeries):
+        first, last = (int(node.this.args[end].sql()) for end in ("start", "end"))
+        name = (node.alias_column_names or [node.alias])[0]
+        numbers = f"SELECT ROW_NUMBER() OVER (ORDER BY 1) + {first - 1} AS {name}"
+        rows = f"TABLE(GENERATOR(ROWCOUNT => {last - first + 1}))"
+        return sqlglot.parse_one(f"{numbers} FROM {rows}", read="snowflake").subquery(node.alias)
+    if isinstance(node, exp.Literal) and node.name.lower() in ("infinity", "-infinity"):
+        return exp.Literal.string(node.name.lower()[:-5])
     return node
 
 
@@ -97,4 +111,4 @@ def database(account, _):
         event.remove(Engine, "after_cursor_execute", note)
         for schema in db.schemas:
             db.native(f"DROP SCHEMA IF EXISTS {schema}")
-    assert not {statement: found for statement in sent if (found := grammar.objections(statement))}
+    assert not (found := {sql: own for sql in sent if (own := grammar.objections(sql))}), found

@@ -113,8 +113,8 @@ class Cursor(FakeSnowflakeCursor):
             case exp.CurrentTransaction():
                 first, second = (self._duck_conn.execute("SELECT txid_current()").fetchone() for _ in range(2))
                 return exp.Literal.string(first[0]) if first == second else _duck("NULL::VARCHAR")
-            case exp.Collate() if node.expression.name == "":
-                return _duck('({} COLLATE "binary")', node.this)
+            case exp.Collate():
+                return _duck("({} COLLATE NOCASE)" if node.expression.name else '({} COLLATE "binary")', node.this)
             case exp.ConvertTimezone() if not node.args.get("source_tz"):
                 return _duck("timezone({}, {})", node.args["target_tz"], node.args["timestamp"])
             case exp.UnixToTime() if node.this.key in ("mul", "extract"):

@@ -1,0 +1,16 @@
+-- Snowflake has no read-only transaction, so the role is what keeps a check's own SQL from writing.
+
+-- All that validating needs. Repeat the schema's grants for each schema.
+CREATE ROLE insitu_reader;
+GRANT USAGE ON WAREHOUSE checks TO ROLE insitu_reader;
+GRANT USAGE ON DATABASE shop TO ROLE insitu_reader;
+GRANT USAGE ON SCHEMA shop.raw TO ROLE insitu_reader;
+GRANT SELECT ON ALL TABLES IN SCHEMA shop.raw TO ROLE insitu_reader;
+GRANT SELECT ON FUTURE TABLES IN SCHEMA shop.raw TO ROLE insitu_reader;
+GRANT SELECT ON ALL VIEWS IN SCHEMA shop.raw TO ROLE insitu_reader;
+GRANT SELECT ON FUTURE VIEWS IN SCHEMA shop.raw TO ROLE insitu_reader;
+
+-- A user for it, with a key pair and no other role.
+CREATE USER insitu TYPE = SERVICE DEFAULT_ROLE = insitu_reader DEFAULT_WAREHOUSE = checks
+  RSA_PUBLIC_KEY = 'the body of rsa_key.pub';
+GRANT ROLE insitu_reader TO USER insitu;
