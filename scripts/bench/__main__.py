@@ -1,6 +1,7 @@
 """Times insitu beside Soda, Great Expectations and Pointblank: `python scripts/bench`. See docs/performance.md."""
 
 import argparse
+import compileall
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -52,6 +53,7 @@ def main() -> None:
     folder = given.folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     engines = [name for name in ENGINES if given.engine in (None, name.lower())]
+    compileall.compile_dir(HERE.parents[1] / "src", quiet=1)  # as the peers are, and any installed package
     with ExitStack() as cleanup:
         postgres = (given.postgres or start_postgres(cleanup)) if "Postgres" in engines else ""
         urls = {"Postgres": postgres, "DuckDB": f"duckdb:///{folder}/tables.duckdb"}

@@ -5,10 +5,9 @@ from insitu.plan.tuning import duplicates, few_values, predicates
 
 # With these, each rewrite applies wherever it can, however little it would pay.
 EAGER = [
-    (tuning, "LARGE", 1),
+    (tuning, "REWRITES", dict.fromkeys(tuning.REWRITES, 1)),
     (duplicates, "KEYS_PER_BUCKET", 0),
     (duplicates, "RARE", 0),
-    (few_values, "WORTH_A_STATEMENT", 1),
     (few_values, "ROWS_PER_VALUE", 0),
     (predicates, "COMMON", 1),
 ]
@@ -22,11 +21,12 @@ def both_ways(db):
         return [(r.name, r.status, r.metrics, r.sample, r.unexpected_index_query, r.diagnostics) for r in run]
 
     def run(*checks, **options):
-        plain = db.validate(*checks, result_format="COMPLETE", **options)
+        options = {"result_format": "COMPLETE", **options}
+        plain = db.validate(*checks, **options)
         with pytest.MonkeyPatch.context() as patch:
             for setting in EAGER:
                 patch.setattr(*setting)
-            tuned = db.validate(*checks, result_format="COMPLETE", **options)
+            tuned = db.validate(*checks, **options)
         assert repr(results(tuned)) == repr(results(plain))  # as text, in which NaN equals NaN
         if not any(result.unevaluated for result in plain):  # or a broken rewrite could hide behind its fallback
             assert [statement.error for statement in tuned.statements if statement.error] == []

@@ -34,6 +34,14 @@ def test_only_dense_keys_get_a_bitmap_with_or_without_statistics(db):
         assert not any("ecret" in statement.sql for statement in run.statements)
 
 
+def test_no_key_is_written_into_a_statement_unless_failing_rows_were_asked_for(db):
+    db.sql(f"CREATE TABLE t AS SELECT CASE WHEN id < 4 THEN 987654321 ELSE id END AS id FROM ({SHAPE}) AS shaped")
+    for result_format in [None, "COMPLETE"]:
+        run = db.validate(col("id").unique(), result_format=result_format)
+        assert run.results[0].unexpected_count == 3
+        assert any("9876543" in statement.sql for statement in run.statements) == bool(result_format)
+
+
 def test_stale_statistics_change_no_answer(db):
     db.sql(f"CREATE TABLE t AS {SHAPE}")
     db.sql("ANALYZE t")

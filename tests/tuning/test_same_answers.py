@@ -51,11 +51,11 @@ def used(run, rewrite):
 
 
 @settings(max_examples=25)
-@given(rows=rows_of(INTEGERS, SMALL_INTEGERS))
-@example(rows=[(5, 1)] * 3 + [(6, 1)])  # odd, so no parity shows it
-@example(rows=[(5, 1)] * 4 + [(6, 1)] * 2)
-@example(rows=[(None, 0), (0, None), (0, 0), (None, None), (None, 0), (None, None)])
-def test_integer_keys(db, both_ways, rows):
+@given(rows=rows_of(INTEGERS, SMALL_INTEGERS), result_format=st.sampled_from([None, "SUMMARY", "COMPLETE"]))
+@example(rows=[(5, 1)] * 3 + [(6, 1)], result_format=None)  # odd, so no parity shows it
+@example(rows=[(5, 1)] * 4 + [(6, 1)] * 2, result_format="COMPLETE")
+@example(rows=[(None, 0), (0, None), (0, 0), (None, None), (None, 0), (None, None)], result_format="COMPLETE")
+def test_integer_keys(db, both_ways, rows, result_format):
     fill(db, "x bigint, y smallint", rows)
     run = both_ways(
         x.unique(),
@@ -63,7 +63,8 @@ def test_integer_keys(db, both_ways, rows):
         insitu.unique("y", "x", "id"),
         y.unique(nulls="fail"),
         y.unique(where="id % 3 <> 1"),
-        insitu.unique("y", "x", ignore="any_missing"),
+        insitu.unique("x", "y", ignore="any_missing"),
+        result_format=result_format,
     )
     assert used(run, "key bitmap")
     for result, keys in [(run.results[0], [row[:1] for row in rows]), (run.results[1], rows)]:
@@ -103,6 +104,7 @@ def test_tests_of_text(db, both_ways, rows, low, members):
         x.length(low, low + 1),
         x.length(low, low + 2, strict_min=True, strict_max=True, nulls="fail"),
         x.matches("^[a-z]+$"),
+        x.matches("^[ a-cé]*$"),
         x.matches(r"^\S*$", nulls="fail", where="id > 0"),
         x.matches(".", missing=["a"]),
         insitu.expect("free_form", "NOT (x IN ('a', 'ab') OR id = 1) OR x NOT IN ('a', 'A')"),

@@ -14,17 +14,18 @@ from insitu.plan import segments
 from insitu.plan.bind import Bound
 from insitu.plan.rehearsal import rehearsed
 from insitu.plan.rounds import Answer, Rounds, together, traced
-from insitu.plan.tuning import tune
+from insitu.plan.tuning import Tuner
 from insitu.rules import Asking, Counts, Examples, Field, GroupRule, Measure, RowRule, Scope, Verdict
 
 
 def program(checks: Sequence[Bound]) -> Rounds[list[Answer]]:
     """The whole run: rounds of measures, and in the end a Verdict for each check that is not skipped."""
     judging = together([traced(rehearsed(_verdict(bound), bound)) for bound in checks])
+    tuner = Tuner()
     try:
         measures = next(judging)
         while True:
-            measures = judging.send((yield from tune(measures)))
+            measures = judging.send((yield from tuner.tune(measures)))
     except StopIteration as done:
         return done.value  # type: ignore[no-any-return]
 
@@ -60,6 +61,7 @@ def _judge_rows(bound: Bound, rule: RowRule | GroupRule) -> Asking[Verdict]:
         failing: Measure = replace(t.count(), test=fails)
     else:
         failing = t.groups(rule.keys, rule.sizes, rule.missing and trees.not_(rule.missing))
+        failing = replace(failing, examples_follow=t.result_format.row_limit > 0)
     measures = [t.count(), failing, *nulls]
     shown = _distinct([*t.key, *t.fields.values()]) or [t.column(name) for name in t.columns]
 

@@ -42,6 +42,7 @@ class Groups(Measure):
     keys: tuple[Field, ...]
     where: Expr | None
     sizes: tuple[int, int | None]
+    examples_follow: bool = False  # so the keys of those groups may leave the database
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,10 +2,13 @@
 
 A rewrite takes a measure and gives an asker for its value, or None if it does not apply. Every asker spends its
 first round on probes, or on nothing, so that what follows still shares scans. Estimates and probes choose a
-plan and never decide a result, and no rewrite brings a cell's value out of the database.
+plan and never decide a result, and no rewrite brings a cell's value out of the database unless the run
+asked for failing rows.
 """
 
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 from insitu.plan.rounds import Answer, Rounds, together, traced
 from insitu.plan.tuning.duplicates import duplicates_by_suspects
@@ -13,34 +16,47 @@ from insitu.plan.tuning.few_values import once_per_value
 from insitu.plan.tuning.orphans import anti_join
 from insitu.plan.tuning.predicates import cheaper_tests
 from insitu.plan.tuning.probe import Head, Probe
-from insitu.rules import Measure, Rows
+from insitu.rules import Asking, Measure
 
-__all__ = ["Probe", "tune"]
+__all__ = ["Probe", "Tuner"]
 
-LARGE = 100_000  # rows; on fewer, a rewrite costs about as much to plan as it saves
-REWRITES = (duplicates_by_suspects, anti_join, once_per_value, cheaper_tests)
-
-
-def tune(measures: Sequence[Measure]) -> Rounds[Sequence[Answer]]:
-    heads = {rows: Head(rows) for rows in {measure.rows for measure in measures} if _worth_tuning(rows)}
-    if not heads:
-        return (yield measures)
-    tuning = together([_tuned(measure, heads.get(measure.rows)) for measure in measures])
-    try:
-        asked = next(tuning)
-        while True:
-            asked = tuning.send((yield asked) if asked else [])
-    except StopIteration as done:
-        return done.value  # type: ignore[no-any-return]
+# Each with the rows from which it saves more than it costs. The first that applies is used.
+REWRITES = {
+    duplicates_by_suspects: 100_000,
+    anti_join: 100_000,
+    once_per_value: 1_000_000,
+    cheaper_tests: 10_000,
+}
 
 
-def _worth_tuning(rows: Rows) -> bool:
-    return rows.dialect.shortcuts is not None and not rows.by and (rows.relation.row_estimate or 0) >= LARGE
+class Tuner:
+    """For one run, in which a round may use what an earlier one found."""
+
+    def __init__(self) -> None:
+        self._head = cache(Head)
+
+    def tune(self, measures: Sequence[Measure]) -> Rounds[Sequence[Answer]]:
+        askers = [self._rewritten(measure) for measure in measures]
+        if not any(askers):
+            return (yield measures)
+        tuning = together(list(map(_or_plain, askers, measures)))
+        try:
+            asked = next(tuning)
+            while True:
+                asked = tuning.send((yield asked) if asked else [])
+        except StopIteration as done:
+            return done.value  # type: ignore[no-any-return]
+
+    def _rewritten(self, measure: Measure) -> Asking[Any] | None:
+        rows = measure.rows
+        if rows.dialect.shortcuts is None or rows.by:
+            return None
+        worth_trying = (rewrite for rewrite, least in REWRITES.items() if (rows.relation.row_estimate or 0) >= least)
+        return next(filter(None, (rewrite(measure, self._head(rows)) for rewrite in worth_trying)), None)
 
 
-def _tuned(measure: Measure, head: Head | None) -> Rounds[Answer]:
-    """The first rewrite that applies. If it fails, the measure is asked as it stands, so any error is its own."""
-    asking = next(filter(None, (rewrite(measure, head) for rewrite in REWRITES)), None) if head else None
+def _or_plain(asking: Asking[Any] | None, measure: Measure) -> Rounds[Answer]:
+    """If a rewrite fails, the measure is asked as it stands, so any error is its own."""
     if asking is None:
         yield []
     elif not (answer := (yield from traced(asking))).error:

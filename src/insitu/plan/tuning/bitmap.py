@@ -15,6 +15,7 @@ from insitu.rules import Rows
 
 WORD_BITS = 6  # that it takes to number a word's bits
 MOST_INTEGERS = 5
+MOST_LISTED = 5000
 
 
 @dataclass(frozen=True)
@@ -28,25 +29,30 @@ class Bitmap:
     def bucket(self) -> list[Expr]:
         return [*(_operate(value, exp.BitwiseOr, self._low_bits) for value in self.split), *self.whole]
 
-    def totals(self) -> exp.Select:
-        """(the rows beyond one a key, the keys that occur an even number of times); NULLs if no key repeats."""
+    def totals(self, *, with_buckets: bool) -> exp.Select:
+        """The rows beyond one a key, the keys with an even number of rows, and the crowded buckets if they are few."""
         seen, odd = (trees.call(function, trees.column("bit")) for function in ("BIT_OR", "BIT_XOR"))
-        counts = {
+        each = {
             "surplus": _operate(trees.count_rows(), exp.Sub, self.shortcuts.bits_set(seen)),
             "even": self.shortcuts.bits_set(_operate(seen, exp.BitwiseXor, odd)),
+            "bucket": self._folded(self._names),
         }
-        crowded = self._crowded([trees.alias(count, name) for name, count in counts.items()])
-        return trees.select(
-            [trees.call("SUM", trees.column(name)) for name in counts], trees.subquery(crowded, "crowded")
-        )
+        crowded = self._crowded([trees.alias(value, name) for name, value in each.items()])
+        surplus, even, bucket = map(trees.column, each)
+        few = trees.compare(trees.count_rows(), "<=", trees.number(MOST_LISTED))
+        buckets = trees.case(few, trees.call("ARRAY_AGG", bucket)) if with_buckets else exp.Null()
+        totals = [trees.call("SUM", surplus), trees.call("SUM", even), buckets]
+        return trees.select(totals, trees.subquery(crowded, "crowded"))
 
-    def suspect(self) -> Expr:
+    def suspect(self, crowded: Sequence[int] | None) -> Expr:
         """True of every row whose key repeats, and of a few others. It depends on the key alone."""
+        if crowded:
+            return exp.In(this=trees.wrap(self._folded(self.bucket)), expressions=list(map(trees.number, crowded)))
+        return self.shortcuts.among(self._folded(self.bucket), self._crowded([self._folded(self._names)]))
 
-        def folded(bucket: Sequence[Expr]) -> Expr:
-            return reduce(lambda a, b: _operate(a, exp.BitwiseXor, b), map(_or_zero, bucket[: len(self.split)]))
-
-        return self.shortcuts.among(folded(self.bucket), self._crowded([folded(self._names)]))
+    def _folded(self, bucket: Sequence[Expr]) -> Expr:
+        """One integer, never NULL, that buckets seldom share."""
+        return reduce(lambda a, b: _operate(a, exp.BitwiseXor, b), map(_or_zero, bucket[: len(self.split)]))
 
     @property
     def _low_bits(self) -> int:

@@ -3,11 +3,13 @@
 from dataclasses import replace
 from typing import Any
 
+from sqlglot import exp
+
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
 from insitu.model import Kind
 from insitu.plan.tuning.bitmap import layouts
-from insitu.plan.tuning.probe import Head
+from insitu.plan.tuning.probe import Head, instead
 from insitu.rules import Asking, Examples, Groups, Listing, Measure
 from insitu.rules.rows import needs_of
 
@@ -22,6 +24,10 @@ def duplicates_by_suspects(measure: Measure, head: Head) -> Asking[Any] | None:
         return None
     if any(needs_of([measure.rows.where, measure.where if isinstance(measure, Groups) else None])):
         return None
+    if isinstance(measure, Examples) and (found := head.suspects.get((*keys, *_filters(measure)))):
+        return instead(
+            replace(measure, rows=measure.rows.narrowed(found), reason="key bitmap: only crowded buckets are read")
+        )
     return _ask(measure, keys, [column.kind for column in columns if column], head)
 
 
@@ -36,6 +42,12 @@ def _unique_key(measure: Measure) -> list[Expr]:
     return []
 
 
+def _filters(measure: Groups | Examples) -> list[Expr]:
+    """What a row must pass, apart from having a key that repeats."""
+    test = measure.where if isinstance(measure, Groups) else measure.test
+    return [term for term in trees.conjuncts(test) if not term.find(exp.Window)] if test else []
+
+
 def _ask(measure: Measure, keys: list[Expr], kinds: list[Kind], head: Head) -> Asking[Any]:
     rows = measure.rows.narrowed(measure.where if isinstance(measure, Groups) else None)
     bitmaps, names = layouts(rows, keys, kinds, head.shortcuts), ", ".join(key.name for key in keys)
@@ -45,9 +57,15 @@ def _ask(measure: Measure, keys: list[Expr], kinds: list[Kind], head: Head) -> A
 
     if buckets and _is_dense(distinct, min(buckets), head.estimate):
         bitmap = bitmaps[buckets.index(min(buckets))]
-        suspect, reason = bitmap.suspect(), f"key bitmap: ({names}) is dense, so up to 64 keys share a group"
+        suspect, reason = bitmap.suspect(None), f"key bitmap: ({names}) is dense, so up to 64 keys share a group"
         if isinstance(measure, Groups):
-            (((surplus, even),),) = yield [Listing(rows, bitmap.totals(), reason=reason)]
+            totals = bitmap.totals(with_buckets=measure.examples_follow)
+            (((surplus, even, crowded),),) = yield [Listing(rows, totals, reason=reason)]
+            if crowded:
+                suspect = bitmap.suspect(crowded)
+                # Examples count a key's rows before they filter, so the filter must keep or drop whole keys.
+                if all(column in keys for term in _filters(measure) for column in term.find_all(exp.Column)):
+                    head.suspects[*keys, *_filters(measure)] = suspect
             # A key with an even number of rows has one surplus row at least. If no others are left, all are pairs.
             if surplus == even:
                 return int(even or 0), 2 * int(even or 0)

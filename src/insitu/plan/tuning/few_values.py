@@ -10,14 +10,13 @@ from insitu.model import Kind
 from insitu.plan.tuning.probe import Head
 from insitu.rules import Asking, Count, Listing, Measure
 
-WORTH_A_STATEMENT = 1_000_000  # rows
 ROWS_PER_VALUE = 10
 
 _LOGIC = (exp.Not, exp.Paren, exp.And, exp.Or, exp.Is, exp.Null, exp.Literal, exp.Identifier, exp.Column)
 
 
 def once_per_value(measure: Measure, head: Head) -> Asking[Any] | None:
-    if not (head.shortcuts.columnar and measure.rows.relation.is_table and head.estimate >= WORTH_A_STATEMENT):
+    if not head.shortcuts.columnar or not measure.rows.relation.is_table:  # a view may be costly to read again
         return None
     if not isinstance(measure, Count) or measure.test is None:
         return None

@@ -1,5 +1,6 @@
 """Cheaper tests of text, for engines that work a row at a time. Each is true, false and NULL where the plain one is."""
 
+import re
 from dataclasses import replace
 from typing import Any
 
@@ -38,9 +39,9 @@ def cheaper_tests(measure: Measure, head: Head) -> Asking[Any] | None:
 def _hashed_set(test: Expr, head: Head) -> Expr | None:
     members = test.expressions if isinstance(test, exp.In) else []
     short = head.shortcuts.hashed_list_size - len(members)
-    if len(members) < 2 or short <= 0 or not all(member.is_string for member in members):
+    if len(members) < 2 or short <= 0 or not all(map(_is_constant_text, members)):
         return None
-    return exp.In(this=test.this, expressions=members + members[-1:] * short)
+    return exp.In(this=_bytewise(test.this, head), expressions=members + members[-1:] * short)
 
 
 def _short_length(test: Expr, head: Head) -> Expr | None:
@@ -57,19 +58,38 @@ def _short_length(test: Expr, head: Head) -> Expr | None:
     enough = int(test.expression.to_py()) + isinstance(test, exp.LTE)
     if not 0 < enough <= LONGEST_LIKE:
         return None
-    return trees.not_(exp.Like(this=text, expression=trees.text("_" * enough + "%")))
+    return trees.not_(exp.Like(this=_bytewise(text, head), expression=trees.text("_" * enough + "%")))
 
 
 def _known_matches(test: Expr, head: Head) -> Expr | None:
     """The engine finds the common values that match once, and then only looks them up."""
     if not isinstance(test, exp.RegexpLike) or not _is_text(text := test.this, head):
         return None
-    if not isinstance(test.expression, exp.Literal | exp.ByteString):
+    if not _is_constant_text(test.expression):
         return None
     common = trees.compare(trees.count_rows(), ">=", trees.number(COMMON))
     matching = trees.select([text], head.first_rows([text]), where=test, group=[text], having=common)
     known = head.shortcuts.is_listed(text, text, trees.subquery(matching, "known"))
-    return known and trees.case(known, exp.true(), test)
+    return known and trees.case(known, exp.true(), _no_stranger(test, text) or test)
+
+
+def _no_stranger(test: exp.RegexpLike, text: Expr) -> Expr | None:
+    """For `^[a-z]+$` and the like, it is quicker to search for a character outside the class."""
+    one_class = re.fullmatch(r"\^\[([\w ][^\[\]\\]*)\]([+*])\$", test.expression.name)
+    if one_class is None or test.args.get("flag"):
+        return None
+    stranger = exp.RegexpLike(this=text, expression=trees.text(f"[^{one_class[1]}]"))
+    not_empty = trees.compare(trees.call("OCTET_LENGTH", text), ">", trees.number(0)) if one_class[2] == "+" else None
+    return trees.and_(trees.not_(stranger), not_empty)
+
+
+def _bytewise(value: Expr, head: Head) -> Expr:
+    """Equal to the same texts, with no collation to look up for each row."""
+    return head.rows.dialect.by_code_point(value) if _is_text(value, head) else value
+
+
+def _is_constant_text(value: Expr) -> bool:
+    return value.is_string or isinstance(value, exp.ByteString)
 
 
 def _is_text(value: Expr, head: Head) -> bool:

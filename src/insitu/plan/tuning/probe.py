@@ -29,6 +29,7 @@ class Head:
         self.rows = rows
         self.estimate = rows.relation.row_estimate or 0
         self.size = max(1000, isqrt(self.estimate))  # enough for rows drawn at random to collide
+        self.suspects: dict[tuple[Expr, ...], Expr] = {}  # for a key and its filter, a test that its duplicates pass
 
     @cached_property
     def _columns(self) -> dict[str, Column]:
