@@ -12,7 +12,7 @@ from insitu.actions import (
     get_action_metadata,
     get_validation_summary,
 )
-from insitu.api import Checkpoint, Run, checkpoint, load_run, load_suite, validate
+from insitu.api import Checkpoint, Publication, Run, checkpoint, load_run, load_suite, publish, validate
 from insitu.formats.python import builder, col, each, expect, python_name
 from insitu.model import (
     Actions,
@@ -42,6 +42,7 @@ __all__ = [
     "InsituError",
     "OpenTelemetry",
     "Parameter",
+    "Publication",
     "Result",
     "Run",
     "Severity",
@@ -60,6 +61,7 @@ __all__ = [
     "get_validation_summary",
     "load_run",
     "load_suite",
+    "publish",
     "validate",
 ]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, TypeAlias
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from sqlalchemy import URL, Connection, CursorResult, Engine
 from sqlalchemy.exc import DBAPIError
@@ -13,7 +13,10 @@ from sqlglot import exp
 from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
 from insitu.dialects.trees import Expr
-from insitu.model import CheckError, Column, InsituError, did_you_mean
+from insitu.model import CheckError, Column, InsituError, SuiteError, did_you_mean
+
+if TYPE_CHECKING:
+    from insitu.dialects.writing import Writer
 
 Row: TypeAlias = Sequence[Any]
 
@@ -81,6 +84,10 @@ class Driver:
     def explain(self, error: BaseException) -> InsituError:
         """The driver's error as a CheckError if it is this statement's own, else as a DatabaseError."""
         raise NotImplementedError
+
+    def writer(self) -> "Writer":
+        """What `publish` writes through."""
+        raise SuiteError(f"insitu cannot publish on {self.dialect.name}")
 
     def relation(self, table: str | Expr) -> Relation:
         if not isinstance(table, str):

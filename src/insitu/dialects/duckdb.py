@@ -17,6 +17,7 @@ from insitu.dialects.passthrough import passthrough
 from insitu.dialects.patterns import RE2
 from insitu.dialects.shortcuts import DuckDBShortcuts
 from insitu.dialects.trees import Expr
+from insitu.dialects.writing.duckdb import DuckDBWriter, when_free
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind
 
 
@@ -102,7 +103,7 @@ class DuckDBDriver(Driver):
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         self.raw: Any = target
         if isinstance(target, URL):
-            self.raw = cleanup.enter_context(self._open(target))
+            self.raw = cleanup.enter_context(when_free(self._open, target) if self.writable else self._open(target))
         elif isinstance(target, Engine | Connection):
             self.raw = borrow(target, cleanup).connection.driver_connection
         self.connection = passthrough(duckdb, _OwnCursor(self.raw), cleanup)
@@ -110,7 +111,7 @@ class DuckDBDriver(Driver):
             ((before,),) = self.run(f"SELECT current_setting('{setting}')")
             if before != value:
                 self.run(f"SET SESSION {setting} = {self.quote(value)}")
-                cleanup.callback(self._quietly, f"SET SESSION {setting} = {self.quote(before)}")
+                cleanup.callback(self.quietly, f"SET SESSION {setting} = {self.quote(before)}")
         return self.connection
 
     def _open(self, url: URL) -> duckdb.DuckDBPyConnection:
@@ -130,7 +131,7 @@ class DuckDBDriver(Driver):
                 raise DatabaseError(f"cannot open {path}: {cause}", transient="lock" in cause) from None
         raise DatabaseError(f"{path} is already open in this process with other settings: pass that connection")
 
-    def _quietly(self, statement: str) -> None:
+    def quietly(self, statement: str) -> None:
         with suppress(duckdb.Error):
             self.raw.execute(statement)
 
@@ -147,7 +148,7 @@ class DuckDBDriver(Driver):
             yield
         finally:
             if not self.fragile:
-                self._quietly("ROLLBACK")
+                self.quietly("ROLLBACK")
 
     def _begin(self) -> None:
         if not self.fragile:
@@ -209,6 +210,9 @@ class DuckDBDriver(Driver):
                 raise
             self.cancel()
             raise error.__cause__ from None
+
+    def writer(self) -> DuckDBWriter:
+        return DuckDBWriter(self)
 
     def cancel(self) -> None:
         self.raw.interrupt()

@@ -19,6 +19,7 @@ from insitu.dialects.passthrough import passthrough
 from insitu.dialects.patterns import ARE
 from insitu.dialects.shortcuts import PostgresShortcuts
 from insitu.dialects.trees import Expr
+from insitu.dialects.writing.postgres import PostgresWriter
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, Unsupported, find_name
 
 
@@ -178,7 +179,7 @@ class PostgresDriver(Driver):
         self.run("; ".join([begin, *self.settings()]))
         try:
             for relation in relations:
-                self._hold(relation)
+                self.hold(relation)
             self.run("SAVEPOINT insitu")
             self.snapshot_held = not nested or self.run("SHOW transaction_isolation")[0][0] != "read committed"
             yield
@@ -200,7 +201,7 @@ class PostgresDriver(Driver):
             settings["client_connection_check_interval"] = "500ms"
         return [f"SET LOCAL {setting} = {self.quote(value)}" for setting, value in settings.items()]
 
-    def _hold(self, relation: Relation) -> None:
+    def hold(self, relation: Relation) -> None:
         """Locks before the snapshot is taken: after a TRUNCATE or a swap, an older snapshot would see no rows."""
         if isinstance(relation.source, exp.Table):
             try:
@@ -248,6 +249,9 @@ class PostgresDriver(Driver):
         while rows := self.run(f"FETCH {size:d} FROM insitu_rows"):
             yield rows
         self.run("CLOSE insitu_rows")
+
+    def writer(self) -> PostgresWriter:
+        return PostgresWriter(self)
 
     def cancel(self) -> None:
         self.raw.cancel()

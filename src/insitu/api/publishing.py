@@ -1,0 +1,124 @@
+"""Publishing what a suite lets through."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any, Literal, Unpack
+
+from insitu.actions import StopPipeline
+from insitu.api.options import Options, SuiteLike, make_request
+from insitu.api.run import Run
+from insitu.api.validation import conclude
+from insitu.checks.metrics import duration
+from insitu.execute import Request, connect, unevaluated
+from insitu.model import CheckError, DatabaseError, Policy, RunRecord, Severity, SuiteError, did_you_mean, plain
+from insitu.model.publication import PublishRecord, PublishStatus
+from insitu.publishing import Order, Publisher, RunFormat
+from insitu.report import saved, words
+
+_RUNS = RunFormat(lambda run: saved.to_json([run]), lambda text: saved.from_json(text)[0])
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Publication(PublishRecord):
+    """What became of a candidate. `run` holds each check's result, and gives the reports."""
+
+    run: Run
+
+    def exit_code(self, fail_on: Severity | None = None) -> int:
+        """3 if a check could not be evaluated or an action raised; 1 if blocked, or if a check reached `fail_on`."""
+        code = self.run.exit_code(fail_on or Severity.ERROR)
+        return max(int(self.status is PublishStatus.FAILED), code if code == 3 or fail_on else 0)
+
+    def __str__(self) -> str:
+        would = "would be " if self.dry_run else ""
+        if self.status is PublishStatus.FAILED:
+            parts = [f"{self.target} {would}left as it was: {self.reason}"]
+        else:
+            parts = [f"{words.count(self.published, 'row')} {would}published to {self.target}"]
+        parts += [f"{self.dropped:,} dropped"] * bool(self.dropped)
+        parts += [f"{self.quarantined:,} quarantined in {self.quarantine}"] * bool(self.quarantine)
+        return "; ".join(parts + ["that was an earlier attempt, and nothing changed now"] * self.repeated)
+
+    def __repr__(self) -> str:
+        return f"<Publication: {self}>"
+
+
+def publish(
+    suite: SuiteLike,
+    target: Any = None,
+    /,
+    *,
+    to: str,
+    quarantine: str | None = None,
+    on_fail: Policy | Literal["warn", "drop", "fail"] = "fail",
+    mode: Literal["replace", "append"] = "replace",
+    allow_empty: bool = False,
+    dry_run: bool = False,
+    retention: str | timedelta | None = None,
+    **options: Unpack[Options],
+) -> Publication:
+    """Judges a table, query or file, and writes the rows that may pass to the table `to`, in the same database.
+
+    `on_fail` is for the checks that state none. With a `where`, replace touches only that slice. Failing data raises
+    nothing: the status is "failed" and the target is as it was. So it is after a SuiteError or a DatabaseError.
+    """
+    request = make_request(suite, target, options)
+    for name, table in {"to": to, "quarantine": to if quarantine is None else quarantine}.items():
+        if not isinstance(table, str) or not table.strip():
+            raise SuiteError(f"{name} is a table's name, such as clean.orders, not {table!r}")
+    for name, value, known in (("on_fail", on_fail, list(map(str, Policy))), ("mode", mode, ["replace", "append"])):
+        if value not in known:
+            raise SuiteError(f"{name} is {' or '.join(known)}, not {value!r}{did_you_mean(value, known)}")
+    for name, flag in {"allow_empty": allow_empty, "dry_run": dry_run}.items():
+        if not isinstance(flag, bool):  # the text "false" would be true
+            raise SuiteError(f"{name} is True or False, not {flag!r}")
+    order = Order(
+        to=to,
+        quarantine=quarantine,
+        on_fail=Policy(on_fail),
+        append=mode == "append",
+        allow_empty=allow_empty,
+        dry_run=dry_run,
+        retention=_retention(retention, quarantine),
+        own_run_id=bool(options.get("run_id")),
+    )
+    return _carry_out(replace(request, run_id=str(request.run_id)), order)
+
+
+def _retention(given: str | timedelta | None, quarantine: str | None) -> timedelta | None:
+    if given is None:
+        return None
+    if quarantine is None:
+        raise SuiteError("retention is how long quarantined rows stay, so it needs a quarantine")
+    try:
+        if timedelta(0) < (kept := duration(given)) <= timedelta(days=365_000):
+            return kept
+    except (CheckError, OverflowError):
+        pass
+    raise SuiteError(f"retention is a duration such as 12h or 30d, not {given!r}")
+
+
+def _carry_out(request: Request, order: Order) -> Publication:
+    publisher = None
+    try:
+        with connect(request, writable=not order.dry_run) as session:
+            publisher = Publisher(session, order, _RUNS)
+            done, record = publisher.publish()
+    except DatabaseError as error:
+        record, checks = (publisher and publisher.judged) or unevaluated(request, error)
+        record = replace(record, aborted=str(error))
+        error.run = Run.of(record, request) if order.dry_run else conclude(request, record, checks)
+        raise
+    record = _telling(record, done)
+    if done.dry_run or done.repeated or publisher.judged is None:  # nothing happened that anyone should be told
+        return Publication(**vars(done), run=Run.of(record, request))
+    try:
+        return Publication(**vars(done), run=conclude(request, record, publisher.judged[1]))
+    except StopPipeline as stop:
+        stop.add_note(str(Publication(**vars(done), run=stop.run)))
+        raise
+
+
+def _telling(record: RunRecord, done: PublishRecord) -> RunRecord:
+    """So that actions and saved reports know what became of the rows."""
+    return replace(record, meta={**record.meta, "publication": plain(vars(done))})

@@ -1,0 +1,59 @@
+"""insitu publish"""
+
+import sys
+from typing import Any
+
+import click
+
+from insitu import api
+from insitu.actions import StopPipeline
+from insitu.cli.check import printing_aside, report, report_options
+from insitu.cli.common import fail, progress, run_options
+from insitu.model import LEVELS, DatabaseError, Policy, Severity
+from insitu.report.words import printable
+
+
+@click.command()
+@click.argument("suite")
+@click.option("--to", required=True, metavar="TABLE", help="The target. It is created if it is missing.")
+@click.option("--quarantine", metavar="TABLE", help="Keep rejected rows here, with the checks that they failed.")
+@click.option(
+    "--on-fail",
+    type=click.Choice([policy.value for policy in Policy]),
+    default="fail",
+    show_default=True,
+    help="For the checks that state none.",
+)
+@click.option(
+    "--mode",
+    type=click.Choice(["replace", "append"]),
+    default="replace",
+    show_default=True,
+    help="With --where, replace touches only that slice.",
+)
+@click.option("--allow-empty", is_flag=True, help="Let a replace leave no rows where there were some.")
+@click.option("--retention", metavar="DURATION", help="Delete this target's quarantined rows after, say, 30d.")
+@click.option("--run-id", metavar="TEXT", help="A retry with the same id changes nothing.")
+@click.option("--dry-run", is_flag=True, help="Give the counts and write nothing.")
+@run_options
+@report_options
+@click.option(
+    "--fail-on",
+    type=click.Choice([level.value for level in LEVELS]),
+    help="Exit with 1 if a check reaches this level, even though rows were published.",
+)
+def publish(
+    suite: str, url: str | None, output: str, html: str | None, queries: bool, fail_on: str | None, **options: Any
+) -> None:
+    """Judge a table by SUITE, and write the rows that may pass to another."""
+    try:
+        with progress() as tell, printing_aside(output):
+            done = api.publish(suite, url, progress=tell, **options)
+    except (DatabaseError, StopPipeline) as error:
+        report(api.Checkpoint((error.run,)), output, html, queries)
+        fail("; ".join([f"an action stopped the run: {error}", *error.__notes__]), error.run.exit_code() or 1)
+    try:
+        report(api.Checkpoint((done.run,)), output, html, queries)
+    finally:  # the rows were written, even if a report cannot be
+        click.echo(printable(done), err=output != "text")
+    sys.exit(done.exit_code(Severity(fail_on) if fail_on else None))

@@ -1,0 +1,101 @@
+"""Writing on DuckDB: one transaction. One process holds a file at a time, and its publishers take turns."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from threading import Lock
+from typing import TYPE_CHECKING, TypeVar
+
+from sqlalchemy import URL
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.driver import Relation
+from insitu.dialects.trees import Expr
+from insitu.dialects.writing.writer import Outputs, Writer, in_a_transaction
+from insitu.model import DatabaseError
+
+if TYPE_CHECKING:
+    from insitu.dialects.duckdb import DuckDBDriver
+
+T = TypeVar("T")
+
+_FILE_WAIT_SECONDS = 60
+_TURN = Lock()  # DuckDB has no table lock, and two transactions that fill an empty table do not conflict
+
+_FILLED = """
+SELECT column_name FROM duckdb_columns() WHERE (column_default IS NOT NULL OR is_generated)
+AND database_name = {} AND schema_name = {} AND table_name = {}"""
+
+_SCHEMAS = """
+SELECT database_name, schema_name, current_database(), current_schema() FROM duckdb_schemas()
+ORDER BY database_name <> current_database()"""
+
+
+def when_free(open_file: Callable[[URL], T], url: URL) -> T:
+    """Waits for another process to let go of the file."""
+    deadline = time.monotonic() + _FILE_WAIT_SECONDS
+    while True:
+        try:
+            return open_file(url)
+        except DatabaseError as error:
+            if not error.transient or time.monotonic() > deadline:
+                raise
+            time.sleep(0.1)
+
+
+class DuckDBWriter(Writer):
+    driver: "DuckDBDriver"
+
+    @contextmanager
+    def preparing(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+        if self.driver.in_transaction():
+            raise in_a_transaction()
+        with ExitStack() as undo:
+            if outputs:
+                if not _TURN.acquire(timeout=wait):
+                    raise DatabaseError("another publisher is still writing", transient=True)
+                undo.callback(_TURN.release)
+            undo.callback(self.stages.clear)
+            undo.callback(self.driver.quietly, "ROLLBACK")
+            self.driver.run("BEGIN TRANSACTION")
+            yield
+
+    @contextmanager
+    def changing(self, outputs: Outputs) -> Iterator[None]:
+        yield
+        self.drop_stages()
+        self.driver.run("COMMIT")
+
+    def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
+        wanted = [part.lower() for part in qualifiers]
+        for database, schema, current, current_schema in self.driver.run(_SCHEMAS):
+            spellings = [[database, schema], *[[database]] * (schema == "main")]
+            if database == current:
+                spellings += [[schema], *[[]] * (schema == current_schema)]
+            if wanted in [[part.lower() for part in spelling] for spelling in spellings]:
+                return [database, schema] if database != current or database == schema else [schema]
+        return None
+
+    def filled_columns(self, table: exp.Table) -> set[str]:
+        quote = self.driver.quote
+        database = quote(table.catalog) if table.catalog else "current_database()"
+        return {name for (name,) in self.driver.run(_FILLED.format(database, quote(table.db), quote(table.name)))}
+
+    def row_id(self, relation: Relation) -> Expr | None:
+        source, hidden = relation.source, any(column.name.lower() == "rowid" for column in relation.columns)
+        # An attached database may be another engine's, with no snapshot.
+        own = relation.is_table and isinstance(source, exp.Table) and not source.catalog
+        return trees.column("rowid") if own and not hidden else None
+
+    def tables_read(self, source: Expr) -> set[str]:
+        """The plan sees through views and macros."""
+        ((_, plan),) = self.driver.run(f"EXPLAIN (FORMAT JSON) {self.sql(trees.select([exp.Star()], source))}")
+        nodes, scanned = json.loads(plan), super().tables_read(source)
+        while nodes:
+            node = nodes.pop()
+            nodes += node.get("children", [])
+            if table := node.get("extra_info", {}).get("Table"):
+                scanned |= super().tables_read(exp.to_table(table, dialect="duckdb"))
+        return scanned

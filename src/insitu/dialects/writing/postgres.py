@@ -1,0 +1,129 @@
+"""Writing on PostgreSQL: one REPEATABLE READ transaction, whose snapshot is taken after its locks."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Any
+
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.driver import Relation
+from insitu.dialects.trees import Expr
+from insitu.dialects.writing.writer import Outputs, Writer, in_a_transaction
+from insitu.model import SuiteError, find_name
+
+if TYPE_CHECKING:
+    from insitu.dialects.postgres import PostgresDriver
+
+_FILLED = """
+SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = {} AND (atthasdef OR attidentity <> '')"""
+
+# ctid repeats across a table's partitions and children, and reading it takes a privilege on the whole table.
+_HAS_ROW_ID = """
+SELECT relkind = 'r' AND NOT relhassubclass AND has_table_privilege(oid, 'SELECT')
+FROM pg_catalog.pg_class WHERE oid = {}"""
+
+# The foreign keys onto a table or its children, and whether a delete changes the rows that refer to it.
+_REFERRERS = """
+WITH RECURSIVE family (member) AS (
+    SELECT CAST({} AS oid) UNION SELECT inhrelid FROM pg_catalog.pg_inherits JOIN family ON inhparent = member)
+SELECT conname, CAST(CAST(conrelid AS regclass) AS text), confdeltype NOT IN ('a', 'r')
+FROM pg_catalog.pg_constraint JOIN family ON confrelid = member WHERE contype = 'f' ORDER BY 1"""
+
+
+class PostgresWriter(Writer):
+    driver: "PostgresDriver"
+
+    @contextmanager
+    def preparing(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+        raw, run = self.driver.raw, self.driver.run
+        if raw.info.transaction_status:
+            raise in_a_transaction()
+        try:
+            run("BEGIN; " * raw.autocommit + "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+            if outputs and outputs.target.relation:  # for a new target, CREATE TABLE is what one publisher wins
+                run(f"SET LOCAL lock_timeout = {min(int(wait * 1000) + 1000, 2**31 - 1)}")
+                run(f"LOCK {self.sql(outputs.target.table)} IN EXCLUSIVE MODE")  # readers go on
+            run("; ".join([*self.driver.settings(), "SET CONSTRAINTS ALL DEFERRED"]))
+            for relation in reads:
+                self.driver.hold(relation)
+            yield
+        finally:
+            with suppress(Exception):  # the connection is gone, and the transaction with it
+                if self.driver.connection.invalidated:
+                    raw.cancel()
+                raw.rollback()
+
+    @contextmanager
+    def changing(self, outputs: Outputs) -> Iterator[None]:
+        yield
+        self.driver.run("COMMIT")
+
+    def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
+        found = self.driver.run("SELECT nspname, current_schema(), current_database() FROM pg_catalog.pg_namespace")
+        _, current, database = found[0]
+        if len(qualifiers) == 2 and qualifiers[0].lower() != database.lower():
+            raise SuiteError(f"cannot write to the database {qualifiers[0]} through a connection to {database}")
+        schema = find_name(qualifiers[-1], [row[0] for row in found]) if qualifiers else current
+        return schema and [schema]
+
+    def filled_columns(self, table: exp.Table) -> set[str]:
+        return {name for (name,) in self.driver.run(_FILLED.format(self._oid(table)))}
+
+    def row_id(self, relation: Relation) -> Expr | None:
+        plain = relation.is_table and self.driver.run(_HAS_ROW_ID.format(self._oid(relation.source)))[0][0]
+        return trees.column("ctid") if plain else None
+
+    def stage(self, query: Expr) -> exp.Table:
+        """Nothing can write under a parallel plan. Any other fills the table in a read-only subtransaction."""
+        table, select = self.new_stage(), self.sql(query)
+        name = self.sql(table)
+        with self.driver.reading():
+            parallel = any(node["Node Type"].startswith("Gather") for node in self._plan(select))
+        create = f"CREATE TEMPORARY TABLE {name} ON COMMIT DROP AS {select}"
+        fill = f"SAVEPOINT insitu_fill; SET TRANSACTION READ ONLY; INSERT INTO {name} {select}; RELEASE insitu_fill"
+        self.driver.run(create if parallel else f"{create} WITH NO DATA; {fill}")
+        self.driver.run(f"ANALYZE {name}")
+        return table
+
+    def tables_read(self, source: Expr) -> set[str]:
+        """The plan sees through views, and names the partitions of a table."""
+        scans = [node for node in self._plan(self.sql(trees.select([exp.Star()], source))) if "Relation Name" in node]
+        return super().tables_read(source) | {self.sql(trees.table(s["Schema"], s["Relation Name"])) for s in scans}
+
+    def insert(self, table: exp.Table, columns: Sequence[str], rows: Expr) -> None:
+        self.driver.run(self._insert(table, columns, rows))
+
+    def replace(self, table: exp.Table, where: Expr | None, columns: Sequence[str], rows: Expr) -> None:
+        referrers = self.driver.run(_REFERRERS.format(self._oid(table)))
+        if not referrers or not self.driver.run(trees.select([trees.number(1)], table, where=where, limit=1)):
+            return super().replace(table, where, columns, rows)
+        for key, child, cascades in referrers:
+            if cascades:
+                raise SuiteError(
+                    f"replacing rows of {table.name} would change {child}, through ON DELETE in its foreign key {key}"
+                )
+        # Keys are checked when a statement ends, so in one statement a parent row can go and come back.
+        delete = self.sql(exp.Delete(this=table, where=where and exp.Where(this=where)))
+        deleted = exp.Subquery(this=trees.select([trees.count_rows()], trees.table("insitu_deleted")))
+        after = trees.select(
+            [exp.Star()], trees.subquery(rows, "new"), where=trees.compare(deleted, ">=", trees.number(0))
+        )
+        self.driver.run(f"WITH insitu_deleted AS ({delete} RETURNING 1) {self._insert(table, columns, after)}")
+        return None
+
+    def _insert(self, table: exp.Table, columns: Sequence[str], rows: Expr) -> str:
+        """The candidate's values go into an identity column too, since they are the ones that were judged."""
+        listed = self.sql(exp.Schema(this=table, expressions=list(map(trees.name, columns))))
+        return f"INSERT INTO {listed} OVERRIDING SYSTEM VALUE {self.sql(rows)}"
+
+    def _oid(self, table: Expr) -> str:
+        return f"CAST({self.driver.quote(self.sql(table))} AS regclass)"
+
+    def _plan(self, select: str) -> Iterator[dict[str, Any]]:
+        ((plan,),) = self.driver.run(f"EXPLAIN (VERBOSE, FORMAT JSON) {select}")
+        nodes = [(json.loads(plan) if isinstance(plan, str) else plan)[0]["Plan"]]
+        while nodes:
+            yield (node := nodes.pop())
+            nodes += node.get("Plans", [])

@@ -1,0 +1,163 @@
+"""What publishing needs of an engine. It calls a `Writer` in this order:
+
+    locate(...)                   finds the target, the quarantine and the ledger
+    with preparing(...):
+        stage(...)                freezes the candidate and marks its failing rows, between `Driver.reading` blocks
+        create(...), add_column(...)
+        with changing(...):       only INSERT and DELETE from here on, and `replace`; commits at its end
+
+Where DDL is transactional, `preparing` opens the one transaction. Where DDL commits, `changing` opens it.
+"""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.driver import Driver, Relation, split_name
+from insitu.dialects.trees import Expr
+from insitu.model import Column, SuiteError
+
+WAIT_SECONDS = 600  # for another publisher to finish
+
+
+@dataclass(frozen=True)
+class Place:
+    """A table to write, which may not exist yet."""
+
+    table: exp.Table
+    columns: tuple[Column, ...] | None  # None if it does not exist
+    has_schema: bool = True
+    relation: Relation | None = field(default=None, compare=False)
+
+    @property
+    def label(self) -> str:
+        return f"{self.table.db}.{self.table.name}"
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """The tables that must change together."""
+
+    target: Place
+    quarantine: Place | None
+    ledger: Place | None
+
+
+class Writer:
+    """Standard SQL, on a driver that was opened as writable. To refuse a publication, raise SuiteError."""
+
+    def __init__(self, driver: Driver) -> None:
+        self.driver, self.sql = driver, driver.dialect.sql
+        self.stages: list[exp.Table] = []
+
+    # What every engine defines
+
+    def preparing(
+        self, outputs: Outputs | None, reads: Sequence[Relation], wait: float
+    ) -> AbstractContextManager[None]:
+        """The whole of one attempt; with no `outputs`, of a dry run. What `changing` did not commit is undone.
+
+        No stage outlives the block. Here or in `changing`, waits up to `wait` seconds for the target's other writers.
+        """
+        raise NotImplementedError
+
+    def changing(self, outputs: Outputs) -> AbstractContextManager[None]:
+        """A block whose statements commit together, in which no other publisher changes the target."""
+        raise NotImplementedError
+
+    def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
+        """The real name of `[[database.]schema]`, by default the current one, in the form that `Driver.find` gives."""
+        raise NotImplementedError
+
+    def filled_columns(self, table: exp.Table) -> set[str]:
+        """The columns that the table fills in itself: those with a default, an identity or a formula."""
+        raise NotImplementedError
+
+    # What an engine may override
+
+    def row_id(self, relation: Relation) -> Expr | None:
+        """What identifies a row, if the relation holds still throughout `preparing` and so needs no stage."""
+        return None
+
+    def row_number(self) -> Expr:
+        """A different value on each row of a stage."""
+        return trees.over(trees.call("ROW_NUMBER"))
+
+    def stage(self, query: Expr) -> exp.Table:
+        """A query's rows in a table that only this connection sees. The query is a user's, and must not write."""
+        table = self.new_stage()
+        temporary = exp.Properties(expressions=[exp.TemporaryProperty()])
+        self.driver.run(exp.Create(this=table, kind="TABLE", expression=query, properties=temporary))
+        return table
+
+    def new_stage(self) -> exp.Table:
+        self.stages.append(trees.table(f"insitu_stage_{uuid4().hex[:12]}"))
+        return self.stages[-1]
+
+    def drop_stages(self) -> None:
+        while self.stages:
+            self.driver.run(f"DROP TABLE IF EXISTS {self.sql(self.stages.pop())}")
+
+    def tables_read(self, source: Expr) -> set[str]:
+        """The stored tables behind a table, view or query, each under one spelling. Override to see through views."""
+        named = ([part.name for part in table.parts] for table in source.find_all(exp.Table) if table.db)
+        return {self.sql(found.source) for parts in named if (found := self.driver.find(parts))}
+
+    def create(self, place: Place, columns: Sequence[Expr] | exp.Select) -> Place:
+        """An empty table, with these column definitions or with the columns of a query that returns no rows."""
+        *schema, _ = parts = [part.name for part in place.table.parts]
+        if not place.has_schema:
+            named = exp.Table(**dict(zip(("db", "catalog"), map(trees.name, schema[::-1]), strict=False)))
+            self.driver.run(exp.Create(this=named, kind="SCHEMA", exists=True))
+        if isinstance(columns, exp.Select):
+            self.driver.run(exp.Create(this=place.table, kind="TABLE", expression=columns))
+        else:
+            self.driver.run(exp.Create(this=exp.Schema(this=place.table, expressions=list(columns)), kind="TABLE"))
+        return self.place(parts)
+
+    def add_column(self, table: exp.Table, column: Expr) -> None:
+        self.driver.run(exp.Alter(this=table, kind="TABLE", actions=[column]))
+
+    def insert(self, table: exp.Table, columns: Sequence[str], rows: Expr) -> None:
+        listed = exp.Schema(this=table, expressions=list(map(trees.name, columns)))
+        self.driver.run(exp.Insert(this=listed, expression=rows))
+
+    def delete(self, table: exp.Table, where: Expr | None) -> None:
+        self.driver.run(exp.Delete(this=table, where=where and exp.Where(this=where)))
+
+    def replace(self, table: exp.Table, where: Expr | None, columns: Sequence[str], rows: Expr) -> None:
+        """Replaces rows and never the table, so that its grants, views, indexes and constraints survive."""
+        self.delete(table, where)
+        self.insert(table, columns, rows)
+
+    def folded(self, name: str) -> str:
+        """What the engine makes of a name that is not quoted."""
+        return self.driver.dialect.grammar.normalize_identifier(exp.Identifier(this=name, quoted=False)).name
+
+    def locate(self, name: str) -> Place:
+        """A table as a user wrote it. A new one's name is folded as the engine folds it, unless it is quoted."""
+        fold = self.driver.dialect.grammar.normalize_identifier
+        written = [exp.Identifier(this=p, quoted=f'"{p}"' in name.replace('""', '"')) for p in split_name(name)]
+        place = self.place([part.name if part.quoted else self.folded(part.name) for part in written])
+        for own, real in zip(written[::-1], place.table.parts[::-1], strict=False):
+            if own.quoted and own.name.lower() == real.name.lower() and fold(own).name != fold(real.copy()).name:
+                raise SuiteError(f"{name} differs only in case from {place.label}")
+        return place
+
+    def place(self, parts: Sequence[str]) -> Place:
+        if found := self.driver.find(parts):
+            if not (found.is_table and isinstance(found.source, exp.Table)):
+                raise SuiteError(f"{found.label} is not a table, so it cannot be written")
+            return Place(found.source, found.columns, relation=found)
+        schema = self.find_schema(parts[:-1])
+        if schema is None and len(parts) == 1:
+            raise SuiteError(f"there is no current schema to create {parts[0]} in: write schema.table")
+        return Place(trees.table(*(schema or parts[:-1]), parts[-1]), None, has_schema=schema is not None)
+
+
+def in_a_transaction() -> SuiteError:
+    return SuiteError("publish commits a transaction of its own: commit or roll back the one open on this connection")

@@ -1,0 +1,92 @@
+"""Applies each check's policy to what the run found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from sqlglot import exp
+
+from insitu.dialects.writing import Writer
+from insitu.execute import Request
+from insitu.model import Policy, Result, RunRecord, Severity, Status, SuiteError
+from insitu.plan import Bound
+from insitu.publishing.candidate import Candidate
+from insitu.publishing.marks import Marks
+from insitu.rules import GroupRule, Verdict
+
+_NAMED = 5  # checks in a reason
+
+
+@dataclass(frozen=True)
+class Decision:
+    run: RunRecord
+    checks: list[Bound]
+    marks: Marks
+    survivors: exp.Select
+    rejecting: list[str]  # the checks whose failing rows belong in the quarantine
+    rows: int
+    failed: int
+    dropped: int
+    rejected: int
+    blocked: str | None  # why the target must stay as it is
+
+
+def policy(bound: Bound, default: Policy) -> Policy:
+    """A check on the table as a whole has no rows to drop, so it takes the call's `drop` as `fail`."""
+    wanted = Policy(bound.check.on_fail or default)
+    if wanted is not Policy.DROP or bound.rule is None or bound.fails is not None:
+        return wanted
+    if bound.check.on_fail:
+        raise SuiteError(f"{bound.name} judges the table as a whole, so its on_fail can be warn or fail, but not drop")
+    return Policy.FAIL
+
+
+def decide(candidate: Candidate, writer: Writer, request: Request, default: Policy) -> Decision:
+    run, checks = candidate.judge(request)
+    results = {b.name: replace(r, on_fail=policy(b, default)) for r, b in zip(run.results, checks, strict=True)}
+    predicates = {b.name: b.fails for b in checks if b.fails is not None and results[b.name].unexpected_count}
+    marks = Marks.find(candidate, writer, predicates)
+    dropping = [name for name in predicates if results[name].on_fail is Policy.DROP]
+    rejecting = [name for name in predicates if name in dropping or _blocks(results[name])]
+    failed, dropped, rejected, *each = marks.counts([predicates, dropping, rejecting, *([name] for name in predicates)])
+    for name, marked in zip(predicates, each, strict=True):
+        if marked != results[name].unexpected_count:
+            results[name] = _unsteady(results[name], marked)
+
+    rows, survivors = candidate.size() if run.row_count is None else run.row_count, marks.passing(dropping)
+    again = [b.check for b in checks if results[b.name].success and _may_stop_holding(b, results[b.name])]
+    if dropped and again and not any(map(_blocks, results.values())):
+        remark = f"judged on the {rows - dropped:,} rows that remain after dropping {dropped:,}"
+        for late in candidate.judge_part(
+            replace(request, suite=replace(request.suite, checks=tuple(again))), survivors
+        ):
+            if not late.success:
+                early, diagnostics = results[late.name], (*late.diagnostics, remark)
+                results[late.name] = replace(late, step=early.step, on_fail=early.on_fail, diagnostics=diagnostics)
+
+    run = replace(run, results=tuple(results.values()), row_count=rows)
+    blocked = _reason([result for result in run.results if _blocks(result)])
+    return Decision(run, checks, marks, survivors, rejecting, rows, failed, dropped, rejected, blocked)
+
+
+def _blocks(result: Result) -> bool:
+    """A drop check with no answer blocks too: nobody knows which rows to drop."""
+    if result.unevaluated:
+        return result.on_fail is not Policy.WARN
+    return result.status is Status.FAILED and result.on_fail is Policy.FAIL
+
+
+def _may_stop_holding(bound: Bound, result: Result) -> bool:
+    """Whether dropping other rows could make it fail: a metric, or a least size that every group must have."""
+    if isinstance(bound.rule, GroupRule):
+        return bound.rule.sizes[0] > 1 and result.on_fail is Policy.FAIL
+    return bound.fails is None and not isinstance(bound.rule, Verdict)
+
+
+def _unsteady(result: Result, marked: int) -> Result:
+    why = f"it failed {result.unexpected_count:,} rows and then {marked:,} of the same rows, so it is not deterministic"
+    return replace(result, status=Status.ERRORED, severity=Severity.NONE, reached=(), diagnostics=(why,))
+
+
+def _reason(blocking: Sequence[Result]) -> str | None:
+    named = [f"{r.name} {'could not be evaluated' if r.unevaluated else 'failed'}" for r in blocking[:_NAMED]]
+    return ", ".join(named + [f"and {len(blocking) - _NAMED:,} more"] * (len(blocking) > _NAMED)) or None

@@ -1,0 +1,94 @@
+"""The runs that were published, so that a retry changes nothing. A stored format, described in docs/publishing.md."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from typing import Any
+
+from insitu.dialects import trees
+from insitu.dialects.writing import Place, Writer
+from insitu.execute import Session
+from insitu.model import Kind, Result, RunRecord, SuiteError
+from insitu.model.publication import PublishRecord, PublishStatus
+from insitu.publishing.steps import definition, equal, step
+
+NAME = "_insitu_ledger"
+LAYOUT = 1
+_COUNTS = ("passed", "failed", "published", "dropped", "quarantined")
+_COLUMNS = {
+    "layout": Kind.INTEGER,
+    "run_id": Kind.TEXT,
+    "target": Kind.TEXT,
+    "published_at": Kind.TIMESTAMPTZ,
+    "request": Kind.TEXT,
+    "quarantine": Kind.TEXT,
+    **dict.fromkeys(_COUNTS, Kind.INTEGER),
+    "run": Kind.TEXT,
+}
+
+
+@dataclass(frozen=True)
+class RunFormat:
+    """How a run is kept as text."""
+
+    write: Callable[[RunRecord], str]
+    read: Callable[[str], RunRecord]
+
+
+@dataclass(frozen=True)
+class Ledger:
+    session: Session
+    writer: Writer
+    place: Place
+    runs: RunFormat
+    request: str  # what was asked for, which a retry must ask for again
+
+    def created(self) -> "Ledger":
+        if self.place.relation:
+            return self
+        types = self.session.main.dialect.type_names
+        columns = [definition(self.writer.folded(name), types[kind]) for name, kind in _COLUMNS.items()]
+        with step(self.session, self.place.table, f"create {self.place.label}"):
+            return replace(self, place=self.writer.create(self.place, columns))
+
+    def recall(self, target: Place) -> tuple[PublishRecord, RunRecord] | None:
+        """What this run id did to the target before, if anything."""
+        if not self.place.relation or not target.relation:
+            return None
+        run_id, names = self.session.request.run_id, ("layout", "request", "quarantine", "run", *_COUNTS)
+        columns = [trees.column(self.writer.folded(name)) for name in names]
+        query = trees.select(columns, self.place.table, where=self._about(target=target.label, run_id=run_id), limit=1)
+        with step(self.session, query, f"read {self.place.label}"):
+            found = self.session.main.driver.run(query)
+        if not found:
+            return None
+        layout, request, quarantine, run, *counts = found[0]
+        if layout > LAYOUT or request != self.request:
+            how = "by a later release of insitu" if layout > LAYOUT else f"from something else: {request}"
+            raise SuiteError(f"the run id {run_id!r} was already published to {target.label}, {how}")
+        facts: dict[str, Any] = dict(zip(_COUNTS, map(int, counts), strict=True))
+        status = PublishStatus.PUBLISHED
+        done = PublishRecord(status=status, target=target.label, quarantine=quarantine, repeated=True, **facts)
+        return done, self.runs.read(run)
+
+    def forget(self, target: Place) -> None:
+        """For a target that was dropped: what was published to it is not in the new one."""
+        where = self._about(target=target.label)
+        with step(self.session, where, f"delete stale rows of {self.place.label}"):
+            self.writer.delete(self.place.table, where)
+
+    def write(self, done: PublishRecord, run: RunRecord, time: datetime) -> None:
+        saved = self.runs.write(replace(run, results=tuple(map(_without_rows, run.results)), statements=()))
+        facts = (LAYOUT, run.id, done.target, time, self.request, done.quarantine)
+        values = (*facts, *(getattr(done, name) for name in _COUNTS), saved)
+        row = trees.select(map(self.session.main.dialect.literal, values))
+        with step(self.session, self.place.table, f"write {self.place.label}"):
+            self.writer.insert(self.place.table, list(map(self.writer.folded, _COLUMNS)), row)
+
+    def _about(self, **values: str) -> trees.Expr:
+        return equal(self.session, {self.writer.folded(name): value for name, value in values.items()})
+
+
+def _without_rows(result: Result) -> Result:
+    """Those who may read the target may not be allowed to see what was rejected."""
+    return replace(result, sample=None, segments=tuple(map(_without_rows, result.segments)))

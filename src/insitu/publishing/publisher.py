@@ -1,0 +1,170 @@
+"""One publication, from finding its tables to committing. It starts again if another publisher creates one."""
+
+import json
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from insitu.dialects.writing import Outputs
+from insitu.dialects.writing.writer import WAIT_SECONDS
+from insitu.execute import Session, run_suite
+from insitu.execute.runner import bind_suite
+from insitu.model import CheckError, DatabaseError, RunRecord, Status, SuiteError, Unsupported, plain
+from insitu.model.publication import PublishRecord, PublishStatus
+from insitu.plan import Bound, named_checks
+from insitu.publishing.candidate import Candidate
+from insitu.publishing.decision import Decision, decide, policy
+from insitu.publishing.ledger import Ledger, RunFormat
+from insitu.publishing.order import Order
+from insitu.publishing.outputs import locate, refuse_overlap
+from insitu.publishing.quarantine import Quarantine
+from insitu.publishing.steps import StepFailed
+from insitu.publishing.target import Target
+from insitu.rules import Scope
+from insitu.rules.definition import show_test
+
+_ATTEMPTS = 10
+
+
+class _Overtaken(DatabaseError):
+    def __init__(self) -> None:
+        super().__init__("the tables kept changing while publishing waited for its turn", transient=True)
+
+
+class Publisher:
+    def __init__(self, session: Session, order: Order, runs: RunFormat) -> None:
+        self.session, self.request, self.order, self.runs = session, session.request, order, runs
+        if self.request.target is None or session.main.driver.default_table is not None:
+            raise SuiteError("publish writes to a database: give its URL, and the table, query or file as `table`")
+        self.writer = session.main.driver.writer()
+        self.judged: tuple[RunRecord, list[Bound]] | None = None  # kept for when writing then fails
+
+    def publish(self) -> tuple[PublishRecord, RunRecord]:
+        for remaining in reversed(range(_ATTEMPTS)):
+            with self.session.reading():
+                outputs = locate(self.writer, self.order)
+                ledger = self._ledger(outputs)
+                if earlier := ledger and ledger.recall(outputs.target):  # first, since the source may be gone by now
+                    return earlier
+                bind_suite(self.session, self.request)
+            try:
+                return self._attempt(outputs)
+            except (DatabaseError, CheckError) as error:
+                if not remaining or self.session.timed_out or not self._worth_repeating(error, outputs):
+                    raise
+        raise AssertionError
+
+    def _attempt(self, outputs: Outputs) -> tuple[PublishRecord, RunRecord]:
+        session, writer, order = self.session, self.writer, self.order
+        self.judged, reads = None, list(session.main.relations.values())
+        with writer.preparing(None if order.dry_run else outputs, reads, self.request.timeout or WAIT_SECONDS):
+            session.main.relations.clear()  # what was found before the locks may have changed
+            with session.reading():
+                if locate(writer, order) != outputs:
+                    raise _Overtaken
+                scope = self._bind()
+                refuse_overlap(writer, outputs, scope.relation)
+                target = Target.fitted(session, writer, outputs.target, scope, order.append)
+            place, columns = outputs.quarantine, scope.relation.columns
+            quarantine = Quarantine.fitted(session, writer, place, columns) if place else None
+
+            decision = decide(Candidate.freeze(session, writer, scope.rows), writer, self.request, order.on_fail)
+            self.judged = decision.run, decision.checks
+            if not decision.blocked and target.would_empty(decision.rows - decision.dropped) and not order.allow_empty:
+                what = f"{'that slice of ' * (target.where is not None)}{target.place.label}"
+                decision = replace(decision, blocked=f"no rows would be left in {what}, which needs allow_empty")
+            if not decision.blocked:
+                target.refuse_loss(decision.survivors)
+            if order.dry_run or (decision.blocked and not quarantine):
+                return _record(decision, target, quarantine, dry_run=order.dry_run), decision.run
+            return self._write(decision, outputs, target, quarantine)
+
+    def _write(
+        self, decision: Decision, outputs: Outputs, target: Target, quarantine: Quarantine | None
+    ) -> tuple[PublishRecord, RunRecord]:
+        ledger, time = self._ledger(outputs), datetime.now(UTC)
+        if not decision.blocked:
+            target, ledger = target.created(decision.survivors), ledger and ledger.created()
+        quarantine = quarantine and quarantine.created()
+        done = _record(decision, target, quarantine)
+        made = Outputs(target.place, quarantine.place if quarantine else None, ledger.place if ledger else None)
+        with self.writer.changing(made):
+            if earlier := ledger and ledger.recall(outputs.target):  # it got there while this one waited
+                return earlier
+            if quarantine:
+                if self.order.retention is not None:
+                    quarantine.expire(done.target, time - self.order.retention)
+                quarantine.write(decision, self._source(decision.run), done.target, time)
+            if not decision.blocked:
+                target.write(decision.survivors)
+                if ledger:
+                    if not outputs.target.relation and outputs.ledger and outputs.ledger.relation:
+                        ledger.forget(target.place)
+                    ledger.write(done, decision.run, time)
+        return done, decision.run
+
+    def _bind(self) -> Scope:
+        scope, checks = bind_suite(self.session, self.request)
+        if scope.conditions and scope.rows.where is None:  # it could not be bound, and no check need block for that
+            try:
+                for condition in scope.conditions:
+                    scope.aside().test(condition)
+            except CheckError as error:
+                raise SuiteError(f"in the run's where: {error}") from None
+        for bound in checks:
+            policy(bound, self.order.on_fail)
+        return scope
+
+    def _worth_repeating(self, error: Exception, outputs: Outputs) -> bool:
+        if isinstance(error, DatabaseError) and error.transient:
+            return isinstance(error, _Overtaken)
+        self.session.main.relations.clear()
+        with self.session.reading():
+            if locate(self.writer, self.order) != outputs:
+                return True
+        return self.judged is None and not isinstance(error, StepFailed) and self._set_aside_errors()
+
+    def _set_aside_errors(self) -> bool:
+        """With no savepoints, one check's error ends the transaction. Finds such checks, to go on without them."""
+        run, _ = run_suite(self.session, self.request)
+        checks = before = named_checks(self.request.suite.checks, run.schema)
+        checks = [
+            replace(check, refusal=(CheckError if r.status is Status.ERRORED else Unsupported)(r.diagnostics[0]))
+            if r.unevaluated and check.refusal is None
+            else check
+            for check, r in zip(before, run.results, strict=True)
+        ]
+        self.request = replace(self.request, suite=replace(self.request.suite, checks=tuple(checks)))
+        return any(new is not old for new, old in zip(checks, before, strict=True))
+
+    def _ledger(self, outputs: Outputs) -> Ledger | None:
+        request = self.request
+        asked = {
+            "table": self._table if isinstance(self._table, str) else None,
+            "where": list(map(show_test, request.where)),
+            "parameters": plain(request.parameters),
+            "mode": "append" if self.order.append else "replace",
+        }
+        text = json.dumps(asked, sort_keys=True)
+        return Ledger(self.session, self.writer, outputs.ledger, self.runs, text) if outputs.ledger else None
+
+    def _source(self, run: RunRecord) -> str:
+        return self._table if isinstance(self._table, str) and run.table == "query" else run.table
+
+    @property
+    def _table(self) -> object:
+        return self.request.suite.table if self.request.table is None else self.request.table
+
+
+def _record(decision: Decision, target: Target, quarantine: Quarantine | None, dry_run: bool = False) -> PublishRecord:
+    return PublishRecord(
+        status=PublishStatus.FAILED if decision.blocked else PublishStatus.PUBLISHED,
+        target=target.place.label,
+        quarantine=quarantine.place.label if quarantine else None,
+        passed=decision.rows - decision.failed,
+        failed=decision.failed,
+        published=0 if decision.blocked else decision.rows - decision.dropped,
+        dropped=0 if decision.blocked else decision.dropped,
+        quarantined=decision.rejected if quarantine else 0,
+        reason=decision.blocked,
+        dry_run=dry_run,
+    )
