@@ -20,15 +20,36 @@ columns:
     - max: [0, 9]
     - all: [{at_least: 0}, {less_than: 9}]
     - any: ["null", {at_least: 0}]
+    - increasing
+    - {decreasing: {strictly: true}}
+    - distinct_count: {min: 1}
+    - distinct_rate: {min: 0.5}
+    - not_null_rate: {min: 0.5}
+    - distinct_values: {allowed: [1, 2], required: [1]}
+    - mode: [1]
+    - exists
+    - type: integer
   price:
     - sum: {min: 0}
     - mean: {min: 0}
+    - median: {min: 0}
+    - stdev: {min: 0}
+    - quantiles: {at: [0.25, 0.75], ranges: [[0, 10], [0, 10]]}
+    - no_outliers
+    - kl_divergence: {partition: {bins: [0, 5, 10], weights: [0.5, 0.5]}, threshold: 1}
   x:
     - at_least: 0
+    - z_score: 3
   s:
     - in: [a, b]
     - not_in: [c]
     - matches: '^\w+\.\d$'
+    - not_matches: '\s'
+    - like: 'a\_%'
+    - not_like: "%z"
+    - format: uuid
+    - strftime: "%H:%M"
+    - json
     - length: [1, 3]
     - {name: s_by_n, not_null: , segment_by: n}
   ts:
@@ -43,3 +64,12 @@ checks:
   - {metric: "sum(price * n)", min: 0}
   - row_count_equal: other
   - reconcile: other
+  - exceeds: [price, n]
+  - all_equal: [id, n]
+  - all_different: [id, n]
+  - row_sum: {columns: [id, n], total: 2}
+  - combination_in: {columns: [n, s], values: [[1, a], [1, null]]}
+  - column_count: {min: 1}
+  - schema: {expected: {id: integer}, allow_extra: true}
+  - no_rows: SELECT id FROM {batch} WHERE n < 0
+  - query_equals: {query: "SELECT id FROM {batch}", other: SELECT id FROM other}

@@ -1,8 +1,23 @@
--- one scan of t for 34 counts and aggregates
-SELECT COUNT(*), COUNT_IF("n" IS NULL), COUNT_IF(NOT "n" IS NULL), COUNT_IF("n" < 0 OR "n" > 9), COUNT_IF("n" <= 0), COUNT_IF(NOT "n" IS NULL AND NOT "id" IS NULL AND "n" < "id"), COUNT_IF("n" IS NULL OR "id" IS NULL), COUNT_IF("n" >= 9), COUNT_IF("n" > 9), COUNT_IF("n" <> 1), COUNT_IF("n" = 1), COUNT_IF(NOT "n" IS NULL AND "lookup_4c7a3c91"."__column1" IS NULL), MIN("n"), MAX("n"), COUNT_IF("n" < 0 OR "n" >= 9), COUNT_IF(("n" >= 0 AND "n" < 9) IS NULL), COUNT_IF(NOT "n" IS NULL AND "n" < 0), COUNT_IF(("n" IS NULL OR "n" >= 0) IS NULL), SUM("price"), COUNT_IF("price" IS NULL), COUNT_IF("x" < 0 OR ISNAN("x")), COUNT_IF("x" IS NULL), COUNT_IF(NOT "s" IN ('a', 'b')), COUNT_IF("s" IS NULL), COUNT_IF("s" = 'c'), COUNT_IF(NOT REGEXP_MATCHES("s", '^[0-9A-Z_a-z]+\.[0-9]$')), COUNT_IF(LENGTH("s") < 1 OR LENGTH("s") > 3), MAX("ts"), COUNT_IF("n" IS NULL OR "s" IS NULL), COUNT_IF("n" IS NULL AND "s" IS NULL), COUNT_IF(NOT COALESCE("ts" >= CAST("d" AS TIMESTAMP) AT TIME ZONE 'UTC', FALSE)), COUNT_IF(NOT CASE WHEN "n" > 0 THEN NOT "price" IS NULL END), COUNT_IF(CASE WHEN "n" > 0 THEN NOT "price" IS NULL END IS NULL), SUM("price" * "n") FROM "main"."t" LEFT JOIN (SELECT DISTINCT "id" AS "__column1" FROM "main"."other") AS "lookup_4c7a3c91" ON "n" = "lookup_4c7a3c91"."__column1";
+-- one scan of t for 50 counts and aggregates
+SELECT COUNT(*), COUNT_IF("n" IS NULL), COUNT_IF(NOT "n" IS NULL), COUNT_IF("n" < 0 OR "n" > 9), COUNT_IF("n" <= 0), COUNT_IF(NOT "n" IS NULL AND NOT "id" IS NULL AND "n" < "id"), COUNT_IF("n" IS NULL OR "id" IS NULL), COUNT_IF("n" >= 9), COUNT_IF("n" > 9), COUNT_IF("n" <> 1), COUNT_IF("n" = 1), COUNT_IF(NOT "n" IS NULL AND "lookup_4c7a3c91"."__column1" IS NULL), MIN("n"), MAX("n"), COUNT_IF("n" < 0 OR "n" >= 9), COUNT_IF(("n" >= 0 AND "n" < 9) IS NULL), COUNT_IF(NOT "n" IS NULL AND "n" < 0), COUNT_IF(("n" IS NULL OR "n" >= 0) IS NULL), SUM("price"), COUNT_IF("price" IS NULL), STDDEV_SAMP("price"), COUNT_IF(NOT "price" IS NULL AND (CAST("price" AS DOUBLE PRECISION) < "lookup_d663f762"."__column1" OR CAST("price" AS DOUBLE PRECISION) > "lookup_d663f762"."__column2")), COUNT_IF("x" < 0 OR ISNAN("x")), COUNT_IF("x" IS NULL), COUNT_IF(NOT "x" IS NULL AND (ABS("x") >= CAST('Infinity' AS DOUBLE PRECISION) OR NOT COALESCE((ABS(("x" - "lookup_dc26e6fc"."__column1")) / "lookup_dc26e6fc"."__column2") < 3.0, TRUE))), COUNT_IF(NOT "s" IN ('a', 'b')), COUNT_IF("s" IS NULL), COUNT_IF("s" = 'c'), COUNT_IF(NOT REGEXP_MATCHES("s", '^[0-9A-Z_a-z]+\.[0-9]$')), COUNT_IF(REGEXP_MATCHES("s", '[\t-\r ]')), COUNT_IF(NOT ("s" LIKE 'a!_%' ESCAPE '!')), COUNT_IF(("s" LIKE '%z')), COUNT_IF(NOT REGEXP_MATCHES("s", '^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$')), COUNT_IF(NOT REGEXP_MATCHES("s", '^([01]?[0-9]|2[0-3]):[0-5]?[0-9]$')), COUNT_IF(NOT "s" IS NULL AND (NOT REGEXP_MATCHES("s", '^[\t\n\r ]*(\[[\t\n\r ]*|\{[\t\n\r ]*"([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\.[0-9]+)?([Ee][+\-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\[[\t\n\r ]*\]|\{[\t\n\r ]*\})[\t\n\r ]*([\]}][\t\n\r ]*)*(,[\t\n\r ]*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)?(\[[\t\n\r ]*|\{[\t\n\r ]*"([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\.[0-9]+)?([Ee][+\-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\[[\t\n\r ]*\]|\{[\t\n\r ]*\})[\t\n\r ]*([\]}][\t\n\r ]*)*)*$') OR NOT JSON_VALID(REGEXP_REPLACE("s", 'u[Dd]', 'u0', 'g')))), COUNT_IF(LENGTH("s") < 1 OR LENGTH("s") > 3), MAX("ts"), COUNT_IF("n" IS NULL OR "s" IS NULL), COUNT_IF("n" IS NULL AND "s" IS NULL), COUNT_IF(NOT COALESCE("ts" >= CAST("d" AS TIMESTAMP) AT TIME ZONE 'UTC', FALSE)), COUNT_IF(NOT CASE WHEN "n" > 0 THEN NOT "price" IS NULL END), COUNT_IF(CASE WHEN "n" > 0 THEN NOT "price" IS NULL END IS NULL), SUM("price" * "n"), COUNT_IF((NOT "price" IS NULL OR NOT "n" IS NULL) AND ("price" IS NULL OR "n" IS NULL OR "price" <= "n")), COUNT_IF("price" IS NULL AND "n" IS NULL), COUNT_IF((NOT "id" IS NULL OR NOT "n" IS NULL) AND ("id" IS NULL OR "n" IS NULL OR "id" <> "n")), COUNT_IF("id" IS NULL AND "n" IS NULL), COUNT_IF((NOT "id" IS NULL OR NOT "n" IS NULL) AND NOT ("id" IS DISTINCT FROM "n")), COUNT_IF((NOT "id" IS NULL OR NOT "n" IS NULL) AND ("id" IS NULL OR "n" IS NULL OR (CAST("id" AS HUGEINT) + CAST("n" AS HUGEINT)) <> 2)), COUNT_IF((NOT "n" IS NULL OR NOT "s" IS NULL) AND NOT COALESCE("n" = 1 AND ("s" IS NULL OR "s" = 'a'), FALSE)) FROM "main"."t" LEFT JOIN (SELECT DISTINCT "id" AS "__column1" FROM "main"."other") AS "lookup_4c7a3c91" ON "n" = "lookup_4c7a3c91"."__column1" LEFT JOIN (SELECT LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1) - 1.5 * (LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) - LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1)) AS "__column1", LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) + 1.5 * (LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) - LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1)) AS "__column2" FROM "main"."t") AS "lookup_d663f762" ON TRUE LEFT JOIN (SELECT AVG(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) AS "__column1", CASE WHEN MIN(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) < MAX(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) THEN STDDEV_SAMP(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) END AS "__column2" FROM "main"."t") AS "lookup_dc26e6fc" ON TRUE;
 
 -- one grouping of t by n
-SELECT COUNT_IF("__size0" > 1), SUM(CASE WHEN "__size0" > 1 THEN "__size0" END), COUNT_IF("__size1" > 1), SUM(CASE WHEN "__size1" > 1 THEN "__size1" END) FROM (SELECT COUNT_IF(NOT "n" IS NULL) AS "__size0", COUNT_IF(TRUE) AS "__size1" FROM "main"."t" GROUP BY "n" HAVING COUNT_IF(NOT "n" IS NULL) > 1 OR COUNT_IF(TRUE) > 1) AS "groups";
+SELECT COUNT_IF("__size0" > 1), SUM(CASE WHEN "__size0" > 1 THEN "__size0" END), COUNT_IF("__size0" > 0), SUM(CASE WHEN "__size0" > 0 THEN "__size0" END), COUNT_IF("__size0" > 0), SUM(CASE WHEN "__size0" > 0 THEN "__size0" END), COUNT_IF("__size1" > 1), SUM(CASE WHEN "__size1" > 1 THEN "__size1" END) FROM (SELECT COUNT_IF(NOT "n" IS NULL) AS "__size0", COUNT_IF(TRUE) AS "__size1" FROM "main"."t" GROUP BY "n" HAVING COUNT_IF(NOT "n" IS NULL) > 1 OR COUNT_IF(NOT "n" IS NULL) > 0 OR COUNT_IF(NOT "n" IS NULL) > 0 OR COUNT_IF(TRUE) > 1) AS "groups";
+
+-- one scan of t for 3 counts and aggregates
+SELECT COUNT(*), COUNT_IF(NOT "n" IS NULL AND NOT "__window1" IS NULL AND "n" < "__window1"), COUNT_IF(NOT "n" IS NULL AND NOT "__window2" IS NULL AND "n" >= "__window2") FROM (SELECT "t".*, LAG("n") OVER (PARTITION BY NOT "n" IS NULL ORDER BY "id", "n") AS "__window1", LAG("n") OVER (PARTITION BY NOT "n" IS NULL ORDER BY "id", "n" DESC) AS "__window2" FROM "main"."t") AS "t";
+
+-- the distinct values of n
+SELECT "__value", "__listed", COUNT(CASE WHEN "__listed" = 0 THEN 1 END) OVER () FROM (SELECT "__value", "__count", CASE WHEN "__value" IN (1, 2) THEN 1 ELSE 0 END AS "__listed" FROM (SELECT "n" AS "__value", COUNT(*) AS "__count" FROM "main"."t" WHERE NOT "n" IS NULL GROUP BY "n") AS "groups") AS "tally" WHERE "__value" = 1 OR "__listed" = 0 ORDER BY "__value" = 1 DESC, "__value" LIMIT 21;
+
+-- the commonest values of n
+SELECT "__value", "__count", "__listed" FROM (SELECT "__value", "__count", CASE WHEN "__value" = 1 THEN 1 ELSE 0 END AS "__listed" FROM (SELECT "n" AS "__value", COUNT(*) AS "__count" FROM "main"."t" WHERE NOT "n" IS NULL GROUP BY "n") AS "groups") AS "tally" ORDER BY "__count" DESC, "__listed" DESC, "__value" LIMIT 1001;
+
+-- one scan of t for 5 counts and aggregates, apart because they need all values in one place
+SELECT COUNT(*), LIST_EXTRACT(QUANTILE_DISC("price", [CAST('0.49999999999999' AS DOUBLE PRECISION), CAST('0.50000000000001' AS DOUBLE PRECISION)]), 1), LIST_EXTRACT(QUANTILE_DISC("price", [CAST('0.49999999999999' AS DOUBLE PRECISION), CAST('0.50000000000001' AS DOUBLE PRECISION)]), 2), LIST_EXTRACT(QUANTILE_DISC("price", [CAST('0.24999999999999' AS DOUBLE PRECISION), CAST('0.74999999999999' AS DOUBLE PRECISION)]), 1), LIST_EXTRACT(QUANTILE_DISC("price", [CAST('0.24999999999999' AS DOUBLE PRECISION), CAST('0.74999999999999' AS DOUBLE PRECISION)]), 2) FROM "main"."t";
+
+-- a histogram of price
+SELECT "bin", COUNT(*) FROM (SELECT CASE WHEN "price" < 5 THEN CASE WHEN "price" < 0 THEN 0 ELSE 1 END ELSE CASE WHEN "price" <= 10 THEN 2 ELSE 3 END END AS "bin" FROM "main"."t" WHERE NOT "price" IS NULL) AS "bins" GROUP BY "bin";
 
 -- one grouped scan of t for 2 counts and aggregates
 SELECT "n", COUNT(*), COUNT_IF("s" IS NULL) FROM "main"."t" GROUP BY "n" LIMIT 1001;
@@ -15,6 +30,12 @@ SELECT COUNT(*) FROM "main"."other";
 
 -- joins other by key
 SELECT COUNT(*), COUNT_IF("difference" = 'missing'), COUNT_IF("difference" = 'extra'), COUNT_IF("difference" = 'changed') FROM (SELECT COALESCE("ours"."__column0", "theirs"."__column0") AS "id", CASE WHEN "ours"."__column7" IS NULL THEN 'missing' WHEN "theirs"."__column7" IS NULL THEN 'extra' WHEN "ours"."__column1" IS DISTINCT FROM "theirs"."__column1" OR "ours"."__column2" IS DISTINCT FROM "theirs"."__column2" OR "ours"."__column3" IS DISTINCT FROM "theirs"."__column3" OR "ours"."__column4" IS DISTINCT FROM "theirs"."__column4" OR "ours"."__column5" IS DISTINCT FROM "theirs"."__column5" OR "ours"."__column6" IS DISTINCT FROM "theirs"."__column6" THEN 'changed' END AS "difference" FROM (SELECT "id" AS "__column0", "n" AS "__column1", "price" AS "__column2", "x" AS "__column3", "s" AS "__column4", "d" AS "__column5", "ts" AS "__column6", 1 AS "__column7" FROM "main"."t") AS "ours" FULL JOIN (SELECT "id" AS "__column0", "n" AS "__column1", "price" AS "__column2", "x" AS "__column3", "s" AS "__column4", "d" AS "__column5", "ts" AS "__column6", 1 AS "__column7" FROM "main"."other") AS "theirs" ON "ours"."__column0" = "theirs"."__column0") AS "pairs";
+
+-- one scan of query for 1 counts and aggregates
+SELECT COUNT(*) FROM (SELECT id FROM "main"."t" AS "t" WHERE n < 0) AS "query";
+
+-- compares the rows of two queries
+SELECT SUM("__count"), SUM(CASE WHEN "surplus" > 0 THEN "surplus" END), SUM(CASE WHEN "surplus" < 0 THEN "surplus" END) FROM (SELECT "__column0", SUM("__sign") AS "surplus", COUNT(*) AS "__count" FROM (SELECT "id" AS "__column0", 1 AS "__sign" FROM (SELECT id FROM "main"."t" AS "t") AS "query" UNION ALL SELECT "id" AS "__column0", -1 AS "__sign" FROM (SELECT id FROM "main".other) AS "query") AS "both_sides" GROUP BY "__column0") AS "groups";
 
 -- n.not_null
 SELECT "id", "n" FROM "main"."t" WHERE "n" IS NULL;
@@ -55,8 +76,20 @@ SELECT "id", "n" FROM "main"."t" WHERE "n" < 0 OR "n" >= 9;
 -- any
 SELECT "id", "n" FROM "main"."t" WHERE NOT "n" IS NULL AND "n" < 0;
 
+-- n.increasing
+SELECT "id", "n" FROM (SELECT "t".*, LAG("n") OVER (PARTITION BY NOT "n" IS NULL ORDER BY "id", "n") AS "__window1" FROM "main"."t") AS "t" WHERE NOT "n" IS NULL AND NOT "__window1" IS NULL AND "n" < "__window1";
+
+-- n.decreasing
+SELECT "id", "n" FROM (SELECT "t".*, LAG("n") OVER (PARTITION BY NOT "n" IS NULL ORDER BY "id", "n" DESC) AS "__window1" FROM "main"."t") AS "t" WHERE NOT "n" IS NULL AND NOT "__window1" IS NULL AND "n" >= "__window1";
+
+-- price.no_outliers
+SELECT "id", "price" FROM "main"."t" LEFT JOIN (SELECT LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1) - 1.5 * (LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) - LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1)) AS "__column1", LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) + 1.5 * (LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) - LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1)) AS "__column2" FROM "main"."t") AS "lookup_d663f762" ON TRUE WHERE NOT "price" IS NULL AND (CAST("price" AS DOUBLE PRECISION) < "lookup_d663f762"."__column1" OR CAST("price" AS DOUBLE PRECISION) > "lookup_d663f762"."__column2");
+
 -- x.at_least
 SELECT "id", "x" FROM "main"."t" WHERE "x" < 0 OR ISNAN("x");
+
+-- x.z_score
+SELECT "id", "x" FROM "main"."t" LEFT JOIN (SELECT AVG(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) AS "__column1", CASE WHEN MIN(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) < MAX(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) THEN STDDEV_SAMP(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) END AS "__column2" FROM "main"."t") AS "lookup_dc26e6fc" ON TRUE WHERE NOT "x" IS NULL AND (ABS("x") >= CAST('Infinity' AS DOUBLE PRECISION) OR NOT COALESCE((ABS(("x" - "lookup_dc26e6fc"."__column1")) / "lookup_dc26e6fc"."__column2") < 3.0, TRUE));
 
 -- s.in
 SELECT "id", "s" FROM "main"."t" WHERE NOT "s" IN ('a', 'b');
@@ -66,6 +99,24 @@ SELECT "id", "s" FROM "main"."t" WHERE "s" = 'c';
 
 -- s.matches
 SELECT "id", "s" FROM "main"."t" WHERE NOT REGEXP_MATCHES("s", '^[0-9A-Z_a-z]+\.[0-9]$');
+
+-- s.not_matches
+SELECT "id", "s" FROM "main"."t" WHERE REGEXP_MATCHES("s", '[\t-\r ]');
+
+-- s.like
+SELECT "id", "s" FROM "main"."t" WHERE NOT ("s" LIKE 'a!_%' ESCAPE '!');
+
+-- s.not_like
+SELECT "id", "s" FROM "main"."t" WHERE ("s" LIKE '%z');
+
+-- s.format
+SELECT "id", "s" FROM "main"."t" WHERE NOT REGEXP_MATCHES("s", '^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$');
+
+-- s.strftime
+SELECT "id", "s" FROM "main"."t" WHERE NOT REGEXP_MATCHES("s", '^([01]?[0-9]|2[0-3]):[0-5]?[0-9]$');
+
+-- s.json
+SELECT "id", "s" FROM "main"."t" WHERE NOT "s" IS NULL AND (NOT REGEXP_MATCHES("s", '^[\t\n\r ]*(\[[\t\n\r ]*|\{[\t\n\r ]*"([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\.[0-9]+)?([Ee][+\-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\[[\t\n\r ]*\]|\{[\t\n\r ]*\})[\t\n\r ]*([\]}][\t\n\r ]*)*(,[\t\n\r ]*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)?(\[[\t\n\r ]*|\{[\t\n\r ]*"([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\.[0-9]+)?([Ee][+\-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\[[\t\n\r ]*\]|\{[\t\n\r ]*\})[\t\n\r ]*([\]}][\t\n\r ]*)*)*$') OR NOT JSON_VALID(REGEXP_REPLACE("s", 'u[Dd]', 'u0', 'g')));
 
 -- s.length
 SELECT "id", "s" FROM "main"."t" WHERE LENGTH("s") < 1 OR LENGTH("s") > 3;
@@ -90,3 +141,24 @@ SELECT "id", "n", "price" FROM "main"."t" WHERE NOT CASE WHEN "n" > 0 THEN NOT "
 
 -- reconcile
 SELECT * FROM (SELECT COALESCE("ours"."__column0", "theirs"."__column0") AS "id", CASE WHEN "ours"."__column7" IS NULL THEN 'missing' WHEN "theirs"."__column7" IS NULL THEN 'extra' WHEN "ours"."__column1" IS DISTINCT FROM "theirs"."__column1" OR "ours"."__column2" IS DISTINCT FROM "theirs"."__column2" OR "ours"."__column3" IS DISTINCT FROM "theirs"."__column3" OR "ours"."__column4" IS DISTINCT FROM "theirs"."__column4" OR "ours"."__column5" IS DISTINCT FROM "theirs"."__column5" OR "ours"."__column6" IS DISTINCT FROM "theirs"."__column6" THEN 'changed' END AS "difference" FROM (SELECT "id" AS "__column0", "n" AS "__column1", "price" AS "__column2", "x" AS "__column3", "s" AS "__column4", "d" AS "__column5", "ts" AS "__column6", 1 AS "__column7" FROM "main"."t") AS "ours" FULL JOIN (SELECT "id" AS "__column0", "n" AS "__column1", "price" AS "__column2", "x" AS "__column3", "s" AS "__column4", "d" AS "__column5", "ts" AS "__column6", 1 AS "__column7" FROM "main"."other") AS "theirs" ON "ours"."__column0" = "theirs"."__column0") AS "pairs" WHERE NOT "difference" IS NULL;
+
+-- price+n.exceeds
+SELECT "id", "price", "n" FROM "main"."t" WHERE (NOT "price" IS NULL OR NOT "n" IS NULL) AND ("price" IS NULL OR "n" IS NULL OR "price" <= "n");
+
+-- id+n.all_equal
+SELECT "id", "n" FROM "main"."t" WHERE (NOT "id" IS NULL OR NOT "n" IS NULL) AND ("id" IS NULL OR "n" IS NULL OR "id" <> "n");
+
+-- id+n.all_different
+SELECT "id", "n" FROM "main"."t" WHERE (NOT "id" IS NULL OR NOT "n" IS NULL) AND NOT ("id" IS DISTINCT FROM "n");
+
+-- id+n.row_sum
+SELECT "id", "n" FROM "main"."t" WHERE (NOT "id" IS NULL OR NOT "n" IS NULL) AND ("id" IS NULL OR "n" IS NULL OR (CAST("id" AS HUGEINT) + CAST("n" AS HUGEINT)) <> 2);
+
+-- n+s.combination_in
+SELECT "id", "n", "s" FROM "main"."t" WHERE (NOT "n" IS NULL OR NOT "s" IS NULL) AND NOT COALESCE("n" = 1 AND ("s" IS NULL OR "s" = 'a'), FALSE);
+
+-- no_rows
+SELECT id FROM "main"."t" AS "t" WHERE n < 0;
+
+-- query_equals
+SELECT "__column0" AS "id", "surplus" FROM (SELECT "__column0", SUM("__sign") AS "surplus", COUNT(*) AS "__count" FROM (SELECT "id" AS "__column0", 1 AS "__sign" FROM (SELECT id FROM "main"."t" AS "t") AS "query" UNION ALL SELECT "id" AS "__column0", -1 AS "__sign" FROM (SELECT id FROM "main".other) AS "query") AS "both_sides" GROUP BY "__column0") AS "groups" WHERE "surplus" > 0 OR "surplus" < 0;

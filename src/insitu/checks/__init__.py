@@ -1,6 +1,37 @@
 """The catalogue. Importing a module here adds its checks."""
 
-from insitu.checks import comparisons, keys, logic, metrics, missing, relations, text
+from insitu.checks import (
+    comparisons,
+    distinct,
+    distribution,
+    divergence,
+    keys,
+    logic,
+    metrics,
+    missing,
+    multicolumn,
+    order,
+    queries,
+    relations,
+    schema,
+    text,
+)
 from insitu.checks.build import make_check
 
-__all__ = ["comparisons", "keys", "logic", "make_check", "metrics", "missing", "relations", "text"]
+__all__ = [
+    "comparisons",
+    "distinct",
+    "distribution",
+    "divergence",
+    "keys",
+    "logic",
+    "make_check",
+    "metrics",
+    "missing",
+    "multicolumn",
+    "order",
+    "queries",
+    "relations",
+    "schema",
+    "text",
+]

@@ -31,12 +31,14 @@ class Bounds:
     strict_min: bool = False
     strict_max: bool = False
     of: Column = NUMBER
+    may_cross: bool = False  # min above max then admits nothing, as in GX, rather than being an error
 
     def __post_init__(self) -> None:
         values = [exactly(coerce(bound, self.of)) for _, bound in self.sides if not hasattr(bound, "column")]
         if any(map(is_nan, values)):
             raise CheckError("NaN cannot be a bound")
-        if len(values) == 2 and self.of.kind not in (Kind.INTERVAL, Kind.OTHER) and values[0] > values[1]:
+        ordered = not self.may_cross and self.of.kind not in (Kind.INTERVAL, Kind.OTHER)
+        if ordered and len(values) == 2 and values[0] > values[1]:
             raise CheckError(f"min ({self.min}) is greater than max ({self.max})")
 
     @property

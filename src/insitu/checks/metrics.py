@@ -36,7 +36,7 @@ def column_metric(
             strict_max: bool = False,
         ) -> Asking[Verdict]:
             x = t.field(column)
-            bounds = Bounds(min, max, strict_min, strict_max, x.column if in_kind else NUMBER)
+            bounds = Bounds(min, max, strict_min, strict_max, x.column if in_kind else NUMBER, may_cross=True)
             return bounds.verdict(kind, (yield from measure(t, x)))
 
         bounded.__doc__, bounded.__module__ = measure.__doc__, measure.__module__

@@ -1,17 +1,82 @@
 """Checks of text."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Any, Literal, TypeAlias
 
 from insitu.checks.bounds import Bounds
-from insitu.model import Column, Kind
+from insitu.checks.text_formats import NAMED_FORMATS, strftime_pattern
+from insitu.dialects import trees
+from insitu.dialects.trees import Expr
+from insitu.model import CheckError, Column, Kind, did_you_mean
 from insitu.rules import RowRule, Scope, Subject, Value, check
 
+Patterns: TypeAlias = str | list[str]
+MatchOn: TypeAlias = Literal["any", "all"]
 
-@check("matches", "{column} matches {pattern}")
-def matches(t: Scope, column: Subject, pattern: str) -> RowRule:
-    """A regular expression, in Python's syntax, is found in each value. Anchor it with `^` and `$`."""
+
+def _words(verb: str) -> Callable[..., str]:
+    def words(pattern: Any, match_on: Any = "any", **_: Any) -> str:
+        several = f"{'all' if match_on == 'all' else 'any'} of " if isinstance(pattern, list) else ""
+        return f"{{column}} {verb} {several}{{pattern}}"
+
+    return words
+
+
+def _fits(t: Scope, column: Subject, pattern: Patterns, match_on: MatchOn, test: Callable[..., Expr]) -> RowRule:
+    if pattern == []:
+        raise CheckError("give at least one pattern")
     x = t.text(column)
-    return RowRule.on(x, t.dialect.matches(x.value, pattern))
+    tests = [test(x.value, own) for own in ([pattern] if isinstance(pattern, str) else pattern)]
+    return RowRule.on(x, trees.and_(*tests) if match_on == "all" else trees.or_(*tests))
+
+
+@check("matches", _words("matches"))
+def matches(t: Scope, column: Subject, pattern: Patterns, match_on: MatchOn = "any") -> RowRule:
+    """A regular expression in Python's syntax, or any or all of a list, is found in each value. Anchor it with `^$`."""
+    return _fits(t, column, pattern, match_on, t.dialect.matches)
+
+
+@check("not_matches", _words("does not match"))
+def not_matches(t: Scope, column: Subject, pattern: Patterns) -> RowRule:
+    """A regular expression, or each of a list, is found in no value."""
+    return matches(t, column, pattern).negated
+
+
+@check("like", _words("is like"))
+def like(t: Scope, column: Subject, pattern: Patterns, match_on: MatchOn = "any", escape: str = "\\") -> RowRule:
+    """Each value fits a LIKE pattern, or any or all of a list: `%` is any text and `_` is one character."""
+    return _fits(t, column, pattern, match_on, lambda text, own: t.dialect.like(text, own, escape))
+
+
+@check("not_like", _words("is not like"))
+def not_like(t: Scope, column: Subject, pattern: Patterns, escape: str = "\\") -> RowRule:
+    """No value fits a LIKE pattern, or any of a list."""
+    return like(t, column, pattern, escape=escape).negated
+
+
+@check("format", "{column} has the format {of}")
+def has_format(t: Scope, column: Subject, of: str) -> RowRule:
+    """Each value is an `email`, `uuid`, `url`, `ip`, `ipv4`, `ipv6`, or an ISO 8601 `date`, `time` or `timestamp`."""
+    if of not in NAMED_FORMATS:
+        raise CheckError(f"{of!r} is none of the formats {', '.join(NAMED_FORMATS)}{did_you_mean(of, NAMED_FORMATS)}")
+    x = t.field(column)
+    if x.kind.removesuffix("tz") == of:  # its type already says so
+        return RowRule.on(x, x.always(True))
+    return matches(t, column, f"^({NAMED_FORMATS[of]})$")
+
+
+@check("strftime", "{column} is a date or time written as {pattern}")
+def strftime(t: Scope, column: Subject, pattern: str) -> RowRule:
+    """Each value is a real date or time in a strftime format, such as `%d/%m/%Y`. Names are English."""
+    return matches(t, column, f"^{strftime_pattern(pattern)}$")
+
+
+@check("json", "{column} is valid JSON")
+def is_json(t: Scope, column: Subject) -> RowRule:
+    """Each value is JSON, or text that Python's `json` can read."""
+    x = t.field(column)
+    return RowRule(t.dialect.is_json(x.value) if x.kind is Kind.TEXT else x.always(x.kind is Kind.JSON), x.is_null)
 
 
 @check("length", "the length of {column} is {bounds}")
@@ -23,4 +88,4 @@ def length(
     size = replace(
         x, column=Column(f"the length of {x.name}", "an integer", Kind.INTEGER), value=t.dialect.length(x.value)
     )
-    return Bounds(min, max, strict_min, strict_max, size.column).rule(t, size)
+    return Bounds(min, max, strict_min, strict_max, size.column, may_cross=True).rule(t, size)

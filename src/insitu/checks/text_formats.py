@@ -5,8 +5,10 @@ from collections.abc import Mapping
 
 from insitu.model import CheckError
 
-_MONTHS = ("January", "February", "March", "April", "May", "June")
-_MONTHS += ("July", "August", "September", "October", "November", "December")
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FOURTH = "(0[48]|[2468][048]|[13579][26])"  # two digits that make a multiple of four, other than 00
 _SHORTHANDS = {"%c": "%a %b %d %H:%M:%S %Y", "%x": "%m/%d/%y", "%X": "%H:%M:%S", "%F": "%Y-%m-%d", "%T": "%H:%M:%S"}

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -10,11 +11,12 @@ from uuid import UUID
 
 import sqlglot
 from sqlglot import exp
-from sqlglot.errors import ErrorLevel, UnsupportedError
+from sqlglot.errors import ErrorLevel, SqlglotError, UnsupportedError
 from sqlglot.generator import Generator
 
 from insitu.dialects import trees
 from insitu.dialects.patterns import Flavour, translate
+from insitu.dialects.patterns.like import portable_like
 from insitu.dialects.shortcuts import Shortcuts
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind, Unsupported
@@ -148,6 +150,31 @@ class Dialect:
     def raises(self, value: Expr) -> Expr:
         """Whether computing the value fails on a row. Needed only where `Driver.fragile` can be true."""
         raise NotImplementedError
+
+    def like(self, text: Expr, pattern: str, escape: str) -> Expr:
+        """Whether the whole text fits a LIKE pattern, in the same letter case."""
+        written, declared = portable_like(pattern, escape)
+        test = exp.Like(this=trees.wrap(text), expression=self.literal(written))
+        return test if declared is None else exp.Escape(this=test, expression=self.literal(declared))
+
+    def is_json(self, text: Expr) -> Expr:
+        """Whether Python's `json` would read the text. NULL for NULL, and never an error."""
+        raise Unsupported(f"testing for JSON is unsupported on {self.name}")
+
+    def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
+        """An aggregate for each fraction: the first value at or past it or, of floats, a point between two."""
+        function = "PERCENTILE_CONT" if interpolated else "PERCENTILE_DISC"
+        order = exp.Order(expressions=[exp.Ordered(this=value, nulls_first=False)])
+        return [exp.WithinGroup(this=trees.call(function, trees.number(q)), expression=order) for q in fractions]
+
+    def same_type(self, declared: str, name: str) -> bool:
+        """Whether a name means a column's declared type, as INT4 means INTEGER."""
+        if "".join(declared.lower().split()) == "".join(name.lower().split()):
+            return True
+        try:
+            return len({self.sql(exp.DataType.build(own, dialect=self.grammar)) for own in (declared, name)}) == 1
+        except (SqlglotError, ValueError):
+            return False
 
     def in_utc(self, zoned: Expr) -> Expr:
         """What a clock in UTC shows at that instant."""

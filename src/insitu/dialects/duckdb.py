@@ -14,7 +14,7 @@ from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
 from insitu.dialects.driver import Driver, Relation, borrow, first_line
 from insitu.dialects.passthrough import passthrough
-from insitu.dialects.patterns import RE2
+from insitu.dialects.patterns import RE2, json
 from insitu.dialects.shortcuts import DuckDBShortcuts
 from insitu.dialects.trees import Expr
 from insitu.dialects.writing.duckdb import DuckDBWriter, when_free
@@ -51,6 +51,17 @@ class DuckDB(Dialect):
 
     def search(self, text: Expr, pattern: Expr) -> Expr:
         return trees.call("REGEXP_MATCHES", text, pattern)
+
+    def is_json(self, text: Expr) -> Expr:
+        # The parser allows trailing commas, which the pattern does not, and refuses half a surrogate pair.
+        no_halves = trees.call("REGEXP_REPLACE", text, *map(trees.text, (r"u[Dd]", "u0", "g")))
+        return trees.and_(self.matches(text, json.WELL_SPELLED), trees.call("JSON_VALID", no_halves))
+
+    def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
+        # As one list, so that the values are gathered once.
+        listed = exp.Array(expressions=[self.cast(trees.text(str(q)), Kind.FLOAT) for q in fractions])
+        found = trees.call("QUANTILE_CONT" if interpolated else "QUANTILE_DISC", value, listed)
+        return [trees.call("LIST_EXTRACT", found, trees.number(n + 1)) for n in range(len(fractions))]
 
 
 _KINDS = {

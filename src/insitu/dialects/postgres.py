@@ -16,7 +16,7 @@ from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
 from insitu.dialects.driver import Driver, Relation, Row, borrow, first_line, shown
 from insitu.dialects.passthrough import passthrough
-from insitu.dialects.patterns import ARE
+from insitu.dialects.patterns import ARE, json, translate
 from insitu.dialects.shortcuts import PostgresShortcuts
 from insitu.dialects.trees import Expr
 from insitu.dialects.writing.postgres import PostgresWriter
@@ -86,6 +86,20 @@ class Postgres(Dialect):
 
     def search(self, text: Expr, pattern: Expr) -> Expr:
         return exp.RegexpLike(this=trees.wrap(text), expression=pattern)
+
+    def is_json(self, text: Expr) -> Expr:
+        # Before version 16 only a cast can parse JSON, and it raises. So brackets are paired off, level by level.
+        def without(pattern: str, value: Expr) -> Expr:
+            return trees.call("REGEXP_REPLACE", value, *map(self.literal, (translate(pattern, ARE), "", "g")))
+
+        rest, levels = trees.column("__rest"), trees.table("__levels")
+        outermost = trees.select([trees.alias(without(json.STRING, text), rest.name)])
+        next_level = trees.select([without(json.INNERMOST, rest)], levels, where=self.matches(rest, json.INNERMOST))
+        paired = trees.select([trees.call("BOOL_OR", trees.not_(self.matches(rest, json.PUNCTUATION)))], levels)
+        named = exp.CTE(this=trees.union_all([outermost, next_level]), alias=exp.TableAlias(this=levels.this))
+        paired.set("with_", exp.With(expressions=[named], recursive=True))
+        nested = trees.case(trees.not_(self.matches(text, json.WELL_SPELLED)), exp.false(), exp.Subquery(this=paired))
+        return trees.case(self.matches(text, json.FLAT), exp.true(), nested)
 
 
 _KINDS = {

@@ -1,6 +1,7 @@
 """Answers measures. When a fused statement fails, it is halved until the measure at fault stands alone."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import TypeVar
 
 from insitu.execute.session import Session
@@ -9,6 +10,7 @@ from insitu.plan import Answer, Planned, Probe, Rounds, fuse
 from insitu.rules import Count, Measure
 
 T = TypeVar("T")
+_CHUNK = 10_000
 
 
 def finish(session: Session, rounds: Rounds[T], asked: Sequence[Measure]) -> T:
@@ -59,6 +61,9 @@ def _isolate(session: Session, measures: Sequence[Measure], failure: Answer) -> 
 def _run(session: Session, planned: Planned) -> Answer:
     number = (len(session.statements) + 1,)
     try:
+        if planned.streamed:
+            with session.statement(planned.sql, planned.reason, planned.database) as driver:
+                return Answer(planned.read(chain.from_iterable(driver.stream(planned.sql, _CHUNK))), statements=number)
         return Answer(planned.read(session.run(planned.sql, planned.reason, planned.database)), statements=number)
     except CheckError as error:
         return Answer(error=error, statements=number)

@@ -24,16 +24,6 @@ class ColumnChecks:
         """Each value is one of these."""
     def not_in(self, values: Any, *more: Any, **options: Any) -> Check:
         """No value is one of these."""
-    def not_null(self, **options: Any) -> Check:
-        """Every row has a value."""
-    def null(self, **options: Any) -> Check:
-        """No row has a value."""
-    def complete(self, **options: Any) -> Check:
-        """Every row has a value in each of these columns; by default, in all of the table's."""
-    def null_rate(self, max_rate: Any, **options: Any) -> Check:
-        """The share of rows with no value is at most this. It is 0 when there are no rows."""
-    def unique(self, ignore: Any = ..., **options: Any) -> Check:
-        """No value, or combination of values, repeats. Every copy fails. In rows that are kept, NULLs are equal."""
     def min(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
         """The smallest value is within bounds."""
     def max(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
@@ -44,10 +34,72 @@ class ColumnChecks:
         """The average is within bounds. It is exact for integers and decimals."""
     def freshness(self, max_age: Any, timezone: Any = ..., **options: Any) -> Check:
         """The latest value is no older than `max_age`, such as `90m` or `1d 6h`. `timezone` is a zoneless column's."""
+    def distinct_count(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+        """The number of distinct values, NULL aside, is within bounds."""
+    def distinct_rate(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+        """Distinct values as a share of the rows that have a value, or 0 if none has, is within bounds."""
+    def not_null_rate(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+        """The share of rows that have a value, or 0 if there are no rows, is within bounds."""
+    def distinct_values(self, allowed: Any = ..., *more: Any, required: Any = ..., **options: Any) -> Check:
+        """The column has no value outside `allowed`, and every value in `required`. Give both for an exact set."""
+    def mode(self, values: Any, *more: Any, ties_okay: Any = ..., **options: Any) -> Check:
+        """The commonest value is one of these. A tie fails unless `ties_okay`, when one of the tied is enough."""
+    def median(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+        """The middle value, or the exact mean of the two middle ones, is within bounds."""
+    def quantiles(self, at: Any, *more: Any, ranges: Any, **options: Any) -> Check:
+        """The first value at or past each fraction in `at` is within its own `[min, max]`. Nothing is interpolated."""
+    def stdev(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+        """The sample standard deviation is within bounds. One value has none."""
+    def z_score(self, threshold: Any, double_sided: Any = ..., **options: Any) -> Check:
+        """Each value is less than this many sample standard deviations from the mean or, one-sided, above it."""
+    def no_outliers(self, method: Any = ..., multiplier: Any = ..., **options: Any) -> Check:
+        """Each value is within `multiplier` interquartile ranges of the quartiles, or standard deviations of the mean."""
+    def kl_divergence(self, partition: Any = ..., threshold: Any = ..., tail_weight_holdout: Any = ..., internal_weight_holdout: Any = ..., bucketize_data: Any = ..., **options: Any) -> Check:
+        """The relative entropy from `partition` is at most `threshold`. With no partition, this only describes the column."""
+    def not_null(self, **options: Any) -> Check:
+        """Every row has a value."""
+    def null(self, **options: Any) -> Check:
+        """No row has a value."""
+    def complete(self, **options: Any) -> Check:
+        """Every row has a value in each of these columns; by default, in all of the table's."""
+    def null_rate(self, max_rate: Any, **options: Any) -> Check:
+        """The share of rows with no value is at most this. It is 0 when there are no rows."""
+    def unique(self, ignore: Any = ..., **options: Any) -> Check:
+        """No value, or combination of values, repeats. Every copy fails. In rows that are kept, NULLs are equal."""
+    def exceeds(self, or_equal: Any = ..., ignore: Any = ..., **options: Any) -> Check:
+        """Each column is greater than the next. Unlike `greater_than`, a NULL beside a value fails. So does NaN."""
+    def all_equal(self, ignore: Any = ..., nulls_equal: Any = ..., **options: Any) -> Check:
+        """The columns hold the same value in each row."""
+    def all_different(self, ignore: Any = ..., **options: Any) -> Check:
+        """No two of the columns hold the same value in a row. Two NULLs are a repeat."""
+    def row_sum(self, total: Any, ignore: Any = ..., **options: Any) -> Check:
+        """The columns add up to a value, or to another column, exactly. A NULL beside a value fails."""
+    def combination_in(self, values: Any, *more: Any, ignore: Any = ..., **options: Any) -> Check:
+        """The columns' values, as a list, are one of these lists. NULL matches only a null in the list."""
+    def increasing(self, strictly: Any = ..., order_by: Any = ..., **options: Any) -> Check:
+        """No value is below the one before it, in the order of `order_by` and then the key. NULLs are passed over."""
+    def decreasing(self, strictly: Any = ..., order_by: Any = ..., **options: Any) -> Check:
+        """No value is above the one before it, in the order of `order_by` and then the key. NULLs are passed over."""
     def references(self, to: Any, key: Any = ..., **options: Any) -> Check:
         """Each value is in another table: `to` is `table.column`, or a table or query whose columns are `key`."""
-    def matches(self, pattern: Any, **options: Any) -> Check:
-        """A regular expression, in Python's syntax, is found in each value. Anchor it with `^` and `$`."""
+    def exists(self, position: Any = ..., **options: Any) -> Check:
+        """The table has this column, at `position` (from 0) if that is given."""
+    def type(self, of: Any, *more: Any, portable: Any = ..., **options: Any) -> Check:
+        """The declared type is this one, or one of a list: a portable type, such as `integer`, or the engine's own in full."""
+    def matches(self, pattern: Any, *more: Any, match_on: Any = ..., **options: Any) -> Check:
+        """A regular expression in Python's syntax, or any or all of a list, is found in each value. Anchor it with `^$`."""
+    def not_matches(self, pattern: Any, *more: Any, **options: Any) -> Check:
+        """A regular expression, or each of a list, is found in no value."""
+    def like(self, pattern: Any, *more: Any, match_on: Any = ..., escape: Any = ..., **options: Any) -> Check:
+        """Each value fits a LIKE pattern, or any or all of a list: `%` is any text and `_` is one character."""
+    def not_like(self, pattern: Any, *more: Any, escape: Any = ..., **options: Any) -> Check:
+        """No value fits a LIKE pattern, or any of a list."""
+    def format(self, of: Any, **options: Any) -> Check:
+        """Each value is an `email`, `uuid`, `url`, `ip`, `ipv4`, `ipv6`, or an ISO 8601 `date`, `time` or `timestamp`."""
+    def strftime(self, pattern: Any, **options: Any) -> Check:
+        """Each value is a real date or time in a strftime format, such as `%d/%m/%Y`. Names are English."""
+    def json(self, **options: Any) -> Check:
+        """Each value is JSON, or text that Python's `json` can read."""
     def length(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
         """The number of characters in each value is within bounds."""
 
@@ -69,6 +121,42 @@ def in_(column: Any, values: Any, **options: Any) -> Check:
     """Each value is one of these."""
 def not_in(column: Any, values: Any, **options: Any) -> Check:
     """No value is one of these."""
+def row_count(min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """The number of rows is within bounds."""
+def min(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """The smallest value is within bounds."""
+def max(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """The largest value is within bounds."""
+def sum(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """The total is within bounds."""
+def mean(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """The average is within bounds. It is exact for integers and decimals."""
+def metric(aggregate: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """An aggregate of your own, in SQL or as an Ibis function of the table, is within bounds."""
+def freshness(column: Any, max_age: Any, timezone: Any = ..., **options: Any) -> Check:
+    """The latest value is no older than `max_age`, such as `90m` or `1d 6h`. `timezone` is a zoneless column's."""
+def distinct_count(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """The number of distinct values, NULL aside, is within bounds."""
+def distinct_rate(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """Distinct values as a share of the rows that have a value, or 0 if none has, is within bounds."""
+def not_null_rate(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """The share of rows that have a value, or 0 if there are no rows, is within bounds."""
+def distinct_values(column: Any, allowed: Any = ..., required: Any = ..., **options: Any) -> Check:
+    """The column has no value outside `allowed`, and every value in `required`. Give both for an exact set."""
+def mode(column: Any, values: Any, ties_okay: Any = ..., **options: Any) -> Check:
+    """The commonest value is one of these. A tie fails unless `ties_okay`, when one of the tied is enough."""
+def median(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """The middle value, or the exact mean of the two middle ones, is within bounds."""
+def quantiles(column: Any, at: Any, ranges: Any, **options: Any) -> Check:
+    """The first value at or past each fraction in `at` is within its own `[min, max]`. Nothing is interpolated."""
+def stdev(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """The sample standard deviation is within bounds. One value has none."""
+def z_score(column: Any, threshold: Any, double_sided: Any = ..., **options: Any) -> Check:
+    """Each value is less than this many sample standard deviations from the mean or, one-sided, above it."""
+def no_outliers(column: Any, method: Any = ..., multiplier: Any = ..., **options: Any) -> Check:
+    """Each value is within `multiplier` interquartile ranges of the quartiles, or standard deviations of the mean."""
+def kl_divergence(column: Any, partition: Any = ..., threshold: Any = ..., tail_weight_holdout: Any = ..., internal_weight_holdout: Any = ..., bucketize_data: Any = ..., **options: Any) -> Check:
+    """The relative entropy from `partition` is at most `threshold`. With no partition, this only describes the column."""
 def not_null(column: Any, **options: Any) -> Check:
     """Every row has a value."""
 def null(column: Any, **options: Any) -> Check:
@@ -87,27 +175,51 @@ def any(tests: Any, *more: Any, **options: Any) -> Check:
     """A row fails when all of these checks or conditions are false."""
 def when(condition: Any, then: Any, **options: Any) -> Check:
     """A row fails when the condition is true and `then` is false. Other rows count as missing."""
-def row_count(min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
-    """The number of rows is within bounds."""
-def min(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
-    """The smallest value is within bounds."""
-def max(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
-    """The largest value is within bounds."""
-def sum(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
-    """The total is within bounds."""
-def mean(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
-    """The average is within bounds. It is exact for integers and decimals."""
-def metric(aggregate: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
-    """An aggregate of your own, in SQL or as an Ibis function of the table, is within bounds."""
-def freshness(column: Any, max_age: Any, timezone: Any = ..., **options: Any) -> Check:
-    """The latest value is no older than `max_age`, such as `90m` or `1d 6h`. `timezone` is a zoneless column's."""
+def exceeds(columns: Any, *more: Any, or_equal: Any = ..., ignore: Any = ..., **options: Any) -> Check:
+    """Each column is greater than the next. Unlike `greater_than`, a NULL beside a value fails. So does NaN."""
+def all_equal(columns: Any, *more: Any, ignore: Any = ..., nulls_equal: Any = ..., **options: Any) -> Check:
+    """The columns hold the same value in each row."""
+def all_different(columns: Any, *more: Any, ignore: Any = ..., **options: Any) -> Check:
+    """No two of the columns hold the same value in a row. Two NULLs are a repeat."""
+def row_sum(columns: Any, *more: Any, total: Any, ignore: Any = ..., **options: Any) -> Check:
+    """The columns add up to a value, or to another column, exactly. A NULL beside a value fails."""
+def combination_in(columns: Any, *more: Any, values: Any, ignore: Any = ..., **options: Any) -> Check:
+    """The columns' values, as a list, are one of these lists. NULL matches only a null in the list."""
+def increasing(column: Any, strictly: Any = ..., order_by: Any = ..., **options: Any) -> Check:
+    """No value is below the one before it, in the order of `order_by` and then the key. NULLs are passed over."""
+def decreasing(column: Any, strictly: Any = ..., order_by: Any = ..., **options: Any) -> Check:
+    """No value is above the one before it, in the order of `order_by` and then the key. NULLs are passed over."""
+def no_rows(query: Any, **options: Any) -> Check:
+    """A query returns no rows. Those it does return are the failing rows."""
+def query_equals(query: Any, other: Any, source: Any = ..., **options: Any) -> Check:
+    """Two queries return the same rows, each as many times, in any order. Column names are ignored."""
 def references(columns: Any, *more: Any, to: Any, key: Any = ..., **options: Any) -> Check:
     """Each value is in another table: `to` is `table.column`, or a table or query whose columns are `key`."""
 def row_count_equal(other: Any = ..., source: Any = ..., **options: Any) -> Check:
     """The number of rows equals that of the whole of another table or query, here or in one of the run's `sources`."""
 def reconcile(other: Any, key: Any = ..., compare: Any = ..., **options: Any) -> Check:
     """No row is missing, extra or changed against another table, matched by `key` (by default the run's)."""
-def matches(column: Any, pattern: Any, **options: Any) -> Check:
-    """A regular expression, in Python's syntax, is found in each value. Anchor it with `^` and `$`."""
+def exists(column: Any, position: Any = ..., **options: Any) -> Check:
+    """The table has this column, at `position` (from 0) if that is given."""
+def type(column: Any, of: Any, portable: Any = ..., **options: Any) -> Check:
+    """The declared type is this one, or one of a list: a portable type, such as `integer`, or the engine's own in full."""
+def column_count(min: Any = ..., max: Any = ..., **options: Any) -> Check:
+    """The number of columns is within bounds."""
+def schema(expected: Any = ..., *more: Any, ordered: Any = ..., allow_extra: Any = ..., forbidden: Any = ..., **options: Any) -> Check:
+    """The table has the `expected` columns, which are names or a mapping of names to types, and none `forbidden`."""
+def matches(column: Any, pattern: Any, match_on: Any = ..., **options: Any) -> Check:
+    """A regular expression in Python's syntax, or any or all of a list, is found in each value. Anchor it with `^$`."""
+def not_matches(column: Any, pattern: Any, **options: Any) -> Check:
+    """A regular expression, or each of a list, is found in no value."""
+def like(column: Any, pattern: Any, match_on: Any = ..., escape: Any = ..., **options: Any) -> Check:
+    """Each value fits a LIKE pattern, or any or all of a list: `%` is any text and `_` is one character."""
+def not_like(column: Any, pattern: Any, escape: Any = ..., **options: Any) -> Check:
+    """No value fits a LIKE pattern, or any of a list."""
+def format(column: Any, of: Any, **options: Any) -> Check:
+    """Each value is an `email`, `uuid`, `url`, `ip`, `ipv4`, `ipv6`, or an ISO 8601 `date`, `time` or `timestamp`."""
+def strftime(column: Any, pattern: Any, **options: Any) -> Check:
+    """Each value is a real date or time in a strftime format, such as `%d/%m/%Y`. Names are English."""
+def json(column: Any, **options: Any) -> Check:
+    """Each value is JSON, or text that Python's `json` can read."""
 def length(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
     """The number of characters in each value is within bounds."""

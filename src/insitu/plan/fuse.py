@@ -45,7 +45,7 @@ def _company(measure: Measure) -> tuple[_Writer, Hashable]:
         case Examples():
             return examples, id(measure) if _has_window(measure.test) else ""
         case Listing():
-            return _listing, sql(measure.query)
+            return _listing, (sql(measure.query), measure.consume)
     raise NotImplementedError(measure)
 
 
@@ -149,6 +149,8 @@ def _grouping(measures: Sequence[Groups]) -> Planned | None:
 
 def _listing(measures: Sequence[Listing]) -> Planned:
     sql = measures[0].rows.dialect.sql(measures[0].query)
+    if consume := measures[0].consume:
+        return Planned(sql, measures[0].reason, measures, lambda rows: [consume(rows)], streamed=True)
     return Planned(sql, measures[0].reason, measures, lambda rows: [[tuple(row) for row in rows]] * len(measures))
 
 

@@ -7,7 +7,6 @@ from typing import Any
 
 from sqlglot.errors import SqlglotError
 
-from insitu.dialects import Row
 from insitu.rules import Measure
 
 
@@ -16,7 +15,8 @@ class Planned:
     sql: str
     reason: str
     measures: Sequence[Measure]
-    read: Callable[[list[Row]], Sequence[Any]]  # its rows, as the value of each measure
+    read: Callable[[Any], Sequence[Any]]  # its rows, as the value of each measure
+    streamed: bool = False  # `read` takes them one by one, not as a list
 
     @property
     def database(self) -> str | None:

@@ -1,18 +1,160 @@
 """A run in the shape of a Great Expectations validation result."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from insitu.model import Result, RunRecord, plain
+from insitu.formats.gx.types import EXPECTATIONS
+from insitu.model import Result, RunRecord, Sample, Status, plain
+
+_SKIP_NO_ROWS = ("null", "not_null")
+_OBSERVE_NOTHING = ("exists", "query_equals")
 
 
 def to_gx(run: RunRecord) -> dict[str, Any]:
-    return {"success": run.success, "suite_name": run.suite, "results": [_result(result) for result in run.results]}
-
-
-def _result(result: Result) -> dict[str, Any]:
-    found = {"observed_value": plain(result.observed_value)}
-    if result.element_count is not None:
-        found = {
-            name: getattr(result, name) for name in ("element_count", "unexpected_count", "unexpected_index_query")
+    evaluated = sum(result.status is not Status.SKIPPED for result in run.results)
+    successful = sum(result.success for result in run.results)
+    started = run.started.isoformat()
+    document: dict[str, Any] = plain(
+        {
+            "success": run.success,
+            "results": [_entry(result, run) for result in run.results],
+            "suite_name": run.suite,
+            "suite_parameters": run.parameters,
+            "statistics": {
+                "evaluated_expectations": evaluated,
+                "successful_expectations": successful,
+                "unsuccessful_expectations": evaluated - successful,
+                "success_percent": _percent(successful, evaluated),
+            },
+            "meta": {
+                "active_batch_definition": {"datasource_name": run.engine, "data_asset_name": run.table},
+                "batch_spec": {"type": "table", "table_name": run.table, "data_asset_name": run.table},
+                "batch_markers": {"ge_load_time": run.started.strftime("%Y%m%dT%H%M%S.%fZ")},
+                "run_id": {"run_name": run.id, "run_time": started},
+                "validation_time": started,
+            },
+            "id": None,
         }
-    return {"success": result.success, "result": {} if result.unevaluated else found}
+    )
+    return document
+
+
+def _entry(result: Result, run: RunRecord) -> dict[str, Any]:
+    message = "; ".join(result.diagnostics) if result.unevaluated else None
+    if result.status is Status.UNSUPPORTED and "unsupported" not in str(message):
+        message = f"unsupported: {message}"
+    return {
+        "success": None if result.status is Status.SKIPPED else result.success,
+        "expectation_config": _configuration(result, run),
+        "result": _findings(result, run) if result.status in (Status.PASSED, Status.FAILED) else {},
+        "meta": {},
+        "exception_info": {
+            "raised_exception": result.unevaluated,
+            "exception_message": message,
+            "exception_traceback": "" if result.unevaluated else None,
+        },
+    }
+
+
+def _configuration(result: Result, run: RunRecord) -> dict[str, Any]:
+    """The expectation that the check was read from, with its parameters filled in; or else the check's own terms."""
+    mostly = {"mostly": result.mostly} if result.mostly != 1 else {}
+    if result.gx is None:
+        meta = {"name": result.name, **result.meta}
+        return {
+            "type": result.kind,
+            "kwargs": {**result.arguments, **mostly},
+            "meta": meta,
+            "description": result.description,
+        }
+
+    def filled(kwarg: str, value: Any) -> Any:
+        if not isinstance(value, Mapping) or "$PARAMETER" not in value or result.gx is None or result.unevaluated:
+            return value
+        given = {**run.parameters, **{key.removeprefix("$PARAMETER."): own for key, own in value.items()}}
+        if str(value["$PARAMETER"]) in given:
+            return given[str(value["$PARAMETER"])]
+        targets = EXPECTATIONS[result.gx["type"]].kwargs.get(kwarg) if result.gx["type"] in EXPECTATIONS else None
+        return {"mostly": result.mostly, **result.arguments}.get(targets[0].name, value) if targets else value
+
+    return {**result.gx, "kwargs": {kwarg: filled(kwarg, value) for kwarg, value in result.gx["kwargs"].items()}}
+
+
+def _findings(result: Result, run: RunRecord) -> dict[str, Any]:
+    level, wants_query = run.result_format.result_format, run.result_format.return_unexpected_index_query
+    by_row = result.element_count is not None and result.observed_value is None and not result.details
+    found: dict[str, Any] = {}
+    if level != "BOOLEAN_ONLY":
+        observed = {} if result.kind in _OBSERVE_NOTHING else {"observed_value": result.observed_value}
+        found = _counts(result) | _lists(result, run) if by_row else {**observed, **result.details}
+    if by_row and run.key and (level != "BOOLEAN_ONLY" or wants_query):
+        found["unexpected_index_column_names"] = run.key
+    if (
+        by_row
+        and result.unexpected_index_query
+        and (level in (None, "COMPLETE") if wants_query is None else wants_query)
+    ):
+        found["unexpected_index_query"] = result.unexpected_index_query
+    if result.segments and level != "BOOLEAN_ONLY":
+        parts = [{"segment": part.segment, "success": part.success, **part.metrics} for part in result.segments]
+        found["details"] = {**found.get("details", {}), "segments": parts}
+    return found
+
+
+def _counts(result: Result) -> dict[str, Any]:
+    rows, missing, failing = result.element_count or 0, result.missing_count or 0, result.n_failed
+    percent = _percent(failing, rows - missing)
+    found = {"element_count": rows, "unexpected_count": failing, "unexpected_percent": percent}
+    if result.kind in _SKIP_NO_ROWS:
+        return found
+    return found | {
+        "missing_count": missing,
+        "missing_percent": _percent(missing, rows),
+        "unexpected_percent_total": _percent(failing, rows),
+        "unexpected_percent_nonmissing": percent,
+    }
+
+
+def _lists(result: Result, run: RunRecord) -> dict[str, Any]:
+    wanted = run.result_format
+    if wanted.result_format is None or (result.sample is None and wanted.row_limit):
+        return {}
+    sample, partial = result.sample or Sample((), ()), wanted.partial_unexpected_count
+    rows = [dict(zip(sample.columns, row, strict=True)) for row in sample.rows]
+    key = sample.columns[: len(run.key)]  # as the table spells them
+    summary, complete = wanted.result_format != "BASIC" and partial > 0, wanted.result_format == "COMPLETE"
+
+    def indexes(some: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+        if wanted.exclude_unexpected_values:
+            return [{name: [row[name] for row in some] for name in key}] if some else []
+        return [{name: row[name] for name in (*key, *result.columns) if name in row} for row in some]
+
+    found: dict[str, Any] = {}
+    if not wanted.exclude_unexpected_values:
+        found["partial_unexpected_list"] = [_value(result, row) for row in rows[:partial]]
+        if summary:
+            counts = [{"value": own[0] if len(own) == 1 else own, "count": count} for own, count in sample.commonest]
+            found["partial_unexpected_counts"] = counts
+        if complete:
+            found["unexpected_list"] = [_value(result, row) for row in rows]
+    if run.key and summary:
+        found["partial_unexpected_index_list"] = indexes(rows[:partial])
+    if run.key and complete:
+        found["unexpected_index_list"] = indexes(rows if partial else [])
+    if wanted.include_unexpected_rows:
+        found["unexpected_rows"] = rows[:partial]
+    if complete and sample.truncated:
+        found["truncated"] = True
+    return found
+
+
+def _value(result: Result, row: Mapping[str, Any]) -> Any:
+    """One column's value, a pair as a list, or several by name."""
+    values = {name: row[name] for name in result.columns if name in row}
+    if result.gx and "column_B" in result.gx["kwargs"]:
+        return [*values.values()] * (2 // len(values))  # a column may be paired with itself
+    return next(iter(values.values())) if len(values) == 1 else values
+
+
+def _percent(part: int, whole: int) -> float | None:
+    return part / whole * 100 if whole else None

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from string import Formatter
+from types import UnionType
 from typing import Annotated, Any, TypeAlias, TypeVar, get_args, get_origin
 
 import msgspec
@@ -63,7 +64,8 @@ class Definition:
         annotation = self.parameters[name].annotation
         if annotation in (Subject, Value, Test, Table) or isinstance(value, Parameter):
             return value
-        if name in self.lists and value is not None:
+        alternatives = get_args(annotation) if get_origin(annotation) is UnionType else ()
+        if name in self.lists and value is not None and type(value) not in _other_than_lists(alternatives):
             many = isinstance(value, Iterable) and not isinstance(value, str | Mapping)
             value = (sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)) if many else [value]
             if any(isinstance(item, Parameter) for item in value):
@@ -141,6 +143,10 @@ def _bounds(args: Mapping[str, Any]) -> str:
     return " and ".join(f"{words} {show(bound)}" for words, bound in sides if bound is not None) or "known"
 
 
+def _other_than_lists(annotations: Iterable[Any]) -> set[Any]:
+    return {get_origin(annotation) or annotation for annotation in annotations} - {list}
+
+
 def _is_list(annotation: Any) -> bool:
     origin = get_origin(annotation)
-    return origin is list or (origin not in (None, dict, tuple) and _is_list(get_args(annotation)[0]))
+    return origin is list or (origin not in (None, dict, tuple) and any(map(_is_list, get_args(annotation))))

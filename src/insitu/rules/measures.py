@@ -3,7 +3,7 @@
 A check is a generator: it yields some measures, is sent their values in the same order, and may ask again.
 """
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
@@ -50,6 +50,7 @@ class Listing(Measure):
     """The rows of a query, which must bound their number itself. It knows nothing of segments."""
 
     query: Expr
+    consume: Callable[[Iterable[Any]], Any] | None = None  # is given any number of rows as they arrive, and answers
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,6 +6,7 @@ import operator
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
@@ -43,10 +44,18 @@ _OPERATORS: dict[type[ast.AST], Callable[..., Any]] = {
 }
 
 
+@dataclass(frozen=True)
+class Converted(Parameter):
+    """A parameter whose value is in another format's terms."""
+
+    convert: Callable[[Any], Any] = field(kw_only=True)
+
+
 def resolve(value: Any, parameters: Mapping[str, Any], now: datetime) -> Any:
     """`value` with each `Parameter` in it replaced. It is the same object if it holds none."""
     if isinstance(value, Parameter):
-        return _evaluate(value.expression, {**value.defaults, **parameters}, now)
+        found = _evaluate(value.expression, {**value.defaults, **parameters}, now)
+        return value.convert(found) if isinstance(value, Converted) else found
     if not isinstance(value, _CONTAINERS):
         return value
     items = value.values() if isinstance(value, Mapping) else value

@@ -65,8 +65,8 @@ class Scope:
 
     @classmethod
     def open(cls, catalog: Catalog, table: Any, now: datetime, parameters: Mapping[str, Any], **more: Any) -> "Scope":
-        """On a table's name, a query or an Ibis table."""
-        if not isinstance(table, str) or parsing.is_query(table):
+        """On a table's name, a query (as text, or already bound) or an Ibis table."""
+        if parsing.is_query(table) if isinstance(table, str) else not isinstance(table, Expr):
             table = user_sql.query(table, catalog, now, parameters)
         rows = Rows(catalog.relation(table), catalog.dialect, database=catalog.database)
         return cls(catalog, rows, now, parameters, **more)

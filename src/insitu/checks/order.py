@@ -1,0 +1,31 @@
+"""Checks of each value against the one before it."""
+
+from dataclasses import replace
+
+from insitu.dialects import trees
+from insitu.model import CheckError
+from insitu.rules import RowRule, Scope, Subject, Subjects, check
+
+
+@check("increasing", lambda strictly, **_: "{column} always rises" if strictly else "{column} never falls")
+def increasing(t: Scope, column: Subject, strictly: bool = False, order_by: Subjects | None = None) -> RowRule:
+    """No value is below the one before it, in the order of `order_by` and then the key. NULLs are passed over."""
+    return _monotonic(t, column, ">" if strictly else ">=", order_by)
+
+
+@check("decreasing", lambda strictly, **_: "{column} always falls" if strictly else "{column} never rises")
+def decreasing(t: Scope, column: Subject, strictly: bool = False, order_by: Subjects | None = None) -> RowRule:
+    """No value is above the one before it, in the order of `order_by` and then the key. NULLs are passed over."""
+    return _monotonic(t, column, "<" if strictly else "<=", order_by)
+
+
+def _monotonic(t: Scope, column: Subject, operator: str, order_by: Subjects | None) -> RowRule:
+    x = t.field(column)
+    order = [own.sortable for own in (*map(t.column, order_by or ()), *t.key)]
+    if not order:
+        raise CheckError("a table's rows have no order of their own: give a key, or order_by")
+    ties = x.sortable if ">" in operator else trees.descending(x.sortable)  # so that every run counts the same
+    in_sequence = trees.and_(trees.not_(x.is_null), x.not_nan)
+    previous = replace(x, value=t.over(trees.call("LAG", x.value), [in_sequence], [*order, ties]))
+    follows = trees.or_(trees.is_null(previous.value), x.compare(operator, previous))
+    return RowRule(trees.and_(x.not_nan, follows), x.is_null)

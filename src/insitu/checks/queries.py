@@ -1,0 +1,105 @@
+"""Checks written as whole queries, in which `{batch}` stands for the rows being validated."""
+
+from contextlib import suppress
+from string import Formatter
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.checks.query_differences import in_database, on_disk
+from insitu.dialects import trees
+from insitu.model import CheckError
+from insitu.rules import Asking, Counts, Scope, Verdict, check, user_sql
+from insitu.rules.values import as_typed
+
+_BATCH = "__batch"
+
+
+@check("no_rows", "this query returns no rows: {query}")
+def no_rows(t: Scope, query: str) -> Asking[Verdict]:
+    """A query returns no rows. Those it does return are the failing rows."""
+    tree = _bound(t, query)
+    returned = t.other(tree)
+    failing, rows = yield returned.count(), t.count()
+    limit, details = _limit(t), {}
+    if limit:
+        first = trees.select([exp.Star()], returned.relation.source, limit=limit)
+        (listed,) = (yield [returned.listing(first, "the rows that a check's query returns")]) if failing else [[]]
+        details = _details(unexpected_rows=(returned, listed, failing))
+    counts = Counts(max(rows, failing), None, failing)
+    return Verdict(t.tolerates(failing, counts.rows), failing, details=details, counts=counts, query=tree)
+
+
+@check("query_equals", "{query} returns the same rows as {other}")
+def query_equals(t: Scope, query: str, other: str, source: str | None = None) -> Asking[Verdict]:
+    """Two queries return the same rows, each as many times, in any order. Column names are ignored.
+
+    `other` may run in one of the run's `sources`. Both results then stream through a temporary file.
+    """
+    here = source is None or t.catalog.source(source) is t.catalog
+    ours, theirs = t.other(_bound(t, query)), t.other(_bound(t, other)) if here else t.other(_unbraced(other), source)
+    compare = in_database if here and _comparable(ours, theirs) else on_disk
+    found = yield from compare(ours, theirs, _limit(t))
+    failing = max(found.extra, found.missing)
+    rows = found.matched + failing
+    details = {"unexpected_count": failing, "unexpected_percent": failing / (rows or 1) * 100}
+    if _limit(t):
+        details |= _details(
+            missing_rows=(theirs, found.missing_rows, found.missing),
+            unexpected_rows=(ours, found.extra_rows, found.extra),
+        )
+    metrics = {"missing_row_count": found.missing, "extra_row_count": found.extra}
+    return Verdict(
+        t.tolerates(failing, rows), None, metrics, details, counts=Counts(rows, None, failing), query=found.query
+    )
+
+
+def _comparable(ours: Scope, theirs: Scope) -> bool:
+    """Whether the engine can pair the columns. If not, no cast is risked, and values are compared as they come."""
+    if not len(ours.relation.columns) == len(ours.columns) == len(theirs.columns) == len(theirs.relation.columns):
+        return False
+    with suppress(CheckError):
+        for own, other in zip(ours.columns, theirs.columns, strict=True):
+            ours.column(own).aligned(theirs.column(other))
+        return True
+    return False
+
+
+def _limit(t: Scope) -> int:
+    return t.result_format.row_limit if t.result_format.result_format == "COMPLETE" else 0
+
+
+def _details(**lists: tuple[Scope, list[Any], int]) -> dict[str, Any]:
+    """Each list comes with its query, and the length that it would have if whole."""
+    shown: dict[str, Any] = {
+        name: [
+            {own.name: as_typed(cell, own) for own, cell in zip(of.relation.columns, row, strict=True)} for row in rows
+        ]
+        for name, (of, rows, _) in lists.items()
+    }
+    cut = any(len(rows) < whole for _, rows, whole in lists.values())
+    return {"details": shown | ({"truncated": True} if cut else {})}
+
+
+def _unbraced(text: str) -> str:
+    """GX has other braces doubled. A query that was not written so keeps them as they are."""
+    with suppress(ValueError):
+        if all(name is None or (name == "batch" and not spec) for _, name, spec, _ in Formatter().parse(text)):
+            return text.format(batch=_BATCH)
+    return text.replace("{batch}", _BATCH)
+
+
+def _bound(t: Scope, text: str) -> exp.Query:
+    tree = user_sql.query(_unbraced(text), t.catalog, t.now, t.parameters)
+    if not isinstance(tree, exp.Query):
+        raise CheckError(f"expected a SELECT query, not {text[:120]!r}")
+    whole = isinstance(t.relation.source, exp.Table) and t.rows.where is None and t.where is None
+    for node in list(tree.find_all(exp.Table, exp.Column)):
+        if isinstance(node, exp.Column) and node.table == _BATCH:
+            node.set("table", trees.name(t.relation.name))
+        elif isinstance(node, exp.Table) and node.name == _BATCH:
+            rows = t.relation.source if whole else exp.Subquery(this=t.select(list(map(trees.column, t.columns))))
+            called = node.args.get("alias") or exp.TableAlias(this=trees.name(t.relation.name))
+            others = {name: value for name, value in node.args.items() if name != "this"}  # such as joins
+            node.replace(type(rows)(**{**others, **rows.copy().args, "alias": called}))
+    return tree

@@ -1,0 +1,192 @@
+"""Each type of expectation as a check of the catalogue, and each of its kwargs as an argument of that check."""
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import msgspec
+
+from insitu.model import Parameter, SuiteError
+from insitu.rules.parameters import Converted
+
+
+class Argument(NamedTuple):
+    name: str
+    convert: Callable[[Any], Any] | None = None
+    appended: bool = False  # one item of a list
+
+
+class Expectation(NamedTuple):
+    kind: str
+    kwargs: Mapping[str, tuple[Argument, ...]]
+    required: tuple[str, ...]
+    fixed: Mapping[str, Any]
+
+
+def converted(value: Any, convert: Callable[[Any], Any] | None = None) -> Any:
+    """A kwarg's value in our terms: now, or when the run supplies it."""
+    if isinstance(value, Mapping) and "$PARAMETER" in value:
+        expression = str(value["$PARAMETER"])
+        if f"$PARAMETER.{expression}" not in value:
+            return Converted(expression, convert=convert) if convert else Parameter(expression)
+        value = value[f"$PARAMETER.{expression}"]
+    elif isinstance(value, list) and any(isinstance(item, Mapping) for item in value):
+        value = [converted(item) for item in value]
+    return convert(value) if convert and not isinstance(value, Parameter) else value
+
+
+def _ignoring(*spellings: str) -> Argument:
+    def convert(value: Any) -> str:
+        if value not in spellings:
+            raise SuiteError(f"ignore_row_if is one of {', '.join(spellings)}, not {value!r}")
+        return ("all_missing", "any_missing", "never")[spellings.index(value)]
+
+    return Argument("ignore", convert)
+
+
+def _part(key: str) -> Callable[[Any], Any]:
+    def convert(value: Any) -> Any:
+        if not isinstance(value, Mapping) or key not in value:
+            raise SuiteError(f"quantile_ranges needs {key!r}")
+        return value[key]
+
+    return convert
+
+
+def _opposite(value: Any) -> bool:
+    try:
+        return not msgspec.convert(value, bool, strict=False)
+    except msgspec.ValidationError:
+        raise SuiteError(f"exact_match is true or false, not {value!r}") from None
+
+
+# What a kwarg is called here, where that differs and its type's row does not say.
+ARGUMENTS: dict[str, str | Argument | list[str | Argument]] = {
+    "min_value": "min",
+    "max_value": "max",
+    "value": ["min", "max"],
+    "column_list": "columns",
+    "column_A": Argument("columns", appended=True),
+    "column_B": Argument("columns", appended=True),
+    "column_index": "position",
+    "column_set": "expected",
+    "exact_match": Argument("allow_extra", _opposite),
+    "sum_total": "total",
+    "partition_object": "partition",
+    "quantile_ranges": [Argument("at", _part("quantiles")), Argument("ranges", _part("value_ranges"))],
+    "allow_relative_error": [],  # quantiles are always exact
+    "other_table_name": "other",
+    "comparison_query": "other",
+    "comparison_data_source_name": "source",
+    **dict.fromkeys(["value_set", "value_pairs_set"], "values"),
+    **dict.fromkeys(["type_", "type_list"], "of"),
+    **dict.fromkeys(["base_query", "unexpected_rows_query"], "query"),
+    **dict.fromkeys(["regex", "regex_list", "like_pattern", "like_pattern_list", "strftime_format"], "pattern"),
+}
+
+
+def _as(kind: str, kwargs: str, fixed: Mapping[str, Any] | None = None, **own: Any) -> Expectation:
+    """`kwargs` lists those that the type takes, with `?` after each optional one. `own` overrides ARGUMENTS."""
+    targets = {}
+    for kwarg in kwargs.replace("?", "").split():
+        given = own.get(kwarg, ARGUMENTS.get(kwarg, kwarg))
+        listed = given if isinstance(given, list) else [given]
+        targets[kwarg] = tuple(Argument(target) if isinstance(target, str) else target for target in listed)
+    return Expectation(kind, targets, tuple(name for name in kwargs.split() if "?" not in name), fixed or {})
+
+
+def _pair(kind: str, kwargs: str = "", fixed: Mapping[str, Any] | None = None) -> Expectation:
+    ignore = _ignoring("both_values_are_missing", "either_value_is_missing", "neither")
+    return _as(kind, f"column_A column_B mostly? ignore_row_if? {kwargs}", fixed, ignore_row_if=ignore)
+
+
+def _multi(kind: str, kwargs: str = "") -> Expectation:
+    ignore = _ignoring("all_values_are_missing", "any_value_is_missing", "never")
+    return _as(kind, f"column_list mostly? ignore_row_if? {kwargs}", ignore_row_if=ignore)
+
+
+_MAP = "column mostly?"
+_BOUNDS = "min_value? max_value? strict_min? strict_max?"
+_DECLARED = {"portable": False, "of": None}
+_METRICS = {
+    **{kind: kind for kind in ("min", "max", "mean", "median", "stdev", "sum")},
+    "unique_value_count": "distinct_count",
+    "proportion_of_unique_values": "distinct_rate",
+    "proportion_of_non_null_values": "not_null_rate",
+}
+
+_TYPES = {
+    # Each value
+    "column_values_to_not_be_null": _as("not_null", _MAP),
+    "column_values_to_be_null": _as("null", _MAP),
+    "column_values_to_be_between": _as("between", f"{_MAP} {_BOUNDS}"),
+    "column_values_to_be_in_set": _as("in", f"{_MAP} value_set"),
+    "column_values_to_not_be_in_set": _as("not_in", f"{_MAP} value_set"),
+    "column_values_to_be_unique": _as("unique", _MAP, column=Argument("columns", appended=True)),
+    "column_values_to_be_increasing": _as("increasing", f"{_MAP} strictly?"),
+    "column_values_to_be_decreasing": _as("decreasing", f"{_MAP} strictly?"),
+    "column_value_z_scores_to_be_less_than": _as("z_score", f"{_MAP} threshold double_sided"),
+    "column_values_to_not_be_outliers": _as("no_outliers", f"{_MAP} method? multiplier?"),
+    # Text
+    "column_value_lengths_to_be_between": _as("length", f"{_MAP} {_BOUNDS}"),
+    "column_value_lengths_to_equal": _as("length", f"{_MAP} value"),
+    "column_values_to_match_regex": _as("matches", f"{_MAP} regex?", {"pattern": ""}),
+    "column_values_to_match_regex_list": _as("matches", f"{_MAP} regex_list match_on?"),
+    "column_values_to_not_match_regex": _as("not_matches", f"{_MAP} regex"),
+    "column_values_to_not_match_regex_list": _as("not_matches", f"{_MAP} regex_list"),
+    "column_values_to_match_like_pattern": _as("like", f"{_MAP} like_pattern escape?"),
+    "column_values_to_match_like_pattern_list": _as("like", f"{_MAP} like_pattern_list match_on? escape?"),
+    "column_values_to_not_match_like_pattern": _as("not_like", f"{_MAP} like_pattern escape?"),
+    "column_values_to_not_match_like_pattern_list": _as("not_like", f"{_MAP} like_pattern_list escape?"),
+    "column_values_to_match_strftime_format": _as("strftime", f"{_MAP} strftime_format"),
+    "column_values_to_be_json_parseable": _as("json", _MAP),
+    # Several columns
+    "column_pair_values_a_to_be_greater_than_b": _pair("exceeds", "or_equal?"),
+    "column_pair_values_to_be_equal": _pair("all_equal", fixed={"nulls_equal": False}),
+    "column_pair_values_to_be_in_set": _pair("combination_in", "value_pairs_set"),
+    "compound_columns_to_be_unique": _multi("unique"),
+    "multicolumn_sum_to_equal": _multi("row_sum", "sum_total"),
+    "multicolumn_values_to_be_equal": _multi("all_equal"),
+    "select_column_values_to_be_unique_within_record": _multi("all_different"),
+    "multicolumn_values_to_be_unique": _multi("all_different"),  # its name before 0.13
+    # Aggregates
+    **{f"column_{name}_to_be_between": _as(kind, f"column {_BOUNDS}") for name, kind in _METRICS.items()},
+    "column_quantile_values_to_be_between": _as("quantiles", "column quantile_ranges allow_relative_error?"),
+    "column_most_common_value_to_be_in_set": _as("mode", "column value_set ties_okay?"),
+    "column_distinct_values_to_be_in_set": _as("distinct_values", "column value_set", value_set="allowed"),
+    "column_distinct_values_to_contain_set": _as("distinct_values", "column value_set", value_set="required"),
+    "column_distinct_values_to_equal_set": _as(
+        "distinct_values", "column value_set", value_set=["allowed", "required"]
+    ),
+    "column_kl_divergence_to_be_less_than": _as(
+        "kl_divergence",
+        "column partition_object? threshold? tail_weight_holdout? internal_weight_holdout? bucketize_data? "
+        "min_value? max_value?",
+        min_value=[],
+        max_value=[],
+    ),
+    # The table
+    "column_to_exist": _as("exists", "column column_index?"),
+    "column_type_to_be": _as("type", "column type_", _DECLARED),
+    "column_values_to_be_of_type": _as("type", f"{_MAP} type_", _DECLARED),
+    "column_values_to_be_in_type_list": _as("type", f"{_MAP} type_list?", _DECLARED),
+    "table_column_count_to_be_between": _as("column_count", "min_value? max_value?"),
+    "table_column_count_to_equal": _as("column_count", "value"),
+    "table_columns_to_match_ordered_list": _as("schema", "column_list", {"ordered": True}, column_list="expected"),
+    "table_columns_to_match_set": _as("schema", "column_set exact_match?"),
+    "table_row_count_to_be_between": _as("row_count", _BOUNDS),
+    "table_row_count_to_equal": _as("row_count", "value"),
+    "table_row_count_to_equal_other_table": _as("row_count_equal", "other_table_name"),
+    "query_results_to_match_comparison": _as(
+        "query_equals", "base_query comparison_data_source_name comparison_query mostly?"
+    ),
+}
+
+EXPECTATIONS = {f"expect_{name}": expectation for name, expectation in _TYPES.items()}
+EXPECTATIONS["unexpected_rows_expectation"] = _as("no_rows", "unexpected_rows_query")
+
+NOT_IN_SQL = {
+    "expect_column_values_to_be_dateutil_parseable": "no database can guess at dates as dateutil does; "
+    "use expect_column_values_to_match_strftime_format",
+    "expect_column_values_to_match_json_schema": "JSON Schema cannot be evaluated in SQL; "
+    "use expect_column_values_to_be_json_parseable, and SQL for the fields",
+}
