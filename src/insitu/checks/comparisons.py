@@ -4,6 +4,7 @@ from insitu.checks.bounds import Bounds
 from insitu.dialects import trees
 from insitu.model import CheckError
 from insitu.rules import Field, RowRule, Scope, Subject, Value, Values, check
+from insitu.rules.readings import to_order
 
 
 @check("between", "{column} is {bounds}")
@@ -11,7 +12,7 @@ def between(
     t: Scope, column: Subject, min: Value = None, max: Value = None, strict_min: bool = False, strict_max: bool = False
 ) -> RowRule:
     """Each value is within bounds, inclusive unless strict. A bound may be another column. NaN fails."""
-    x = t.field(column)
+    x = to_order(t.field(column), [min, max])
     return Bounds(min, max, strict_min, strict_max, x.column).rule(t, x)
 
 

@@ -14,9 +14,11 @@ from insitu.dialects import trees
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind
 from insitu.rules import Aggregate, Asking, Field, Scope, Subject, Test, Value, Verdict, check
+from insitu.rules.readings import of_kind, to_order
 from insitu.rules.values import as_typed, instant
 
 _SHARE_A_SCAN = (exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Count, exp.Stddev, exp.StddevSamp, exp.Variance)
+NUMBERS = (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _DURATION = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([smhdw]|(?:sec|second|min|minute|hr|hour|day|week)s?)(?![a-z])\s*", re.I)
 
@@ -35,7 +37,7 @@ def column_metric(
             strict_min: bool = False,
             strict_max: bool = False,
         ) -> Asking[Verdict]:
-            x = t.field(column)
+            x = to_order(t.field(column), [min, max], strict=True) if in_kind else t.field(column)
             bounds = Bounds(min, max, strict_min, strict_max, x.column if in_kind else NUMBER, may_cross=True)
             return bounds.verdict(kind, (yield from measure(t, x)))
 
@@ -74,7 +76,8 @@ def maximum(t: Scope, x: Field) -> Asking[Any]:
 
 
 def total(t: Scope, x: Field) -> Aggregate:
-    x.require(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
+    x = of_kind(x, NUMBERS)
+    x.require(*NUMBERS)
     return t.aggregate("SUM", t.dialect.summable(x.value, x.column))
 
 

@@ -1,5 +1,7 @@
 """Checks of this table against another."""
 
+import re
+
 from sqlglot import exp
 
 from insitu.checks.missing import ignored
@@ -30,6 +32,8 @@ def references(t: Scope, columns: Subjects, to: Table, key: Subjects | None = No
 def _table_and_column(t: Scope, to: Table, same_name: Subjects) -> tuple[Scope, Subjects]:
     if not isinstance(to, str):
         return t.other(to), same_name
+    if file := re.fullmatch(r"(.*[/\\].*)\.(.+)", to if '"' not in to else ""):  # a path has dots of its own
+        return t.other(file[1]), [file[2]]
     *table, column = split_name(to, most=4)
     if not table:
         raise CheckError(f"write the reference as {to}.column, or give its key")

@@ -21,8 +21,7 @@ _MODULES = {
     "postgres": "postgres",
     "psycopg": "postgres",
     "psycopg2": "postgres",
-    "duckdb": "duckdb",
-    "_duckdb": "duckdb",
+    **dict.fromkeys(("duckdb", "_duckdb", "file", "pandas", "polars", "pyarrow"), "local"),
     "snowflake": "snowflake",
 }
 

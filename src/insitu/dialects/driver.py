@@ -1,7 +1,7 @@
 """What it takes to talk to an engine: connect, describe, hold a snapshot, cancel, and explain an error."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
@@ -25,6 +25,18 @@ _FIRST_VALUE = re.compile(r"""["'(\[{]|(?<!\w)[-+]?\d""")
 
 
 @dataclass(frozen=True, eq=False)
+class Reading:
+    """Another way to read a column of a file: its text as numbers or dates, or its numbers as they were written."""
+
+    column: Column
+    value: Expr  # NULL where a value cannot be read this way
+    strict: Expr  # raises there
+    readable: Expr | None = None  # false there, and NULL where there is no value
+    usual: bool = False  # most values can be
+    doubt: str | None = None  # why it would be a guess
+
+
+@dataclass(frozen=True, eq=False)
 class Relation:
     """A table, view or query, bound to its real columns."""
 
@@ -34,6 +46,7 @@ class Relation:
     columns: tuple[Column, ...]
     is_table: bool = False
     row_estimate: int | None = None  # may choose a plan, never an answer
+    readings: Callable[[str], Sequence[Reading]] = lambda column: ()  # may scan a file
 
 
 class Driver:
@@ -110,8 +123,8 @@ class Driver:
             return relation
         return replace(relation, row_estimate=shortcuts.streamed_rows(plan[0][-1]))
 
-    def failing_query(self, relation: Relation, query: exp.Query) -> str:
-        """What a user runs to see a check's failing rows."""
+    def failing_query(self, relation: Relation, query: exp.Query, failing: int | None) -> str:
+        """What a user runs to see a check's failing rows, which number `failing` if they were counted."""
         return self.dialect.sql(query)
 
     def run(self, statement: str | Expr) -> list[Row]:

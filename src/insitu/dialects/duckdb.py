@@ -196,9 +196,9 @@ class DuckDBDriver(Driver):
 
     def describe(self, source: Expr) -> tuple[Column, ...]:
         nothing = trees.select([exp.Star()], source, limit=0)
-        described = [(row[0], row[1]) for row in self.run(exp.Describe(this=nothing))]
+        listed = [(row[0], row[1]) for row in self.run(exp.Describe(this=nothing))]
         # The catalog does not show collations, so ask each text column whether it tells these texts apart.
-        texts = [name for name, declared in described if declared == "VARCHAR"]
+        texts = [name for name, declared in listed if declared == "VARCHAR"]
         alike = [trees.text(text) for text in ("É", "e", "e\N{COMBINING ACUTE ACCENT}")]
         probes = [
             exp.In(
@@ -209,7 +209,7 @@ class DuckDBDriver(Driver):
         ]
         answers = self.run(trees.select(probes, trees.subquery(nothing, "nothing")))[0] if texts else []
         collated = dict(zip(texts, answers, strict=True))
-        return tuple(_column(name, declared, collated.get(name, False)) for name, declared in described)
+        return tuple(described(name, declared, collated.get(name, False)) for name, declared in listed)
 
     @contextmanager
     def executing(self, statement: str | Expr) -> Iterator[CursorResult[Any]]:
@@ -240,13 +240,10 @@ def in_memory() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config=_NO_DOWNLOADS)
 
 
-def _column(name: str, declared: str, collated: bool) -> Column:
+def described(name: str, declared: str, collated: bool = False) -> Column:
     kind = next((kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, declared, re.DOTALL)), Kind.OTHER)
     if kind is Kind.DECIMAL:
         precision, scale = map(int, re.findall(r"\d+", declared))
         return Column(name, declared, kind, precision, scale)
     is_enum = kind is Kind.TEXT and declared != "VARCHAR"
     return Column(name, declared, kind, {"FLOAT": 32, "DOUBLE": 64}.get(declared), as_text=is_enum, collated=collated)
-
-
-DRIVER = DuckDBDriver

@@ -3,8 +3,6 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from sqlglot import exp
-
 from insitu.model import Check, Result, Severity, Status, Thresholds, Unsupported, plain
 from insitu.plan.bind import Bound, subjects
 from insitu.plan.rounds import Answer
@@ -15,7 +13,7 @@ _UNITS = {"count": "count", "rate": "ratio", "seconds": "seconds"}
 
 
 def to_result(
-    bound: Bound, step: int, answer: Answer, thresholds: Thresholds | None, query_text: Callable[[exp.Query], str]
+    bound: Bound, step: int, answer: Answer, thresholds: Thresholds | None, query_text: Callable[..., str]
 ) -> Result:
     """`thresholds` are the suite's, which a check's own replace."""
     check = bound.check
@@ -64,7 +62,9 @@ def to_result(
             element_count=counts and counts.rows,  # type: ignore[arg-type]
             missing_count=counts and counts.missing,  # type: ignore[arg-type]
             unexpected_count=counts and counts.failing,  # type: ignore[arg-type]
-            unexpected_index_query=None if verdict.query is None else query_text(verdict.query),
+            unexpected_index_query=None
+            if verdict.query is None
+            else query_text(verdict.query, counts and counts.failing),
             sample=verdict.sample,
             observed_value=verdict.observed,
             details=verdict.details,

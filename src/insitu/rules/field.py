@@ -1,7 +1,7 @@
 """A column as a check sees it: typed, compared exactly, and the same on every engine."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -9,8 +9,10 @@ from typing import Any
 from sqlglot import exp
 
 from insitu.dialects import Dialect, trees
+from insitu.dialects.driver import Reading
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind
+from insitu.rules.readings import comparable, to_match, to_order, to_pair
 from insitu.rules.values import coerce, is_nan, nearest_held
 
 _LARGEST_REAL, _SMALLEST_REAL = 3.4028234e38, 1.5e-45
@@ -23,10 +25,14 @@ class Field:
     value: Expr  # to compare and group; NULL also where the check counts it as missing
     is_null: Expr
     dialect: Dialect
+    readings: Callable[[], Sequence[Reading]] = tuple
+    readable: Expr | None = None  # false on stray text in a file's numbers or dates, which equals and exceeds nothing
 
     @classmethod
-    def of(cls, column: Column, stored: Expr, dialect: Dialect) -> "Field":
-        return cls(column, stored, dialect.comparable(stored, column), trees.is_null(stored), dialect)
+    def of(
+        cls, column: Column, stored: Expr, dialect: Dialect, readings: Callable[[], Sequence[Reading]] = tuple
+    ) -> "Field":
+        return cls(column, stored, dialect.comparable(stored, column), trees.is_null(stored), dialect, readings)
 
     @property
     def name(self) -> str:
@@ -60,10 +66,12 @@ class Field:
     def compare(self, operator: str, other: Any) -> Expr:
         """Against a value or another field. `operator` is one of = <> < <= > >=."""
         if isinstance(other, Field):
-            left, right = self.aligned(other)
-            if operator not in ("=", "<>") and self.kind is Kind.TEXT:
-                left, right = self.sortable, other.sortable
-            return trees.compare(left, operator, right)
+            x, y = to_pair(self, other) if operator in ("=", "<>") else to_pair(to_order(self), to_order(other))
+            left, right = x.aligned(y)
+            if operator not in ("=", "<>") and x.kind is Kind.TEXT:
+                left, right = x.sortable, y.sortable
+            known = trees.case(trees.not_(trees.or_(x.is_null, y.is_null)), trees.and_(x.readable, y.readable))
+            return trees.and_(trees.compare(left, operator, right), known if x.readable or y.readable else None)
         if operator in ("=", "<>"):
             equal = self.is_in([other])
             return equal if operator == "=" else trees.not_(equal)
@@ -73,14 +81,15 @@ class Field:
         if self.kind in (Kind.INTEGER, Kind.DECIMAL) and (held := nearest_held(bound, self.column)) != bound:
             above, below = (">", "<=") if held < bound else (">=", "<")
             operator, bound = above if ">" in operator else below, held
-        return trees.compare(self.sortable, operator, self.literal(bound))
+        return trees.and_(trees.compare(self.sortable, operator, self.literal(bound)), self.readable)
 
     def is_in(self, values: Iterable[Any]) -> Expr:
         """NULL among the values is ignored: it would make NOT IN unknown for every row."""
-        members = [self.literal(value) for value in self.members(values)]
+        x = to_match(self, values := list(values))
+        members = [x.literal(value) for value in x.members(values)]
         if len(members) < 2:
-            return trees.compare(self.value, "=", members[0]) if members else self.always(False)
-        return exp.In(this=trees.wrap(self.value), expressions=members)
+            return trees.and_(trees.compare(x.value, "=", members[0]), x.readable) if members else x.always(False)
+        return trees.and_(exp.In(this=trees.wrap(x.value), expressions=members), x.readable)
 
     def members(self, values: Iterable[Any]) -> list[Any]:
         """Those of the values that the column could hold, in its type, each once."""
@@ -105,8 +114,9 @@ class Field:
 
     def aligned(self, other: "Field") -> tuple[Expr, Expr]:
         """Both values in one type, so that comparing them depends on no session setting."""
-        kinds = {self.kind, other.kind}
-        if len(kinds) > 1 and not all(k.is_number for k in kinds) and not all(k.is_moment for k in kinds):
+        x, y = to_pair(self, other)
+        kinds = {x.kind, y.kind}
+        if not comparable(x.kind, y.kind):
             raise CheckError(
                 f"{self.name} ({self.column.type}) cannot be compared with {other.name} ({other.column.type})"
             )
@@ -118,4 +128,4 @@ class Field:
                 return self.dialect.cast(field.value, Kind.FLOAT)
             return field.value
 
-        return converted(self), converted(other)
+        return converted(x), converted(y)

@@ -27,8 +27,9 @@ class Rows:
 
     def select(self, columns: Sequence[Expr], *, where: Expr | None = None, **clauses: Any) -> exp.Select:
         """`clauses` are those of `trees.select`."""
-        source, first = self.relation.source, self.where
+        first = self.where
         needs = list(needs_of([*columns, where, first]))
+        source = next((node for node in needs if isinstance(node, exp.Subquery)), self.relation.source)
         if windows := list(dict.fromkeys(node for node in needs if isinstance(node, exp.Window))):
             names = {window: f"__window{n}" for n, window in enumerate(windows, 1)}
             everything = exp.Column(this=exp.Star(), table=trees.name(self.relation.name))
@@ -47,13 +48,16 @@ def looked_up(join: exp.Join, column: str) -> Expr:
 
 
 def needs_of(expressions: Iterable[Expr | None]) -> Iterator[Expr]:
-    """The windows and joins that these expressions rely on. A subquery provides its own."""
+    """The windows, joins and wider sources that these expressions rely on. A subquery provides its own."""
     stack = [expression for expression in expressions if expression is not None][::-1]
     while stack:
         node = stack.pop()
         if type(node) is exp.Column:
             if node._meta and "join" in node._meta:
                 yield node._meta["join"]
+                stack.append(node._meta["join"].args["on"])
+            elif node._meta and "source" in node._meta:  # a file's rows, with the text of its numbers beside them
+                yield node._meta["source"]
         elif type(node) is exp.Window:
             yield node
         elif type(node) not in (exp.Literal, exp.Select):

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from fractions import Fraction
+from functools import partial
 from typing import Any, Protocol
 from zlib import crc32
 
@@ -19,6 +20,7 @@ from insitu.rules.definition import CATALOGUE, show_test
 from insitu.rules.field import Field
 from insitu.rules.measures import Aggregate, Count, Groups, Listing
 from insitu.rules.parameters import resolve
+from insitu.rules.readings import of_kind
 from insitu.rules.rows import Rows, looked_up
 from insitu.rules.rule import GroupRule, RowRule, Rule
 
@@ -94,11 +96,13 @@ class Scope:
     def field(self, subject: Any, *kinds: Kind) -> Field:
         """A column by name, or an expression in SQL or Ibis. With `kinds`, it must be one of them."""
         found = self.column(subject.column if isinstance(subject, ColumnRef) else subject)
-        if kinds:
-            found.require(*kinds)
         if self.missing:
             found = _with_missing(found, self.missing)
-        return self.fields.setdefault(found.name, found)
+        found = self.fields.setdefault(found.name, found)
+        if kinds:
+            found = of_kind(found, kinds)
+            found.require(*kinds)
+        return found
 
     def number(self, subject: Any) -> Field:
         return self.field(subject, Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
@@ -116,7 +120,8 @@ class Scope:
             return self._computed(subject)
         if subject not in self._fields:
             if name := find_name(subject, self.columns):
-                self._fields[subject] = Field.of(self.columns[name], trees.column(name), self.dialect)
+                readings = partial(self.relation.readings, name)
+                self._fields[subject] = Field.of(self.columns[name], trees.column(name), self.dialect, readings)
             elif re.search(r"\w\(|\|\||::|->| [-+*/] ", subject):
                 return self._computed(subject)
             else:

@@ -11,6 +11,7 @@ from insitu.dialects import parsing, trees
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Parameter
 from insitu.rules.parameters import resolve
+from insitu.rules.readings import in_sql
 from insitu.rules.time_zones import pin_to_utc
 
 if TYPE_CHECKING:
@@ -95,4 +96,4 @@ def _bind_column(node: exp.Column, scope: "Scope") -> None:
     """An unknown name is refused here: an engine would read the table's own name as a whole row, never NULL."""
     if node.table and node.table.lower() != scope.relation.name.lower():
         return  # a field of a struct, or the engine's to refuse
-    node.replace(scope.field(node.name).stored.copy())
+    node.replace(in_sql(scope.field(node.name), node).copy())

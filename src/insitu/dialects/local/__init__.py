@@ -1,0 +1,141 @@
+"""Files and DataFrames, read by DuckDB: as the target itself, or as tables beside those of a DuckDB database."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, CursorResult, Engine
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.driver import Relation, first_line
+from insitu.dialects.duckdb import DuckDBDriver, in_memory
+from insitu.dialects.local import files
+from insitu.dialects.local.cells import STRAY, text_readings
+from insitu.dialects.local.layout import Layout, find_layout
+from insitu.dialects.trees import Expr
+from insitu.model import CheckError, DatabaseError, InsituError, SuiteError
+
+_FRAME, _POSITION = "df", "__position"
+_FORMATS = "a .csv, .tsv, .txt, .parquet, .jsonl or .json file"
+
+
+class LocalDriver(DuckDBDriver):
+    def connect(self, target: Any, cleanup: ExitStack) -> Connection:
+        self._layouts: list[Layout] = []
+        self._versions: dict[Path, tuple[int, int] | None] = {}
+        self._frame: Any = None
+        self._in_database = isinstance(target, URL | Engine | Connection) or hasattr(target, "interrupt")
+        if self._in_database:
+            return super().connect(target, cleanup)
+        raw = cleanup.enter_context(in_memory())
+        if isinstance(target, str | os.PathLike):
+            self.default_table = os.fspath(target)
+            if not files.file_format(self.default_table):  # it is not quoted, as it may be a URL with a password
+                raise SuiteError(f"the data must be {_FORMATS}, or a URL such as duckdb:///warehouse.duckdb")
+        elif target is not None:
+            from insitu.dialects.local.frames import to_arrow
+
+            self._frame, self.default_table = target, _FRAME
+            self._table, self._loose = to_arrow(target)
+            raw.register(_FRAME, self._table)
+        return super().connect(raw, cleanup)
+
+    def relation(self, table: str | Expr) -> Relation:
+        if not isinstance(table, str):
+            return super().relation(table)
+        if self._frame is not None and table == _FRAME:
+            return self._frame_relation()
+        if file_format := files.file_format(table):
+            with suppress(CheckError):  # raw.json may also be a table in a schema
+                if self._in_database:
+                    return super().relation(table)
+            return self._file_relation(table, file_format)
+        if not self._in_database:
+            raise SuiteError(f"{table!r} is not {_FORMATS}, and no database URL was given")
+        return super().relation(table)
+
+    def _file_relation(self, name: str, file_format: str) -> Relation:
+        path = Path(name).expanduser().absolute()
+        if not path.is_file() and not (file_format == "parquet" and glob.glob(str(path), recursive=True)):  # noqa: PTH207
+            raise CheckError(f"there is no file {path}")
+        self._versions.setdefault(path, _version(path))
+        if file_format != "csv":
+            return (files.json_relation if file_format == "json" else files.parquet_relation)(self, name, path)
+        self._layouts.append(find_layout(path))
+        return files.csv_relation(self, name, self._layouts[-1])
+
+    def _frame_relation(self) -> Relation:
+        source = trees.table(_FRAME)
+        readings = cache(lambda name: tuple(text_readings(self.run, source, name)) if name in self._loose else ())
+        return Relation("DataFrame", _FRAME, source, self.describe(source), readings=readings)
+
+    @contextmanager
+    def executing(self, statement: str | Expr) -> Iterator[CursorResult[Any]]:
+        """A file has no snapshot, so one that changes ends the run."""
+        with super().executing(statement) as result:
+            yield result
+        for path, version in self._versions.items():
+            if _version(path) != version:
+                raise DatabaseError(f"{path} changed while it was being read", transient=True)
+
+    def explain(self, error: BaseException) -> InsituError:
+        message = first_line(error).removeprefix("Invalid Input Error: ")
+        if found := re.fullmatch(f"(.*)({STRAY}[a-z ]+): ?(.*)", message):
+            return CheckError(self._stray(*found.groups()))
+        if found := re.match(r'(Malformed JSON|JSON transform error) in file "(.*)",.*? in line (\d+)', message):
+            return CheckError(f"{found[2]} has something other than a JSON object, near line {found[3]}")
+        if re.match(r"(No magic bytes found|File '.*' too small)", message):
+            return CheckError(message)
+        return super().explain(error)
+
+    def _stray(self, column: str, complaint: str, value: str) -> str:
+        lines = (
+            f" on line {line} of {layout.path.name}"
+            for layout in self._layouts
+            if column in (names := files.distinct_names(layout.header))
+            and (line := layout.line_of(names.index(column), value))
+        )
+        return f"{column}{complaint}{next(lines, '')}" + (f": {value!r}" if self.reveal_values else "")
+
+    def failing_query(self, relation: Relation, query: exp.Query, failing: int | None) -> str:
+        """For pandas, an expression on `df`."""
+        if relation.label != "DataFrame" or not hasattr(self._frame, "iloc") or not _picks_rows(query):
+            return super().failing_query(relation, query, failing)
+        from insitu.dialects.local.frames import pandas_query
+
+        return pandas_query(self._frame, [] if failing == 0 else self._positions(query))
+
+    def _positions(self, query: exp.Query) -> list[int]:
+        from insitu.dialects.local.frames import with_positions
+
+        self.raw.register("numbered", with_positions(self._table, _POSITION))
+        query = query.copy()
+        source = query.args["from_"].this
+        while isinstance(source, exp.Subquery):
+            source = source.this.args["from_"].this
+        source.replace(exp.Table(this=trees.name("numbered"), alias=exp.TableAlias(this=trees.name(_FRAME))))
+        query.set("expressions", [trees.call("LIST", trees.column(_POSITION, _FRAME))])
+        query.set("order", None)
+        return sorted(self.run(query)[0][0] or ())
+
+
+def _picks_rows(query: exp.Query) -> bool:
+    """Whether each row of a query is one of the DataFrame's, as with every row or group check."""
+    source = query.args.get("from_")
+    reshaped = any(map(query.args.get, ("group", "distinct", "limit")))
+    return source is not None and source.this.alias_or_name == _FRAME and not reshaped
+
+
+def _version(path: Path) -> tuple[int, int] | None:
+    with suppress(OSError):
+        return (status := path.stat()).st_mtime_ns, status.st_size
+    return None
+
+
+DRIVER = LocalDriver

@@ -1,0 +1,102 @@
+"""Where the table is in a CSV file: its separator, its header, and the lines that do not fit.
+
+DuckDB's sniffer is not asked. To make a ragged file fit, it skips the leading rows or reads each line as one value,
+and it takes a row that starts with # for a comment.
+"""
+
+import csv
+import gzip
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from insitu.model import CheckError
+
+MAX_LINE_BYTES = 2_000_000  # DuckDB's own limit
+_SEPARATORS = ",;\t|"
+_HEAD_ROWS = 50
+_NUMBER = re.compile(r"\s*[-+]?\d[\d.,/:\s-]*")
+
+
+@dataclass(frozen=True)
+class Layout:
+    path: Path
+    separator: str
+    skip: int  # rows above the header
+    header: list[str]
+
+    @property
+    def spaced(self) -> bool:
+        """Whether a space follows each separator, as the header shows."""
+        return len(self.header) > 1 and all(name.startswith(" ") for name in self.header[1:])
+
+    def rows(self) -> Iterator[tuple[int, list[str]]]:
+        """The rows below the header, each with the line on which it starts."""
+        return islice(_rows(self.path, self.separator, strict=True, spaced=self.spaced), self.skip + 1, None)
+
+    def count_rows(self) -> int:
+        """The rows that hold anything. It is slow, and names the first line that has too few values or too many."""
+        width, count = len(self.header), 0
+        for line, row in self.rows():
+            if _filled(row) and (len(row) < width or _filled(row[width:])):
+                raise CheckError(f"{self.path}:{line}: the header has {width} columns, and this row has {len(row)}")
+            count += bool(_filled(row))
+        return count
+
+    def line_of(self, position: int, value: str) -> int | None:
+        """The first line that has this value in that column."""
+        return next((line for line, row in self.rows() if value in map(str.strip, row[position : position + 1])), None)
+
+
+def find_layout(path: Path) -> Layout:
+    """By the separator under which most of the first rows are as wide as the header."""
+    heads = {mark: [row for _, row in islice(_rows(path, mark), _HEAD_ROWS)] for mark in _SEPARATORS}
+    if not any(map(_filled, heads[","])):
+        raise CheckError(f"{path} is empty: it has no header")
+    layouts = [Layout(path, mark, at := _header_position(head), head[at]) for mark, head in heads.items()]
+
+    def fit(layout: Layout) -> tuple[bool, int, int, bool]:
+        width, rows = len(layout.header), heads[layout.separator][layout.skip :]
+        return width > 1, sum(len(row) == width for row in rows), -layout.skip, _in_words(layout.header)
+
+    return max(layouts, key=lambda layout: (*fit(layout), len(layout.header)))
+
+
+def _header_position(head: Sequence[list[str]]) -> int:
+    """The first row, unless that is a title: at most half as wide as a row of names that follows it."""
+    first = next((n for n, row in enumerate(head) if _filled(row)), 0)
+    widths = Counter(map(len, filter(_filled, head))).most_common(1)
+    full = max((_filled(row) for row in head if widths and len(row) == widths[0][0]), default=0)
+    wide = next((n for n, row in enumerate(head) if _filled(row) > full / 2), first)
+    if head[first][1:] and _filled(head[first]) == len(head[first]) - 1 and not head[first][0]:
+        return first  # pandas leaves its index without a name
+    return wide if _in_words(head[wide][:2]) else first
+
+
+def _in_words(cells: Sequence[str]) -> bool:
+    return not any(map(_NUMBER.fullmatch, cells))
+
+
+def _filled(row: Sequence[str]) -> int:
+    return sum(1 for cell in row if cell.strip(" "))
+
+
+def _rows(path: Path, separator: str, *, strict: bool = False, spaced: bool = False) -> Iterator[tuple[int, list[str]]]:
+    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
+    opener, line = gzip.open if path.suffix.lower() == ".gz" else open, 1
+    try:
+        with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
+            reader = csv.reader(file, delimiter=separator, strict=strict, skipinitialspace=spaced)
+            for row in reader:
+                yield line, row
+                line = reader.line_num + 1
+    except UnicodeError:
+        raise CheckError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
+    except csv.Error as error:
+        if strict:
+            raise CheckError(f"{path}:{line}: a quote is not closed, or a value is too long ({error})") from None
+    except (OSError, EOFError) as error:
+        raise CheckError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None

@@ -1,0 +1,98 @@
+"""A file's cells have no types of their own, so each check reads a column as what it needs: text, a number or a date.
+
+A database's columns have no other readings, and come back from here unchanged.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain
+from typing import TYPE_CHECKING, Any
+
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.driver import Reading
+from insitu.model import CheckError, Column, ColumnRef, Kind
+from insitu.rules.values import coerce
+
+if TYPE_CHECKING:
+    from insitu.rules.field import Field
+
+_ORDERS = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.Min, exp.Max)
+_COMPUTES = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Neg, exp.Abs, exp.Round, exp.Sum, exp.Avg)
+_SPELLS = (exp.Like, exp.ILike, exp.RegexpLike, exp.RegexpFullMatch, exp.Length, exp.Substring, exp.Left, exp.Right)
+
+
+def of_kind(x: "Field", kinds: Sequence[Kind]) -> "Field":
+    """As one of these kinds, where it can be. A value that cannot be read is the check's error."""
+    others = () if x.kind in kinds else x.readings()
+    return _read(x, next((own for own in others if own.column.kind in kinds), None), strict=True)
+
+
+def to_match(x: "Field", values: Sequence[Any]) -> "Field":
+    """To look for these values in. Texts are looked for as they are written, so 7 is not '007'."""
+    if _holds(x.column, values) and not (x.kind is Kind.INTEGER and all(isinstance(own, str) for own in values)):
+        return x
+    return _read(x, next((own for own in x.readings() if _holds(own.column, values)), None))
+
+
+def to_order(x: "Field", bounds: Sequence[Any] = (), *, strict: bool = False) -> "Field":
+    """To put in order: as what most of its values are, or else as what the bounds are."""
+    if x.kind is not Kind.TEXT:
+        return x
+    must = not _holds(x.column, bounds)
+    fitting = (own for own in x.readings() if (own.usual or must) and _holds(own.column, bounds))
+    return _read(x, next(fitting, None), strict=strict)
+
+
+def to_pair(x: "Field", y: "Field") -> tuple["Field", "Field"]:
+    """To compare with each other. Whole numbers beside text are codes, and are compared as text."""
+
+    def choices(own: "Field", other: "Field") -> Iterator[Reading]:
+        return (reading for reading in own.readings() if comparable(reading.column.kind, other.kind))
+
+    if comparable(x.kind, y.kind):
+        return x, y
+    y_first = y.kind is Kind.INTEGER or (y.kind is Kind.TEXT and x.kind is not Kind.INTEGER)
+    (a, b), step = ((y, x), -1) if y_first else ((x, y), 1)
+    pairs = chain(((_read(a, own), b) for own in choices(a, b)), ((a, _read(b, own)) for own in choices(b, a)))
+    first, second = next(pairs, (a, b))[::step]
+    return first, second
+
+
+def in_sql(x: "Field", column: exp.Column) -> exp.Expr:
+    """What stands for a column in a user's SQL, going by what is done with it there."""
+    parent, read = column.parent, x
+    while isinstance(parent, exp.Paren) and parent.parent:
+        parent = parent.parent
+    if isinstance(parent, _SPELLS):
+        read = of_kind(x, [Kind.TEXT])
+    elif isinstance(parent, _ORDERS + _COMPUTES):
+        constants = [own.to_py() for own in parent.iter_expressions() if isinstance(own, exp.Literal)]
+        read = to_order(x, constants if isinstance(parent, _ORDERS) else (), strict=True)
+    return x.stored if read is x else read.value
+
+
+def comparable(one: Kind, other: Kind) -> bool:
+    return one is other or (one.is_number and other.is_number) or (one.is_moment and other.is_moment)
+
+
+def _holds(column: Column, values: Sequence[Any]) -> bool:
+    try:
+        for value in values:
+            if value is not None and not isinstance(value, ColumnRef):
+                coerce(value, column)
+    except CheckError:
+        return False
+    return True
+
+
+def _read(x: "Field", reading: Reading | None, *, strict: bool = False) -> "Field":
+    if reading is None:
+        return x
+    if reading.doubt:
+        raise CheckError(f"{x.name} is ambiguous: {reading.doubt}")
+    present = None if isinstance(x.is_null, exp.Is) else trees.not_(x.is_null)  # the check has its own `missing`
+    readable = None if strict or reading.readable is None else trees.case(present, reading.readable)
+    value = trees.case(present, reading.strict if strict else reading.value)
+    return replace(x, column=reading.column, value=value, readable=readable)

@@ -1,0 +1,137 @@
+"""No value of a CSV file is changed or passed over."""
+
+from datetime import UTC, date, datetime
+from decimal import Decimal
+
+import pytest
+
+import insitu
+from insitu import col
+
+x = col("x")
+
+
+@pytest.fixture
+def column(write):
+    def column(*cells, separator=","):
+        return write(f"id{separator}x\n" + "".join(f'{n}{separator}"{cell}"\n' for n, cell in enumerate(cells)))
+
+    return column
+
+
+@pytest.mark.parametrize(
+    ("cells", "kind", "values"),
+    [
+        (["007", "12"], "text", None),
+        (["+4712345678", "+4787654321"], "text", None),
+        (["NO", "NO"], "text", None),
+        (["t", "f"], "text", None),
+        (["1,2", "3,4"], "text", None),
+        (["1_000", "0x1F"], "text", None),
+        (["1" * 39], "text", None),
+        (["2024-02-30", "2024-02-01"], "text", None),
+        (["01/02/2024", "03/04/2024"], "text", None),
+        (["9007199254740993", "1e3"], "text", None),
+        (["TRUE", " false"], "boolean", [True, False]),
+        (["9223372036854775807", " -1 "], "integer", [2**63 - 1, -1]),
+        (["1" * 30], "integer", [int("1" * 30)]),
+        (["0.1234567890123456789012", "12"], "decimal", [Decimal("0.1234567890123456789012"), 12]),
+        (["1.5e3", "inf"], "float", [1500, float("inf")]),
+        (["1,234.5", "7"], "decimal", [Decimal("1234.5"), 7]),
+        (["2024-01-02"], "date", [date(2024, 1, 2)]),
+        (["01/02/2024", "13/02/2024"], "date", [date(2024, 2, 1), date(2024, 2, 13)]),
+        (["1/2/2024", "2/13/2024"], "date", [date(2024, 1, 2), date(2024, 2, 13)]),
+        (["01.02.2024"], "date", [date(2024, 2, 1)]),
+        (["1 Feb 2024"], "date", [date(2024, 2, 1)]),
+        (["2/13/2024 3:04 PM"], "timestamp", [datetime(2024, 2, 13, 15, 4)]),
+        (["2024-01-02T03:04", "2024-01-02"], "timestamp", [datetime(2024, 1, 2, 3, 4), datetime(2024, 1, 2)]),
+        (["2024-01-02T03:00:00.000000+0200"], "timestamptz", [datetime(2024, 1, 2, 1, tzinfo=UTC)]),
+    ],
+)
+def test_a_column_has_a_type_only_if_no_value_changes(column, contents, cells, kind, values):
+    kinds, rows = contents(column(*cells))
+    assert (kinds["x"], [row[1] for row in rows]) == (kind, values or cells)
+
+
+@pytest.mark.parametrize(
+    ("usual", "last", "value"),
+    [("1", "1.5", Decimal("1.5")), ("1", "007", "007"), ("", "3", 3), ("01/02/2024", "12/31/2024", date(2024, 12, 31))],
+)
+def test_the_last_row_counts_as_much_as_the_first(column, contents, usual, last, value):
+    assert contents(column(*[usual] * 25_000, last))[1][-1][1] == value
+
+
+def test_decimal_commas_among_semicolons(column, contents):
+    rows = contents(column("1.234,5", "2\N{NO-BREAK SPACE}000", "-0,25", separator=";"))[1]
+    assert [row[1] for row in rows] == [Decimal("1234.5"), 2000, Decimal("-0.25")]
+
+
+@pytest.mark.parametrize(
+    ("cells", "separator", "bound", "cause"),
+    [
+        (["1.234", "5"], ";", 0, "thousands mark"),
+        (["1,234", "5"], ",", 0, "thousands mark"),
+        (["01/02/2024"], ",", "2024-01-15", "day or the month first"),
+    ],
+)
+def test_an_ambiguous_column_errors_only_the_checks_that_need_its_value(column, result, cells, separator, bound, cause):
+    path = column(*cells, separator=separator)
+    assert cause in result(x.at_least(bound), path).diagnostics[0]
+    assert result(x.unique(), path).success
+
+
+def test_stray_text_fails_every_comparison_with_a_number(column, failing):
+    path = column("5", "n/a", "", "-1.5", "50")
+    assert failing(x.between(0, 10), path) == [1, 3, 4]
+    assert failing(x.at_least("0"), path) == [1, 3]
+    assert failing(x.at_most(100), path) == [1]
+    assert failing(x.in_(5, 50), path) == [1, 3]
+    assert failing(x.not_in(5), path) == [0]
+    assert failing(x.greater_than(col("id")), path) == [1, 3]
+    assert failing(col("id").less_than(x), path) == [1, 3]
+    assert failing(insitu.any([x.less_than(0), x.greater_than(1)]), path) == [1]
+    assert failing(x.not_null(), path) == [2]
+    assert failing(x.between(0, 10, missing=["n/a"]), path) == [3, 4]
+
+
+def test_stray_text_is_found_in_the_last_row_and_shown_as_written(column, result):
+    found = result(x.between(0, 10), column(*["1"] * 25_000, "ten"), result_format="COMPLETE")
+    assert (found.unexpected_count, found.sample.rows) == (1, (("ten",),))
+
+
+def test_stray_text_among_dates_is_not_compared_as_text(column, failing):
+    assert failing(x.at_least("2024-01-01"), column("2024-03-01", "soon", "2024-02-30", "2023-01-01")) == [1, 2, 3]
+
+
+@pytest.mark.parametrize("check", [x.sum(min=0), x.mean(min=0), x.max(max=99), insitu.expect("x + 1 > 0")])
+def test_a_check_that_cannot_count_stray_text_names_its_line(column, result, check):
+    path = column("5", "", "lots", "7")
+    words = "x has a value that is not a number on line 4 of data.csv"
+    assert result(check, path).diagnostics == (words,)
+    assert result(check, path, result_format="BASIC").diagnostics == (f"{words}: 'lots'",)
+
+
+def test_a_marker_of_missing_values_is_not_stray(column, result):
+    assert result(x.mean(min=0, missing=["NA"]), column("5", "NA", "10")).observed_value == 7.5
+
+
+def test_checks_of_text_see_numbers_and_dates_as_they_were_written(column, failing):
+    assert failing(x.matches(r"^\d{5}$"), column("90210", "501")) == [1]
+    assert failing(x.matches(r"\.\d\d$"), column("1.50", "1.5", "2")) == [1, 2]
+    assert failing(x.length(10, 10), column("13/02/2024", "1/2/2024")) == [1]
+    assert failing(x.in_("007", "A", "8"), column("7", "8")) == [0]
+    assert failing(insitu.expect("x LIKE '9%'"), column("90210", "501")) == [1]
+
+
+def test_codes_keep_their_zeros_and_still_have_a_range(column, failing):
+    path = column("007", "7", "012")
+    assert failing(x.unique(), path) == []
+    assert failing(x.in_("007"), path) == [1, 2]
+    assert failing(x.between(1, 10), path) == [2]
+
+
+@pytest.mark.parametrize("cells", [(), ("", "")])
+def test_a_column_with_no_values_takes_any_check(column, failing, cells):
+    for check in (x.between(0, 1), x.at_least("2024-01-01"), x.in_(True), x.matches("a"), x.at_most(col("id"))):
+        assert failing(check, column(*cells), result_format="COMPLETE") == []
+    assert len(failing(insitu.expect("x > 0"), column(*cells))) == len(cells)
