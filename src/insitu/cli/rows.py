@@ -1,6 +1,6 @@
 """insitu rows"""
 
-import csv
+import io
 import sys
 from typing import Any
 
@@ -10,16 +10,22 @@ from insitu.api.options import make_request
 from insitu.api.run import CHUNK_ROWS
 from insitu.cli.common import run_options
 from insitu.execute import failing_rows
+from insitu.report.rows import write_csv, write_rows
 
 
 @click.command()
 @click.argument("suite")
 @click.argument("name")
 @run_options
-def rows(suite: str, name: str, url: str | None, **options: Any) -> None:
+@click.option(
+    "--output", "-o", type=click.Path(dir_okay=False), help="A .csv or .parquet file, instead of standard output."
+)
+def rows(suite: str, name: str, url: str | None, output: str | None, **options: Any) -> None:
     """Stream every failing row of the check NAME in SUITE."""
     with failing_rows(make_request(suite, url, options), name, CHUNK_ROWS) as found:  # type: ignore[arg-type]
-        writer = csv.writer(sys.stdout)
-        writer.writerow(column.name for column in found.columns)
-        for chunk in found.chunks:
-            writer.writerows(chunk)
+        if output:
+            write_rows(output, found.columns, found.chunks)
+        else:
+            if isinstance(sys.stdout, io.TextIOWrapper):  # the same bytes as in a file, whatever the locale
+                sys.stdout.reconfigure(encoding="utf-8", newline="")
+            write_csv(sys.stdout, found.columns, found.chunks)
