@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from insitu.execute import Request, failing_rows
 from insitu.model import InsituError, RunRecord, Severity, did_you_mean
-from insitu.report import frame, gx, html, junit, markdown, saved, words
+from insitu.report import error_report, frame, gx, html, junit, markdown, saved, words
 from insitu.report.output import write_text
 from insitu.report.row_frames import rows_frame
 
@@ -38,6 +38,10 @@ class _Reports:
 
     def to_markdown(self, path: Destination = None) -> str:
         return _written(markdown.to_markdown(self._records), path)
+
+    def to_error_report(self) -> dict[str, Any]:
+        """One error for each check that failed, in the shape that users of column configs know."""
+        return error_report.to_error_report(self._records)
 
     def to_frame(self) -> "DataFrame":
         """One row for each result."""

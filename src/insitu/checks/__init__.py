@@ -1,37 +1,11 @@
-"""The catalogue. Importing a module here adds its checks."""
+"""The catalogue. Every module here is imported, so a new check needs no registering."""
 
-from insitu.checks import (
-    comparisons,
-    distinct,
-    distribution,
-    divergence,
-    keys,
-    logic,
-    metrics,
-    missing,
-    multicolumn,
-    order,
-    queries,
-    relations,
-    schema,
-    text,
-)
+import pkgutil
+from importlib import import_module
+
 from insitu.checks.build import make_check
 
-__all__ = [
-    "comparisons",
-    "distinct",
-    "distribution",
-    "divergence",
-    "keys",
-    "logic",
-    "make_check",
-    "metrics",
-    "missing",
-    "multicolumn",
-    "order",
-    "queries",
-    "relations",
-    "schema",
-    "text",
-]
+__all__ = ["make_check"]
+
+for _module in pkgutil.iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -114,5 +114,6 @@ _CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "tags": lambda value: msgspec.convert(as_tuple(value), tuple[str, ...]),
     "meta": _instance(Mapping, "a mapping"),
     "skip": _as(bool),
+    "if_column": _as(str),
     "gx": _instance(Mapping, "a mapping"),
 }

@@ -201,7 +201,7 @@ class SnowflakeDriver(Driver):
     def in_transaction(self) -> bool:
         return self.run("SELECT CURRENT_TRANSACTION()")[0][0] is not None
 
-    def failing_query(self, relation: Relation, query: exp.Query) -> str:
+    def failing_query(self, relation: Relation, query: exp.Query, failing: int | None) -> str:
         with self.dialect.pinned({}):  # it must still run when the table's history has expired
             return self.dialect.sql(query)
 

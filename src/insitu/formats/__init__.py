@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from insitu.formats import gx, native
+from insitu.formats import column_config, gx, native
 from insitu.formats.place import path_to
 from insitu.model import Action, Suite, SuiteError
 
@@ -33,7 +33,8 @@ def load_suite(source: str | os.PathLike[str] | Mapping[str, Any], check_action:
 def _read(document: Any, default_name: str, check_action: Callable[[Action], None]) -> Suite:
     if not isinstance(document, Mapping):
         raise SuiteError("a suite is a mapping, with keys such as name, table, columns and checks")
-    read = gx.read if "expectations" in document else native.read
+    read = column_config.read if column_config.is_column_config(document) else native.read
+    read = gx.read if "expectations" in document else read
     try:
         suite = read(document, default_name)
     except RecursionError:

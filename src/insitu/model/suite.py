@@ -95,6 +95,7 @@ class Check:
     tags: tuple[str, ...] = ()
     meta: Mapping[str, Any] = field(default_factory=dict)
     skip: bool = False
+    if_column: str | None = None  # it is skipped where the table lacks this column
     gx: Mapping[str, Any] | None = None  # the expectation that it was read from
     refusal: CheckError | None = None  # why it can have no answer, where reading it was enough to tell
 

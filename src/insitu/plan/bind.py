@@ -10,7 +10,7 @@ from zlib import crc32
 
 from insitu.checks.build import share
 from insitu.dialects.trees import Expr
-from insitu.model import Check, CheckError, Column, Kind, Nulls, Parameter, Selector, Unsupported, plain
+from insitu.model import Check, CheckError, Column, Kind, Nulls, Parameter, Selector, Unsupported, find_name, plain
 from insitu.plan.rounds import own_error
 from insitu.rules import CATALOGUE, GroupRule, RowRule, Rule, Scope
 from insitu.rules.definition import show_test
@@ -25,6 +25,7 @@ class Bound:
     scope: Scope = field(init=False)
     rule: Rule | None = None
     error: CheckError | None = None
+    why_skipped: str = "skipped on request"
 
     @property
     def name(self) -> str:
@@ -45,6 +46,8 @@ class Bound:
 def bind(check: Check, table: Scope | CheckError, skip: Collection[str] = ()) -> Bound:
     if check.skip or check.name in skip or any(tag in skip for tag in check.tags):
         return Bound(replace(check, skip=True))
+    if check.if_column and isinstance(table, Scope) and not find_name(check.if_column, table.columns):
+        return Bound(replace(check, skip=True), why_skipped=f"skipped, as there is no column {check.if_column!r}")
     bound = Bound(check, error=check.refusal or (table if isinstance(table, CheckError) else None))
     if bound.error is None and isinstance(table, Scope):
         try:

@@ -40,7 +40,7 @@ def to_result(
         status = Status.UNSUPPORTED if isinstance(answer.error, Unsupported) else Status.ERRORED
         return Result(**about, status=status, diagnostics=(str(answer.error),))
     if answer.value is None:
-        return Result(**about, status=Status.SKIPPED, diagnostics=("skipped on request",))
+        return Result(**about, status=Status.SKIPPED, diagnostics=(bound.why_skipped,))
 
     def judged(verdict: Verdict, segment: Mapping[str, Any] | None) -> Result:
         parts = tuple(judged(part, label) for label, part in verdict.segments)

@@ -26,14 +26,14 @@ _SPELLS = (exp.Like, exp.ILike, exp.RegexpLike, exp.RegexpFullMatch, exp.Length,
 def of_kind(x: "Field", kinds: Sequence[Kind]) -> "Field":
     """As one of these kinds, where it can be. A value that cannot be read is the check's error."""
     others = () if x.kind in kinds else x.readings()
-    return _read(x, next((own for own in others if own.column.kind in kinds), None), strict=True)
+    return read(x, next((own for own in others if own.column.kind in kinds), None), strict=True)
 
 
 def to_match(x: "Field", values: Sequence[Any]) -> "Field":
     """To look for these values in. Texts are looked for as they are written, so 7 is not '007'."""
     if _holds(x.column, values) and not (x.kind is Kind.INTEGER and all(isinstance(own, str) for own in values)):
         return x
-    return _read(x, next((own for own in x.readings() if _holds(own.column, values)), None))
+    return read(x, next((own for own in x.readings() if _holds(own.column, values)), None))
 
 
 def to_order(x: "Field", bounds: Sequence[Any] = (), *, strict: bool = False) -> "Field":
@@ -42,7 +42,7 @@ def to_order(x: "Field", bounds: Sequence[Any] = (), *, strict: bool = False) ->
         return x
     must = not _holds(x.column, bounds)
     fitting = (own for own in x.readings() if (own.usual or must) and _holds(own.column, bounds))
-    return _read(x, next(fitting, None), strict=strict)
+    return read(x, next(fitting, None), strict=strict)
 
 
 def to_pair(x: "Field", y: "Field") -> tuple["Field", "Field"]:
@@ -55,7 +55,7 @@ def to_pair(x: "Field", y: "Field") -> tuple["Field", "Field"]:
         return x, y
     y_first = y.kind is Kind.INTEGER or (y.kind is Kind.TEXT and x.kind is not Kind.INTEGER)
     (a, b), step = ((y, x), -1) if y_first else ((x, y), 1)
-    pairs = chain(((_read(a, own), b) for own in choices(a, b)), ((a, _read(b, own)) for own in choices(b, a)))
+    pairs = chain(((read(a, own), b) for own in choices(a, b)), ((a, read(b, own)) for own in choices(b, a)))
     first, second = next(pairs, (a, b))[::step]
     return first, second
 
@@ -87,7 +87,7 @@ def _holds(column: Column, values: Sequence[Any]) -> bool:
     return True
 
 
-def _read(x: "Field", reading: Reading | None, *, strict: bool = False) -> "Field":
+def read(x: "Field", reading: Reading | None, *, strict: bool = False) -> "Field":
     if reading is None:
         return x
     if reading.doubt:
