@@ -23,14 +23,17 @@ _MODULES = {
     "psycopg2": "postgres",
     **dict.fromkeys(("duckdb", "_duckdb", "file", "pandas", "polars", "pyarrow"), "local"),
     "snowflake": "snowflake",
+    "sc": "spark",
+    "pyspark": "spark",
 }
 
 
 def driver_for(target: Any) -> tuple[type[Driver], Any]:
     """The driver for a target, imported only now, and the target with any URL parsed."""
-    if isinstance(target, str) and "://" in target:
-        target = _parse(target)
-    if isinstance(target, URL):
+    if isinstance(target, str) and target.startswith("sc://"):  # Spark Connect's URLs have a grammar of their own
+        known_by = "sc"
+    elif isinstance(target, URL) or (isinstance(target, str) and "://" in target):
+        target = _parse(target) if isinstance(target, str) else target
         known_by = target.get_backend_name()
     elif isinstance(target, Engine | Connection):
         known_by = target.dialect.name

@@ -114,6 +114,10 @@ class Dialect:
         """MIN or MAX."""
         return trees.call(function, value)
 
+    def beside(self, number: Expr, own: Column, other: Column) -> Expr:
+        """An integer or a decimal, in a type with which comparing `other` rounds neither."""
+        return number
+
     def widened(self, value: Expr, column: Column) -> Expr:
         """A number in a type that adding and subtracting cannot overflow or blur."""
         if column.kind is Kind.FLOAT:

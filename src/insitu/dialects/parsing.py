@@ -13,7 +13,7 @@ from insitu.model import CheckError
 MAX_SQL_LENGTH = 1_000_000
 
 _QUERY_START = re.compile(r"\s*(\(|--|/\*|(select|with|from|values)[\s*(])", re.IGNORECASE)
-_WRITES = (exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.Command, exp.Into, exp.Lock, exp.NextValueFor)
+_WRITES = (exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.Command, exp.Into, exp.Lock, exp.NextValueFor, exp.QueryTransform)
 
 
 def is_query(text: str) -> bool:

@@ -16,6 +16,7 @@ from insitu.rules.readings import comparable, to_match, to_order, to_pair
 from insitu.rules.values import coerce, is_nan, nearest_held
 
 _LARGEST_REAL, _SMALLEST_REAL = 3.4028234e38, 1.5e-45
+_WHOLE_NUMBER = Column("", "bigint", Kind.INTEGER)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,6 +111,8 @@ class Field:
             value = str(value)
         if isinstance(value, str) and self.kind is not Kind.TEXT:
             return trees.cast(self.dialect.literal(value), self.column.type)
+        if isinstance(value, int) and self.kind is Kind.DECIMAL:
+            return self.dialect.beside(self.dialect.literal(value), _WHOLE_NUMBER, self.column)
         return self.dialect.literal(value)
 
     def aligned(self, other: "Field") -> tuple[Expr, Expr]:
@@ -121,11 +124,13 @@ class Field:
                 f"{self.name} ({self.column.type}) cannot be compared with {other.name} ({other.column.type})"
             )
 
-        def converted(field: Field) -> Expr:
+        def converted(field: Field, partner: Field) -> Expr:
             if Kind.TIMESTAMPTZ in kinds and field.kind is not Kind.TIMESTAMPTZ:
                 return self.dialect.as_instant(field.value)
             if Kind.FLOAT in kinds and field.kind is not Kind.FLOAT:
                 return self.dialect.cast(field.value, Kind.FLOAT)
+            if partner.kind is Kind.DECIMAL and field.kind is not Kind.FLOAT:
+                return self.dialect.beside(field.value, field.column, partner.column)
             return field.value
 
-        return converted(x), converted(y)
+        return converted(x, y), converted(y, x)

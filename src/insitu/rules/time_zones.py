@@ -32,7 +32,7 @@ def pin_to_utc(root: Expr, columns: Mapping[str, Column], dialect: Dialect) -> N
                 return False if naive or (own and own.is_moment) else None
             case exp.AtTimeZone():
                 return None if (inner := zoned(node.this)) is None else not inner
-            case exp.Paren() | exp.Coalesce() | exp.Min() | exp.Max() | exp.Add():
+            case exp.Paren() | exp.Coalesce() | exp.Min() | exp.Max() | exp.Add() | exp.TimeStrToTime():
                 return zoned(node.this)
             case exp.Sub() if zoned(node.expression) is None and not node.expression.is_string:
                 return zoned(node.this)
