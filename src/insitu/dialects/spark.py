@@ -106,9 +106,8 @@ _SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
     "spark.sql.ansi.enabled": "true",  # without it, an overflow wraps around and a bad cast is NULL
     "spark.sql.variable.substitute": "false",
-    "spark.sql.parser.escapedStringLiterals": "false",
-    "spark.sql.parser.quotedRegexColumnNames": "false",
 }
+_HIVE_SYNTAX = {"spark.sql.parser.escapedStringLiterals", "spark.sql.parser.quotedRegexColumnNames"}
 _JOB_GROUP = ("spark.jobGroup.id", "spark.job.description", "spark.job.interruptOnCancel")
 _FRAME = "__dataframe"  # the view of a DataFrame, in the clone alone
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -183,6 +182,8 @@ class SparkDriver(Driver):
             self.session = self._open(target, cleanup)
             for setting, value in _SETTINGS.items():
                 self.session.conf.set(setting, value)
+            for setting in _HIVE_SYNTAX.intersection(self.session.conf.getAll):
+                self.session.conf.unset(setting)
         except InsituError:
             raise
         except Exception as error:
