@@ -217,10 +217,10 @@ class DuckDBDriver(Driver):
             with super().executing(statement) as result:
                 yield result
         except RuntimeError as error:  # how DuckDB reports a signal, while its threads go on with the query
-            if not isinstance(error.__cause__, KeyboardInterrupt | SystemExit):
+            if str(error) != "Query interrupted":
                 raise
             self.cancel()
-            raise error.__cause__ from None
+            raise (error.__cause__ or KeyboardInterrupt()) from None
 
     def writer(self) -> DuckDBWriter:
         return DuckDBWriter(self)
