@@ -84,8 +84,10 @@ def test_gzip(write, contents):
         (("a,b\n" + "x,y\n" * 50_000 + "x,é\n").encode("cp1252"), "is not UTF-8"),
         ("a,b\n1,2\n".encode("utf-16"), "is not UTF-8"),
         ("", "is empty"),
+        ("1,Ann\n2,Bob\n", "has no header"),
+        ("id,n\n1,5\n2,6\nTotal,11\n\n", "data.csv:4: the last row holds totals"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_broken_file_is_refused_with_its_cause(write, result, content, message):
     with pytest.raises(insitu.DatabaseError, match=message):
@@ -98,6 +100,10 @@ def test_an_empty_line_in_a_file_of_one_column_is_a_missing_value(write, content
 
 def test_one_column_may_hold_other_separators(write, contents):
     assert contents(write("tags\na|b\nc\nd;e\n")) == ({"tags": "text"}, [["a|b"], ["c"], ["d;e"]])
+
+
+def test_a_company_called_total_is_data(write, contents):
+    assert contents(write("company,n\nShell,1\nTotal,2\n"))[1] == [["Shell", 1], ["Total", 2]]
 
 
 def test_unnamed_and_repeated_columns_are_numbered(write, contents):

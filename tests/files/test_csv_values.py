@@ -32,6 +32,7 @@ def column(write):
         (["2024-02-30", "2024-02-01"], "text", None),
         (["01/02/2024", "03/04/2024"], "text", None),
         (["9007199254740993", "1e3"], "text", None),
+        (["2024-01-02 03:04:05.123456789"], "text", None),
         (["TRUE", " false"], "boolean", [True, False]),
         (["9223372036854775807", " -1 "], "integer", [2**63 - 1, -1]),
         (["1" * 30], "integer", [int("1" * 30)]),
@@ -109,6 +110,16 @@ def test_a_check_that_cannot_count_stray_text_names_its_line(column, result, che
     words = "x has a value that is not a number on line 4 of data.csv"
     assert result(check, path).diagnostics == (words,)
     assert result(check, path, result_format="BASIC").diagnostics == (f"{words}: 'lots'",)
+
+
+def test_a_column_in_an_unknown_spelling_errors_rather_than_fails(column, result):
+    assert "not a number on line 2" in result(x.at_least(0), column("$5", "$6")).diagnostics[0]
+    assert "not a date on line 2" in result(x.at_least(date(2024, 1, 1)), column("1/2/24")).diagnostics[0]
+
+
+def test_a_time_with_no_zone_among_zoned_ones_is_in_utc(column, failing):
+    path = column("2024-01-01T01:00:00+02:00", "2024-01-01 01:00:00.123456789")
+    assert failing(x.at_least("2024-01-01"), path) == [0]
 
 
 def test_a_marker_of_missing_values_is_not_stray(column, result):

@@ -76,3 +76,13 @@ def test_a_file_stands_beside_a_databases_tables(write):
     suite = insitu.Suite("s", [col("id").references("raw.csv.id")])
     query = insitu.validate(suite, connection, table=write("id\n1\n2\n")).results[0].unexpected_index_query
     assert connection.execute(query).fetchall() == [(2,)]
+
+
+def test_a_fault_in_a_file_leaves_the_users_transaction_open(write):
+    connection = duckdb.connect().execute("BEGIN; CREATE TABLE mine AS SELECT 1")
+    suite = insitu.Suite("s", [col("x").sum(min=0), col("x").at_least(0)])
+    with pytest.raises(insitu.DatabaseError, match="data.csv:3"):
+        insitu.validate(suite, connection, table=write("id,x\n1,2\n3\n"))
+    run = insitu.validate(suite, connection, table=write("id,x\n1,2\n  \n3,lots\n"))
+    assert [result.status for result in run] == ["errored", "failed"]
+    assert connection.execute("FROM mine").fetchall() == [(1,)]

@@ -9,7 +9,7 @@ from insitu.checks.comparisons import equals
 from insitu.checks.text_formats import NAMED_FORMATS
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.model import Check, CheckError, Kind, find_name
+from insitu.model import Check, CheckError, Kind, did_you_mean, find_name
 from insitu.rules import CATALOGUE, Field, RowRule, Scope, Subject, Test, Value, Verdict, check
 from insitu.rules.readings import read
 
@@ -34,7 +34,9 @@ _TYPES: dict[str, tuple[set[Kind], str]] = {
 @check("required", "there is a column {column}")
 def required(t: Scope, column: str) -> Verdict:
     """The table has this column."""
-    return Verdict(find_name(column, t.columns) is not None)
+    if find_name(column, t.columns) is None:
+        return Verdict(False, diagnostics=(f"there is no column {column!r}{did_you_mean(column, t.columns)}",))
+    return Verdict(True)
 
 
 @check("data_type", "{column} holds values of the type {type}")
@@ -42,7 +44,9 @@ def data_type(t: Scope, column: Subject, type: DataType) -> RowRule:
     """Each value is of this type, however it is stored: `3.0` and the text `3` are integers, and `3.5` is not."""
     x, (kinds, pattern) = t.field(column), _TYPES[type]
     if x.kind not in kinds:
-        x = read(x, next((own for own in x.readings() if own.column.kind in kinds), None))
+        x = read(
+            x, next((own for own in x.readings() if own.column.kind in kinds and (own.usual or own.readable)), None)
+        )
     if x.kind in kinds:
         return RowRule(trees.and_(_has_no_fraction(x, type), x.readable), x.is_null)
     return RowRule.on(x, t.dialect.matches(x.value, rf"^({pattern})\Z") if x.kind is Kind.TEXT else x.always(False))

@@ -17,6 +17,7 @@ from insitu.dialects.driver import Relation, first_line
 from insitu.dialects.duckdb import DuckDBDriver, in_memory
 from insitu.dialects.local import files
 from insitu.dialects.local.cells import STRAY, text_readings
+from insitu.dialects.local.csv_file import csv_relation
 from insitu.dialects.local.layout import Layout, find_layout
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, DatabaseError, InsituError, SuiteError
@@ -30,6 +31,7 @@ class LocalDriver(DuckDBDriver):
         self._layouts: list[Layout] = []
         self._versions: dict[Path, tuple[int, int] | None] = {}
         self._frame: Any = None
+        self._cleanup, self._asides = cleanup, list[LocalDriver]()
         self._in_database = isinstance(target, URL | Engine | Connection) or hasattr(target, "interrupt")
         if self._in_database:
             return super().connect(target, cleanup)
@@ -65,10 +67,21 @@ class LocalDriver(DuckDBDriver):
         if not path.is_file() and not (file_format == "parquet" and glob.glob(str(path), recursive=True)):  # noqa: PTH207
             raise CheckError(f"there is no file {path}")
         self._versions.setdefault(path, _version(path))
+        driver = self._aside() if self.fragile else self
         if file_format != "csv":
-            return (files.json_relation if file_format == "json" else files.parquet_relation)(self, name, path)
+            return (files.json_relation if file_format == "json" else files.parquet_relation)(driver, name, path)
         self._layouts.append(find_layout(path))
-        return files.csv_relation(self, name, self._layouts[-1])
+        return csv_relation(driver, name, self._layouts[-1])
+
+    def _aside(self) -> "LocalDriver":
+        """A second connection, on which a fault in a file cannot abort the user's open transaction."""
+        aside = LocalDriver(self._cleanup.enter_context(self.raw.cursor()), self._cleanup, tag=self.tag)
+        self._asides.append(aside)
+        return aside
+
+    def cancel(self) -> None:
+        for driver in (self, *self._asides):
+            driver.raw.interrupt()
 
     def _frame_relation(self) -> Relation:
         source = trees.table(_FRAME)

@@ -119,21 +119,24 @@ def text_readings(run: Run, source: Expr, name: str, spellings: Sequence[Spellin
         nothing = trees.case(trees.is_null(cell), exp.Null())  # has whichever type is asked of it
         for anything in ("DOUBLE", "TIMESTAMP", "BOOLEAN", "TIME"):
             yield Reading(described(name, anything), trees.cast(nothing, anything), nothing, usual=True)
-    families = dict.fromkeys((one.kind.is_number, one.kind.is_moment) for one in spellings)
-    for family in families:
-        best = max(
-            (one for one in spellings if (one.kind.is_number, one.kind.is_moment) == family), key=fits.__getitem__
-        )
-        if not fits[best]:
+        return
+    for family in dict.fromkeys(map(_family, spellings)):
+        best = max((one for one in spellings if _family(one) == family), key=fits.__getitem__)
+        readable, measured = best.test(cell), fits[best] and best.kind.is_number
+        sizes = run(trees.select(_sizes(best, cell), source, where=readable))[0] if measured else (0, 0)
+        if (type_name := _type_name(best, *sizes)) is None:
             continue
-        readable = best.test(cell)
-        sizes = run(trees.select(_sizes(best, cell), source, where=readable))[0] if best.kind.is_number else (0, 0)
-        if type_name := _type_name(best, *sizes):
-            value = trees.case(readable, Typed(best, type_name).read(cell))
-            complaint = trees.call("ERROR", trees.call("CONCAT", trees.text(f"{name}{STRAY}{best.words}: "), cell))
-            strict = trees.case(trees.not_(readable), complaint, Typed(best, type_name).read(cell))
-            doubt = next(
-                (best.guess[0] for one in spellings if best.guess and one.rivals(best) and fits[one] == fits[best]),
-                None,
-            )
-            yield Reading(described(name, type_name), value, strict, readable, 2 * fits[best] >= values, doubt)
+        column, read = described(name, type_name), Typed(best, type_name).read(cell)
+        complaint = trees.call("ERROR", trees.call("CONCAT", trees.text(f"{name}{STRAY}{best.words}: "), cell))
+        strict = trees.case(trees.not_(readable), complaint, read)
+        if not fits[best]:  # more likely a spelling that is not known here than a column of nothing but strays
+            yield Reading(column, strict, strict)
+            continue
+        doubts = (one.guess[0] for one in spellings if one.guess and one.rivals(best) and fits[one] == fits[best])
+        yield Reading(
+            column, trees.case(readable, read), strict, readable, 2 * fits[best] >= values, next(doubts, None)
+        )
+
+
+def _family(spelling: Spelling) -> tuple[bool, bool]:
+    return spelling.kind.is_number, spelling.kind.is_moment

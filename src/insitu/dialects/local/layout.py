@@ -7,7 +7,7 @@ and it takes a row that starts with # for a comment.
 import csv
 import gzip
 import re
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -16,6 +16,7 @@ from pathlib import Path
 from insitu.model import CheckError
 
 MAX_LINE_BYTES = 2_000_000  # DuckDB's own limit
+TOTAL = r"(?i) *(grand )?(totals?|sum):? *"
 _SEPARATORS = ",;\t|"
 _HEAD_ROWS = 50
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,/:\s-]*")
@@ -46,6 +47,13 @@ class Layout:
             count += bool(_filled(row))
         return count
 
+    def refuse_totals(self) -> None:
+        """A last row of totals is not data, and leaving out a row on a guess could lose one."""
+        *above, (line, last) = deque(((line, row) for line, row in self.rows() if _filled(row)), maxlen=2)
+        unlike_the_rest = any(_filled(last) < _filled(row) or _NUMBER.fullmatch(row[0]) for _, row in above)
+        if unlike_the_rest and re.fullmatch(TOTAL, last[0]):
+            raise CheckError(f"{self.path}:{line}: the last row holds totals, which are not data: remove it")
+
     def line_of(self, position: int, value: str) -> int | None:
         """The first line that has this value in that column."""
         return next((line for line, row in self.rows() if value in map(str.strip, row[position : position + 1])), None)
@@ -62,7 +70,10 @@ def find_layout(path: Path) -> Layout:
         width, rows = len(layout.header), heads[layout.separator][layout.skip :]
         return width > 1, sum(len(row) == width for row in rows), -layout.skip, _in_words(layout.header)
 
-    return max(layouts, key=lambda layout: (*fit(layout), len(layout.header)))
+    best = max(layouts, key=lambda layout: (*fit(layout), len(layout.header)))
+    if _NUMBER.fullmatch(best.header[0]) and not all(map(_NUMBER.fullmatch, best.header)):
+        raise CheckError(f"{path} has no header: its first row starts with a number. Add a row of column names")
+    return best
 
 
 def _header_position(head: Sequence[list[str]]) -> int:
@@ -97,6 +108,6 @@ def _rows(path: Path, separator: str, *, strict: bool = False, spaced: bool = Fa
         raise CheckError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
     except csv.Error as error:
         if strict:
-            raise CheckError(f"{path}:{line}: a quote is not closed, or a value is too long ({error})") from None
+            raise CheckError(f"{path}:{line}: a quote is not closed, or is not doubled ({error})") from None
     except (OSError, EOFError) as error:
         raise CheckError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None

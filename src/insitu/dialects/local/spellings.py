@@ -56,6 +56,10 @@ def _grouped(point: str, grouping: str) -> Spelling:
     return Spelling("a number", Kind.DECIMAL, pattern, rewrite, (_WHICH_MARK, point))
 
 
+def _in_utc(cell: Expr) -> Expr:
+    return trees.call("REGEXP_REPLACE", cell, trees.text(r"^(.{11}[\d:.]+)$"), trees.text(r"\1Z"))
+
+
 def _dates(pattern: str, formats: list[str], guess: tuple[str, str] | None = None) -> list[Spelling]:
     """Alone, and with a time of day. Any of . / - or a space may stand between the parts."""
 
@@ -75,7 +79,8 @@ def _dates(pattern: str, formats: list[str], guess: tuple[str, str] | None = Non
 _WHOLE = r"0|[1-9]\d{0,17}"
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _DAY, _MONTH = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])"
-_ISO, _TIME = r"\d{4}-\d\d-\d\d", r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d{1,9})?)?"
+_ISO, _TIME = r"\d{4}-\d\d-\d\d", r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d{1,6}0*)?)?"
+_ZONE = r"(?:Z| UTC|[-+]\d\d(?::?\d\d)?)"
 _WHICH_MARK = "a number such as 1.234 or 1,234 may have a decimal mark or a thousands mark: write 1234 or 1.2340"
 _WHICH_FIRST = "a date such as 01/02/2024 may have the day or the month first: write it as YYYY-MM-DD"
 _DECIMAL = Spelling("a number", Kind.DECIMAL, r"-?(?:(?:0|[1-9]\d*)(?:\.\d+)?|\.\d+)")
@@ -96,7 +101,9 @@ SPELLINGS = (
     Spelling("a number", Kind.DECIMAL, r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)", on_request=True),
     Spelling("a date", Kind.DATE, _ISO),
     Spelling("a date and time", Kind.TIMESTAMP, f"{_ISO}(?:{_TIME})?"),
-    Spelling("a date and time", Kind.TIMESTAMPTZ, rf"{_ISO}(?:{_TIME}(?:Z| UTC|[-+]\d\d(?::?\d\d)?)?)?"),
+    Spelling("a date and time", Kind.TIMESTAMPTZ, f"{_ISO}{_TIME}{_ZONE}"),
+    # With nanoseconds, which a cast cuts off, or with a zone on only some values.
+    Spelling("a date and time", Kind.TIMESTAMPTZ, rf"{_ISO}{_TIME}\d{{0,3}}{_ZONE}?", _in_utc, on_request=True),
     *_dates(rf"\d{{4}}[./]{_MONTH}[./]{_DAY}", ["%Y %m %d"]),
     *_dates(rf"{_DAY}\.{_MONTH}\.\d{{4}}", ["%d %m %Y"]),
     *_dates(rf"{_DAY}[/-]{_MONTH}[/-]\d{{4}}", ["%d %m %Y"], (_WHICH_FIRST, "day")),
