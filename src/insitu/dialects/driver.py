@@ -2,8 +2,10 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, replace
+from threading import current_thread, main_thread
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from sqlalchemy import URL, Connection, CursorResult, Engine
@@ -54,6 +56,7 @@ class Driver:
 
     dialect_class: ClassVar[type[Dialect]]
     connection: Connection
+    hears_signals = True  # false if the driver keeps Python from handling Ctrl-C while a statement runs
     fragile = False  # an error in the data would end a transaction that is not ours to restart
     default_table: str | None = None  # when the target is itself a table, as a file or a DataFrame is
 
@@ -66,6 +69,7 @@ class Driver:
         self.timeout: float | None = None  # the run's, for an engine whose server can enforce it too
         self.snapshot_held = False  # since the last `reading` began
         self.last_query_id: str | None = None
+        self._worker = cleanup.enter_context(ThreadPoolExecutor(1, "insitu-statement"))  # no thread until it is used
         self.connection = self.connect(target, cleanup)
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
@@ -128,6 +132,19 @@ class Driver:
         return self.dialect.sql(query)
 
     def run(self, statement: str | Expr) -> list[Row]:
+        if self.hears_signals or current_thread() is not main_thread():
+            return self._fetch(statement)
+        running = self._worker.submit(self._fetch, statement)
+        try:
+            while not wait([running], timeout=0.1).done:  # a signal that another thread received wakes no one
+                pass
+        finally:
+            while not running.done():
+                self.cancel()
+                wait([running], timeout=0.1)
+        return running.result()
+
+    def _fetch(self, statement: str | Expr) -> list[Row]:
         with self.executing(statement) as result:
             return list(result) if result.returns_rows else []
 

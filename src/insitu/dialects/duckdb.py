@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-from sqlalchemy import URL, Connection, CursorResult, Engine
+from sqlalchemy import URL, Connection, Engine
 from sqlglot import exp
 
 from insitu.dialects import trees
@@ -110,6 +110,7 @@ class _OwnCursor:
 
 class DuckDBDriver(Driver):
     dialect_class = DuckDB
+    hears_signals = False
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         self.raw: Any = target
@@ -210,17 +211,6 @@ class DuckDBDriver(Driver):
         answers = self.run(trees.select(probes, trees.subquery(nothing, "nothing")))[0] if texts else []
         collated = dict(zip(texts, answers, strict=True))
         return tuple(described(name, declared, collated.get(name, False)) for name, declared in listed)
-
-    @contextmanager
-    def executing(self, statement: str | Expr) -> Iterator[CursorResult[Any]]:
-        try:
-            with super().executing(statement) as result:
-                yield result
-        except RuntimeError as error:  # how DuckDB reports a signal, while its threads go on with the query
-            if str(error) != "Query interrupted":
-                raise
-            self.cancel()
-            raise (error.__cause__ or KeyboardInterrupt()) from None
 
     def writer(self) -> DuckDBWriter:
         return DuckDBWriter(self)

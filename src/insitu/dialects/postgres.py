@@ -163,6 +163,7 @@ class PostgresDriver(Driver):
         else:
             connection = passthrough(sys.modules[type(target).__module__.partition(".")[0]], target, cleanup)
         self.raw: Any = connection.connection.driver_connection
+        self.hears_signals = not type(self.raw).__module__.startswith("psycopg2")
         return connection
 
     def _open(self, url: URL, cleanup: ExitStack) -> Connection:

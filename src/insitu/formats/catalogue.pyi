@@ -24,6 +24,14 @@ class ColumnChecks:
         """Each value is one of these."""
     def not_in(self, values: Any, *more: Any, **options: Any) -> Check:
         """No value is one of these."""
+    def required(self, **options: Any) -> Check:
+        """The table has this column."""
+    def data_type(self, type: Any, **options: Any) -> Check:
+        """Each value is of this type, however it is stored: `3.0` and the text `3` are integers, and `3.5` is not."""
+    def same_as(self, value: Any, **options: Any) -> Check:
+        """Each value equals a value or another column. Null equals null, and nothing else."""
+    def differs_from(self, value: Any, **options: Any) -> Check:
+        """Each value differs from a value or another column. Null differs from everything but null."""
     def min(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
         """The smallest value is within bounds."""
     def max(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
@@ -121,6 +129,16 @@ def in_(column: Any, values: Any, **options: Any) -> Check:
     """Each value is one of these."""
 def not_in(column: Any, values: Any, **options: Any) -> Check:
     """No value is one of these."""
+def required(column: Any, **options: Any) -> Check:
+    """The table has this column."""
+def data_type(column: Any, type: Any, **options: Any) -> Check:
+    """Each value is of this type, however it is stored: `3.0` and the text `3` are integers, and `3.5` is not."""
+def same_as(column: Any, value: Any, **options: Any) -> Check:
+    """Each value equals a value or another column. Null equals null, and nothing else."""
+def differs_from(column: Any, value: Any, **options: Any) -> Check:
+    """Each value differs from a value or another column. Null differs from everything but null."""
+def every_column(test: Any, **options: Any) -> Check:
+    """A row fails when a check of one column is false of any of the table's columns."""
 def row_count(min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
     """The number of rows is within bounds."""
 def min(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
