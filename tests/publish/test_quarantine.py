@@ -1,0 +1,128 @@
+"""The quarantine and the ledger: evidence that stays, and retries that change nothing."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+import insitu
+from insitu import SuiteError
+
+pytestmark = pytest.mark.engines("postgres", "duckdb")
+
+DROP = insitu.expect("positive", "x >= 0", on_fail="drop")
+FAIL = insitu.expect("small", "x < 100")
+
+
+def test_the_layout(db, publish):
+    db.column("integer", [1, -1])
+    done = publish(DROP, quarantine="rejects", run_id="it's 1")
+    columns = "SELECT column_name FROM information_schema.columns WHERE table_name = '{}' ORDER BY ordinal_position"
+    own = ["failed_checks", "run_id", "source", "target", "outcome", "time", "layout"]
+    assert [name for (name,) in db.sql(columns.format("rejects"))] == ["id", "x", *(f"_insitu_{name}" for name in own)]
+    ((*row, time, layout),) = db.sql("SELECT * FROM rejects")
+    assert (row, layout) == ([1, -1, '["positive"]', "it's 1", done.run.table, done.target, "dropped"], 1)
+    assert abs(datetime.now(UTC) - time) < timedelta(minutes=10)
+    counts = "passed, failed, published, dropped, quarantined"
+    ledger = db.sql(f"SELECT layout, run_id, target, published_at, quarantine, {counts} FROM _insitu_ledger")
+    assert ledger == [(1, "it's 1", done.target, time, done.quarantine, 1, 1, 1, 1, 1)]
+
+
+def test_a_blocked_run_records_its_rows_once_and_can_be_corrected(db, publish, values, reasons):
+    db.column("integer", [1, -1, 500])
+    for _ in range(2):
+        done = publish(DROP, FAIL, quarantine="rejects", run_id="one", mode="append")
+        assert (done.status, done.quarantined, done.dropped) == ("failed", 2, 0)
+        assert reasons() == [(1, ["positive"]), (2, ["small"])]
+    db.column("integer", [1, -1, 50])
+    assert publish(DROP, FAIL, quarantine="rejects", run_id="one", mode="append").status == "published"
+    assert values("clean") == [1, 50]
+    assert values("rejects", "_insitu_outcome") == ["blocked", "blocked", "dropped"]
+
+
+@pytest.mark.parametrize("mode", ["replace", "append"])
+@pytest.mark.parametrize("quarantine", [None, "rejects"])
+def test_a_retry_changes_nothing(db, publish, values, mode, quarantine):
+    told = []
+    check = insitu.expect("positive", "x >= 0", on_fail="drop", actions=insitu.Actions(error=lambda: told.append(1)))
+    db.column("integer", [1, -1])
+    first = publish(check, mode=mode, quarantine=quarantine, run_id="one")
+    db.column("integer", [2])
+    publish(check, mode=mode, quarantine=quarantine, run_id="two")
+    db.sql("DROP TABLE t")
+    again = publish(check, mode=mode, quarantine=quarantine, run_id="one")
+    assert vars(again) | {"run": None} == vars(first) | {"run": None, "repeated": True}
+    assert again.run["positive"].unexpected_count == 1
+    assert (values("clean"), told) == ([2] if mode == "replace" else [1, 2], [1])
+    assert quarantine is None or values("rejects") == [-1]
+
+
+def test_a_generated_run_id_can_be_retried_too(db, publish, values):
+    db.column("integer", [1])
+    assert publish(mode="append", run_id=publish(mode="append").run.id).repeated
+    assert values("clean") == [1]
+
+
+def test_a_run_id_belongs_to_one_target_and_one_request(db, publish, values):
+    db.column("integer", [1, 2])
+    publish(run_id="one", where="x = 1")
+    assert not publish(run_id="one", to="other").repeated
+    with pytest.raises(SuiteError, match="'one' was already published"):
+        publish(run_id="one", where="x = 2")
+    assert values("clean") == [1]
+
+
+def test_a_target_that_was_dropped_is_published_again(db, publish, values):
+    db.column("integer", [1])
+    for _ in range(2):
+        db.sql("DROP TABLE IF EXISTS clean")
+        for run_id in ("one", "two"):
+            publish(run_id=run_id, mode="append")
+        assert values("clean") == [1, 1]
+
+
+def test_the_ledger_holds_no_rejected_values(db, publish):
+    db.column("integer", [-424242])
+    publish(DROP, run_id="one", result_format="COMPLETE")
+    assert "424242" not in str(db.sql("SELECT * FROM _insitu_ledger"))
+
+
+def test_columns_may_come_go_and_change_type(db, publish):
+    nothing = insitu.expect("nothing", "id < 0", on_fail="drop")
+    shapes = [("x integer", 1), ("y text", "a"), ("x text", "007"), ("x date", "2024-01-02"), ('"X" text', "b")]
+    for n, (column, value) in enumerate(shapes):
+        db.table("t", f"id integer, {column}", [(n, value)])
+        publish(nothing, to=f"clean{n}", quarantine="rejects")
+    assert db.sql("SELECT x, y, x__2, CAST(x__3 AS text) FROM rejects ORDER BY id") == [
+        (1, None, None, None),
+        (None, "a", None, None),
+        (None, None, "007", None),
+        (None, None, None, "2024-01-02"),
+        (None, None, "b", None),
+    ]
+
+
+def test_rows_stay_until_their_targets_retention(db, publish, values):
+    db.column("integer", [1, -1])
+    for run_id, to in (("old", "clean"), ("others", "other")):
+        publish(DROP, quarantine="rejects", run_id=run_id, to=to)
+    db.sql("UPDATE rejects SET _insitu_time = _insitu_time - INTERVAL '40 days'")
+    publish(DROP, quarantine="rejects", run_id="recent")
+    assert values("rejects", "_insitu_run_id") == ["old", "others", "recent"]
+    publish(DROP, quarantine="rejects", run_id="new", retention="30d", now="2999-01-01T00:00:00Z")
+    assert values("rejects", "_insitu_run_id") == ["new", "others", "recent"]
+
+
+def test_another_table_is_never_taken_for_a_quarantine(db, publish):
+    db.column("integer", [-1])
+    db.table("customers", "id integer, x integer")
+    with pytest.raises(SuiteError, match="customers is not a quarantine"):
+        publish(DROP, quarantine="customers")
+
+
+def test_corrected_rows_can_be_published_from_the_quarantine(db, publish, values):
+    db.column("integer", [1, -2])
+    publish(DROP, quarantine="rejects")
+    with pytest.raises(SuiteError, match="its own _insitu_failed_checks"):
+        publish(DROP, table="rejects", to="other", quarantine="more")
+    publish(DROP, table="SELECT id, -x AS x FROM rejects", mode="append")
+    assert values("clean") == [1, 2]
