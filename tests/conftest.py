@@ -19,6 +19,7 @@ os.environ.update(
     SPARK_LOCAL_IP="127.0.0.1",
 )
 os.environ.pop("INSITU_URL", None)
+os.environ.pop("INSITU_HISTORY", None)
 
 ENGINES = [module.name for module in pkgutil.iter_modules(engines.__path__)]
 LEFT_OUT = "left out: "

@@ -13,6 +13,7 @@ from insitu.actions import (
     get_validation_summary,
 )
 from insitu.api import Checkpoint, Publication, Run, checkpoint, load_run, load_suite, publish, validate
+from insitu.api.history import History
 from insitu.formats.python import builder, col, each, expect, python_name
 from insitu.model import (
     Actions,
@@ -39,6 +40,7 @@ __all__ = [
     "Checkpoint",
     "DatabaseError",
     "Email",
+    "History",
     "InsituError",
     "OpenTelemetry",
     "Parameter",

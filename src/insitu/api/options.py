@@ -11,6 +11,7 @@ import msgspec
 
 from insitu import formats
 from insitu.actions import check_action
+from insitu.api.history import keeper_for
 from insitu.execute import Request
 from insitu.formats.place import mapping
 from insitu.model import Condition, ResultFormat, Suite, SuiteError, did_you_mean
@@ -31,6 +32,8 @@ class Options(TypedDict, total=False):
     timeout: float | None  # seconds, for the whole run
     now: datetime | str | None  # the time that freshness and now() see
     run_id: str | None
+    history: Any  # where runs are kept, and what `change` is judged against: a SQLite or Postgres URL, or an engine
+    series: str | None  # names the runs that are alike, where the table and filter do not tell
     progress: Callable[[str], object] | None  # told the reason for each statement as it starts
 
 
@@ -62,6 +65,7 @@ def make_request(suite: SuiteLike, target: Any, options: Options) -> Request:
         timeout=timeout,
         now=_now(options.get("now")),
         run_id=options.get("run_id") or str(uuid4()),
+        history=keeper_for(suite, options.get("history"), options.get("series")),
         progress=options.get("progress"),
     )
 

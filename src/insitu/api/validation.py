@@ -36,7 +36,9 @@ def run_request(request: Request) -> Run:
 
 
 def conclude(request: Request, record: RunRecord, checks: Sequence[Bound]) -> Run:
-    """Fires the actions, once the database has been let go."""
+    """Stores the run and fires the actions, once the database has been let go."""
+    if request.history:
+        record = replace(record, problems=record.problems + request.history.keep(request, record, checks))
     run, suite = Run.of(record, request), request.suite
     fired = fire(run, [bound.check.actions or suite.actions for bound in checks], suite.final_actions)
     if fired.problems:

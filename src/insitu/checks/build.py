@@ -19,6 +19,7 @@ from insitu.model import (
     Thresholds,
     did_you_mean,
 )
+from insitu.model.change import Change
 from insitu.model.suite import as_tuple
 from insitu.rules import CATALOGUE
 
@@ -110,7 +111,7 @@ _CONVERSIONS: dict[str, Callable[[Any], Any]] = {
     "severity": _one_of(Severity),
     "on_fail": _one_of(Policy),
     "actions": _instance(Actions, "an insitu.Actions"),
-    "change": _instance(Mapping, "a mapping"),
+    "change": Change.of,
     "tags": lambda value: msgspec.convert(as_tuple(value), tuple[str, ...]),
     "meta": _instance(Mapping, "a mapping"),
     "skip": _as(bool),

@@ -35,8 +35,13 @@ def complete(t: Scope, columns: Subjects | None = None) -> RowRule:
     return RowRule(trees.not_(trees.or_(*(t.field(column).is_null for column in columns or t.columns))))
 
 
-@check("null_rate", "the share of nulls in {column} is at most {max_rate}")
-def null_rate(t: Scope, column: Subject, max_rate: Value) -> Asking[Verdict]:
+@check(
+    "null_rate",
+    lambda max_rate, **_: (
+        "the share of nulls in {column} is " + ("known" if max_rate is None else "at most {max_rate}")
+    ),
+)
+def null_rate(t: Scope, column: Subject, max_rate: Value = None) -> Asking[Verdict]:
     """The share of rows with no value is at most this. It is 0 when there are no rows."""
     bounds = Bounds(0, max_rate)
     rows, nulls = yield t.count(), t.count(t.field(column).is_null)

@@ -61,6 +61,13 @@ def _names(ctx: click.Context, option: click.Parameter, given: Sequence[str]) ->
 
 
 url_option = click.option("--url", envvar="INSITU_URL", show_envvar=True, help="The database. A file needs none.")
+history_option = click.option(
+    "--history",
+    envvar="INSITU_HISTORY",
+    show_envvar=True,
+    metavar="URL",
+    help="Where runs are kept: SQLite or Postgres.",
+)
 
 _RUN_OPTIONS = [
     url_option,
@@ -74,6 +81,8 @@ _RUN_OPTIONS = [
     click.option("--skip", multiple=True, metavar="NAME", help="Skip the checks with this name or tag."),
     click.option("--timeout", type=float, metavar="SECONDS", help="Cancel the run after this long."),
     click.option("--now", metavar="TIME", help="The time that freshness and now() see."),
+    history_option,
+    click.option("--series", metavar="NAME", help="Compare with runs of this name, whatever their filter."),
 ]
 
 

@@ -33,7 +33,7 @@ def driver_for(target: Any) -> tuple[type[Driver], Any]:
     if isinstance(target, str) and target.startswith("sc://"):  # Spark Connect's URLs have a grammar of their own
         known_by = "sc"
     elif isinstance(target, URL) or (isinstance(target, str) and "://" in target):
-        target = _parse(target) if isinstance(target, str) else target
+        target = parse_url(target) if isinstance(target, str) else target
         known_by = target.get_backend_name()
     elif isinstance(target, Engine | Connection):
         known_by = target.dialect.name
@@ -53,7 +53,7 @@ def scratch(script: str) -> AbstractContextManager[Any]:
     return in_memory().execute(script)
 
 
-def _parse(text: str) -> URL:
+def parse_url(text: str) -> URL:
     """No message quotes the text, since a password may be anywhere in a URL that is wrong."""
     try:
         url = make_url(text.strip())

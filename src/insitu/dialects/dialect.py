@@ -139,6 +139,10 @@ class Dialect:
         """Equal, or both NULL, in a form that can be a hash join's condition."""
         return exp.NullSafeEQ(this=trees.wrap(left), expression=trees.wrap(right))
 
+    def random(self) -> Expr:
+        """Another number from 0 to 1 on each row."""
+        return exp.Rand()
+
     def length(self, text: Expr) -> Expr:
         """In code points."""
         return trees.call("LENGTH", text)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from threading import current_thread, main_thread
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
@@ -48,7 +48,18 @@ class Relation:
     columns: tuple[Column, ...]
     is_table: bool = False
     row_estimate: int | None = None  # may choose a plan, never an answer
+    copy_of: "Relation | None" = field(default=None, kw_only=True)  # when it is a stage, what the user named
     readings: Callable[[str], Sequence[Reading]] = lambda column: ()  # may scan a file
+
+
+@dataclass(frozen=True)
+class DeclaredKey:
+    """A primary, unique or foreign key in the catalog. The data need not obey it."""
+
+    columns: tuple[str, ...]
+    primary: bool = False
+    parent: tuple[str, ...] = ()  # a foreign key's schema and table
+    parent_columns: tuple[str, ...] = ()
 
 
 class Driver:
@@ -89,6 +100,10 @@ class Driver:
     def table_names(self, schema: str | None = None) -> list[str]:
         """The tables and views of one schema, by default the current one."""
         raise NotImplementedError
+
+    def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
+        """For drafting, which tests each against the data. `table` is a relation's source."""
+        return []
 
     def describe(self, source: Expr) -> tuple[Column, ...]:
         """The columns of a subquery, without running it."""

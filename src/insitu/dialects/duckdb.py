@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
-from insitu.dialects.driver import Driver, Relation, borrow, first_line
+from insitu.dialects.driver import DeclaredKey, Driver, Relation, borrow, first_line
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.patterns import RE2, json
 from insitu.dialects.shortcuts import DuckDBShortcuts
@@ -80,6 +80,12 @@ SELECT *, current_database(), in_search_path(database_name, schema_name) FROM (
     SELECT database_name, schema_name, table_name, estimated_size FROM duckdb_tables() UNION ALL
     SELECT database_name, schema_name, view_name, NULL FROM duckdb_views() WHERE NOT internal)
 WHERE {} ORDER BY database_name <> 'temp', database_name <> current_database(), schema_name <> current_schema()"""
+
+_KEYS = """
+SELECT constraint_column_names, constraint_type = 'PRIMARY KEY', referenced_table, referenced_column_names
+FROM duckdb_constraints() WHERE constraint_type IN ('PRIMARY KEY', 'UNIQUE', 'FOREIGN KEY')
+AND database_name = coalesce({}, current_database()) AND schema_name = {} AND table_name = {}
+ORDER BY constraint_index"""
 
 _NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False}
 _ABOUT_THE_STATEMENT = (
@@ -194,6 +200,14 @@ class DuckDBDriver(Driver):
         wanted = self.quote(schema) if schema else "current_schema()"
         here = "database_name IN (current_database(), 'temp')"
         return sorted(row[2] for row in self.run(_RELATIONS.format(f"lower(schema_name) = lower({wanted}) AND {here}")))
+
+    def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
+        found = self.run(_KEYS.format(*map(self.quote, (table.catalog or None, table.db, table.name))))
+        beside = tuple(part.name for part in table.parts[:-1])  # a foreign key cannot leave its schema
+        return [
+            DeclaredKey(tuple(own), primary, (*beside, parent) if parent else (), tuple(theirs or ()))
+            for own, primary, parent, theirs in found
+        ]
 
     def describe(self, source: Expr) -> tuple[Column, ...]:
         nothing = trees.select([exp.Star()], source, limit=0)

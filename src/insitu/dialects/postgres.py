@@ -14,7 +14,7 @@ from sqlglot import exp
 
 from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
-from insitu.dialects.driver import Driver, Relation, Row, borrow, first_line, shown
+from insitu.dialects.driver import DeclaredKey, Driver, Relation, Row, borrow, first_line, shown
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.patterns import ARE, json, translate
 from insitu.dialects.shortcuts import PostgresShortcuts
@@ -148,6 +148,17 @@ SELECT a.attname, format_type(a.atttypid, a.atttypmod), (
 FROM {} ORDER BY a.attnum"""
 _ANY_COLLATION = 1  # a query's columns do not tell theirs
 
+_KEY_COLUMNS = """ARRAY(
+    SELECT CAST(attname AS text) FROM unnest({}) WITH ORDINALITY u (num, place)
+    JOIN pg_catalog.pg_attribute ON attrelid = {} AND attnum = num ORDER BY place)"""
+_KEYS = f"""
+SELECT {_KEY_COLUMNS.format("conkey", "conrelid")}, contype = 'p', n.nspname, p.relname,
+  {_KEY_COLUMNS.format("confkey", "confrelid")}
+FROM pg_catalog.pg_constraint LEFT JOIN pg_catalog.pg_class p ON p.oid = confrelid
+LEFT JOIN pg_catalog.pg_namespace n ON n.oid = p.relnamespace
+WHERE contype IN ('p', 'u', 'f') AND (conparentid = 0 OR p.relispartition IS NOT TRUE) AND conrelid = to_regclass({{}})
+ORDER BY conname"""
+
 
 class PostgresDriver(Driver):
     dialect_class = Postgres
@@ -246,6 +257,13 @@ class PostgresDriver(Driver):
         wanted = self.quote(schema) if schema else "current_schema()"
         found = self.run(f"{_RELATIONS} lower(n.nspname) = lower({wanted}) AND NOT c.relispartition")
         return sorted(row[1] for row in found)
+
+    def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
+        found = self.run(_KEYS.format(self.quote(self.dialect.sql(table))))
+        return [
+            DeclaredKey(tuple(own), primary, (schema, parent) if parent else (), tuple(theirs))
+            for own, primary, schema, parent, theirs in found
+        ]
 
     def describe(self, source: Expr) -> tuple[Column, ...]:
         with self.executing(trees.select([exp.Star()], source, limit=0)) as result:

@@ -94,6 +94,10 @@ class Snowflake(Dialect):
     def widened(self, value: Expr, column: Column) -> Expr:
         return value  # every float has 64 bits, and arithmetic widens a NUMBER by itself
 
+    def random(self) -> Expr:
+        # RANDOM() alone is a 64-bit integer.
+        return trees.call("UNIFORM", *(self.cast(trees.number(n), Kind.FLOAT) for n in (0, 1)), trees.call("RANDOM"))
+
     def search(self, text: Expr, pattern: Expr) -> Expr:
         # REGEXP_LIKE matches the whole text. What REGEXP_INSTR makes of an empty match is not documented.
         anything = f"{POSIX.any_character}*"

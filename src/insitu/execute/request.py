@@ -1,12 +1,22 @@
 """All that one run is asked to do."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, Protocol
 from uuid import uuid4
 
-from insitu.model import Condition, ResultFormat, Suite
+from insitu.model import Condition, ResultFormat, RunRecord, Suite
+from insitu.plan import Bound
+from insitu.rules import Scope
+
+
+class Memory(Protocol):
+    """A history of runs, as far as one run needs it."""
+
+    def review(self, request: "Request", record: RunRecord, table: Scope, checks: Sequence[Bound]) -> RunRecord: ...
+
+    def keep(self, request: "Request", record: RunRecord, checks: Sequence[Bound]) -> tuple[str, ...]: ...
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,4 +33,5 @@ class Request:
     timeout: float | None = None
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     run_id: str = field(default_factory=lambda: str(uuid4()))
+    history: Memory | None = None
     progress: Callable[[str], object] | None = None  # told the reason for each statement as it starts

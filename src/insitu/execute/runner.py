@@ -70,6 +70,8 @@ def run_suite(session: Session, request: Request) -> tuple[RunRecord, list[Bound
         snapshot=session.snapshot_held,
         statements=tuple(session.statements),
     )
+    if request.history:
+        record = request.history.review(request, record, scope, checks)
     return record, checks
 
 

@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from insitu.model.errors import did_you_mean
+from insitu.model.history import Past
 from insitu.model.schema import Column
 from insitu.model.suite import Policy
 from insitu.model.thresholds import Severity, Thresholds
@@ -144,6 +145,7 @@ class RunRecord:
     statements: tuple[Statement, ...] = ()
     aborted: str | None = None  # why the run as a whole could not go on
     problems: tuple[str, ...] = ()  # what went wrong after the checks: an action raised, a store was down
+    past: Past | None = None  # how it stands beside earlier runs, if it has a history store
     meta: Mapping[str, Any] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> Result:

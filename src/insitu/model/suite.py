@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from enum import StrEnum
 from typing import Any, TypeAlias
 
+from insitu.model.change import Change
 from insitu.model.errors import CheckError, SuiteError
 from insitu.model.thresholds import LEVELS, Severity, Thresholds
 
@@ -91,7 +92,7 @@ class Check:
     severity: Severity = Severity.ERROR
     on_fail: Policy | None = None
     actions: Actions | None = None
-    change: Mapping[str, Any] | None = None  # bounds against the check's own history
+    change: Change | None = None  # bounds against the check's own history
     tags: tuple[str, ...] = ()
     meta: Mapping[str, Any] = field(default_factory=dict)
     skip: bool = False

@@ -89,4 +89,5 @@ def _as(original: Relation, query: Expr) -> Relation:
         original.columns,
         False,
         original.row_estimate,
+        copy_of=original,
     )

@@ -53,11 +53,13 @@ def decide(candidate: Candidate, writer: Writer, request: Request, default: Poli
             results[name] = _unsteady(results[name], marked)
 
     rows, survivors = candidate.size() if run.row_count is None else run.row_count, marks.passing(dropping)
-    again = [b.check for b in checks if results[b.name].success and _may_stop_holding(b, results[b.name])]
+    # History describes whole candidates, so only fixed bounds are judged again.
+    holding = [b for b in checks if b.rule is not None and results[b.name].status in (Status.PASSED, Status.SKIPPED)]
+    again = [b.check for b in holding if _may_stop_holding(b, results[b.name])]
     if dropped and again and not any(map(_blocks, results.values())):
         remark = f"judged on the {rows - dropped:,} rows that remain after dropping {dropped:,}"
         for late in candidate.judge_part(
-            replace(request, suite=replace(request.suite, checks=tuple(again))), survivors
+            replace(request, suite=replace(request.suite, checks=tuple(again)), history=None), survivors
         ):
             if not late.success:
                 early, diagnostics = results[late.name], (*late.diagnostics, remark)

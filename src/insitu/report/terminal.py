@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TextIO, TypeAlias
 
 from insitu.model import Result, RunRecord
-from insitu.report import words
+from insitu.report import history, words
 
 MAX_LISTED = 50  # a longer suite lists only the checks that need attention
 MAX_SEGMENTS = 5
@@ -22,6 +22,7 @@ LOOKS = {
     "passed": ("✓", "+", "green"),
     "skipped": ("-", "-", "dim"),
 }
+STYLES = {outcome: style for outcome, (_, _, style) in LOOKS.items()}
 
 Line: TypeAlias = list[tuple[str, str]]  # pieces of text, each with its style
 
@@ -29,12 +30,18 @@ Line: TypeAlias = list[tuple[str, str]]  # pieces of text, each with its style
 def print_runs(runs: Sequence[RunRecord], *, file: TextIO | None = None, queries: bool = False) -> None:
     """Print each run's checks, then the verdict. With `queries`, also the SQL for each check's failing rows."""
     from rich.console import Console
+
+    console = Console(file=file, force_jupyter=False)
+    layout = _Layout(max(console.width, 60), console.options.ascii_only, queries)
+    print_lines([line for run in runs for line in layout.run(run)] + list(layout.verdict(runs)), file)
+
+
+def print_lines(lines: Sequence[Line], file: TextIO | None = None) -> None:
+    from rich.console import Console
     from rich.segment import Segment, Segments
     from rich.style import Style
 
     console = Console(file=file, force_jupyter=False)
-    layout = _Layout(max(console.width, 60), console.options.ascii_only, queries)
-    lines = [line for run in runs for line in layout.run(run)] + list(layout.verdict(runs))
     # Segments, since rich's tables take a second for a thousand rows and would read names as markup.
     encoding = console.encoding
     segments = [
@@ -63,6 +70,8 @@ class _Layout:
             yield from self.check(result, name + " " * (column - cell_len(name)))
         if hidden := len(results) - len(listed):
             yield [(f"  Not listed: {hidden:,} passed or skipped", "dim")]
+        if run.past and run.past.differences:
+            yield from ([], *history.lines(run.past, STYLES))
         for trouble in words.troubles(run):
             yield from self.paragraph(trouble, "magenta", indent="  ")
         yield []

@@ -10,7 +10,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from insitu.model import LEVELS, RunRecord
-from insitu.report import words
+from insitu.report import history, words
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -41,7 +41,10 @@ def _page() -> "Template":
     def shown(item: object) -> object:
         return words.printable(item, keep="\n\t") if type(item) is str else item
 
-    style, script = (files(__name__).joinpath(name).read_text("utf-8") for name in ("report.css", "report.js"))
+    def read(*names: str) -> str:
+        return "".join(files(__name__).joinpath(name).read_text("utf-8") for name in names)
+
+    style, script = read("report.css", "history.css"), read("report.js")
     environment = Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,
@@ -52,6 +55,7 @@ def _page() -> "Template":
     )
     environment.globals.update(
         words=words,
+        history=history,
         LEVELS=LEVELS,
         UTC=UTC,
         style=Markup(style),

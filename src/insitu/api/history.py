@@ -1,0 +1,65 @@
+"""Reading the runs that a history store holds."""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from typing import TYPE_CHECKING, Any
+
+from insitu.dialects.stores import Store
+from insitu.model import Suite, SuiteError
+from insitu.model.history import Past
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+    from insitu.history.browsing import Browser
+    from insitu.history.keeper import Keeper
+
+
+class History:
+    """A store, by the URL, path or engine that runs were given as `history`. It is only ever read."""
+
+    def __init__(self, store: Any) -> None:
+        self._store = Store(store)
+
+    def __repr__(self) -> str:
+        return f"<History in {self._store}>"
+
+    def runs(self, suite: str | None = None, *, limit: int | None = None) -> "DataFrame":
+        """One row for each run, the last to be stored first."""
+        with self.browsing() as browser:
+            return _frame(browser.runs(suite, limit))
+
+    def results(self, suite: str | None = None, *, check: str | None = None, limit: int | None = None) -> "DataFrame":
+        """One row for each check in each run, with its main metric as `value`."""
+        with self.browsing() as browser:
+            return _frame(browser.results(suite, check, limit))
+
+    def compare(self, suite: str | None = None, *, run_id: str | None = None) -> Past:
+        """How a run, by default the last to be stored, differs from the one before it, and each check's trend."""
+        with self.browsing() as browser:
+            for run in browser.runs(suite, 1, run_id):
+                return browser.past(run)
+        raise SuiteError(f"the history in {self._store} has no runs")
+
+    def browsing(self) -> AbstractContextManager["Browser"]:
+        from insitu.history.browsing import browse
+
+        return browse(self._store)
+
+
+def keeper_for(suite: Suite, store: Any, series: str | None) -> "Keeper | None":
+    """None for a run that has no use for history, which then imports none of it."""
+    if not isinstance(series, str | None):
+        raise SuiteError(f"series is a name, not {series!r}")
+    store = store._store if isinstance(store, History) else Store(store) if store else None
+    if store is None and not any(check.change for check in suite.checks):
+        return None
+    from insitu.history.keeper import Keeper
+
+    return Keeper(store, series)
+
+
+def _frame(rows: Sequence[Any]) -> "DataFrame":
+    from pandas import DataFrame
+
+    return DataFrame([tuple(row.values()) for row in rows], columns=list(rows[0]) if rows else None)

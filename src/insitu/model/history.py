@@ -1,0 +1,55 @@
+"""A run beside the runs before it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+
+
+class Shift(StrEnum):
+    """How a check or a column differs from the run before, most pressing first."""
+
+    NEWLY_FAILING = "newly failing"
+    NOT_EVALUATED = "not evaluated"
+    COLUMN_REMOVED = "column removed"
+    COLUMN_RETYPED = "column retyped"
+    COLUMN_ADDED = "column added"
+    FIXED = "fixed"
+    CHANGED = "changed"
+    EDITED = "edited"
+    ADDED = "added"
+    REMOVED = "removed"
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What history keeps of one check in one run."""
+
+    when: str  # the date of the run's slice, or else its time
+    status: str
+    severity: str
+    metric: str | None = None  # the check's main one
+    value: float | None = None
+
+
+@dataclass(frozen=True)
+class Difference:
+    shift: Shift
+    name: str  # of the check or the column
+    before: Reading | str | None = None  # a column's is its type
+    after: Reading | str | None = None
+
+
+@dataclass(frozen=True)
+class Past:
+    series: str  # what the runs that are compared have in common
+    slice: str = ""  # the dates that this run was limited to, which sort in order of time
+    previous_id: str | None = None  # None for the first run of a series
+    previous_when: str | None = None
+    differences: tuple[Difference, ...] = ()
+    trends: Mapping[str, tuple[Reading, ...]] = field(default_factory=dict)  # by check; oldest first, this run last
+
+
+def when(dates: str, as_of: datetime) -> str:
+    """What a run is known by: its slice, without the parts that its filter left unsaid, or else its time."""
+    return dates.replace("????-??-", "day ").replace("????-", "") or f"{as_of:%Y-%m-%d %H:%M}"
