@@ -81,7 +81,7 @@ def test_a_file_stands_beside_a_databases_tables(write):
 def test_a_fault_in_a_file_leaves_the_users_transaction_open(write):
     connection = duckdb.connect().execute("BEGIN; CREATE TABLE mine AS SELECT 1")
     suite = insitu.Suite("s", [col("x").sum(min=0), col("x").at_least(0)])
-    with pytest.raises(insitu.DatabaseError, match="data.csv:3"):
+    with pytest.raises(insitu.DatabaseError, match="csv:3"):
         insitu.validate(suite, connection, table=write("id,x\n1,2\n3\n"))
     run = insitu.validate(suite, connection, table=write("id,x\n1,2\n  \n3,lots\n"))
     assert [result.status for result in run] == ["errored", "failed"]

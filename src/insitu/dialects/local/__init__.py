@@ -99,7 +99,7 @@ class LocalDriver(DuckDBDriver):
 
     def explain(self, error: BaseException) -> InsituError:
         message = first_line(error).removeprefix("Invalid Input Error: ")
-        if found := re.fullmatch(f"(.*)({STRAY}[a-z ]+): ?(.*)", message):
+        if found := re.search(rf"""["'](.*?)({STRAY}[a-z ]+): ?(.*?)(?:["'](?: to |, expected)|$)""", message):
             return CheckError(self._stray(*found.groups()))
         if found := re.match(r'(Malformed JSON|JSON transform error) in file "(.*)",.*? in line (\d+)', message):
             return CheckError(f"{found[2]} has something other than a JSON object, near line {found[3]}")

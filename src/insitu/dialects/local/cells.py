@@ -127,8 +127,10 @@ def text_readings(run: Run, source: Expr, name: str, spellings: Sequence[Spellin
         if (type_name := _type_name(best, *sizes)) is None:
             continue
         column, read = described(name, type_name), Typed(best, type_name).read(cell)
-        complaint = trees.call("ERROR", trees.call("CONCAT", trees.text(f"{name}{STRAY}{best.words}: "), cell))
-        strict = trees.case(trees.not_(readable), complaint, read)
+        complaint = trees.call("CONCAT", trees.text(f"{name}{STRAY}{best.words}: "), cell)
+        strict = trees.case(
+            trees.not_(readable), trees.cast(complaint, type_name), read
+        )  # unlike error(), TRY takes it
         if not fits[best]:  # more likely a spelling that is not known here than a column of nothing but strays
             yield Reading(column, strict, strict)
             continue

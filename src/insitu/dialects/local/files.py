@@ -90,7 +90,7 @@ def typed_relation(
             return tuple(text_readings(driver.run, rows, name, spellings)) if columns[name].kind is Kind.TEXT else ()
         text = trees.column(f"{name} as text")
         text.meta["source"] = with_text()
-        return (Reading(described(name, "VARCHAR"), text, text),)
+        return (Reading(described(name, "VARCHAR"), text, text, usual=True),)
 
     return Relation(label, rows.alias, rows, tuple(columns.values()), readings=readings)
 
