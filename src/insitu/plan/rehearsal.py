@@ -21,7 +21,7 @@ def rehearsed(asking: Asking[Any], bound: Bound) -> Asking[Any]:
     try:
         measures = next(asking)
         parts = [part for own in measures for part in _computed(own) if not part.find(*_CANNOT_BE_TRIED)]
-        if parts and (t.may_raise or t.where):
+        if parts and (t.may_raise or t.where or any(part.find(exp.Cast) for part in parts)):
             (raising,) = yield [Count(t.rows, trees.or_(*map(t.dialect.raises, parts)))]
             if raising:
                 raise CheckError(f"its SQL cannot be computed on {raising:,} rows (values withheld)")
