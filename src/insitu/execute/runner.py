@@ -1,7 +1,7 @@
 """The pipeline: bind to the real schema, then measure in one snapshot, then grade."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -129,8 +129,10 @@ def preview(request: Request) -> Preview:
         first = _begin(rounds)[0]
         then = past_probes(session, rounds, first)
         statements = fuse(first) + ([] if then is first else fuse(then))
-        problems: dict[str, str] = {}
-        for bound in bind_suite(session, request)[1]:
+        problems = {bound.name: str(bound.error) for bound in checks if bound.error}
+        # A metric check meets its errors only once it is started, and the plan has used up that start.
+        for bound in (bound for bound in checks if isinstance(bound.rule, Generator)):
+            bound.rule = bound.scope.rule(bound.check)
             for answer in _begin(program([bound]))[1] or ():
                 problems |= {bound.name: str(answer.error)} if answer.error else {}
         return Preview(scope.relation.label, statements, problems)

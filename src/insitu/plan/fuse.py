@@ -17,7 +17,7 @@ from insitu.rules.measures import MAX_SEGMENTS
 from insitu.rules.rows import needs_of
 from insitu.rules.values import is_nan
 
-_Writer: TypeAlias = Callable[[Any], Planned | None]  # gives None for a batch that is too wide
+_Writer: TypeAlias = Callable[[Any], Planned | None]  # of a batch that is too wide, gives the start or None
 
 
 def fuse(measures: Sequence[Measure]) -> list[Planned]:
@@ -57,6 +57,8 @@ def _within_limits(write: _Writer, batch: list[Measure]) -> Iterator[Planned]:
     planned = write(batch)
     if planned and len(planned.sql.encode(errors="replace")) <= batch[0].rows.dialect.max_bytes:
         yield planned
+        if rest := batch[len(planned.measures) :]:
+            yield from _within_limits(write, rest)
     elif len(batch) == 1:
         raise CheckError("the check's SQL is larger than this engine allows in one statement")
     else:
@@ -89,9 +91,11 @@ def _scan(measures: Sequence[Count | Aggregate]) -> Planned | None:
     for measure in measures:
         own = measure.test if isinstance(measure, Count) else measure.expression
         if id(own) not in known:
+            if len(rows.by) + len(listed.columns) >= dialect.max_columns:
+                break
             known[id(own)] = listed.position(dialect.count_if(own) if isinstance(measure, Count) else own)  # type: ignore[arg-type]
         positions.append(known[id(own)])
-    if len(rows.by) + len(listed.columns) > dialect.max_columns:
+    if not (measures := measures[: len(positions)]):
         return None
 
     def read(row: Row) -> list[Any]:
