@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from datetime import UTC, datetime
+from threading import Event
 from typing import Any, TypeAlias, TypedDict
 from uuid import uuid4
 
@@ -30,6 +31,7 @@ class Options(TypedDict, total=False):
     sources: Mapping[str, Any] | None  # other databases, by name
     skip: Iterable[str] | None  # names or tags of checks
     timeout: float | None  # seconds, for the whole run
+    cancel: Event | None  # setting it, from any thread, cancels the run
     now: datetime | str | None  # the time that freshness and now() see
     run_id: str | None
     history: Any  # where runs are kept, and what `change` is judged against: a SQLite or Postgres URL, or an engine
@@ -63,6 +65,7 @@ def make_request(suite: SuiteLike, target: Any, options: Options) -> Request:
         result_format=result_format,
         skip=frozenset([skip] if isinstance(skip, str) else skip),
         timeout=timeout,
+        cancel=options.get("cancel"),
         now=_now(options.get("now")),
         run_id=options.get("run_id") or str(uuid4()),
         history=keeper_for(suite, options.get("history"), options.get("series")),

@@ -13,7 +13,7 @@ from insitu.dialects.dialect import Dialect
 from insitu.dialects.driver import Driver, Relation, Row
 from insitu.model import SuiteError, did_you_mean
 
-__all__ = ["Dialect", "Driver", "Relation", "Row", "driver_for", "scratch"]
+__all__ = ["Dialect", "Driver", "Relation", "Row", "driver_for", "file_url", "scratch"]
 
 # What a target is known by (a URL's scheme, a SQLAlchemy dialect's name, an object's package) and its module here.
 _MODULES = {
@@ -44,6 +44,11 @@ def driver_for(target: Any) -> tuple[type[Driver], Any]:
     if known_by not in _MODULES:
         raise SuiteError(f"insitu cannot validate {known_by!r} data{did_you_mean(known_by, _MODULES)}")
     return import_module(f"{__name__}.{_MODULES[known_by]}").DRIVER, target
+
+
+def file_url(engine: str, path: str) -> str | None:
+    """The URL of a database that is one file, or None if the engine is a server."""
+    return f"duckdb:///{path}" if engine == "duckdb" else None
 
 
 def scratch(script: str) -> AbstractContextManager[Any]:

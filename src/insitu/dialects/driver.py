@@ -67,7 +67,7 @@ class Driver:
 
     dialect_class: ClassVar[type[Dialect]]
     connection: Connection
-    hears_signals = True  # false if the driver keeps Python from handling Ctrl-C while a statement runs
+    hears_signals = True  # false unless the driver itself stops its statement when a signal handler raises
     fragile = False  # an error in the data would end a transaction that is not ours to restart
     default_table: str | None = None  # when the target is itself a table, as a file or a DataFrame is
 

@@ -162,6 +162,7 @@ ORDER BY conname"""
 
 class PostgresDriver(Driver):
     dialect_class = Postgres
+    hears_signals = False
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         if isinstance(target, URL):
@@ -174,7 +175,6 @@ class PostgresDriver(Driver):
         else:
             connection = passthrough(sys.modules[type(target).__module__.partition(".")[0]], target, cleanup)
         self.raw: Any = connection.connection.driver_connection
-        self.hears_signals = not type(self.raw).__module__.startswith("psycopg2")
         return connection
 
     def _open(self, url: URL, cleanup: ExitStack) -> Connection:
@@ -211,8 +211,6 @@ class PostgresDriver(Driver):
             yield
         finally:
             with suppress(Exception):  # the connection is gone, and the transaction with it
-                if self.connection.invalidated:
-                    self.raw.cancel()
                 if nested or self.raw.autocommit:
                     self.raw.cursor().execute(
                         "ROLLBACK TO insitu_outer; RELEASE insitu_outer" if nested else "ROLLBACK"
@@ -309,7 +307,7 @@ def _with_infinities(stock: Any, extremes: tuple[date, date]) -> Any:
     """psycopg refuses an infinite date, so it arrives as the earliest or latest that Python has."""
     named = dict(zip((b"-infinity", b"infinity"), extremes, strict=True))
 
-    class Loader(sys.modules["psycopg.adapt"].Loader):  # type: ignore[misc,name-defined]
+    class Loader(sys.modules["psycopg.adapt"].Loader):  # type: ignore[misc]
         def __init__(self, oid: int, context: Any = None) -> None:
             super().__init__(oid, context)
             self.finite = stock(oid, context).load

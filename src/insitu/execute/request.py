@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from threading import Event
 from typing import Any, Protocol
 from uuid import uuid4
 
@@ -34,4 +35,5 @@ class Request:
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     run_id: str = field(default_factory=lambda: str(uuid4()))
     history: Memory | None = None
+    cancel: Event | None = None  # setting it, from any thread, cancels the run
     progress: Callable[[str], object] | None = None  # told the reason for each statement as it starts

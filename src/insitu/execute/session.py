@@ -1,5 +1,6 @@
 """The open databases of one run."""
 
+import math
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -10,6 +11,8 @@ from insitu.dialects import Driver, Relation, Row, driver_for
 from insitu.dialects.trees import Expr
 from insitu.execute.request import Request
 from insitu.model import CheckError, DatabaseError, InsituError, Statement, Unsupported, did_you_mean
+
+_WATCH_SECONDS = 0.1
 
 
 class Database:
@@ -47,7 +50,7 @@ class Session:
     def __init__(self, request: Request, cleanup: ExitStack, writable: bool) -> None:
         self.request = request
         self.statements: list[Statement] = []
-        self.timed_out = False
+        self.stopped: str | None = None  # why, once it has timed out or been cancelled
         self.databases: dict[str | None, Database] = {}
         self._cleanup = cleanup
         self._reading = ExitStack()
@@ -92,8 +95,8 @@ class Session:
     @contextmanager
     def statement(self, sql: str, reason: str, database: str | None = None) -> Iterator[Driver]:
         """Lists a statement in the run, with its duration, while the block runs it."""
-        if self.timed_out:
-            raise DatabaseError("cancelled")
+        if self.stopped:
+            raise DatabaseError(self.stopped)
         if self.request.progress:
             self.request.progress(reason)
         own, started, failure = self.databases[database], time.perf_counter(), None
@@ -122,8 +125,8 @@ def connect(request: Request, *, writable: bool = False) -> Iterator[Session]:
     """Closes what it opened, leaves a user's connection as it was, and holds the block to the run's timeout."""
     with ExitStack() as cleanup:
         session = Session(request, cleanup, writable)
-        if request.timeout is not None:
-            cleanup.enter_context(_deadline(session, request.timeout))
+        if request.timeout or request.cancel:
+            cleanup.enter_context(_watched(session, request.timeout, request.cancel))
         try:
             yield session
         except CheckError as error:  # outside any one check
@@ -131,23 +134,26 @@ def connect(request: Request, *, writable: bool = False) -> Iterator[Session]:
 
 
 @contextmanager
-def _deadline(session: Session, seconds: float) -> Iterator[None]:
-    done = Event()
+def _watched(session: Session, seconds: float | None, cancel: Event | None) -> Iterator[None]:
+    done, deadline = Event(), time.monotonic() + (seconds or math.inf)
 
     def watch() -> None:
-        wait = seconds
-        while not done.wait(wait):
-            session.timed_out, wait = True, 0.5  # again and again, since a cancel between two statements is lost
-            session.cancel()
+        while not done.wait(_WATCH_SECONDS):
+            if cancel and cancel.is_set():
+                session.stopped = "the run was cancelled"
+            elif time.monotonic() >= deadline:
+                session.stopped = f"timed out after {seconds:g} s, and the query was cancelled"
+            if session.stopped:  # again and again, since a cancel between two statements is lost
+                session.cancel()
 
     watcher = Thread(target=watch, name="insitu-timeout", daemon=True)
     watcher.start()
     try:
         yield
     except InsituError:
-        if not session.timed_out:
+        if not session.stopped:
             raise
-        raise DatabaseError(f"timed out after {seconds:g} s, and the query was cancelled", transient=True) from None
+        raise DatabaseError(session.stopped, transient=True) from None
     finally:
         done.set()
         watcher.join()

@@ -29,7 +29,7 @@ _TEXT, _MAPPING = {"type": "string"}, {"type": "object"}
 _NAMES = _one_or_many(_TEXT)
 _ACTIONS = _one_or_many({"type": ["string", "object"]})
 _LIMIT = {"type": ["number", "string", "null"], "description": "A count of rows, a share, or a percentage"}
-_SHARED = {
+_SHARED: dict[str, Schema] = {
     "name": _TEXT,
     "meta": _MAPPING,
     "where": {"anyOf": [_TEXT, _ref("parameter"), _ref("check")]},

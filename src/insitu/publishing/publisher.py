@@ -49,7 +49,7 @@ class Publisher:
             try:
                 return self._attempt(outputs)
             except (DatabaseError, CheckError) as error:
-                if not remaining or self.session.timed_out or not self._worth_repeating(error, outputs):
+                if not remaining or self.session.stopped or not self._worth_repeating(error, outputs):
                     raise
         raise AssertionError
 

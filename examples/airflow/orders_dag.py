@@ -1,0 +1,46 @@
+"""Each day: load that day's orders, check them, and publish the good ones with the rest in quarantine."""
+
+from datetime import UTC, datetime
+
+from airflow.providers.common.sql.operators.sql import SQLExecuteQueryOperator
+from airflow.sdk import DAG, Asset, task
+
+from insitu.airflow.operators import InsituCheckOperator, InsituPublishOperator
+
+one_day = {
+    "conn_id": "warehouse",
+    "suite": "orders.yml",  # beside this file
+    "where": "ordered_on = :day",
+    "parameters": {"day": "{{ ds }}"},
+}
+
+with DAG("orders", schedule="@daily", start_date=datetime(2025, 1, 1, tzinfo=UTC), default_args={"retries": 2}) as dag:
+    load = SQLExecuteQueryOperator(
+        task_id="load",
+        conn_id="warehouse",
+        sql=[
+            "DELETE FROM raw.orders WHERE ordered_on = %(day)s",
+            "INSERT INTO raw.orders SELECT * FROM landing.orders WHERE ordered_on = %(day)s",
+        ],
+        parameters={"day": "{{ ds }}"},
+    )
+    check = InsituCheckOperator(task_id="check", **one_day)
+    publish = InsituPublishOperator(
+        task_id="publish",
+        to="clean.orders",
+        quarantine="rejects.orders",
+        on_fail="drop",
+        outlets=[Asset("clean_orders")],
+        **one_day,
+    )
+
+    @task.branch
+    def by_severity(summary):
+        return "tell_the_team" if summary["severity"] == "warning" else None
+
+    @task
+    def tell_the_team():
+        print("Some of today's orders were quarantined.")
+
+    load >> check >> publish
+    by_severity(check.output) >> tell_the_team()

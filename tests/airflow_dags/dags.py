@@ -1,0 +1,41 @@
+"""DAGs for the tests, each with one task, `it`."""
+
+import os
+import signal
+import threading
+from datetime import timedelta
+
+from airflow.sdk import DAG
+
+from insitu.airflow.operators import InsituCheckOperator, InsituPublishOperator
+
+SUITE = {"table": "t", "key": "id", "columns": {"x": [{"at_least": 0}, {"max": {"max": 0}, "severity": "warning"}]}}
+ENDLESS = "SELECT a.n + b.n AS x FROM generate_series(1, 900000) AS a (n), generate_series(1, 900000) AS b (n)"
+
+
+class FailsAfterPublishing(InsituPublishOperator):
+    def execute(self, context):
+        summary = InsituPublishOperator.execute.__wrapped__(self, context)
+        if context["ti"].try_number == 1:
+            raise ConnectionError("the worker lost touch")
+        return summary
+
+
+def terminate_soon(context):
+    threading.Timer(2, os.kill, [os.getpid(), signal.SIGTERM]).start()
+
+
+def single(name, operator=InsituCheckOperator, **options):
+    with DAG(name) as dag:
+        defaults = {"conn_id": "warehouse", "suite": SUITE, "retries": 1, "retry_delay": timedelta(0)}
+        operator(task_id="it", **defaults | options)
+    return dag
+
+
+tolerant = single("tolerant", fail_on=None, html="reports/{{ dag.dag_id }}.html")
+hostile = single("hostile", where="CAST(id AS text) <> :id", parameters={"id": "{{ dag.dag_id }}' OR '"}, fail_on=None)
+mistyped = single("mistyped", table="nowhere")
+unreachable = single("unreachable", conn_id="unreachable")
+on_file = single("on_file", conn_id="file")
+retried = single("retried", FailsAfterPublishing, to="appended", mode="append", on_fail="warn")
+killed = single("killed", table=ENDLESS, retries=0, pre_execute=terminate_soon)
