@@ -19,6 +19,8 @@ from insitu.model import LEVELS, Severity
 from insitu.model.publication import PublishStatus
 from insitu.report import words
 
+_PASSED_ON = ("table", "key", "where", "parameters", "skip", "now", "series")
+
 
 class _InsituOperator(BaseOperator):
     """The arguments are those of `insitu.validate`, with Airflow connection ids in the place of URLs."""
@@ -40,6 +42,7 @@ class _InsituOperator(BaseOperator):
         skip: Sequence[str] | None = None,
         now: str | None = None,
         history_conn_id: str | None = None,
+        series: str | None = None,
         html: str | None = None,
         fail_on: str | None = None,
         **kwargs: Any,
@@ -50,6 +53,7 @@ class _InsituOperator(BaseOperator):
         self.suite, self.conn_id, self.table, self.key, self.where = suite, conn_id, table, key, where
         self.parameters, self.sources, self.skip, self.now = parameters, sources, skip, now
         self.history_conn_id, self.html, self.fail_on = history_conn_id, html, fail_on and Severity(fail_on)
+        self.series = series
         self._cancel: Event | None = None
 
     def on_kill(self) -> None:
@@ -68,7 +72,7 @@ class _InsituOperator(BaseOperator):
         """The suite, the target and the options; and what each of insitu's errors means for the task."""
         self._cancel = Event()
         suite = Path(self.dag.folder, self.suite) if isinstance(self.suite, str | os.PathLike) else self.suite
-        options = {name: getattr(self, name) for name in ("table", "key", "where", "parameters", "skip", "now")}
+        options = {name: getattr(self, name) for name in _PASSED_ON}
         try:
             with ExitStack() as engines:
                 options["sources"] = {name: _target(own, engines) for name, own in (self.sources or {}).items()}
