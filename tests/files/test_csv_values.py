@@ -104,7 +104,17 @@ def test_stray_text_among_dates_is_not_compared_as_text(column, failing):
     assert failing(x.at_least("2024-01-01"), column("2024-03-01", "soon", "2024-02-30", "2023-01-01")) == [1, 2, 3]
 
 
-@pytest.mark.parametrize("check", [x.sum(min=0), x.mean(min=0), x.max(max=99), insitu.expect("x + 1 > 0")])
+@pytest.mark.parametrize(
+    "check",
+    [
+        x.sum(min=0),
+        x.mean(min=0),
+        x.max(max=99),
+        x.median(min=0),
+        x.increasing(order_by="id"),
+        insitu.expect("x + 1 > 0"),
+    ],
+)
 def test_a_check_that_cannot_count_stray_text_names_its_line(column, result, check):
     path = column("5", "", "lots", "7")
     words = "x has a value that is not a number on line 4 of data.csv"
@@ -130,6 +140,7 @@ def test_checks_of_text_see_numbers_and_dates_as_they_were_written(column, faili
     assert failing(x.matches(r"^\d{5}$"), column("90210", "501")) == [1]
     assert failing(x.matches(r"\.\d\d$"), column("1.50", "1.5", "2")) == [1, 2]
     assert failing(x.length(10, 10), column("13/02/2024", "1/2/2024")) == [1]
+    assert failing(x.format("date"), column("13/02/2024")) == [0]
     assert failing(x.in_("007", "A", "8"), column("7", "8")) == [0]
     assert failing(insitu.expect("x LIKE '9%'"), column("90210", "501")) == [1]
 

@@ -86,3 +86,13 @@ def test_a_fault_in_a_file_leaves_the_users_transaction_open(write):
     run = insitu.validate(suite, connection, table=write("id,x\n1,2\n  \n3,lots\n"))
     assert [result.status for result in run] == ["errored", "failed"]
     assert connection.execute("FROM mine").fetchall() == [(1,)]
+
+
+def test_a_published_file_is_judged_as_a_validated_one(write):
+    connection, path = duckdb.connect(), write("id,zip,n\n1,90210,5\n2,501,6\n3,10001,n/a\n")
+    zips = col("zip").distinct_values(required=["90210"])
+    suite = insitu.Suite("s", [col("zip").matches(r"^\d{5}$"), col("n").at_least(0), zips], key="id")
+    done = insitu.publish(suite, connection, table=path, to="clean", quarantine="rejects", on_fail="drop")
+    assert connection.execute("FROM clean").fetchall() == [(1, 90210, "5")]
+    assert connection.execute("SELECT id FROM rejects ORDER BY id").fetchall() == [(2,), (3,)]
+    assert connection.execute(done.run["zip.matches"].unexpected_index_query).fetchall() == [(2, 501)]

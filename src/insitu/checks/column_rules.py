@@ -9,8 +9,8 @@ from insitu.checks.comparisons import equals
 from insitu.checks.text_formats import NAMED_FORMATS
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.model import Check, CheckError, Kind, did_you_mean, find_name
-from insitu.rules import CATALOGUE, Field, RowRule, Scope, Subject, Test, Value, Verdict, check
+from insitu.model import Check, CheckError, Kind
+from insitu.rules import CATALOGUE, Field, RowRule, Scope, Subject, Test, Value, check
 from insitu.rules.readings import read
 
 DataType: TypeAlias = Literal["integer", "float", "decimal", "boolean", "date", "datetime", "string", "categorical"]
@@ -29,14 +29,6 @@ _TYPES: dict[str, tuple[set[Kind], str]] = {
     "string": ({Kind.TEXT, Kind.UUID}, ""),
     "categorical": ({Kind.TEXT, Kind.INTEGER, Kind.BOOLEAN}, ""),
 }
-
-
-@check("required", "there is a column {column}")
-def required(t: Scope, column: str) -> Verdict:
-    """The table has this column."""
-    if find_name(column, t.columns) is None:
-        return Verdict(False, diagnostics=(f"there is no column {column!r}{did_you_mean(column, t.columns)}",))
-    return Verdict(True)
 
 
 @check("data_type", "{column} holds values of the type {type}")

@@ -13,6 +13,7 @@ from insitu.dialects import trees
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Kind, Unsupported
 from insitu.rules import Asking, Field, Scope, Subject, Values, Verdict, check
+from insitu.rules.readings import to_match
 from insitu.rules.values import as_typed, coerce, is_nan
 
 MAX_LISTED = 20
@@ -84,7 +85,7 @@ def distinct_values(
     """The column has no value outside `allowed`, and every value in `required`. Give both for an exact set."""
     if not allowed and required is None:
         raise CheckError("give at least one allowed value, or the required ones")
-    x = t.field(column)
+    x = to_match(t.field(column), [*(allowed or ()), *(required or ())], strict=True)
     wanted = {None if value is None else identity(value, x): value for value in required or ()}
     if allowed is None:
         tally = Tally.of(t, x, required or (), x.is_in(required or ()))
@@ -117,7 +118,7 @@ def distinct_values(
 @check("mode", "the commonest value of {column} is in {values}")
 def mode(t: Scope, column: Subject, values: Values, ties_okay: bool = False) -> Asking[Verdict]:
     """The commonest value is one of these. A tie fails unless `ties_okay`, when one of the tied is enough."""
-    x = t.field(column)
+    x = to_match(t.field(column), values, strict=True)
     tally = Tally.of(t, x, values)
     order = [trees.descending(COUNT), trees.descending(LISTED), tally.value.sortable]
     query = trees.select([VALUE, COUNT, LISTED], tally.source, order=order, limit=MAX_TIES + 1)

@@ -14,6 +14,7 @@ from insitu.dialects import trees
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Kind
 from insitu.rules import Aggregate, Asking, Field, RowRule, Scope, Subject, Values, Verdict, check
+from insitu.rules.readings import to_order
 from insitu.rules.values import as_typed
 
 Share: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1)]
@@ -33,7 +34,7 @@ def ranked(t: Scope, x: Field, fractions: Sequence[float]) -> Asking[list[Any]]:
 @column_metric("median", "the median of {column}")
 def median(t: Scope, x: Field) -> Asking[Any]:
     """The middle value, or the exact mean of the two middle ones, is within bounds."""
-    x.require(*_NUMBERS)
+    x = x.require(*_NUMBERS)
     low, high = map(exactly, (yield from ranked(t, x, [0.5 - _NUDGE, 0.5 + _NUDGE])))
     return low if low == high else low / Fraction(2) + high / Fraction(2)
 
@@ -41,7 +42,7 @@ def median(t: Scope, x: Field) -> Asking[Any]:
 @check("quantiles", "the quantiles {at} of {column} are within {ranges}")
 def quantiles(t: Scope, column: Subject, at: list[Share], ranges: Values) -> Asking[Verdict]:
     """The first value at or past each fraction in `at` is within its own `[min, max]`. Nothing is interpolated."""
-    x = t.field(column)
+    x = to_order(t.field(column), strict=True)
     if not at or len(at) != len(ranges) or not all(isinstance(own, list | tuple) and len(own) == 2 for own in ranges):
         raise CheckError("give one [min, max] for each quantile")
     bounds = [Bounds(low, high, of=x.column, may_cross=True) for low, high in ranges]
@@ -54,7 +55,7 @@ def quantiles(t: Scope, column: Subject, at: list[Share], ranges: Values) -> Ask
 @column_metric("stdev", "the standard deviation of {column}")
 def stdev(t: Scope, x: Field) -> Asking[Any]:
     """The sample standard deviation is within bounds. One value has none."""
-    x.require(*_NUMBERS)
+    x = x.require(*_NUMBERS)
     (value,) = yield [t.aggregate("STDDEV_SAMP", t.dialect.summable(x.value, x.column))]
     return None if value is None else float(value)
 

@@ -14,11 +14,10 @@ from insitu.dialects import trees
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind
 from insitu.rules import Aggregate, Asking, Field, Scope, Subject, Test, Value, Verdict, check
-from insitu.rules.readings import of_kind, to_order
+from insitu.rules.readings import to_order
 from insitu.rules.values import as_typed, instant
 
 _SHARE_A_SCAN = (exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Count, exp.Stddev, exp.StddevSamp, exp.Variance)
-NUMBERS = (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _DURATION = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([smhdw]|(?:sec|second|min|minute|hr|hour|day|week)s?)(?![a-z])\s*", re.I)
 
@@ -76,8 +75,7 @@ def maximum(t: Scope, x: Field) -> Asking[Any]:
 
 
 def total(t: Scope, x: Field) -> Aggregate:
-    x = of_kind(x, NUMBERS)
-    x.require(*NUMBERS)
+    x = x.require(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
     return t.aggregate("SUM", t.dialect.summable(x.value, x.column))
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from insitu.dialects import trees
 from insitu.model import CheckError
 from insitu.rules import RowRule, Scope, Subject, Subjects, check
+from insitu.rules.readings import to_order
 
 
 @check("increasing", lambda strictly, **_: "{column} always rises" if strictly else "{column} never falls")
@@ -20,8 +21,8 @@ def decreasing(t: Scope, column: Subject, strictly: bool = False, order_by: Subj
 
 
 def _monotonic(t: Scope, column: Subject, operator: str, order_by: Subjects | None) -> RowRule:
-    x = t.field(column)
-    order = [own.sortable for own in (*map(t.column, order_by or ()), *t.key)]
+    x = replace(to_order(t.field(column), strict=True), readings=tuple)
+    order = [to_order(own, strict=True).sortable for own in (*map(t.column, order_by or ()), *t.key)]
     if not order:
         raise CheckError("a table's rows have no order of their own: give a key, or order_by")
     ties = x.sortable if ">" in operator else trees.descending(x.sortable)  # so that every run counts the same

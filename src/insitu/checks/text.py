@@ -10,6 +10,7 @@ from insitu.dialects import trees
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind, did_you_mean
 from insitu.rules import RowRule, Scope, Subject, Value, check
+from insitu.rules.readings import of_kind
 
 Patterns: TypeAlias = str | list[str]
 MatchOn: TypeAlias = Literal["any", "all"]
@@ -60,7 +61,7 @@ def has_format(t: Scope, column: Subject, of: str) -> RowRule:
     """Each value is an `email`, `uuid`, `url`, `ip`, `ipv4`, `ipv6`, or an ISO 8601 `date`, `time` or `timestamp`."""
     if of not in NAMED_FORMATS:
         raise CheckError(f"{of!r} is none of the formats {', '.join(NAMED_FORMATS)}{did_you_mean(of, NAMED_FORMATS)}")
-    x = t.field(column)
+    x = of_kind(t.field(column), [Kind.TEXT])
     if x.kind.removesuffix("tz") == of:  # its type already says so
         return RowRule.on(x, x.always(True))
     return matches(t, column, f"^({NAMED_FORMATS[of]})$")
@@ -75,7 +76,7 @@ def strftime(t: Scope, column: Subject, pattern: str) -> RowRule:
 @check("json", "{column} is valid JSON")
 def is_json(t: Scope, column: Subject) -> RowRule:
     """Each value is JSON, or text that Python's `json` can read."""
-    x = t.field(column)
+    x = of_kind(t.field(column), [Kind.TEXT])
     return RowRule(t.dialect.is_json(x.value) if x.kind is Kind.TEXT else x.always(x.kind is Kind.JSON), x.is_null)
 
 

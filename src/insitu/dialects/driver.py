@@ -50,6 +50,8 @@ class Relation:
     row_estimate: int | None = None  # may choose a plan, never an answer
     copy_of: "Relation | None" = field(default=None, kw_only=True)  # when it is a stage, what the user named
     readings: Callable[[str], Sequence[Reading]] = lambda column: ()  # may scan a file
+    texts: tuple[Expr, ...] = ()  # hidden columns that readings use: a file's numbers and dates as they were written
+    with_texts: Expr | None = None  # the source that has them, where `source` does not
 
 
 @dataclass(frozen=True)

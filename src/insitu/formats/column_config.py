@@ -72,7 +72,7 @@ def _column_checks(entry: Any) -> Iterator[Check]:
         raise SuiteError("a column needs an id, which is its name in the table")
     name, checks = str(column["id"]), []
     if _flag(column, "required", default=True):
-        yield _titled(make_check("required", column=name), "Is required")
+        yield _titled(make_check("exists", column=name), "Is required")
     if column.get("data_type") is not None:
         written = str(column["data_type"]).lower()
         with at("data_type"):

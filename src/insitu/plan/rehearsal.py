@@ -36,4 +36,6 @@ def _computed(measure: Measure) -> Iterator[Expr]:
     if isinstance(measure, Count) and measure.test is not None:
         yield measure.test
     elif isinstance(measure, Aggregate):
+        if isinstance(measure.expression, exp.Anonymous):  # a built-in metric's own function
+            yield from (value for value in measure.expression.expressions if not value.find(exp.AggFunc))
         yield from (function.this for function in measure.expression.find_all(exp.AggFunc))

@@ -30,7 +30,7 @@ class Candidate:
     @classmethod
     def freeze(cls, session: Session, writer: Writer, rows: Rows) -> "Candidate":
         """A stored table is held by the snapshot. Anything else is evaluated once, into a stage."""
-        original, columns = rows.relation, _columns(rows.relation)
+        original, columns = rows.relation, [*_columns(rows.relation), *rows.relation.texts]
         row_id = None if rows.where and rows.where.find(*_MAY_VARY) else writer.row_id(original)
         if row_id is not None:
             numbered = trees.select([*columns, trees.alias(row_id, ROW)], original.source)
@@ -55,14 +55,17 @@ class Candidate:
     def judge(self, request: Request) -> tuple[RunRecord, list[Bound]]:
         if not self.staged:
             return run_suite(self.session, request)
-        stage = _as(self.original, trees.select(_columns(self.original), self.numbered.relation.source))
+        columns = [*_columns(self.original), *self.original.texts]
+        stage = _as(self.original, trees.select(columns, self.numbered.relation.source))
         # The stage will be gone when anyone runs a failing-rows query.
-        staged, real = (self.session.main.dialect.sql(relation.source) for relation in (stage, self.original))
+        staged, real = map(
+            self.session.main.dialect.sql, (stage.source, self.original.with_texts or self.original.source)
+        )
         return self._judge(request, stage, lambda query: query.replace(staged, real))
 
     def judge_part(self, request: Request, rows: exp.Select) -> RunRecord:
         """Some of the candidate's rows. No query could find them afterwards."""
-        return self._judge(request, _as(self.original, rows), lambda query: None)[0]
+        return self._judge(request, _as(self.original, rows.select(*self.original.texts)), lambda query: None)[0]
 
     def _judge(
         self, request: Request, relation: Relation, reworded: Callable[[str], str | None]
@@ -82,12 +85,5 @@ def _columns(relation: Relation) -> list[Expr]:
 
 
 def _as(original: Relation, query: Expr) -> Relation:
-    return Relation(
-        original.label,
-        original.name,
-        trees.subquery(query, original.name),
-        original.columns,
-        False,
-        original.row_estimate,
-        copy_of=original,
-    )
+    source = trees.subquery(query, original.name)
+    return replace(original, source=source, is_table=False, with_texts=None, copy_of=original)

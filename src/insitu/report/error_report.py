@@ -9,7 +9,7 @@ from insitu.report import words
 _EXAMPLES = 5
 # dataguard's names for the kinds of error, which programs that read its report match on.
 _TYPES = {
-    "required": "COLUMN_NOT_IN_DATAFRAME",
+    "exists": "COLUMN_NOT_IN_DATAFRAME",
     "data_type": "DATATYPE_COERCION",
     "not_null": "SERIES_CONTAINS_NULLS",
     "unique": "SERIES_CONTAINS_DUPLICATES",
@@ -29,7 +29,7 @@ def to_error_report(runs: Sequence[RunRecord]) -> dict[str, Any]:
 
 
 def _error(result: Result) -> dict[str, Any]:
-    message = result.message or "; ".join(result.diagnostics) or f"{result.description}: {words.finding(result)}"
+    message = result.message or f"{result.description}: {words.finding(result)}"
     if result.sample and result.sample.rows:
         examples = [dict(zip(result.sample.columns, plain(row), strict=True)) for row in result.sample.rows[:_EXAMPLES]]
         message += f"; examples: {examples}"

@@ -12,7 +12,7 @@ from insitu.dialects import Dialect, trees
 from insitu.dialects.driver import Reading
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind
-from insitu.rules.readings import comparable, to_match, to_order, to_pair
+from insitu.rules.readings import comparable, of_kind, to_match, to_order, to_pair
 from insitu.rules.values import coerce, is_nan, nearest_held
 
 _LARGEST_REAL, _SMALLEST_REAL = 3.4028234e38, 1.5e-45
@@ -57,9 +57,10 @@ class Field:
         can_be = self.kind in self.dialect.nan_kinds
         return trees.not_(self.dialect.is_nan(self.value, self.column)) if can_be else None
 
-    def require(self, *kinds: Kind) -> None:
-        if self.kind not in kinds:
+    def require(self, *kinds: Kind) -> "Field":
+        if (x := of_kind(self, kinds)).kind not in kinds:
             raise CheckError(f"{self.name} is {self.column.type}, and this check needs {' or '.join(kinds)}")
+        return x
 
     def always(self, answer: bool) -> Expr:
         return trees.case(trees.not_(self.is_null), exp.Boolean(this=answer))

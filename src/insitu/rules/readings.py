@@ -29,11 +29,11 @@ def of_kind(x: "Field", kinds: Sequence[Kind]) -> "Field":
     return read(x, next((own for own in others if own.column.kind in kinds), None), strict=True)
 
 
-def to_match(x: "Field", values: Sequence[Any]) -> "Field":
+def to_match(x: "Field", values: Sequence[Any], *, strict: bool = False) -> "Field":
     """To look for these values in. Texts are looked for as they are written, so 7 is not '007'."""
     if _holds(x.column, values) and not (x.kind is Kind.INTEGER and all(isinstance(own, str) for own in values)):
         return x
-    return read(x, next((own for own in x.readings() if _holds(own.column, values)), None))
+    return read(x, next((own for own in x.readings() if _holds(own.column, values)), None), strict=strict)
 
 
 def to_order(x: "Field", bounds: Sequence[Any] = (), *, strict: bool = False) -> "Field":

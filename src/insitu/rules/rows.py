@@ -29,7 +29,8 @@ class Rows:
         """`clauses` are those of `trees.select`."""
         first = self.where
         needs = list(needs_of([*columns, where, first]))
-        source = next((node for node in needs if isinstance(node, exp.Subquery)), self.relation.source)
+        needs_texts = any(isinstance(node, exp.Column) for node in needs)
+        source = (self.relation.with_texts if needs_texts else None) or self.relation.source
         if windows := list(dict.fromkeys(node for node in needs if isinstance(node, exp.Window))):
             names = {window: f"__window{n}" for n, window in enumerate(windows, 1)}
             everything = exp.Column(this=exp.Star(), table=trees.name(self.relation.name))
@@ -48,7 +49,7 @@ def looked_up(join: exp.Join, column: str) -> Expr:
 
 
 def needs_of(expressions: Iterable[Expr | None]) -> Iterator[Expr]:
-    """The windows, joins and wider sources that these expressions rely on. A subquery provides its own."""
+    """The windows, joins and hidden columns that these expressions rely on. A subquery provides its own."""
     stack = [expression for expression in expressions if expression is not None][::-1]
     while stack:
         node = stack.pop()
@@ -56,8 +57,8 @@ def needs_of(expressions: Iterable[Expr | None]) -> Iterator[Expr]:
             if node._meta and "join" in node._meta:
                 yield node._meta["join"]
                 stack.append(node._meta["join"].args["on"])
-            elif node._meta and "source" in node._meta:  # a file's rows, with the text of its numbers beside them
-                yield node._meta["source"]
+            elif node._meta and "hidden" in node._meta:
+                yield node
         elif type(node) is exp.Window:
             yield node
         elif type(node) not in (exp.Literal, exp.Select):

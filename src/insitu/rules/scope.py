@@ -20,7 +20,6 @@ from insitu.rules.definition import CATALOGUE, show_test
 from insitu.rules.field import Field
 from insitu.rules.measures import Aggregate, Count, Groups, Listing
 from insitu.rules.parameters import resolve
-from insitu.rules.readings import of_kind
 from insitu.rules.rows import Rows, looked_up
 from insitu.rules.rule import GroupRule, RowRule, Rule
 
@@ -99,10 +98,7 @@ class Scope:
         if self.missing:
             found = _with_missing(found, self.missing)
         found = self.fields.setdefault(found.name, found)
-        if kinds:
-            found = of_kind(found, kinds)
-            found.require(*kinds)
-        return found
+        return found.require(*kinds) if kinds else found
 
     def number(self, subject: Any) -> Field:
         return self.field(subject, Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)

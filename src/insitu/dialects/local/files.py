@@ -82,24 +82,29 @@ def typed_relation(
     spellings: Sequence[Spelling],
 ) -> Relation:
     columns = {name: described(name, typed[name].type if name in typed else own) for name, own in declared.items()}
-    rows, with_text = source(typed, False), cache(lambda: source(typed, True))
+    rows, texts = source(typed, False), {name: _as_text(name) for name in typed}
 
     @cache
     def readings(name: str) -> tuple[Reading, ...]:
         if name not in typed:
             return tuple(text_readings(driver.run, rows, name, spellings)) if columns[name].kind is Kind.TEXT else ()
-        text = trees.column(f"{name} as text")
-        text.meta["source"] = with_text()
-        return (Reading(described(name, "VARCHAR"), text, text, usual=True),)
+        return (Reading(described(name, "VARCHAR"), texts[name], texts[name], usual=True),)
 
-    return Relation(label, rows.alias, rows, tuple(columns.values()), readings=readings)
+    hidden: dict[str, Any] = {"texts": tuple(texts.values()), "with_texts": source(typed, True)}
+    return Relation(label, rows.alias, rows, tuple(columns.values()), readings=readings, **hidden)
+
+
+def _as_text(name: str) -> Expr:
+    column = trees.column(f"{name} as text")
+    column.meta["hidden"] = True
+    return column
 
 
 def converted(rows: Expr, typed: Mapping[str, Typed], with_text: bool) -> Expr:
     if not typed:
         return rows
     values = [trees.alias(own.read(trees.column(name)), name) for name, own in typed.items()]
-    texts = [trees.alias(trees.column(name), f"{name} as text") for name in typed if with_text]
+    texts = [trees.alias(trees.column(name), _as_text(name).name) for name in typed if with_text]
     return trees.subquery(trees.select([exp.Star(replace=values), *texts], rows), rows.alias)
 
 
