@@ -23,6 +23,18 @@ _SCALARS = {
     "merge": r"<<",
 }
 
+_SLIPS = {
+    r"^```": "remove the ``` lines around the suite",
+    r"^ *\t.*\Z": "a tab indents this line, and YAML needs spaces",
+    r"(^ *|[:-])\xa0": "a no-break space, as copied from a web page, stands for a space on this line or the one above",
+}
+_JSON_SLIPS = {
+    r"\A\s*\Z": "the file is empty or cut short",
+    r"^```": _SLIPS["^```"],
+    r",\s*[]}]": "JSON allows no comma before a closing bracket",
+    r"^\s*(//|#|/\*)": "JSON allows no comments",
+}
+
 
 class _Loader(yaml.CSafeLoader):
     yaml_implicit_resolvers = {  # noqa: RUF012
@@ -64,10 +76,12 @@ def read_document(path: Path) -> Any:
     except OSError as error:
         raise SuiteError(f"cannot read {path}: {error.strerror}") from None
     except json.JSONDecodeError as error:
-        raise SuiteError(f"{path}:{error.lineno}: {error.msg}") from None
+        raise SuiteError(f"{path}:{error.lineno}: {_slip(_JSON_SLIPS, error.doc, error.lineno) or error.msg}") from None
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise SuiteError(f"{path}:{line}: {error.problem} {error.context or ''}".strip()) from None
+        slip = isinstance(error, yaml.scanner.ScannerError) and _slip(_SLIPS, content.decode(errors="replace"), line)
+        problem = slip or f"{error.problem} {error.context or ''}"
+        raise SuiteError(f"{path}:{line}: {problem.strip()}") from None
     except (yaml.YAMLError, UnicodeError):
         raise SuiteError(f"{path}: the file is not UTF-8 text") from None
     except RecursionError:
@@ -76,6 +90,12 @@ def read_document(path: Path) -> Any:
         raise
     except (ValueError, ArithmeticError, KeyError) as error:
         raise SuiteError(f"{path}: {error}") from None
+
+
+def _slip(slips: dict[str, str], text: str, line: int) -> str | None:
+    """A common slip on that line or the one above, which a parser would describe only in its own terms."""
+    near = "\n".join(text.split("\n")[max(line - 2, 0) : line])
+    return next((words for pattern, words in slips.items() if re.search(pattern, near, re.MULTILINE)), None)
 
 
 def read_text(text: str) -> Any:
