@@ -5,7 +5,7 @@ import pytest
 import insitu
 from insitu import SuiteError, col
 
-pytestmark = pytest.mark.engines("postgres", "duckdb")
+pytestmark = pytest.mark.engines("postgres", "duckdb", "snowflake")
 
 POSITIVE = insitu.expect("positive", "x >= 0")
 

@@ -26,7 +26,7 @@ _NUDGE = 1e-14
 
 
 def ranked(t: Scope, x: Field, fractions: Sequence[float]) -> Asking[list[Any]]:
-    aggregates = t.dialect.quantiles(trees.case(t.where, x.sortable), fractions)
+    aggregates = t.dialect.ranked(trees.case(t.where, x.sortable), x.column, fractions)
     values = yield [Aggregate(t.rows, aggregate, holistic=True) for aggregate in aggregates]
     return [as_typed(value, x.column) for value in values]
 
@@ -56,7 +56,7 @@ def quantiles(t: Scope, column: Subject, at: list[Share], ranges: Values) -> Ask
 def stdev(t: Scope, x: Field) -> Asking[Any]:
     """The sample standard deviation is within bounds. One value has none."""
     x = x.require(*_NUMBERS)
-    (value,) = yield [t.aggregate("STDDEV_SAMP", t.dialect.summable(x.value, x.column))]
+    (value,) = yield [t.aggregate(lambda own: t.dialect.stdev(own, x.column), x.value)]
     return None if value is None else float(value)
 
 

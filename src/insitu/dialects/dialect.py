@@ -175,6 +175,13 @@ class Dialect:
         order = exp.Order(expressions=[exp.Ordered(this=value, nulls_first=False)])
         return [exp.WithinGroup(this=trees.call(function, trees.number(q)), expression=order) for q in fractions]
 
+    def ranked(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
+        """`quantiles` of a column of any kind that has an order."""
+        return self.quantiles(value, fractions)
+
+    def stdev(self, value: Expr, column: Column) -> Expr:
+        return trees.call("STDDEV_SAMP", self.summable(value, column))
+
     def same_type(self, declared: str, name: str) -> bool:
         """Whether a name means a column's declared type, as INT4 means INTEGER."""
         if "".join(declared.lower().split()) == "".join(name.lower().split()):

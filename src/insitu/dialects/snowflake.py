@@ -22,9 +22,10 @@ from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
 from insitu.dialects.driver import Driver, Relation, borrow, shown
 from insitu.dialects.passthrough import passthrough
-from insitu.dialects.patterns import POSIX
+from insitu.dialects.patterns import POSIX, json, translate
 from insitu.dialects.trees import Expr
-from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, find_name
+from insitu.dialects.writing.snowflake import SnowflakeWriter
+from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, Unsupported, find_name
 
 
 class _Generator(SnowflakeGenerator):
@@ -103,12 +104,62 @@ class Snowflake(Dialect):
         anything = f"{POSIX.any_character}*"
         return trees.call("REGEXP_LIKE", text, trees.text(f"{anything}({pattern.name}){anything}"))
 
+    def is_json(self, text: Expr) -> Expr:
+        # The parser is lenient, so it only pairs the brackets: every scalar is blanked, and keys may repeat.
+        scalars = self.literal(translate(rf"{json.STRING}|[-+.\w]+", POSIX))
+        blanked = trees.call("REGEXP_REPLACE", text, scalars, trees.text('""'))
+        parsed = trees.call("TRY_PARSE_JSON", blanked, trees.text("d"))
+        return trees.case(self.matches(text, json.WELL_SPELLED), trees.not_(trees.is_null(parsed)), exp.false())
+
+    def ranked(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
+        if column.kind.is_number:
+            return self.quantiles(value, fractions)
+        if not column.kind.is_moment:  # text would be read as numbers
+            raise Unsupported(f"quantiles of {column.type} are unsupported on {self.name}")
+        zoned = column.kind is Kind.TIMESTAMPTZ
+        found = self.quantiles(self._since_epoch(self.in_utc(value) if zoned else value), fractions)
+        return [self.cast(_from_epoch(own, zoned), column.kind) for own in found]
+
+    def stdev(self, value: Expr, column: Column) -> Expr:
+        return trees.call("STDDEV_SAMP", self.cast(value, Kind.FLOAT))  # the variance of a NUMBER is rounded
+
+    def same_type(self, declared: str, name: str) -> bool:
+        return _plain_type(declared) == _plain_type(name)
+
     def in_utc(self, zoned: Expr) -> Expr:
         return self.cast(trees.call("CONVERT_TIMEZONE", trees.text("UTC"), zoned), Kind.TIMESTAMP)
 
     def as_instant(self, naive: Expr) -> Expr:
-        since_epoch = trees.call("DATE_PART", exp.var("EPOCH_NANOSECOND"), self.cast(naive, Kind.TIMESTAMP))
-        return trees.call("TO_TIMESTAMP_TZ", since_epoch, trees.number(9))  # a cast would use the session's zone
+        return _from_epoch(self._since_epoch(naive), zoned=True)  # a cast would use the session's zone
+
+    def _since_epoch(self, naive: Expr) -> Expr:
+        return trees.call("DATE_PART", exp.var("EPOCH_NANOSECOND"), self.cast(naive, Kind.TIMESTAMP))
+
+
+def _from_epoch(nanoseconds: Expr, zoned: bool) -> Expr:
+    return trees.call("TO_TIMESTAMP_TZ" if zoned else "TO_TIMESTAMP_NTZ", nanoseconds, trees.number(9))
+
+
+# The synonyms of each type, with the sizes that go without saying. They are matched without spaces or underscores.
+_SYNONYMS = {
+    r"(TINY|SMALL|BIG|BYTE)?INT|INTEGER": "NUMBER",
+    r"(NUMBER|NUMERIC|DEC|DECIMAL|FIXED)(\(38(,0)?\)|(?P<size>\(.*\)))?": "NUMBER",
+    r"FLOAT[48]?|DOUBLE(PRECISION)?|REAL": "FLOAT",
+    r"(N?VARCHAR2?|STRING|TEXT|N?CHAR(ACTER)?(VARYING)?)(\((16777216|134217728)\)|(?P<size>\(.*\)))?": "VARCHAR",
+    r"(VAR)?BINARY(\((8388608|67108864)\)|(?P<size>\(.*\)))?": "BINARY",
+    r"(DATETIME|TIMESTAMP(NTZ|WITHOUTTIMEZONE)?)(\(9\)|(?P<size>\(.*\)))?": "TIMESTAMP_NTZ",
+    r"TIMESTAMP(TZ|WITHTIMEZONE)(\(9\)|(?P<size>\(.*\)))?": "TIMESTAMP_TZ",
+    r"TIMESTAMP(LTZ|WITHLOCALTIMEZONE)(\(9\)|(?P<size>\(.*\)))?": "TIMESTAMP_LTZ",
+    r"TIME\(9\)": "TIME",
+}
+
+
+def _plain_type(name: str) -> str:
+    name = re.sub(r"[\s_]", "", name.upper())
+    for synonyms, plain in _SYNONYMS.items():
+        if found := re.fullmatch(synonyms, name):
+            return plain + (found.groupdict().get("size") or "").replace(",0)", ")")
+    return name
 
 
 _KINDS = {
@@ -144,6 +195,7 @@ class SnowflakeDriver(Driver):
                 raise self._unreachable(target.engine.url, error.orig or error) from None
         elif not isinstance(target, connector.SnowflakeConnection):
             raise SuiteError(f"insitu cannot validate a {type(target).__name__}: give its connection and a table")
+        self.settings = {"QUERY_TAG": self.tag, "TIMEZONE": "UTC"}
         self._running = False
         self._has_history: set[Expr] = set()
         connection = passthrough(connector, self.raw, cleanup)
@@ -164,11 +216,12 @@ class SnowflakeDriver(Driver):
         return DatabaseError(f"cannot connect to {shown(url)}: {_message(error)}", transient=self._is_network(error))
 
     def _is_network(self, error: BaseException) -> bool:
-        return isinstance(error, self.connector.OperationalError | self.connector.InterfaceError)
+        kinds = self.connector.OperationalError | self.connector.InterfaceError
+        return isinstance(error, kinds) or "HTTP request failed" in str(error)  # connector 5 says so only in words
 
     def _send(self, cursor: Any, statement: str, _context: Any) -> bool:
         """Settings travel with each statement: that takes no round trip, and never changes a user's session."""
-        settings = {"QUERY_TAG": self.tag, "TIMEZONE": "UTC"}
+        settings = dict(self.settings)
         if self.timeout is not None:  # so that the server stops even if this process is killed
             settings["STATEMENT_TIMEOUT_IN_SECONDS"] = str(min(math.ceil(self.timeout) + 1, 604_800))
         keyword = "_statement_params" if self.connector.__version__.startswith("4.") else "statement_parameters"
@@ -223,9 +276,8 @@ class SnowflakeDriver(Driver):
         if is_table and int(found["retention_time"] or 0) > 0:
             self._has_history.add(source)
         self.snapshot_held = False  # it is too late for `reading` to hold this one
-        with self.dialect.pinned({}):
-            described = self.run(exp.Describe(this=source, kind="TABLE"))
-        columns = tuple(_column(row[0], row[1].partition(" COLLATE ")[0], " COLLATE " in row[1]) for row in described)
+        types = {row["name"]: row["type"].partition(" COLLATE ") for row in self.columns(source)}
+        columns = tuple(_column(own, declared, bool(collation)) for own, (declared, _, collation) in types.items())
         rows = found["rows"] if is_table else None
         return Relation(f"{found['schema_name']}.{name}", name, source, columns, is_table, rows)
 
@@ -235,20 +287,24 @@ class SnowflakeDriver(Driver):
 
     def _objects(self, database: str, schema: str, like: str) -> dict[str, dict[str, Any]]:
         """A schema's tables and views by name. SHOW, unlike INFORMATION_SCHEMA, wakes no warehouse."""
-        if (exact := self._database(database)) is None:
+        if (exact := self.database(database)) is None:
             return {}
         scope = self.dialect.sql(trees.name(exact))
-        found = self._show(f"OBJECTS LIKE {self.quote(like)} IN DATABASE {scope}")
+        found = self.listed(f"SHOW OBJECTS LIKE {self.quote(like)} IN DATABASE {scope}")
         own = find_name(schema, {row["schema_name"] for row in found})
         return {row["name"]: row for row in found if row["schema_name"] == own}
 
-    def _database(self, name: str) -> str | None:
+    def database(self, name: str) -> str | None:
         if name.upper() == (self.raw.database or "").upper():
             return str(self.raw.database)
-        return find_name(name, [row["name"] for row in self._show("TERSE DATABASES")])
+        return find_name(name, [row["name"] for row in self.listed("SHOW TERSE DATABASES")])
 
-    def _show(self, what: str) -> list[dict[str, Any]]:
-        with self.executing(f"SHOW {what}") as result:
+    def columns(self, table: exp.Table) -> list[dict[str, Any]]:
+        with self.dialect.pinned({}):
+            return self.listed(f"DESCRIBE TABLE {self.dialect.sql(table)}")
+
+    def listed(self, statement: str) -> list[dict[str, Any]]:
+        with self.executing(statement) as result:
             return [dict(row) for row in result.mappings()]
 
     def describe(self, source: Expr) -> tuple[Column, ...]:
@@ -257,6 +313,9 @@ class SnowflakeDriver(Driver):
         types = (_declared(self.connector.constants.FIELD_ID_TO_NAME[own.type_code], own) for own in described)
         # A query does not tell its collations.
         return tuple(_column(own.name, declared, collated=True) for own, declared in zip(described, types, strict=True))
+
+    def writer(self) -> SnowflakeWriter:
+        return SnowflakeWriter(self)
 
     def cancel(self) -> None:
         if self._running:

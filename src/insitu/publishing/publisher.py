@@ -83,6 +83,8 @@ class Publisher:
     ) -> tuple[PublishRecord, RunRecord]:
         ledger, time = self._ledger(outputs), datetime.now(UTC)
         if not decision.blocked:
+            if ledger and ledger.place.relation and not target.place.relation:
+                ledger.forget(target.place)  # first, since on some engines creating the target commits
             target, ledger = target.created(decision.survivors), ledger and ledger.created()
         quarantine = quarantine and quarantine.created()
         done = _record(decision, target, quarantine)
@@ -97,8 +99,6 @@ class Publisher:
             if not decision.blocked:
                 target.write(decision.survivors)
                 if ledger:
-                    if not outputs.target.relation and outputs.ledger and outputs.ledger.relation:
-                        ledger.forget(target.place)
                     ledger.write(done, decision.run, time)
         return done, decision.run
 

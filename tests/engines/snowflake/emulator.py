@@ -5,9 +5,11 @@
 
 import gzip
 import json
+import re
 import socket
 import threading
 import warnings
+from collections import defaultdict
 from contextlib import ExitStack, contextmanager, suppress
 from unittest.mock import patch
 
@@ -39,6 +41,7 @@ _DECLARED = {
     "BLOB": "BINARY(8388608)",
     "JSON": "VARIANT",
 }
+_LOCKS = defaultdict(threading.Lock)
 _DEFINING = ("alias", "columns")
 
 
@@ -47,17 +50,50 @@ def _duck(template, *arguments):
     return exp.Var(this=template.format(*(argument.sql("duckdb") for argument in arguments)))
 
 
+def _rows(rows, *names):
+    return exp.select("*").from_(exp.values(rows, "listed", [exp.to_identifier(name, quoted=True) for name in names]))
+
+
 class Cursor(FakeSnowflakeCursor):
     def execute(self, command, *args, **kwargs):
         try:
-            self._duck_conn.execute(f"SET TimeZone = '{self._conn.zone}'")
-            return super().execute(command, *args, **kwargs)
+            self._duck_conn.execute(f"SET TimeZone = '{self._conn.settings['TIMEZONE']}'")
+            if query := command.partition("EXPLAIN USING TABULAR ")[2]:
+                command = self._explain(query)
+            with self._locking(command):
+                return super().execute(command, *args, **kwargs)
         except duckdb.InterruptException:
             raise ProgrammingError("SQL execution canceled", errno=604, sqlstate="57014") from None
         except duckdb.CatalogException as error:
             raise ProgrammingError(str(error), errno=2003, sqlstate="42S02") from None
         except (duckdb.Error, sqlglot.errors.SqlglotError) as error:  # fakesnow answers 500, and the connector retries
             raise ProgrammingError(str(error), errno=100000, sqlstate="22000") from None
+
+    @contextmanager
+    def _locking(self, command):
+        """A DELETE holds its table until the transaction ends. It then sees what was committed while it waited."""
+        held = self._conn.locks
+        if command == "BEGIN":
+            self._conn.explicit = True
+        if self._conn.explicit and command.startswith("DELETE FROM "):
+            lock = _LOCKS[command.partition(" WHERE ")[0]]
+            if lock not in held:
+                if not lock.acquire(timeout=int(self._conn.settings.get("LOCK_TIMEOUT", 60))):
+                    raise ProgrammingError("the table is locked", errno=625, sqlstate="57014")
+                held.append(lock)
+        try:
+            yield
+        finally:
+            if command in ("COMMIT", "ROLLBACK"):
+                self._conn.explicit = False
+                while held:
+                    held.pop().release()
+
+    def _explain(self, query):
+        sql = self._transform(sqlglot.parse_one(query, read="snowflake"), None).sql("duckdb")
+        ((_, plan),) = self._duck_conn.execute(f"EXPLAIN (FORMAT JSON) {sql}").fetchall()
+        scanned = [(json.loads(name),) for name in re.findall(r'"Table": (".*?[^\\]")', plan)]
+        return _rows([("",), *scanned], "objects").sql("snowflake")
 
     def _inline_variables(self, sql):
         return sql  # fakesnow finds session variables even inside strings
@@ -82,14 +118,14 @@ class Cursor(FakeSnowflakeCursor):
     def _describe_table(self, table):
         """fakesnow's leaves out collations, and is slow."""
         rows = []
-        for name, kind, *_ in self._columns(table):
+        for name, kind, _, _, default, _ in self._columns(table):
             declared = _DECLARED.get(kind, kind.replace("DECIMAL", "NUMBER"))
             source = f"(FROM {table.sql()} LIMIT 0)"
             caseless = f"SELECT coalesce(any_value({exp.column(name, quoted=True)}), 'a') = 'A' FROM {source}"
             if kind == "VARCHAR" and self._duck_conn.execute(caseless).fetchone()[0]:
                 declared += " COLLATE 'en-ci'"
-            rows.append((name, declared))
-        return exp.select("*").from_(exp.values(rows, "described", ["name", "type"]))
+            rows.append((name, declared, default or "", ""))
+        return _rows(rows, "name", "type", "default", "expression")
 
     def _refuse_wrong_case(self, nodes):
         """DuckDB ignores the case even of quoted names."""
@@ -117,8 +153,14 @@ class Cursor(FakeSnowflakeCursor):
                 return _duck("({} COLLATE NOCASE)" if node.expression.name else '({} COLLATE "binary")', node.this)
             case exp.ConvertTimezone() if not node.args.get("source_tz"):
                 return _duck("timezone({}, {})", node.args["target_tz"], node.args["timestamp"])
-            case exp.UnixToTime() if node.this.key in ("mul", "extract"):
-                return _duck("timezone('UTC', {})", node.this.find(exp.Cast))
+            case exp.UnixToTime() if node.args.get("scale") == exp.UnixToTime.NANOS:
+                naive = "make_timestamp(CAST({} AS BIGINT) // 1000)"
+                zoned = node.args["target_type"].is_type("timestamptz")
+                return _duck(f"timezone('UTC', {naive})" if zoned else naive, node.this)
+            case exp.Cast() if node.to.is_type("timestampntz"):
+                node.set("to", exp.DataType.build("timestamp"))
+            case exp.TemporaryProperty():  # DuckDB keeps temporary tables in a schema of their own
+                node.pop()
         return None
 
     def _as_it_was(self, table):
@@ -148,7 +190,8 @@ async def _login(request):
     body = await _body(request)
     reply = json.loads((await fakesnow.server.login_request(request)).body)
     connection = fakesnow.server.sessions[reply["data"]["token"]]
-    connection.home_zone = body["data"]["SESSION_PARAMETERS"].get("TIMEZONE", "America/Los_Angeles")
+    connection.at_login = {"TIMEZONE": "America/Los_Angeles", **body["data"]["SESSION_PARAMETERS"]}
+    connection.locks, connection.explicit = [], False
     reply["data"] |= {"sessionId": id(connection), "masterToken": "master"}
     reply["data"] |= {"validityInSeconds": 3600, "masterValidityInSeconds": 3600}
     reply["data"]["parameters"].append({"name": "CLIENT_TELEMETRY_ENABLED", "value": False})
@@ -162,7 +205,7 @@ async def _query(request):
             connection._duck_conn.interrupt()
             nothing = {"rowtype": [], "rowset": [], "total": 0, "queryResultFormat": "json", "queryId": "cancel"}
             return JSONResponse({"success": True, "data": nothing})
-        connection.zone = (body.get("parameters") or {}).get("TIMEZONE", connection.home_zone)
+        connection.settings = connection.at_login | (body.get("parameters") or {})
     return await fakesnow.server.query_request(request)
 
 

@@ -1,0 +1,95 @@
+"""Writing on Snowflake. DDL commits, so every table is made first, and one short transaction then changes the rows."""
+
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.driver import Relation, split_name
+from insitu.dialects.trees import Expr
+from insitu.dialects.writing.writer import Outputs, Place, Writer, in_a_transaction
+from insitu.model import CheckError, SuiteError, find_name
+
+if TYPE_CHECKING:
+    from insitu.dialects.snowflake import SnowflakeDriver
+
+
+class SnowflakeWriter(Writer):
+    driver: "SnowflakeDriver"
+
+    @contextmanager
+    def preparing(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+        raw = self.driver.raw
+        if self.driver.in_transaction():
+            raise in_a_transaction()
+        self.driver.settings["LOCK_TIMEOUT"] = str(math.ceil(wait))
+        # A temporary table needs a schema, though no privilege on it. The source's comes last: it may be shared.
+        homes = [_parts(outputs.target.table)[:2]] if outputs and outputs.target.has_schema else []
+        homes += [[raw.database, raw.schema], *(_parts(r.source)[:2] for r in reads if isinstance(r.source, exp.Table))]
+        self._home = next(filter(all, homes), [])
+        try:
+            yield
+        finally:
+            with suppress(Exception):  # if ROLLBACK fails, the stages must stay: dropping one would commit
+                raw.rollback()
+                while self.stages:
+                    raw.cursor().execute(f"DROP TABLE IF EXISTS {self.sql(self.stages.pop())}")
+
+    @contextmanager
+    def changing(self, outputs: Outputs) -> Iterator[None]:
+        self.driver.run("BEGIN")
+        # There is no LOCK TABLE, but a DELETE holds its table until the transaction ends.
+        first = outputs.target if outputs.target.relation else outputs.quarantine
+        if first:
+            self.delete(first.table, exp.false())
+        yield
+        self.driver.run("COMMIT")
+
+    def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
+        raw = self.driver.raw
+        database, schema = [raw.database, raw.schema][: 2 - len(qualifiers)] + list(qualifiers)
+        if (exact := self.driver.database(database)) is None:
+            raise SuiteError(f"there is no database {database}, or this role may not use it")
+        found = self.driver.listed(f"SHOW TERSE SCHEMAS IN DATABASE {self.sql(trees.name(exact))}")
+        name = find_name(schema, [row["name"] for row in found])
+        return None if name is None else [exact, name]
+
+    def place(self, parts: Sequence[str]) -> Place:
+        database = self.driver.raw.database  # named, so that a table in a new schema has three parts too
+        return super().place([database, *parts] if database and len(parts) == 2 else parts)
+
+    def filled_columns(self, table: exp.Table) -> set[str]:
+        return {row["name"] for row in self.driver.columns(table) if row["default"] or row["expression"]}
+
+    def row_number(self) -> Expr:
+        return trees.over(trees.call("ROW_NUMBER"), order=[trees.number(1)])  # it must have an order, even a constant
+
+    def new_stage(self) -> exp.Table:
+        name = super().new_stage().name
+        self.stages[-1] = trees.table(*self._home, name.upper())
+        return self.stages[-1]
+
+    def tables_read(self, source: Expr) -> set[str]:
+        """The plan sees through views, other than secure ones."""
+        with self.driver.dialect.pinned({}):
+            named = super().tables_read(source)
+            with suppress(CheckError):
+                plan = self.driver.listed(f"EXPLAIN USING TABULAR {self.sql(trees.select([exp.Star()], source))}")
+                named |= {self.sql(trees.table(*split_name(row["objects"]))) for row in plan if row["objects"]}
+        return named
+
+    def create(self, place: Place, columns: Sequence[Expr] | exp.Select) -> Place:
+        raw = self.driver.raw
+        current = [name for name in (raw.database, raw.schema) if name]
+        try:
+            return super().create(place, columns)
+        finally:
+            if current and not place.has_schema:  # CREATE SCHEMA also made it the session's own
+                self.driver.run(f"USE {'SCHEMA' if current[1:] else 'DATABASE'} {self.sql(trees.table(*current))}")
+
+
+def _parts(table: exp.Table) -> list[str]:
+    return [part.name for part in table.parts]
