@@ -37,6 +37,11 @@ class Database:
         """Runs a query of insitu's untouched, as another client would: in another time zone and search path."""
         raise NotImplementedError
 
+    def tables(self):
+        """The names of the test's tables and views, temporary ones included. A folded name is in lower case."""
+        own = "table_schema NOT IN ('pg_catalog', 'information_schema')"
+        return {name for (name,) in self.sql(f"SELECT table_name FROM information_schema.tables WHERE {own}")}
+
     def without_scratch_names(self, sql):
         """The SQL as it would be on every run, for an engine whose scratch schema has a random name."""
         return sql

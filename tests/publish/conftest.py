@@ -31,6 +31,4 @@ def reasons(db):
 
 @pytest.fixture
 def tables(db):
-    """The names of all tables and views, temporary ones included."""
-    query = "SELECT table_name FROM information_schema.tables WHERE table_schema !~ '^(pg_catalog|information_schema)$'"
-    return lambda: {name for (name,) in db.sql(query)}
+    return db.tables

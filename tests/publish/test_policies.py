@@ -138,4 +138,4 @@ def test_failing_rows_queries_outlive_the_publication(db, publish, table):
     db.column("integer", [1, -1, 1])
     done = publish(POSITIVE, col("x").unique(), table=table, key="id", on_fail="drop")
     assert [db.failing_ids(result) for result in done.run] == [[1], [0, 2]]
-    assert list(done.run.rows("positive")["x"]) == [-1]
+    assert list(done.run.rows("positive").iloc[:, -1]) == [-1]

@@ -23,7 +23,7 @@ def test_names_are_found_in_any_case_and_with_any_character(db):
     db.native('CREATE TABLE "Odd_1 %." (id INT, "lower" INT, upper INT, "a""b" INT)')
     db.native('INSERT INTO "Odd_1 %." VALUES (0, NULL, 1, 1), (1, 1, NULL, 1), (2, 1, 1, NULL)')
     checks = [col("LOWER").not_null(), col("upper").not_null(), col('a"b').not_null(), insitu.expect("lower = 1")]
-    for prefix in ("", f"{db.schemas[0]}.", f"{db.account.own.database}.{db.schemas[0]}."):
+    for prefix in ("", f"{db.schema}.", f"{db.account.own.database}.{db.schema}."):
         run = db.validate(*checks, table=f'{prefix.lower()}"odd_1 %."')
         assert [db.failing_ids(result) for result in run] == [[0], [1], [2], [0]]
 

@@ -197,7 +197,8 @@ class SnowflakeDriver(Driver):
             raise SuiteError(f"insitu cannot validate a {type(target).__name__}: give its connection and a table")
         self.settings = {"QUERY_TAG": self.tag, "TIMEZONE": "UTC"}
         self._running = False
-        self._has_history: set[Expr] = set()
+        self.lent = not isinstance(target, URL | Engine)  # so it may be in a transaction
+        self.history_days: dict[Expr, int] = {}  # of each table that has been found
         connection = passthrough(connector, self.raw, cleanup)
         event.listen(connection.engine, "do_execute_no_params", self._send)
         return connection
@@ -239,7 +240,7 @@ class SnowflakeDriver(Driver):
     def reading(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
         """Snowflake has no read-only transaction, and no snapshot but Time Travel, so this begins none."""
         tables = {r.source for r in relations if isinstance(r.source, exp.Table)}
-        held = [table for table in tables if table in self._has_history]
+        held = [table for table in tables if self.history_days.get(table)]
         pins = self._pins(held) if held else {}
         self.snapshot_held = len(pins) == len(tables)
         with self.dialect.pinned(pins):
@@ -247,12 +248,13 @@ class SnowflakeDriver(Driver):
 
     def _pins(self, tables: Sequence[exp.Table]) -> dict[tuple[str, ...], str]:
         """A statement marks the moment, since the clock can differ slightly from the times of commits."""
-        if self.in_transaction():  # the past would lack its uncommitted rows
-            return {}
-        pins = dict.fromkeys(map(_folded, tables), f" AT (STATEMENT => {self.quote(self.last_query_id)})")
-        with suppress(CheckError), self.dialect.pinned(pins):  # hybrid and shared tables, among others, refuse
-            self.run(trees.union_all([trees.select([trees.number(1)], table, where=exp.false()) for table in tables]))
-            return pins
+        nothing = trees.union_all([trees.select([trees.number(1)], table, where=exp.false()) for table in tables])
+        with suppress(CheckError):  # hybrid tables, among others, refuse
+            if not self.in_transaction():  # the past would lack its uncommitted rows
+                pins = dict.fromkeys(map(_folded, tables), f" AT (STATEMENT => {self.quote(self.last_query_id)})")
+                with self.dialect.pinned(pins):
+                    self.run(nothing)
+                return pins
         return {}
 
     def in_transaction(self) -> bool:
@@ -273,8 +275,8 @@ class SnowflakeDriver(Driver):
             return None
         found = objects[name]
         source, is_table = trees.table(found["database_name"], found["schema_name"], name), found["kind"] != "VIEW"
-        if is_table and int(found["retention_time"] or 0) > 0:
-            self._has_history.add(source)
+        if is_table:
+            self.history_days[source] = int(found["retention_time"] or 0)
         self.snapshot_held = False  # it is too late for `reading` to hold this one
         types = {row["name"]: row["type"].partition(" COLLATE ") for row in self.columns(source)}
         columns = tuple(_column(own, declared, bool(collation)) for own, (declared, _, collation) in types.items())

@@ -14,6 +14,7 @@ import tomlkit
 from snowflake import connector
 from sqlalchemy import Engine, event, make_url
 from sqlglot import exp
+from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 
 from engines import Database
 from engines.snowflake import grammar
@@ -21,7 +22,7 @@ from engines.snowflake import grammar
 
 class Account:
     def __init__(self, url, cleanup):
-        self.url, self.emulated = url, url.query.get("connection_name") == "emulator"
+        self.url = url
         self.own = cleanup.enter_context(self.connect(timezone="UTC"))
         self.other = cleanup.enter_context(self.connect(timezone="Pacific/Auckland"))
 
@@ -48,7 +49,7 @@ class Snowflake(Database):
     name = "snowflake"
 
     def __init__(self, account, schema):
-        self.account, self.schemas = account, [schema]
+        self.account, self.schema, self.ran = account, schema, []
         self.url = account.url.set(database=f"{account.own.database}/{schema}")
         self.target = self.url.render_as_string(hide_password=False)
 
@@ -60,18 +61,28 @@ class Snowflake(Database):
 
     def native(self, statement):
         """Runs Snowflake's own SQL."""
-        return self.account.own.cursor().execute(statement).fetchall()
+        rows = self.account.own.cursor().execute(statement).fetchall()
+        self.ran.append(statement)
+        return rows
 
     def sql(self, statement):
         for tree in sqlglot.parse(statement, read="postgres"):
             rows = self.native(tree.transform(_as_snowflake_has_it).sql("snowflake"))
             if isinstance(tree, exp.Create) and tree.kind == "SCHEMA":  # which also made it the current one
-                self.schemas.append(tree.this.sql("snowflake"))
-                self.native(f"USE SCHEMA {self.schemas[0]}")
+                self.native(f"USE SCHEMA {self.schema}")
         return rows if isinstance(tree, exp.Query) else []
 
+    def schemas(self):
+        """The scratch schema, and those that the test or insitu made. No other is ever dropped."""
+        made = (sqlglot.parse_one(sql, read="snowflake").this for sql in self.ran if sql.startswith("CREATE SCHEMA"))
+        return {normalize_identifiers(own, dialect="snowflake").db for own in made}
+
+    def tables(self):
+        schemas, listed = self.schemas(), self.native("SHOW TERSE OBJECTS IN DATABASE")
+        return {name.lower() if name.isupper() else name for _, name, _, _, schema, *_ in listed if schema in schemas}
+
     def without_scratch_names(self, sql):
-        sql = sql.replace(self.schemas[0], "SCRATCH").replace(f'"{self.account.own.database}".', '"DB".')
+        sql = sql.replace(self.schema, "SCRATCH").replace(f'"{self.account.own.database}".', '"DB".')
         sql = re.sub(r"(?<=STATEMENT => ')[^']+", "QUERY-ID", sql)
         return re.sub(r"lookup_[0-9a-f]{8}", "lookup", sql)  # a digest of SQL that has the schema in it
 
@@ -102,13 +113,14 @@ def database(account, _):
     def note(connection, _cursor, statement, *_):
         if connection.dialect.name == "insitu" and connection.dialect.dbapi is connector:
             sent.append(statement)
+            db.ran.append(statement)
 
-    db.native(f"CREATE SCHEMA {db.schemas[0]}")
+    db.native(f"CREATE SCHEMA {db.schema}")
     event.listen(Engine, "after_cursor_execute", note)
     try:
         yield db
     finally:
         event.remove(Engine, "after_cursor_execute", note)
-        for schema in db.schemas:
-            db.native(f"DROP SCHEMA IF EXISTS {schema}")
+        for schema in db.schemas():
+            db.native(f"DROP SCHEMA IF EXISTS {exp.to_identifier(schema, quoted=True)}")
     assert not (found := {sql: own for sql in sent if (own := grammar.objections(sql))}), found

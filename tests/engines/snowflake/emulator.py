@@ -159,6 +159,10 @@ class Cursor(FakeSnowflakeCursor):
                 return _duck(f"timezone('UTC', {naive})" if zoned else naive, node.this)
             case exp.Cast() if node.to.is_type("timestampntz"):
                 node.set("to", exp.DataType.build("timestamp"))
+            case exp.RegexpReplace() if not node.args.get("position"):  # fakesnow would unescape the pattern again
+                return _duck("regexp_replace({}, {}, {}, 'g')", node.this, node.expression, node.args["replacement"])
+            case exp.ParseJSON() if node.args.get("safe"):
+                return _duck("CASE WHEN json_valid({0}) THEN {0} END", node.this)
             case exp.TemporaryProperty():  # DuckDB keeps temporary tables in a schema of their own
                 node.pop()
         return None

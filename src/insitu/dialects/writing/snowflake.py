@@ -23,7 +23,7 @@ class SnowflakeWriter(Writer):
     @contextmanager
     def preparing(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
         raw = self.driver.raw
-        if self.driver.in_transaction():
+        if self.driver.lent and self.driver.in_transaction():
             raise in_a_transaction()
         self.driver.settings["LOCK_TIMEOUT"] = str(math.ceil(wait))
         # A temporary table needs a schema, though no privilege on it. The source's comes last: it may be shared.
@@ -75,6 +75,8 @@ class SnowflakeWriter(Writer):
     def tables_read(self, source: Expr) -> set[str]:
         """The plan sees through views, other than secure ones."""
         with self.driver.dialect.pinned({}):
+            if source in self.driver.history_days:  # a stored table
+                return {self.sql(source)}
             named = super().tables_read(source)
             with suppress(CheckError):
                 plan = self.driver.listed(f"EXPLAIN USING TABULAR {self.sql(trees.select([exp.Star()], source))}")
