@@ -1,8 +1,23 @@
--- one scan of SCRATCH.T for 34 counts and aggregates
-SELECT COUNT(*), COUNT(CASE WHEN "N" IS NULL THEN 1 END), COUNT(CASE WHEN NOT "N" IS NULL THEN 1 END), COUNT(CASE WHEN "N" < 0 OR "N" > 9 THEN 1 END), COUNT(CASE WHEN "N" <= 0 THEN 1 END), COUNT(CASE WHEN NOT "N" IS NULL AND NOT "ID" IS NULL AND "N" < "ID" THEN 1 END), COUNT(CASE WHEN "N" IS NULL OR "ID" IS NULL THEN 1 END), COUNT(CASE WHEN "N" >= 9 THEN 1 END), COUNT(CASE WHEN "N" > 9 THEN 1 END), COUNT(CASE WHEN "N" <> 1 THEN 1 END), COUNT(CASE WHEN "N" = 1 THEN 1 END), COUNT(CASE WHEN NOT "N" IS NULL AND "lookup"."__column1" IS NULL THEN 1 END), MIN("N"), MAX("N"), COUNT(CASE WHEN "N" < 0 OR "N" >= 9 THEN 1 END), COUNT(CASE WHEN ("N" >= 0 AND "N" < 9) IS NULL THEN 1 END), COUNT(CASE WHEN NOT "N" IS NULL AND "N" < 0 THEN 1 END), COUNT(CASE WHEN ("N" IS NULL OR "N" >= 0) IS NULL THEN 1 END), SUM("PRICE"), COUNT(CASE WHEN "PRICE" IS NULL THEN 1 END), COUNT(CASE WHEN "X" < 0 OR "X" = CAST('NaN' AS FLOAT) THEN 1 END), COUNT(CASE WHEN "X" IS NULL THEN 1 END), COUNT(CASE WHEN NOT "S" IN ('a', 'b') THEN 1 END), COUNT(CASE WHEN "S" IS NULL THEN 1 END), COUNT(CASE WHEN "S" = 'c' THEN 1 END), COUNT(CASE WHEN NOT REGEXP_LIKE("S", '(.|\n)*(^[0-9A-Z_a-z]+\\.[0-9]$)(.|\n)*') THEN 1 END), COUNT(CASE WHEN LENGTH("S") < 1 OR LENGTH("S") > 3 THEN 1 END), MAX("TS"), COUNT(CASE WHEN "N" IS NULL OR "S" IS NULL THEN 1 END), COUNT(CASE WHEN "N" IS NULL AND "S" IS NULL THEN 1 END), COUNT(CASE WHEN NOT COALESCE("TS" >= TO_TIMESTAMP_TZ(DATE_PART(EPOCH_NANOSECOND, CAST("D" AS TIMESTAMP_NTZ)), 9), FALSE) THEN 1 END), COUNT(CASE WHEN NOT CASE WHEN "N" > 0 THEN NOT "PRICE" IS NULL END THEN 1 END), COUNT(CASE WHEN CASE WHEN "N" > 0 THEN NOT "PRICE" IS NULL END IS NULL THEN 1 END), SUM("PRICE" * "N") FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID') LEFT JOIN (SELECT DISTINCT "ID" AS "__column1" FROM "DB"."SCRATCH"."OTHER" AT (STATEMENT => 'QUERY-ID')) AS "lookup" ON "N" = "lookup"."__column1";
+-- one scan of SCRATCH.T for 50 counts and aggregates
+SELECT COUNT(*), COUNT(CASE WHEN "N" IS NULL THEN 1 END), COUNT(CASE WHEN NOT "N" IS NULL THEN 1 END), COUNT(CASE WHEN "N" < 0 OR "N" > 9 THEN 1 END), COUNT(CASE WHEN "N" <= 0 THEN 1 END), COUNT(CASE WHEN NOT "N" IS NULL AND NOT "ID" IS NULL AND "N" < "ID" THEN 1 END), COUNT(CASE WHEN "N" IS NULL OR "ID" IS NULL THEN 1 END), COUNT(CASE WHEN "N" >= 9 THEN 1 END), COUNT(CASE WHEN "N" > 9 THEN 1 END), COUNT(CASE WHEN "N" <> 1 THEN 1 END), COUNT(CASE WHEN "N" = 1 THEN 1 END), COUNT(CASE WHEN NOT "N" IS NULL AND "lookup"."__column1" IS NULL THEN 1 END), MIN("N"), MAX("N"), COUNT(CASE WHEN "N" < 0 OR "N" >= 9 THEN 1 END), COUNT(CASE WHEN ("N" >= 0 AND "N" < 9) IS NULL THEN 1 END), COUNT(CASE WHEN NOT "N" IS NULL AND "N" < 0 THEN 1 END), COUNT(CASE WHEN ("N" IS NULL OR "N" >= 0) IS NULL THEN 1 END), SUM("PRICE"), COUNT(CASE WHEN "PRICE" IS NULL THEN 1 END), STDDEV_SAMP(CAST("PRICE" AS DOUBLE)), COUNT(CASE WHEN NOT "PRICE" IS NULL AND (CAST("PRICE" AS DOUBLE) < "lookup"."__column1" OR CAST("PRICE" AS DOUBLE) > "lookup"."__column2") THEN 1 END), COUNT(CASE WHEN "X" < 0 OR "X" = CAST('NaN' AS FLOAT) THEN 1 END), COUNT(CASE WHEN "X" IS NULL THEN 1 END), COUNT(CASE WHEN NOT "X" IS NULL AND (ABS("X") >= CAST('inf' AS DOUBLE) OR NOT COALESCE((ABS(("X" - "lookup"."__column1")) / "lookup"."__column2") < 3.0, TRUE)) THEN 1 END), COUNT(CASE WHEN NOT "S" IN ('a', 'b') THEN 1 END), COUNT(CASE WHEN "S" IS NULL THEN 1 END), COUNT(CASE WHEN "S" = 'c' THEN 1 END), COUNT(CASE WHEN NOT REGEXP_LIKE("S", '(.|\n)*(^[0-9A-Z_a-z]+\\.[0-9]$)(.|\n)*') THEN 1 END), COUNT(CASE WHEN REGEXP_LIKE("S", '(.|\n)*([\t-\r ])(.|\n)*') THEN 1 END), COUNT(CASE WHEN NOT ("S" LIKE 'a!_%' ESCAPE '!') THEN 1 END), COUNT(CASE WHEN ("S" LIKE '%z') THEN 1 END), COUNT(CASE WHEN NOT REGEXP_LIKE("S", '(.|\n)*(^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$)(.|\n)*') THEN 1 END), COUNT(CASE WHEN NOT REGEXP_LIKE("S", '(.|\n)*(^([01]?[0-9]|2[0-3]):[0-5]?[0-9]$)(.|\n)*') THEN 1 END), COUNT(CASE WHEN NOT "S" IS NULL AND NOT CASE WHEN REGEXP_LIKE("S", '(.|\n)*(^[\t\n\r ]*(\\[[\t\n\r ]*|\\{[\t\n\r ]*"([] !#-,.-Z_-􏿿[^-]|\\\\["/bfnrt\\\\]|\\\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([] !#-,.-Z_-􏿿[^-]|\\\\["/bfnrt\\\\]|\\\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\\.[0-9]+)?([Ee][+-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\\[[\t\n\r ]*\\]|\\{[\t\n\r ]*\\})[\t\n\r ]*([]}][\t\n\r ]*)*(,[\t\n\r ]*("([] !#-,.-Z_-􏿿[^-]|\\\\["/bfnrt\\\\]|\\\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)?(\\[[\t\n\r ]*|\\{[\t\n\r ]*"([] !#-,.-Z_-􏿿[^-]|\\\\["/bfnrt\\\\]|\\\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([] !#-,.-Z_-􏿿[^-]|\\\\["/bfnrt\\\\]|\\\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\\.[0-9]+)?([Ee][+-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\\[[\t\n\r ]*\\]|\\{[\t\n\r ]*\\})[\t\n\r ]*([]}][\t\n\r ]*)*)*$)(.|\n)*') THEN NOT TRY_PARSE_JSON(REGEXP_REPLACE("S", '"([] !#-,.-Z_-􏿿[^-]|\\\\["/bfnrt\\\\]|\\\\u[0-9A-Fa-f]{4})*"|[+.0-9A-Z_a-z-]+', '""'), 'd') IS NULL ELSE FALSE END THEN 1 END), COUNT(CASE WHEN LENGTH("S") < 1 OR LENGTH("S") > 3 THEN 1 END), MAX("TS"), COUNT(CASE WHEN "N" IS NULL OR "S" IS NULL THEN 1 END), COUNT(CASE WHEN "N" IS NULL AND "S" IS NULL THEN 1 END), COUNT(CASE WHEN NOT COALESCE("TS" >= TO_TIMESTAMP_TZ(DATE_PART(EPOCH_NANOSECOND, CAST("D" AS TIMESTAMP_NTZ)), 9), FALSE) THEN 1 END), COUNT(CASE WHEN NOT CASE WHEN "N" > 0 THEN NOT "PRICE" IS NULL END THEN 1 END), COUNT(CASE WHEN CASE WHEN "N" > 0 THEN NOT "PRICE" IS NULL END IS NULL THEN 1 END), SUM("PRICE" * "N"), COUNT(CASE WHEN (NOT "PRICE" IS NULL OR NOT "N" IS NULL) AND ("PRICE" IS NULL OR "N" IS NULL OR "PRICE" <= "N") THEN 1 END), COUNT(CASE WHEN "PRICE" IS NULL AND "N" IS NULL THEN 1 END), COUNT(CASE WHEN (NOT "ID" IS NULL OR NOT "N" IS NULL) AND ("ID" IS NULL OR "N" IS NULL OR "ID" <> "N") THEN 1 END), COUNT(CASE WHEN "ID" IS NULL AND "N" IS NULL THEN 1 END), COUNT(CASE WHEN (NOT "ID" IS NULL OR NOT "N" IS NULL) AND NOT ("ID" IS DISTINCT FROM "N") THEN 1 END), COUNT(CASE WHEN (NOT "ID" IS NULL OR NOT "N" IS NULL) AND ("ID" IS NULL OR "N" IS NULL OR ("ID" + "N") <> 2) THEN 1 END), COUNT(CASE WHEN (NOT "N" IS NULL OR NOT "S" IS NULL) AND NOT COALESCE("N" = 1 AND ("S" IS NULL OR "S" = 'a'), FALSE) THEN 1 END) FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID') LEFT JOIN (SELECT DISTINCT "ID" AS "__column1" FROM "DB"."SCRATCH"."OTHER" AT (STATEMENT => 'QUERY-ID')) AS "lookup" ON "N" = "lookup"."__column1" LEFT JOIN (SELECT PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY CAST("PRICE" AS DOUBLE) NULLS LAST) - 1.5 * (PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY CAST("PRICE" AS DOUBLE) NULLS LAST) - PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY CAST("PRICE" AS DOUBLE) NULLS LAST)) AS "__column1", PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY CAST("PRICE" AS DOUBLE) NULLS LAST) + 1.5 * (PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY CAST("PRICE" AS DOUBLE) NULLS LAST) - PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY CAST("PRICE" AS DOUBLE) NULLS LAST)) AS "__column2" FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID')) AS "lookup" ON TRUE LEFT JOIN (SELECT AVG(CASE WHEN ABS("X") < CAST('inf' AS DOUBLE) THEN "X" END) AS "__column1", CASE WHEN MIN(CASE WHEN ABS("X") < CAST('inf' AS DOUBLE) THEN "X" END) < MAX(CASE WHEN ABS("X") < CAST('inf' AS DOUBLE) THEN "X" END) THEN STDDEV_SAMP(CASE WHEN ABS("X") < CAST('inf' AS DOUBLE) THEN "X" END) END AS "__column2" FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID')) AS "lookup" ON TRUE;
 
 -- one grouping of SCRATCH.T by N
-SELECT COUNT(CASE WHEN "__size0" > 1 THEN 1 END), SUM(CASE WHEN "__size0" > 1 THEN "__size0" END), COUNT(CASE WHEN "__size1" > 1 THEN 1 END), SUM(CASE WHEN "__size1" > 1 THEN "__size1" END) FROM (SELECT COUNT(CASE WHEN NOT "N" IS NULL THEN 1 END) AS "__size0", COUNT(CASE WHEN TRUE THEN 1 END) AS "__size1" FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID') GROUP BY "N" HAVING COUNT(CASE WHEN NOT "N" IS NULL THEN 1 END) > 1 OR COUNT(CASE WHEN TRUE THEN 1 END) > 1) AS "groups";
+SELECT COUNT(CASE WHEN "__size0" > 1 THEN 1 END), SUM(CASE WHEN "__size0" > 1 THEN "__size0" END), COUNT(CASE WHEN "__size0" > 0 THEN 1 END), SUM(CASE WHEN "__size0" > 0 THEN "__size0" END), COUNT(CASE WHEN "__size0" > 0 THEN 1 END), SUM(CASE WHEN "__size0" > 0 THEN "__size0" END), COUNT(CASE WHEN "__size1" > 1 THEN 1 END), SUM(CASE WHEN "__size1" > 1 THEN "__size1" END) FROM (SELECT COUNT(CASE WHEN NOT "N" IS NULL THEN 1 END) AS "__size0", COUNT(CASE WHEN TRUE THEN 1 END) AS "__size1" FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID') GROUP BY "N" HAVING COUNT(CASE WHEN NOT "N" IS NULL THEN 1 END) > 1 OR COUNT(CASE WHEN NOT "N" IS NULL THEN 1 END) > 0 OR COUNT(CASE WHEN NOT "N" IS NULL THEN 1 END) > 0 OR COUNT(CASE WHEN TRUE THEN 1 END) > 1) AS "groups";
+
+-- one scan of SCRATCH.T for 3 counts and aggregates
+SELECT COUNT(*), COUNT(CASE WHEN NOT "N" IS NULL AND NOT "__window1" IS NULL AND "N" < "__window1" THEN 1 END), COUNT(CASE WHEN NOT "N" IS NULL AND NOT "__window2" IS NULL AND "N" >= "__window2" THEN 1 END) FROM (SELECT "T".*, LAG("N") OVER (PARTITION BY NOT "N" IS NULL ORDER BY "ID" NULLS LAST, "N" NULLS LAST) AS "__window1", LAG("N") OVER (PARTITION BY NOT "N" IS NULL ORDER BY "ID" NULLS LAST, "N" DESC NULLS LAST) AS "__window2" FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID')) AS "T";
+
+-- the distinct values of N
+SELECT "__value", "__listed", COUNT(CASE WHEN "__listed" = 0 THEN 1 END) OVER () FROM (SELECT "__value", "__count", CASE WHEN "__value" IN (1, 2) THEN 1 ELSE 0 END AS "__listed" FROM (SELECT "N" AS "__value", COUNT(*) AS "__count" FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID') WHERE NOT "N" IS NULL GROUP BY "N") AS "groups") AS "tally" WHERE "__value" = 1 OR "__listed" = 0 ORDER BY "__value" = 1 DESC NULLS LAST, "__value" NULLS LAST LIMIT 21;
+
+-- the commonest values of N
+SELECT "__value", "__count", "__listed" FROM (SELECT "__value", "__count", CASE WHEN "__value" = 1 THEN 1 ELSE 0 END AS "__listed" FROM (SELECT "N" AS "__value", COUNT(*) AS "__count" FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID') WHERE NOT "N" IS NULL GROUP BY "N") AS "groups") AS "tally" ORDER BY "__count" DESC NULLS LAST, "__listed" DESC NULLS LAST, "__value" NULLS LAST LIMIT 1001;
+
+-- one scan of SCRATCH.T for 5 counts and aggregates, apart because they need all values in one place
+SELECT COUNT(*), PERCENTILE_DISC(0.49999999999999) WITHIN GROUP (ORDER BY "PRICE" NULLS LAST), PERCENTILE_DISC(0.50000000000001) WITHIN GROUP (ORDER BY "PRICE" NULLS LAST), PERCENTILE_DISC(0.24999999999999) WITHIN GROUP (ORDER BY "PRICE" NULLS LAST), PERCENTILE_DISC(0.74999999999999) WITHIN GROUP (ORDER BY "PRICE" NULLS LAST) FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID');
+
+-- a histogram of PRICE
+SELECT "bin", COUNT(*) FROM (SELECT CASE WHEN "PRICE" < 5 THEN CASE WHEN "PRICE" < 0 THEN 0 ELSE 1 END ELSE CASE WHEN "PRICE" <= 10 THEN 2 ELSE 3 END END AS "bin" FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID') WHERE NOT "PRICE" IS NULL) AS "bins" GROUP BY "bin";
 
 -- one grouped scan of SCRATCH.T for 2 counts and aggregates
 SELECT "N", COUNT(*), COUNT(CASE WHEN "S" IS NULL THEN 1 END) FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID') GROUP BY "N" LIMIT 1001;
@@ -15,6 +30,12 @@ SELECT COUNT(*) FROM "DB"."SCRATCH"."OTHER" AT (STATEMENT => 'QUERY-ID');
 
 -- joins SCRATCH.OTHER by key
 SELECT COUNT(*), COUNT(CASE WHEN "difference" = 'missing' THEN 1 END), COUNT(CASE WHEN "difference" = 'extra' THEN 1 END), COUNT(CASE WHEN "difference" = 'changed' THEN 1 END) FROM (SELECT COALESCE("ours"."__column0", "theirs"."__column0") AS "ID", CASE WHEN "ours"."__column7" IS NULL THEN 'missing' WHEN "theirs"."__column7" IS NULL THEN 'extra' WHEN "ours"."__column1" IS DISTINCT FROM "theirs"."__column1" OR "ours"."__column2" IS DISTINCT FROM "theirs"."__column2" OR "ours"."__column3" IS DISTINCT FROM "theirs"."__column3" OR "ours"."__column4" IS DISTINCT FROM "theirs"."__column4" OR "ours"."__column5" IS DISTINCT FROM "theirs"."__column5" OR "ours"."__column6" IS DISTINCT FROM "theirs"."__column6" THEN 'changed' END AS "difference" FROM (SELECT "ID" AS "__column0", "N" AS "__column1", "PRICE" AS "__column2", "X" AS "__column3", "S" AS "__column4", "D" AS "__column5", "TS" AS "__column6", 1 AS "__column7" FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID')) AS "ours" FULL JOIN (SELECT "ID" AS "__column0", "N" AS "__column1", "PRICE" AS "__column2", "X" AS "__column3", "S" AS "__column4", "D" AS "__column5", "TS" AS "__column6", 1 AS "__column7" FROM "DB"."SCRATCH"."OTHER" AT (STATEMENT => 'QUERY-ID')) AS "theirs" ON "ours"."__column0" = "theirs"."__column0") AS "pairs";
+
+-- one scan of query for 1 counts and aggregates
+SELECT COUNT(*) FROM (SELECT id FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID') AS "T" WHERE n < 0) AS "query";
+
+-- compares the rows of two queries
+SELECT SUM("__count"), SUM(CASE WHEN "surplus" > 0 THEN "surplus" END), SUM(CASE WHEN "surplus" < 0 THEN "surplus" END) FROM (SELECT "__column0", SUM("__sign") AS "surplus", COUNT(*) AS "__count" FROM (SELECT "ID" AS "__column0", 1 AS "__sign" FROM (SELECT id FROM "DB"."SCRATCH"."T" AT (STATEMENT => 'QUERY-ID') AS "T") AS "query" UNION ALL SELECT "ID" AS "__column0", -1 AS "__sign" FROM (SELECT id FROM "DB"."SCRATCH".other AT (STATEMENT => 'QUERY-ID')) AS "query") AS "both_sides" GROUP BY "__column0") AS "groups";
 
 -- n.not_null
 SELECT "ID", "N" FROM "DB"."SCRATCH"."T" WHERE "N" IS NULL;
@@ -55,8 +76,20 @@ SELECT "ID", "N" FROM "DB"."SCRATCH"."T" WHERE "N" < 0 OR "N" >= 9;
 -- any
 SELECT "ID", "N" FROM "DB"."SCRATCH"."T" WHERE NOT "N" IS NULL AND "N" < 0;
 
+-- n.increasing
+SELECT "ID", "N" FROM (SELECT "T".*, LAG("N") OVER (PARTITION BY NOT "N" IS NULL ORDER BY "ID" NULLS LAST, "N" NULLS LAST) AS "__window1" FROM "DB"."SCRATCH"."T") AS "T" WHERE NOT "N" IS NULL AND NOT "__window1" IS NULL AND "N" < "__window1";
+
+-- n.decreasing
+SELECT "ID", "N" FROM (SELECT "T".*, LAG("N") OVER (PARTITION BY NOT "N" IS NULL ORDER BY "ID" NULLS LAST, "N" DESC NULLS LAST) AS "__window1" FROM "DB"."SCRATCH"."T") AS "T" WHERE NOT "N" IS NULL AND NOT "__window1" IS NULL AND "N" >= "__window1";
+
+-- price.no_outliers
+SELECT "ID", "PRICE" FROM "DB"."SCRATCH"."T" LEFT JOIN (SELECT PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY CAST("PRICE" AS DOUBLE) NULLS LAST) - 1.5 * (PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY CAST("PRICE" AS DOUBLE) NULLS LAST) - PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY CAST("PRICE" AS DOUBLE) NULLS LAST)) AS "__column1", PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY CAST("PRICE" AS DOUBLE) NULLS LAST) + 1.5 * (PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY CAST("PRICE" AS DOUBLE) NULLS LAST) - PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY CAST("PRICE" AS DOUBLE) NULLS LAST)) AS "__column2" FROM "DB"."SCRATCH"."T") AS "lookup" ON TRUE WHERE NOT "PRICE" IS NULL AND (CAST("PRICE" AS DOUBLE) < "lookup"."__column1" OR CAST("PRICE" AS DOUBLE) > "lookup"."__column2");
+
 -- x.at_least
 SELECT "ID", "X" FROM "DB"."SCRATCH"."T" WHERE "X" < 0 OR "X" = CAST('NaN' AS FLOAT);
+
+-- x.z_score
+SELECT "ID", "X" FROM "DB"."SCRATCH"."T" LEFT JOIN (SELECT AVG(CASE WHEN ABS("X") < CAST('inf' AS DOUBLE) THEN "X" END) AS "__column1", CASE WHEN MIN(CASE WHEN ABS("X") < CAST('inf' AS DOUBLE) THEN "X" END) < MAX(CASE WHEN ABS("X") < CAST('inf' AS DOUBLE) THEN "X" END) THEN STDDEV_SAMP(CASE WHEN ABS("X") < CAST('inf' AS DOUBLE) THEN "X" END) END AS "__column2" FROM "DB"."SCRATCH"."T") AS "lookup" ON TRUE WHERE NOT "X" IS NULL AND (ABS("X") >= CAST('inf' AS DOUBLE) OR NOT COALESCE((ABS(("X" - "lookup"."__column1")) / "lookup"."__column2") < 3.0, TRUE));
 
 -- s.in
 SELECT "ID", "S" FROM "DB"."SCRATCH"."T" WHERE NOT "S" IN ('a', 'b');
@@ -66,6 +99,24 @@ SELECT "ID", "S" FROM "DB"."SCRATCH"."T" WHERE "S" = 'c';
 
 -- s.matches
 SELECT "ID", "S" FROM "DB"."SCRATCH"."T" WHERE NOT REGEXP_LIKE("S", '(.|\n)*(^[0-9A-Z_a-z]+\\.[0-9]$)(.|\n)*');
+
+-- s.not_matches
+SELECT "ID", "S" FROM "DB"."SCRATCH"."T" WHERE REGEXP_LIKE("S", '(.|\n)*([\t-\r ])(.|\n)*');
+
+-- s.like
+SELECT "ID", "S" FROM "DB"."SCRATCH"."T" WHERE NOT ("S" LIKE 'a!_%' ESCAPE '!');
+
+-- s.not_like
+SELECT "ID", "S" FROM "DB"."SCRATCH"."T" WHERE ("S" LIKE '%z');
+
+-- s.format
+SELECT "ID", "S" FROM "DB"."SCRATCH"."T" WHERE NOT REGEXP_LIKE("S", '(.|\n)*(^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$)(.|\n)*');
+
+-- s.strftime
+SELECT "ID", "S" FROM "DB"."SCRATCH"."T" WHERE NOT REGEXP_LIKE("S", '(.|\n)*(^([01]?[0-9]|2[0-3]):[0-5]?[0-9]$)(.|\n)*');
+
+-- s.json
+SELECT "ID", "S" FROM "DB"."SCRATCH"."T" WHERE NOT "S" IS NULL AND NOT CASE WHEN REGEXP_LIKE("S", '(.|\n)*(^[\t\n\r ]*(\\[[\t\n\r ]*|\\{[\t\n\r ]*"([] !#-,.-Z_-􏿿[^-]|\\\\["/bfnrt\\\\]|\\\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([] !#-,.-Z_-􏿿[^-]|\\\\["/bfnrt\\\\]|\\\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\\.[0-9]+)?([Ee][+-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\\[[\t\n\r ]*\\]|\\{[\t\n\r ]*\\})[\t\n\r ]*([]}][\t\n\r ]*)*(,[\t\n\r ]*("([] !#-,.-Z_-􏿿[^-]|\\\\["/bfnrt\\\\]|\\\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)?(\\[[\t\n\r ]*|\\{[\t\n\r ]*"([] !#-,.-Z_-􏿿[^-]|\\\\["/bfnrt\\\\]|\\\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([] !#-,.-Z_-􏿿[^-]|\\\\["/bfnrt\\\\]|\\\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\\.[0-9]+)?([Ee][+-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\\[[\t\n\r ]*\\]|\\{[\t\n\r ]*\\})[\t\n\r ]*([]}][\t\n\r ]*)*)*$)(.|\n)*') THEN NOT TRY_PARSE_JSON(REGEXP_REPLACE("S", '"([] !#-,.-Z_-􏿿[^-]|\\\\["/bfnrt\\\\]|\\\\u[0-9A-Fa-f]{4})*"|[+.0-9A-Z_a-z-]+', '""'), 'd') IS NULL ELSE FALSE END;
 
 -- s.length
 SELECT "ID", "S" FROM "DB"."SCRATCH"."T" WHERE LENGTH("S") < 1 OR LENGTH("S") > 3;
@@ -90,3 +141,24 @@ SELECT "ID", "N", "PRICE" FROM "DB"."SCRATCH"."T" WHERE NOT CASE WHEN "N" > 0 TH
 
 -- reconcile
 SELECT * FROM (SELECT COALESCE("ours"."__column0", "theirs"."__column0") AS "ID", CASE WHEN "ours"."__column7" IS NULL THEN 'missing' WHEN "theirs"."__column7" IS NULL THEN 'extra' WHEN "ours"."__column1" IS DISTINCT FROM "theirs"."__column1" OR "ours"."__column2" IS DISTINCT FROM "theirs"."__column2" OR "ours"."__column3" IS DISTINCT FROM "theirs"."__column3" OR "ours"."__column4" IS DISTINCT FROM "theirs"."__column4" OR "ours"."__column5" IS DISTINCT FROM "theirs"."__column5" OR "ours"."__column6" IS DISTINCT FROM "theirs"."__column6" THEN 'changed' END AS "difference" FROM (SELECT "ID" AS "__column0", "N" AS "__column1", "PRICE" AS "__column2", "X" AS "__column3", "S" AS "__column4", "D" AS "__column5", "TS" AS "__column6", 1 AS "__column7" FROM "DB"."SCRATCH"."T") AS "ours" FULL JOIN (SELECT "ID" AS "__column0", "N" AS "__column1", "PRICE" AS "__column2", "X" AS "__column3", "S" AS "__column4", "D" AS "__column5", "TS" AS "__column6", 1 AS "__column7" FROM "DB"."SCRATCH"."OTHER") AS "theirs" ON "ours"."__column0" = "theirs"."__column0") AS "pairs" WHERE NOT "difference" IS NULL;
+
+-- price+n.exceeds
+SELECT "ID", "PRICE", "N" FROM "DB"."SCRATCH"."T" WHERE (NOT "PRICE" IS NULL OR NOT "N" IS NULL) AND ("PRICE" IS NULL OR "N" IS NULL OR "PRICE" <= "N");
+
+-- id+n.all_equal
+SELECT "ID", "N" FROM "DB"."SCRATCH"."T" WHERE (NOT "ID" IS NULL OR NOT "N" IS NULL) AND ("ID" IS NULL OR "N" IS NULL OR "ID" <> "N");
+
+-- id+n.all_different
+SELECT "ID", "N" FROM "DB"."SCRATCH"."T" WHERE (NOT "ID" IS NULL OR NOT "N" IS NULL) AND NOT ("ID" IS DISTINCT FROM "N");
+
+-- id+n.row_sum
+SELECT "ID", "N" FROM "DB"."SCRATCH"."T" WHERE (NOT "ID" IS NULL OR NOT "N" IS NULL) AND ("ID" IS NULL OR "N" IS NULL OR ("ID" + "N") <> 2);
+
+-- n+s.combination_in
+SELECT "ID", "N", "S" FROM "DB"."SCRATCH"."T" WHERE (NOT "N" IS NULL OR NOT "S" IS NULL) AND NOT COALESCE("N" = 1 AND ("S" IS NULL OR "S" = 'a'), FALSE);
+
+-- no_rows
+SELECT id FROM "DB"."SCRATCH"."T" AS "T" WHERE n < 0;
+
+-- query_equals
+SELECT "__column0" AS "ID", "surplus" FROM (SELECT "__column0", SUM("__sign") AS "surplus", COUNT(*) AS "__count" FROM (SELECT "ID" AS "__column0", 1 AS "__sign" FROM (SELECT id FROM "DB"."SCRATCH"."T" AS "T") AS "query" UNION ALL SELECT "ID" AS "__column0", -1 AS "__sign" FROM (SELECT id FROM "DB"."SCRATCH".other) AS "query") AS "both_sides" GROUP BY "__column0") AS "groups" WHERE "surplus" > 0 OR "surplus" < 0;
