@@ -24,8 +24,6 @@ class ColumnChecks:
         """Each value is one of these."""
     def not_in(self, values: Any, *more: Any, **options: Any) -> Check:
         """No value is one of these."""
-    def required(self, **options: Any) -> Check:
-        """The table has this column."""
     def data_type(self, type: Any, **options: Any) -> Check:
         """Each value is of this type, however it is stored: `3.0` and the text `3` are integers, and `3.5` is not."""
     def same_as(self, value: Any, **options: Any) -> Check:
@@ -70,7 +68,7 @@ class ColumnChecks:
         """No row has a value."""
     def complete(self, **options: Any) -> Check:
         """Every row has a value in each of these columns; by default, in all of the table's."""
-    def null_rate(self, max_rate: Any, **options: Any) -> Check:
+    def null_rate(self, max_rate: Any = ..., **options: Any) -> Check:
         """The share of rows with no value is at most this. It is 0 when there are no rows."""
     def unique(self, ignore: Any = ..., **options: Any) -> Check:
         """No value, or combination of values, repeats. Every copy fails. In rows that are kept, NULLs are equal."""
@@ -129,8 +127,6 @@ def in_(column: Any, values: Any, **options: Any) -> Check:
     """Each value is one of these."""
 def not_in(column: Any, values: Any, **options: Any) -> Check:
     """No value is one of these."""
-def required(column: Any, **options: Any) -> Check:
-    """The table has this column."""
 def data_type(column: Any, type: Any, **options: Any) -> Check:
     """Each value is of this type, however it is stored: `3.0` and the text `3` are integers, and `3.5` is not."""
 def same_as(column: Any, value: Any, **options: Any) -> Check:
@@ -181,7 +177,7 @@ def null(column: Any, **options: Any) -> Check:
     """No row has a value."""
 def complete(columns: Any = ..., *more: Any, **options: Any) -> Check:
     """Every row has a value in each of these columns; by default, in all of the table's."""
-def null_rate(column: Any, max_rate: Any, **options: Any) -> Check:
+def null_rate(column: Any, max_rate: Any = ..., **options: Any) -> Check:
     """The share of rows with no value is at most this. It is 0 when there are no rows."""
 def unique(columns: Any, *more: Any, ignore: Any = ..., **options: Any) -> Check:
     """No value, or combination of values, repeats. Every copy fails. In rows that are kept, NULLs are equal."""
