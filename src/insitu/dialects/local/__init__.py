@@ -30,6 +30,7 @@ class LocalDriver(DuckDBDriver):
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         self._layouts: list[Layout] = []
         self._versions: dict[Path, tuple[int, int] | None] = {}
+        self._files = cache(self._file_relation)  # it takes a scan, and a file that changes ends the run anyway
         self._frame: Any = None
         self._cleanup, self._asides = cleanup, list[LocalDriver]()
         self._in_database = isinstance(target, URL | Engine | Connection) or hasattr(target, "interrupt")
@@ -57,7 +58,7 @@ class LocalDriver(DuckDBDriver):
             with suppress(CheckError):  # raw.json may also be a table in a schema
                 if self._in_database:
                     return super().relation(table)
-            return self._file_relation(table, file_format)
+            return self._files(table, file_format)
         if not self._in_database:
             raise SuiteError(f"{table!r} is not {_FORMATS}, and no database URL was given")
         return super().relation(table)

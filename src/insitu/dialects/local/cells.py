@@ -96,8 +96,11 @@ def _sizes(spelling: Spelling, cell: Expr) -> list[Expr]:
         return [trees.call("BOOL_OR", too_wide), exp.Null()]
     if spelling.kind is not Kind.DECIMAL:
         return [exp.Null(), exp.Null()]
-    parts = (trees.call("SPLIT_PART", plain, trees.text("."), trees.number(n)) for n in (1, 2))
-    return [trees.call("MAX", trees.call("STRLEN", part)) for part in parts]
+    length = trees.call("STRLEN", plain)
+    point = trees.call("NULLIF", trees.call("STRPOS", plain, trees.text(".")), trees.number(0))
+    after = trees.call("COALESCE", exp.Sub(this=length, expression=point), trees.number(0))
+    before = trees.call("COALESCE", exp.Sub(this=point, expression=trees.number(1)), length)
+    return [trees.call("MAX", before), trees.call("MAX", after)]
 
 
 def _type_name(spelling: Spelling, whole: int, scale: int) -> str | None:
