@@ -66,3 +66,13 @@ def test_plan_shows_the_statements_that_a_run_sends_and_why(db, cli, tmp_path):
     run = insitu.validate(suite, db.target)
     assert "key bitmap: (dense)" in shown
     assert all(statement.reason in shown for statement in run.statements)
+
+
+@pytest.mark.engines("duckdb")
+def test_finding_duplicates_spills_to_disk_when_memory_is_short(db):
+    db.sql("CREATE TABLE t AS SELECT n AS id, md5(CAST(greatest(n, 1) AS text)) AS x FROM range(2000000) AS numbers(n)")
+    db.release()
+    run = insitu.validate(
+        insitu.Suite("keys", [col("x").unique()], table="t"), f"{db.target}?memory_limit=90MB&threads=2"
+    )
+    assert run.results[0].unexpected_count == 2

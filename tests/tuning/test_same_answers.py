@@ -1,6 +1,7 @@
 """Every rewrite, forced on small and awkward tables, against the plain plan."""
 
 from collections import Counter
+from uuid import UUID
 
 import pytest
 from hypothesis import example, given, settings
@@ -86,10 +87,10 @@ def test_every_width_of_integer(db, both_ways, type_name, low, high):
 
 
 @settings(max_examples=15)
-@given(rows=rows_of(TEXTS, FLOATS, ["1.0", "1.00", "2", None], [1, 2, None]))
+@given(rows=rows_of(TEXTS, FLOATS, ["1.0", "1.00", "2", None], [1, 2, None], [None, UUID(int=1), UUID(int=2**127)]))
 def test_other_keys(db, both_ways, rows):
-    fill(db, "x text, y double precision, z numeric, n integer", rows)
-    keys = ["x", "y", "z", "xy", "xz", "xn"]
+    fill(db, "x text, y double precision, z numeric, n integer, u uuid", rows)
+    keys = ["x", "y", "z", "u", "xy", "xz", "xn", "un"]
     run = both_ways(*(insitu.unique(*key) for key in keys), where="id <> 2")
     assert used(run, "key hashes") == (db.name == "postgres")
 

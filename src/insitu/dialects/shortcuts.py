@@ -72,9 +72,8 @@ class PostgresShortcuts(Shortcuts):
         return super().among(value, rows)
 
     def hash(self, values: Sequence[Expr], kinds: Sequence[Kind]) -> Expr | None:
-        if list(kinds) == [Kind.TEXT]:
-            own = trees.call("HASHTEXTEXTENDED", values[0], trees.number(0))
-            return trees.call("COALESCE", own, trees.number(0))
+        if len(values) == 1 and (own := {Kind.TEXT: "HASHTEXTEXTENDED", Kind.UUID: "UUID_HASH_EXTENDED"}.get(kinds[0])):
+            return trees.call("COALESCE", trees.call(own, values[0], trees.number(0)), trees.number(0))
         return trees.call("HASH_RECORD_EXTENDED", trees.call("ROW", *values), trees.number(0))
 
     def is_listed(self, text: Expr, listed: Expr, source: Expr) -> Expr | None:

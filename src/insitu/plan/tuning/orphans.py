@@ -27,5 +27,6 @@ def anti_join(measure: Measure, head: Head) -> Asking[Any] | None:
         return None
     every_parent = trees.subquery(exp.Select(**{**parents.args, "distinct": None}), join.this.alias)
     orphan = trees.not_(exp.Exists(this=trees.select([trees.number(1)], every_parent, where=on)))
-    rows = measure.rows.narrowed(trees.and_(*others, orphan))
-    return instead(replace(measure, rows=rows, test=None, reason="anti-join: only rows with no parent are counted"))
+    # The other terms stay out of WHERE, where they could make the child look the smaller side of the join.
+    reason = "anti-join: only rows with no parent are counted"
+    return instead(replace(measure, rows=measure.rows.narrowed(orphan), test=trees.and_(*others), reason=reason))
