@@ -84,10 +84,11 @@ def test_gzip(write, contents):
         (("a,b\n" + "x,y\n" * 50_000 + "x,é\n").encode("cp1252"), "is not UTF-8"),
         ("a,b\n1,2\n".encode("utf-16"), "is not UTF-8"),
         ("", "is empty"),
+        ("\t\t\n", "is empty"),
         ("1,Ann\n2,Bob\n", "has no header"),
         ("id,n\n1,5\n2,6\nTotal,11\n\n", "data.csv:4: the last row holds totals"),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_a_broken_file_is_refused_with_its_cause(write, result, content, message):
     with pytest.raises(insitu.DatabaseError, match=message):
@@ -104,6 +105,10 @@ def test_one_column_may_hold_other_separators(write, contents):
 
 def test_a_company_called_total_is_data(write, contents):
     assert contents(write("company,n\nShell,1\nTotal,2\n"))[1] == [["Shell", 1], ["Total", 2]]
+
+
+def test_commas_in_every_row_do_not_outweigh_semicolons(write, contents):
+    assert contents(write("Name, first;Price, EUR\nA, b;2,5\n"))[1] == [["A, b", Decimal("2.5")]]
 
 
 def test_unnamed_and_repeated_columns_are_numbered(write, contents):

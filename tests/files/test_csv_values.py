@@ -113,6 +113,9 @@ def test_stray_text_among_dates_is_not_compared_as_text(column, failing):
         x.median(min=0),
         x.increasing(order_by="id"),
         insitu.expect("x + 1 > 0"),
+        insitu.expect("x IN (5, 7)"),
+        insitu.expect(lambda t: t.x > 0),
+        insitu.expect(lambda t: t.x.abs() * 2 > t.id),
     ],
 )
 def test_a_check_that_cannot_count_stray_text_names_its_line(column, result, check):
@@ -156,4 +159,9 @@ def test_codes_keep_their_zeros_and_still_have_a_range(column, failing):
 def test_a_column_with_no_values_takes_any_check(column, failing, cells):
     for check in (x.between(0, 1), x.at_least("2024-01-01"), x.in_(True), x.matches("a"), x.at_most(col("id"))):
         assert failing(check, column(*cells), result_format="COMPLETE") == []
-    assert len(failing(insitu.expect("x > 0"), column(*cells))) == len(cells)
+    for condition in ("x > 0", lambda t: t.x > 0):
+        assert len(failing(insitu.expect(condition), column(*cells))) == len(cells)
+
+
+def test_times_of_day_are_not_compared_as_text(column, failing):
+    assert failing(x.at_most("11:00"), column("9:00:00", "12:30", "late")) == [1, 2]

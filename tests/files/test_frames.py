@@ -57,6 +57,10 @@ def test_each_segment_and_reference_has_its_own_rows(result, write):
     assert found.unexpected_index_query == "df.filter(items=[1], axis=0)"
 
 
+def test_a_subclass_is_a_dataframe(result):
+    assert result(x.at_least(0), type("Ours", (pd.DataFrame,), {})({"x": [-1]})).unexpected_count == 1
+
+
 def test_column_names_need_not_be_text_or_distinct(contents):
     df = pd.DataFrame([[1, 2, 3, 4]], columns=[0, ("a", "b"), "n", "N"])
     assert list(contents(df)[0]) == ["0", "('a', 'b')", "n (3)", "N (4)"]

@@ -40,7 +40,8 @@ def driver_for(target: Any) -> tuple[type[Driver], Any]:
     elif target is None or isinstance(target, str | os.PathLike):
         known_by = "file"
     else:
-        known_by = type(target).__module__.partition(".")[0]
+        packages = [own.__module__.partition(".")[0] for own in type(target).__mro__]  # a DataFrame has subclasses
+        known_by = next(filter(_MODULES.__contains__, packages), packages[0])
     if known_by not in _MODULES:
         raise SuiteError(f"insitu cannot validate {known_by!r} data{did_you_mean(known_by, _MODULES)}")
     return import_module(f"{__name__}.{_MODULES[known_by]}").DRIVER, target

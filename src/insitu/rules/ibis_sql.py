@@ -32,7 +32,7 @@ def expression(written: Any, scope: "Scope", *, aggregate: bool) -> Expr:
     if not callable(written):
         raise CheckError(f"expected SQL or an Ibis function of the table, not {written!r}")
     with _user_code():
-        table, value = _applied(written, scope)
+        table, value = _applied_to_readings(written, scope, scope.columns)
         if not isinstance(value, ibis.expr.types.Value):
             raise CheckError(f"the function must return an Ibis column or scalar, not {type(value).__name__}")
         select = _compile(table.aggregate(value=value) if aggregate else table.select(value=value), scope.dialect)
@@ -50,10 +50,23 @@ def expression(written: Any, scope: "Scope", *, aggregate: bool) -> Expr:
     return lifted
 
 
-def _applied(written: Any, scope: "Scope") -> tuple[Any, Any]:
+def _applied_to_readings(written: Any, scope: "Scope", columns: dict[str, Column]) -> tuple[Any, Any]:
+    """A file's column is text if it has a stray value, or no values. If text will not do, it is what it mostly is."""
+    try:
+        return _applied(written, scope, columns)
+    except (TypeError, AttributeError, ibis.common.annotations.ValidationError) as error:
+        texts = [name for name, column in columns.items() if column.kind is Kind.TEXT]
+        blamed = [name for name in texts if f"{name}:string" in str(error)] or texts
+        usual = {name: own.column for name in blamed for own in scope.relation.readings(name)[::-1] if own.usual}
+        if not usual:
+            raise
+        return _applied_to_readings(written, scope, columns | usual)
+
+
+def _applied(written: Any, scope: "Scope", columns: dict[str, Column]) -> tuple[Any, Any]:
     """The table as the function saw it, and its answer. `t.amount` also finds a column that was folded to AMOUNT."""
     apply = written.resolve if isinstance(written, ibis.Deferred) else written
-    types = {name: _ibis_type(column, scope.dialect) for name, column in scope.columns.items()}
+    types = {name: _ibis_type(column, scope.dialect) for name, column in columns.items()}
     lowered = {name.lower() if name.isupper() and name.lower() not in types else name: types[name] for name in types}
     if lowered != types:
         with suppress(AttributeError, ibis.common.exceptions.IbisTypeError):

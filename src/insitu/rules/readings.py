@@ -62,15 +62,17 @@ def to_pair(x: "Field", y: "Field") -> tuple["Field", "Field"]:
 
 def in_sql(x: "Field", column: exp.Column) -> exp.Expr:
     """What stands for a column in a user's SQL, going by what is done with it there."""
-    parent, read = column.parent, x
+    parent, used = column.parent, x
     while isinstance(parent, exp.Paren) and parent.parent:
         parent = parent.parent
-    if isinstance(parent, _SPELLS):
-        read = of_kind(x, [Kind.TEXT])
+    constants = [own.to_py() for own in (parent or column).iter_expressions() if isinstance(own, exp.Literal)]
+    if isinstance(parent, exp.EQ | exp.NEQ | exp.In) and constants:
+        used = to_match(x, constants, strict=True)
+    elif isinstance(parent, _SPELLS):
+        used = of_kind(x, [Kind.TEXT])
     elif isinstance(parent, _ORDERS + _COMPUTES):
-        constants = [own.to_py() for own in parent.iter_expressions() if isinstance(own, exp.Literal)]
-        read = to_order(x, constants if isinstance(parent, _ORDERS) else (), strict=True)
-    return x.stored if read is x else read.value
+        used = to_order(x, constants if isinstance(parent, _ORDERS) else (), strict=True)
+    return x.stored if used is x else used.value
 
 
 def comparable(one: Kind, other: Kind) -> bool:

@@ -45,8 +45,13 @@ class LocalDriver(DuckDBDriver):
             from insitu.dialects.local.frames import to_arrow
 
             self._frame, self.default_table = target, _FRAME
-            self._table, self._loose = to_arrow(target)
-            raw.register(_FRAME, self._table)
+            try:
+                self._table, self._loose = to_arrow(target)
+                raw.register(_FRAME, self._table)
+            except InsituError:
+                raise
+            except Exception as error:  # each library has errors of its own
+                raise DatabaseError(f"cannot read the DataFrame: {type(error).__name__}: {first_line(error)}") from None
         return super().connect(raw, cleanup)
 
     def relation(self, table: str | Expr) -> Relation:
@@ -64,8 +69,8 @@ class LocalDriver(DuckDBDriver):
         return super().relation(table)
 
     def _file_relation(self, name: str, file_format: str) -> Relation:
-        path = Path(name).expanduser().absolute()
-        if not path.is_file() and not (file_format == "parquet" and glob.glob(str(path), recursive=True)):  # noqa: PTH207
+        path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111  (Path's own raises on an unknown user)
+        if not os.path.isfile(path) and not (file_format == "parquet" and glob.glob(str(path), recursive=True)):  # noqa: PTH113, PTH207
             raise CheckError(f"there is no file {path}")
         self._versions.setdefault(path, _version(path))
         driver = self._aside() if self.fragile else self

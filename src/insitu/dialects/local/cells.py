@@ -143,5 +143,5 @@ def text_readings(run: Run, source: Expr, name: str, spellings: Sequence[Spellin
         )
 
 
-def _family(spelling: Spelling) -> tuple[bool, bool]:
-    return spelling.kind.is_number, spelling.kind.is_moment
+def _family(spelling: Spelling) -> Kind:
+    return Kind.DECIMAL if spelling.kind.is_number else Kind.DATE if spelling.kind.is_moment else spelling.kind

@@ -42,7 +42,7 @@ class _Source:
 def csv_relation(driver: Driver, label: str, layout: Layout) -> Relation:
     names = distinct_names(layout.header)
     source, spellings = _Source(layout, names), AMONG_SEMICOLONS if layout.separator == ";" else SPELLINGS
-    named = max(n for n, name in enumerate(layout.header, 1) if name.strip())
+    named = max((n for n, name in enumerate(layout.header, 1) if name.strip()), default=len(names))
     says_total = trees.call("REGEXP_FULL_MATCH", trees.column(names[0]), trees.text(TOTAL))
     tests = (exp.true(), _any_value(names), _any_value(names[named:]), says_total)
 

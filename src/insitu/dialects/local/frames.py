@@ -56,7 +56,7 @@ def _typed(series: Any) -> Any:
     with suppress(pa.ArrowException, OverflowError):
         array = pa.array(series, from_pandas=True)
         inner = getattr(array.type, "value_type", array.type)
-        if not isinstance(inner, pa.ExtensionType):  # as periods and intervals are
+        if not isinstance(inner, pa.ExtensionType | pa.Decimal256Type):  # periods and intervals are extensions
             return array.cast(pa.float32()) if array.type == pa.float16() else array
     return None
 

@@ -17,7 +17,7 @@ from insitu.model import CheckError
 
 MAX_LINE_BYTES = 2_000_000  # DuckDB's own limit
 TOTAL = r"(?i) *(grand )?(totals?|sum):? *"
-_SEPARATORS = ",;\t|"
+_SEPARATORS = "\t;|,"  # a comma is the likeliest to be in every row by chance, so it loses a tie
 _HEAD_ROWS = 50
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,/:\s-]*")
 
@@ -62,7 +62,7 @@ class Layout:
 def find_layout(path: Path) -> Layout:
     """By the separator under which most of the first rows are as wide as the header."""
     heads = {mark: [row for _, row in islice(_rows(path, mark), _HEAD_ROWS)] for mark in _SEPARATORS}
-    if not any(map(_filled, heads[","])):
+    if not all(any(map(_filled, head)) for head in heads.values()):
         raise CheckError(f"{path} is empty: it has no header")
     layouts = [Layout(path, mark, at := _header_position(head), head[at]) for mark, head in heads.items()]
 
@@ -70,7 +70,7 @@ def find_layout(path: Path) -> Layout:
         width, rows = len(layout.header), heads[layout.separator][layout.skip :]
         return width > 1, sum(len(row) == width for row in rows), -layout.skip, _in_words(layout.header)
 
-    best = max(layouts, key=lambda layout: (*fit(layout), len(layout.header)))
+    best = max(layouts, key=fit)
     if _NUMBER.fullmatch(best.header[0]) and not all(map(_NUMBER.fullmatch, best.header)):
         raise CheckError(f"{path} has no header: its first row starts with a number. Add a row of column names")
     return best

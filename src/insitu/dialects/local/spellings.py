@@ -104,6 +104,7 @@ SPELLINGS = (
     Spelling("a date and time", Kind.TIMESTAMPTZ, f"{_ISO}{_TIME}{_ZONE}"),
     # With nanoseconds, which a cast cuts off, or with a zone on only some values.
     Spelling("a date and time", Kind.TIMESTAMPTZ, rf"{_ISO}{_TIME}\d{{0,3}}{_ZONE}?", _in_utc, on_request=True),
+    Spelling("a time of day", Kind.TIME, r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,6})?)?", on_request=True),
     *_dates(rf"\d{{4}}[./]{_MONTH}[./]{_DAY}", ["%Y %m %d"]),
     *_dates(rf"{_DAY}\.{_MONTH}\.\d{{4}}", ["%d %m %Y"]),
     *_dates(rf"{_DAY}[/-]{_MONTH}[/-]\d{{4}}", ["%d %m %Y"], (_WHICH_FIRST, "day")),
