@@ -1,14 +1,13 @@
 """Publishing while processes die, other publishers race, and writers change what it reads."""
 
 import multiprocessing
-import os
 import signal
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from itertools import count
 
 import pytest
-from sqlalchemy import Engine, create_engine, event
+from publish.statements import after_each_statement, publish_and_die
+from sqlalchemy import create_engine
 
 import insitu
 from insitu import DatabaseError, SuiteError, col
@@ -18,37 +17,10 @@ pytestmark = pytest.mark.engines("postgres", "duckdb")
 POSITIVE = insitu.expect("positive", "x >= 0", on_fail="drop")
 
 
-@contextmanager
-def after_each_statement(act):
-    def listener(connection, cursor, statement, *_):
-        act(statement)
-
-    event.listen(Engine, "after_cursor_execute", listener)
-    try:
-        yield
-    finally:
-        event.remove(Engine, "after_cursor_execute", listener)
-
-
-def writes(statement):
-    return statement.startswith(("CREATE", "ALTER", "INSERT", "DELETE", "DROP", "LOCK", "COMMIT"))
-
-
-def publish_in_a_process(url, die_at=None, **options):
-    """Dies after that many statements that write or lock. The others leave nothing to undo."""
-    seen = count(1)
-    with after_each_statement(
-        lambda sql: writes(sql) and next(seen) == die_at and os.kill(os.getpid(), signal.SIGKILL)
-    ):
-        insitu.publish(insitu.Suite("test", [POSITIVE]), url, to="clean", quarantine="rejects", **options)
-
-
 @pytest.fixture(scope="module")
 def processes():
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(
-        ["insitu", "insitu.dialects.duckdb", "insitu.dialects.postgres", "psycopg", "pytest"]
-    )
+    context.set_forkserver_preload(["insitu", "insitu.dialects.duckdb", "insitu.dialects.postgres", "psycopg"])
     return context
 
 
@@ -64,7 +36,7 @@ def test_killed_at_each_statement(db, values, tables, processes, mode):
     )
     states = []
     for die_at in count(1):
-        process = processes.Process(target=publish_in_a_process, args=(db.target, die_at), kwargs=options)
+        process = processes.Process(target=publish_and_die, args=([POSITIVE], db.target, die_at), kwargs=options)
         process.start()
         process.join()
         states.append((values("clean"), tables()))
@@ -108,7 +80,17 @@ def test_processes_take_turns_at_a_file(db, values, processes):
     db.column("integer", [1, -1])
     db.release()
     options = {"table": "t", "mode": "append"}
-    racing = [processes.Process(target=publish_in_a_process, args=(db.target,), kwargs=options) for _ in range(4)]
+    racing = [
+        processes.Process(
+            target=publish_and_die,
+            args=(
+                [POSITIVE],
+                db.target,
+            ),
+            kwargs=options,
+        )
+        for _ in range(4)
+    ]
     for process in racing:
         process.start()
     for process in racing:
@@ -128,7 +110,7 @@ def test_writers_and_readers_meanwhile(db, publish, values, table):
 
         def meddle(statement):
             n = next(turns)
-            other.execute(f"""BEGIN; INSERT INTO t VALUES ({n}, {n}), ({n}, -1); UPDATE t SET x = x + 1 WHERE x >= 0;
+            other.execute(f"""BEGIN; UPDATE t SET x = {n} WHERE x >= 0; INSERT INTO t VALUES ({n}, {n}), ({n}, -1);
                 DELETE FROM parent; INSERT INTO parent SELECT x FROM t WHERE x >= 0; COMMIT""")
             seen.append(other.execute("SELECT count(*) FROM clean").fetchall()[0][0])
 

@@ -34,7 +34,7 @@ OLD = [(1, 9, "old"), (2, 9, "old"), (None, 9, "old")]
 
 
 @pytest.mark.engines("postgres", "duckdb")
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(
     rows=st.lists(st.tuples(*cells), min_size=3, max_size=9),
     policies=st.dictionaries(

@@ -17,7 +17,7 @@ def test_append_keeps_what_is_there(db, publish, values):
     assert values("clean") == [1, 1]
 
 
-@pytest.mark.parametrize("where", ["day = 2", "T.DAY = :day", "day IN (SELECT 2)", lambda t: t.day == 2])
+@pytest.mark.parametrize("where", ["day = 2", "T.DAY = :day", "day IN (SELECT 2)", col("day").between(2, 2)])
 def test_replace_touches_only_its_slice(db, publish, values, where):
     db.table("t", "day integer, x integer", [(1, 10), (2, 20), (2, -1), (None, 30)])
     db.table("clean", 'x integer, "Day" integer', [(1, 1), (2, 2), (3, None)])
@@ -27,7 +27,7 @@ def test_replace_touches_only_its_slice(db, publish, values, where):
 
 
 @pytest.mark.parametrize("mode", ["replace", "append"])
-@pytest.mark.parametrize("where", ["nowhere = 1", "random() < 0.5", "row_number() OVER (ORDER BY x) > 100"])
+@pytest.mark.parametrize("where", ["nowhere = 1", "random() < 0.5", col("x").unique()])
 def test_a_where_that_names_no_slice_is_refused(db, publish, values, where, mode):
     db.sql("CREATE TABLE t AS SELECT x FROM generate_series(1, 500) g (x)")
     db.table("clean", "x bigint", [(7,)])

@@ -296,7 +296,7 @@ class PostgresDriver(Driver):
             return DatabaseError("the table is locked by another session", transient=True)
         if state.startswith(("57", "40", "25P")):  # cancelled, in conflict, or in a transaction that has failed
             return DatabaseError(message, transient=not state.startswith("25P"))
-        about_the_statement = state.startswith(("42", "0A", "25", "3F", "53", "54", "55"))
+        about_the_statement = state.startswith(("42", "0A", "23", "25", "3F", "53", "54", "55"))
         if state.startswith("P0") and not self.reveal_values:
             return CheckError("a function raised an error (message withheld)")
         return CheckError(message if about_the_statement else self.without_values(message))

@@ -18,7 +18,7 @@ from insitu.publishing.order import Order
 from insitu.publishing.outputs import locate, refuse_overlap
 from insitu.publishing.quarantine import Quarantine
 from insitu.publishing.steps import StepFailed
-from insitu.publishing.target import Target
+from insitu.publishing.target import Target, slice_of
 from insitu.rules import Scope
 from insitu.rules.definition import show_test
 
@@ -104,12 +104,9 @@ class Publisher:
 
     def _bind(self) -> Scope:
         scope, checks = bind_suite(self.session, self.request)
-        if scope.conditions and scope.rows.where is None:  # it could not be bound, and no check need block for that
-            try:
-                for condition in scope.conditions:
-                    scope.aside().test(condition)
-            except CheckError as error:
-                raise SuiteError(f"in the run's where: {error}") from None
+        slice_of(
+            scope, scope.relation
+        )  # a wrong where only makes each check an error, and a check that warns would not block
         for bound in checks:
             policy(bound, self.order.on_fail)
         return scope

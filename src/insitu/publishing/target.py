@@ -29,7 +29,9 @@ class Target:
         """Within `session.reading()`. Refuses whatever the catalog alone shows to be wrong."""
         own = scope.relation.columns
         pairs = _pairs(own, place, writer) if place.relation else [(column, column) for column in own]
-        where = None if append or not scope.conditions else _slice(scope, place.relation or scope.relation)
+        where = slice_of(scope, place.relation) if place.relation and not append else None
+        if next(needs_of([where]), None) is not None:
+            raise SuiteError("where names the slice to replace, so write its test of another table as a subquery")
         return cls(session, writer, place, pairs, append, where)
 
     def would_empty(self, incoming: int) -> bool:
@@ -54,6 +56,11 @@ class Target:
                 raise SuiteError(f"{what}, which cannot hold it: {error.cause}") from None
             if changed:
                 raise SuiteError(f"{what}, which would change {changed:,} of its values")
+        if self.where is not None and any(own.type != theirs.type for own, theirs in self.pairs):
+            converted = trees.subquery(self._converted(rows), "converted")
+            every, inside = count(self.session, converted, [None, self.where], "place the new rows in the slice")
+            if inside != every:
+                raise SuiteError(f"where means something else in {self.place.label}, whose columns have other types")
 
     def created(self, rows: exp.Select) -> "Target":
         if self.place.relation:
@@ -63,16 +70,21 @@ class Target:
             return replace(self, place=self.writer.create(self.place, empty))
 
     def write(self, rows: exp.Select) -> None:
-        values = [
-            trees.column(own.name) if own.type == theirs.type else trees.cast(trees.column(own.name), theirs.type)
-            for own, theirs in self.pairs
-        ]
-        query, names = trees.select(values, trees.subquery(rows, "new")), [theirs.name for _, theirs in self.pairs]
+        query, names = self._converted(rows), [theirs.name for _, theirs in self.pairs]
         with step(self.session, query, f"write {self.place.label}"):
             if self.append:
                 self.writer.insert(self.place.table, names, query)
             else:
                 self.writer.replace(self.place.table, self.where, names, query)
+
+    def _converted(self, rows: exp.Select) -> exp.Select:
+        values = []
+        for own, theirs in self.pairs:
+            value = trees.column(own.name)
+            values.append(
+                trees.alias(value if own.type == theirs.type else trees.cast(value, theirs.type), theirs.name)
+            )
+        return trees.select(values, trees.subquery(rows, "new"))
 
 
 def _pairs(candidate: Sequence[Column], place: Place, writer: Writer) -> list[tuple[Column, Column]]:
@@ -93,14 +105,15 @@ def _conversion(own: Column, theirs: Column, place: Place) -> str:
     return f"{own.name} is {own.type} in the candidate and {theirs.type} in {place.label}"
 
 
-def _slice(scope: Scope, target: Relation) -> Expr:
-    """The run's `where`, bound to the target's own columns, under the candidate's name."""
-    rows = replace(scope.rows, relation=replace(target, name=scope.relation.name), where=None)
-    there = Scope(scope.catalog, rows, scope.now, scope.parameters)
+def slice_of(scope: Scope, relation: Relation) -> Expr | None:
+    """The run's `where`, bound to the columns of the candidate or the target, under the candidate's name."""
+    if not scope.conditions:
+        return None
+    rows = replace(scope.rows, relation=replace(relation, name=scope.relation.name), where=None)
     try:
-        where = trees.and_(*map(there.test, scope.conditions))
+        where = trees.and_(*map(Scope(scope.catalog, rows, scope.now, scope.parameters).test, scope.conditions))
     except CheckError as error:
-        raise SuiteError(f"where must also pick the slice of {target.label} to replace: {error}") from None
-    if next(needs_of([where]), None) is not None or where.find(exp.Rand, exp.Randn, exp.Uuid):
-        raise SuiteError("where picks the slice to replace, so it cannot depend on chance or on neighbouring rows")
+        raise SuiteError(f"where does not apply to {relation.label}: {error}") from None
+    if where.find(exp.Rand, exp.Randn, exp.Uuid) or any(isinstance(need, exp.Window) for need in needs_of([where])):
+        raise SuiteError("where names a slice, so it cannot depend on chance or on other rows: publish a query instead")
     return where
