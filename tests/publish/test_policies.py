@@ -96,7 +96,7 @@ def test_a_group_that_dropping_leaves_too_small_blocks(db, publish):
     assert publish(POSITIVE, insitu.group_row_count("shop", min=2, on_fail="fail"), on_fail="drop").status == "failed"
 
 
-@pytest.mark.parametrize("broken", [col("nowhere").not_null(), insitu.expect("cast", "CAST(x AS integer) > 0")])
+@pytest.mark.parametrize("broken", [col("nowhere").not_null(), insitu.metric("sum(CAST(x AS integer))", min=0)])
 @pytest.mark.parametrize(("policy", "left"), [("fail", ["old"]), ("drop", ["old"]), ("warn", ["1", "a"])])
 def test_a_check_with_no_answer_blocks_unless_it_only_warns(db, publish, values, broken, policy, left):
     db.column("text", ["1", "a", None])

@@ -60,7 +60,8 @@ def publish(
     """Judges a table, query or file, and writes the rows that may pass to the table `to`, in the same database.
 
     `on_fail` is for the checks that state none. With a `where`, replace touches only that slice. Failing data raises
-    nothing: the status is "failed" and the target is as it was. So it is after a SuiteError or a DatabaseError.
+    nothing: the status is "failed" and the target is as it was. A wrong call raises SuiteError, and a database
+    that cannot be read or written raises DatabaseError.
     """
     request = make_request(suite, target, options)
     for name, table in {"to": to, "quarantine": to if quarantine is None else quarantine}.items():

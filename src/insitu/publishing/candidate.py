@@ -14,10 +14,11 @@ from insitu.model import Result, RunRecord, SuiteError
 from insitu.plan import Bound
 from insitu.publishing.steps import count, step
 from insitu.rules import Rows
+from insitu.rules.rows import needs_of
 
 ROW = "__insitu_row"
 
-_MAY_VARY = (exp.Anonymous, exp.Rand, exp.Randn, exp.Uuid, exp.Select, exp.Window)
+_MAY_VARY = (exp.Anonymous, exp.Select)  # a function that sqlglot does not know may be volatile
 
 
 @dataclass(frozen=True)
@@ -30,24 +31,27 @@ class Candidate:
     @classmethod
     def freeze(cls, session: Session, writer: Writer, rows: Rows) -> "Candidate":
         """A stored table is held by the snapshot. Anything else is evaluated once, into a stage."""
-        original, columns = rows.relation, [*_columns(rows.relation), *rows.relation.texts]
-        row_id = None if rows.where and rows.where.find(*_MAY_VARY) else writer.row_id(original)
+        original = rows.relation
+        may_vary = rows.where and (rows.where.find(*_MAY_VARY) or any(needs_of([rows.where])))
+        row_id = None if may_vary else writer.row_id(original)
         if row_id is not None:
-            numbered = trees.select([*columns, trees.alias(row_id, ROW)], original.source)
-        else:
-            sliced = trees.subquery(rows.select(columns), "sliced")
-            query = trees.select([*columns, trees.alias(writer.row_number(), ROW)], sliced)
-            with step(session, query, f"stage {original.label}"):
-                numbered = trees.select([exp.Star()], writer.stage(query))
-        candidate = cls(session, original, replace(rows, relation=_as(original, numbered)), staged=row_id is None)
-        if candidate.staged and rows.where:
-            (every,) = count(session, candidate.numbered.relation.source, [None], "count the staged rows")
-            if every != candidate.size():
-                raise SuiteError("where must pick the same rows each time it is asked: move it into the table's query")
+            numbered = trees.select([*_columns(original), trees.alias(row_id, ROW)], original.source)
+            return cls(session, original, replace(rows, relation=_standing_in(original, numbered)), staged=False)
+        sliced = trees.subquery(rows.select([*_columns(original), *original.texts]), "sliced")
+        query = trees.select([exp.Star(), trees.alias(writer.row_number(), ROW)], sliced)
+        with step(session, query, f"stage {original.label}"):
+            stage = _standing_in(original, trees.select([exp.Star()], writer.stage(query)))
+        candidate = cls(session, original, replace(rows, relation=stage), staged=True)
+        if rows.where and [candidate.size()] != count(session, stage.source, [None], "count the staged rows"):
+            raise SuiteError("where must pick the same rows each time it is asked: publish a query instead")
         return candidate
 
+    @property
+    def columns(self) -> list[Expr]:
+        return _columns(self.original)
+
     def select(self, columns: Sequence[Expr] | None = None, where: Expr | None = None) -> exp.Select:
-        return self.numbered.select(columns or _columns(self.original), where=where)
+        return self.numbered.select(columns or self.columns, where=where)
 
     def size(self) -> int:
         return count(self.session, trees.subquery(self.select(), "candidate"), [None], "count the candidate")[0]
@@ -55,17 +59,18 @@ class Candidate:
     def judge(self, request: Request) -> tuple[RunRecord, list[Bound]]:
         if not self.staged:
             return run_suite(self.session, request)
-        columns = [*_columns(self.original), *self.original.texts]
-        stage = _as(self.original, trees.select(columns, self.numbered.relation.source))
         # The stage will be gone when anyone runs a failing-rows query.
-        staged, real = map(
-            self.session.main.dialect.sql, (stage.source, self.original.with_texts or self.original.source)
-        )
+        stage, sql = self._part(None), self.numbered.dialect.sql
+        staged, real = sql(stage.source), sql(self.original.with_texts or self.original.source)
         return self._judge(request, stage, lambda query: query.replace(staged, real))
 
-    def judge_part(self, request: Request, rows: exp.Select) -> RunRecord:
+    def judge_part(self, request: Request, where: Expr | None) -> RunRecord:
         """Some of the candidate's rows. No query could find them afterwards."""
-        return self._judge(request, _as(self.original, rows.select(*self.original.texts)), lambda query: None)[0]
+        return self._judge(request, self._part(where), lambda query: None)[0]
+
+    def _part(self, where: Expr | None) -> Relation:
+        columns = [*self.columns, *self.original.texts]
+        return _standing_in(self.original, trees.select(columns, self.numbered.relation.source, where=where))
 
     def _judge(
         self, request: Request, relation: Relation, reworded: Callable[[str], str | None]
@@ -84,6 +89,6 @@ def _columns(relation: Relation) -> list[Expr]:
     return [trees.column(column.name) for column in relation.columns]
 
 
-def _as(original: Relation, query: Expr) -> Relation:
+def _standing_in(original: Relation, query: Expr) -> Relation:
     source = trees.subquery(query, original.name)
     return replace(original, source=source, is_table=False, with_texts=None, copy_of=original)

@@ -52,21 +52,20 @@ def decide(candidate: Candidate, writer: Writer, request: Request, default: Poli
         if marked != results[name].unexpected_count:
             results[name] = _unsteady(results[name], marked)
 
-    rows, survivors = candidate.size() if run.row_count is None else run.row_count, marks.passing(dropping)
-    # History describes whole candidates, so only fixed bounds are judged again.
-    holding = [b for b in checks if b.rule is not None and results[b.name].status in (Status.PASSED, Status.SKIPPED)]
-    again = [b.check for b in holding if _may_stop_holding(b, results[b.name])]
+    rows, remaining = candidate.size() if run.row_count is None else run.row_count, marks.passing(dropping)
+    again = tuple(bound.check for bound in checks if _may_stop_holding(bound, results[bound.name]))
     if dropped and again and not any(map(_blocks, results.values())):
         remark = f"judged on the {rows - dropped:,} rows that remain after dropping {dropped:,}"
-        for late in candidate.judge_part(
-            replace(request, suite=replace(request.suite, checks=tuple(again)), history=None), survivors
-        ):
+        # History describes whole candidates, so only fixed bounds are judged again.
+        second = replace(request, suite=replace(request.suite, checks=again), history=None)
+        for late in candidate.judge_part(second, remaining):
             if not late.success:
                 early, diagnostics = results[late.name], (*late.diagnostics, remark)
                 results[late.name] = replace(late, step=early.step, on_fail=early.on_fail, diagnostics=diagnostics)
 
     run = replace(run, results=tuple(results.values()), row_count=rows)
     blocked = _reason([result for result in run.results if _blocks(result)])
+    survivors = candidate.select(where=remaining)
     return Decision(run, checks, marks, survivors, rejecting, rows, failed, dropped, rejected, blocked)
 
 
@@ -79,6 +78,8 @@ def _blocks(result: Result) -> bool:
 
 def _may_stop_holding(bound: Bound, result: Result) -> bool:
     """Whether dropping other rows could make it fail: a metric, or a least size that every group must have."""
+    if bound.rule is None or result.status not in (Status.PASSED, Status.SKIPPED):  # skipped: no history yet
+        return False
     if isinstance(bound.rule, GroupRule):
         return bound.rule.sizes[0] > 1 and result.on_fail is Policy.FAIL
     return bound.fails is None and not isinstance(bound.rule, Verdict)

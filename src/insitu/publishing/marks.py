@@ -39,12 +39,12 @@ class Marks:
             return [0] * len(groups)
         return count(self.candidate.session, self.table, list(map(self._any, groups)), "count the failing rows")
 
-    def passing(self, checks: Collection[str]) -> exp.Select:
-        """The candidate's rows that failed none of these checks."""
+    def passing(self, checks: Collection[str]) -> Expr | None:
+        """True of the candidate's rows that failed none of these checks. None if that is all of them."""
         if not self.flags.keys() & set(checks):
-            return self.candidate.select()
+            return None
         marked = trees.select([trees.number(1)], self.table, where=trees.and_(self._same_row, self._any(checks)))
-        return self.candidate.select(where=exp.Not(this=exp.Exists(this=marked)))
+        return exp.Not(this=exp.Exists(this=marked))
 
     def failing(self, checks: Collection[str], columns: Sequence[Expr]) -> exp.Select:
         """The rows that failed any of these checks. `columns` may hold `reasons`."""

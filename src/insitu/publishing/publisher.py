@@ -3,6 +3,10 @@
 import json
 from dataclasses import replace
 from datetime import UTC, datetime
+from os.path import isfile
+from time import perf_counter
+
+from sqlglot import exp
 
 from insitu.dialects.writing import Outputs
 from insitu.dialects.writing.writer import WAIT_SECONDS
@@ -39,15 +43,19 @@ class Publisher:
         self.judged: tuple[RunRecord, list[Bound]] | None = None  # kept for when writing then fails
 
     def publish(self) -> tuple[PublishRecord, RunRecord]:
+        started = perf_counter()
         for remaining in reversed(range(_ATTEMPTS)):
             with self.session.reading():
                 outputs = locate(self.writer, self.order)
                 ledger = self._ledger(outputs)
                 if earlier := ledger and ledger.recall(outputs.target):  # first, since the source may be gone by now
                     return earlier
-                bind_suite(self.session, self.request)
+                self._find_reads()
             try:
-                return self._attempt(outputs)
+                done, run = self._attempt(outputs)
+                return done, run if done.repeated else replace(
+                    run, statements=tuple(self.session.statements), seconds=perf_counter() - started
+                )
             except (DatabaseError, CheckError) as error:
                 if not remaining or self.session.stopped or not self._worth_repeating(error, outputs):
                     raise
@@ -57,7 +65,7 @@ class Publisher:
         session, writer, order = self.session, self.writer, self.order
         self.judged, reads = None, list(session.main.relations.values())
         with writer.preparing(None if order.dry_run else outputs, reads, self.request.timeout or WAIT_SECONDS):
-            session.main.relations.clear()  # what was found before the locks may have changed
+            self._forget_tables()  # they may have changed before the locks were taken
             with session.reading():
                 if locate(writer, order) != outputs:
                     raise _Overtaken
@@ -102,11 +110,29 @@ class Publisher:
                     ledger.write(done, decision.run, time)
         return done, decision.run
 
+    def _find_reads(self) -> None:
+        """Binds once ahead of the transaction, so that it can hold every relation from its start."""
+        try:
+            bind_suite(self.session, self.request)
+        except CheckError:
+            if isinstance(self._table, str) and isfile(self._table):  # noqa: PTH113 (Path raises on a long query)
+                engine = self.session.main.dialect.name
+                raise SuiteError(
+                    f"{self._table} is a file, which {engine} cannot read, and no row travels through the client: "
+                    "load it into a table first"
+                ) from None
+            raise
+
+    def _forget_tables(self) -> None:
+        """What is known of a file is kept, since it took a scan and a file that changes ends the run."""
+        known = self.session.main.relations
+        for name, relation in list(known.items()):
+            if relation.copy_of or any(table.db for table in relation.source.find_all(exp.Table)):
+                del known[name]
+
     def _bind(self) -> Scope:
         scope, checks = bind_suite(self.session, self.request)
-        slice_of(
-            scope, scope.relation
-        )  # a wrong where only makes each check an error, and a check that warns would not block
+        slice_of(scope, scope.relation)  # else a wrong where would only be an error of each check, which may just warn
         for bound in checks:
             policy(bound, self.order.on_fail)
         return scope
@@ -114,7 +140,7 @@ class Publisher:
     def _worth_repeating(self, error: Exception, outputs: Outputs) -> bool:
         if isinstance(error, DatabaseError) and error.transient:
             return isinstance(error, _Overtaken)
-        self.session.main.relations.clear()
+        self._forget_tables()
         with self.session.reading():
             if locate(self.writer, self.order) != outputs:
                 return True

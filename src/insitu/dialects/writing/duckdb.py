@@ -66,7 +66,11 @@ class DuckDBWriter(Writer):
     def changing(self, outputs: Outputs) -> Iterator[None]:
         yield
         self.drop_stages()
-        self.driver.run("COMMIT")
+        try:
+            self.driver.run("COMMIT")
+        except DatabaseError as error:
+            if not error.transient:  # a file that changes is noticed after a statement, and this one has taken effect
+                raise
 
     def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
         wanted = [part.lower() for part in qualifiers]
