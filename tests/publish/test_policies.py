@@ -88,7 +88,7 @@ def test_a_metric_must_also_hold_for_the_rows_that_remain(db, publish, policy, s
     done = publish(POSITIVE, insitu.row_count(min=3, on_fail=policy), on_fail="drop")
     late = done.run["row_count"]
     assert (done.status, late.status, late.observed_value, late.step) == (status, "failed", 2, 2)
-    assert "2 rows that remain" in late.diagnostics[0]
+    assert "remain after dropping 1 of 3" in late.diagnostics[0]
 
 
 def test_a_group_that_dropping_leaves_too_small_blocks(db, publish):

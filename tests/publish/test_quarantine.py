@@ -101,6 +101,15 @@ def test_columns_may_come_go_and_change_type(db, publish):
     ]
 
 
+@pytest.mark.engines("postgres")
+def test_a_column_that_forbids_null_may_go_too(db, publish, values):
+    db.sql("CREATE DOMAIN code AS varchar(3) NOT NULL")
+    db.table("t", "x integer, y code", [(-1, "a")])
+    publish(DROP, quarantine="rejects")
+    publish(DROP, quarantine="rejects", table="SELECT x FROM t", to="other")
+    assert values("rejects", "y") == ["a", None]
+
+
 def test_rows_stay_until_their_targets_retention(db, publish, values):
     db.column("integer", [1, -1])
     for run_id, to in (("old", "clean"), ("others", "other")):

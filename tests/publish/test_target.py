@@ -1,5 +1,7 @@
 """What a publication may do to its target, and what it refuses."""
 
+from uuid import uuid4
+
 import pytest
 
 import insitu
@@ -210,6 +212,7 @@ def test_rows_that_refer_to_the_target_are_never_lost(db, publish, values, actio
     [
         ({"to": ""}, "to is a table's name"),
         ({"to": "a.b.c.d"}, "not a table name"),
+        ({"to": "clean.csv"}, "looks like a file"),
         ({"mode": "apend"}, "did you mean 'append'"),
         ({"on_fail": "quarantine"}, "on_fail is warn or drop or fail"),
         ({"allow_empty": "false"}, "True or False"),
@@ -223,3 +226,41 @@ def test_rows_that_refer_to_the_target_are_never_lost(db, publish, values, actio
 def test_a_wrong_argument_is_named(db, publish, options, message):
     with pytest.raises(SuiteError, match=message):
         publish(**options)
+
+
+@pytest.mark.engines("postgres")
+def test_a_slice_that_the_statistics_have_not_seen_is_not_joined_row_by_row(db, publish):
+    db.sql("""CREATE TABLE t WITH (autovacuum_enabled = off) AS SELECT 1 AS day, x FROM generate_series(1, 999) x;
+        ANALYZE t; INSERT INTO t SELECT 2, x FROM generate_series(-99, 999) x""")
+    plans = []
+    with db.connect("-c session_preload_libraries=auto_explain -c auto_explain.log_min_duration=0") as own:
+        own.execute("SET auto_explain.log_level = notice")
+        own.add_notice_handler(lambda notice: plans.append(notice.message_primary))
+        publish(POSITIVE, where="day = 2", target=own)
+    (plan,) = [plan for plan in plans if "Insert on clean" in plan]
+    assert "Anti Join" in plan
+    assert "Nested Loop" not in plan
+
+
+@pytest.mark.engines("postgres")
+def test_a_role_with_only_the_documented_privileges(db, publish, values):
+    db.column("integer", [1, -1])
+    publish(POSITIVE, quarantine="rejects")
+    role = f"publisher_{uuid4().hex}"
+    db.sql(f"""CREATE ROLE {role}; GRANT USAGE ON SCHEMA public TO {role}; GRANT SELECT ON t TO {role};
+        GRANT SELECT, INSERT, DELETE ON clean TO {role}; GRANT SELECT, INSERT ON rejects, _insitu_ledger TO {role}""")
+    try:
+        with db.connect(f"-c role={role}") as own:
+            for _ in range(2):  # the second shows that the grants survived the first
+                assert publish(POSITIVE, quarantine="rejects", target=own).status == "published"
+    finally:
+        db.sql(f"DROP OWNED BY {role}; DROP ROLE {role}")
+    assert values("rejects") == [-1] * 3
+
+
+def test_a_slice_must_mean_the_same_in_the_targets_types(db, publish, values):
+    db.column("text", ["10"])
+    db.table("clean", "id integer, x integer", [(0, 1)])
+    with pytest.raises(SuiteError, match="means something else"):
+        publish(where="x < '2'")
+    assert values("clean") == [1]

@@ -55,7 +55,7 @@ def decide(candidate: Candidate, writer: Writer, request: Request, default: Poli
     rows, remaining = candidate.size() if run.row_count is None else run.row_count, marks.passing(dropping)
     again = tuple(bound.check for bound in checks if _may_stop_holding(bound, results[bound.name]))
     if dropped and again and not any(map(_blocks, results.values())):
-        remark = f"judged on the {rows - dropped:,} rows that remain after dropping {dropped:,}"
+        remark = f"judged on the rows that remain after dropping {dropped:,} of {rows:,}"
         # History describes whole candidates, so only fixed bounds are judged again.
         second = replace(request, suite=replace(request.suite, checks=again), history=None)
         for late in candidate.judge_part(second, remaining):

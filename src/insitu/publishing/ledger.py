@@ -8,7 +8,7 @@ from typing import Any
 from insitu.dialects import trees
 from insitu.dialects.writing import Place, Writer
 from insitu.execute import Session
-from insitu.model import Kind, Result, RunRecord, SuiteError
+from insitu.model import Kind, Result, ResultFormat, RunRecord, SuiteError
 from insitu.model.publication import PublishRecord, PublishStatus
 from insitu.publishing.steps import definition, equal, step
 
@@ -78,7 +78,9 @@ class Ledger:
             self.writer.delete(self.place.table, where)
 
     def write(self, done: PublishRecord, run: RunRecord, time: datetime) -> None:
-        saved = self.runs.write(replace(run, results=tuple(map(_without_rows, run.results)), statements=()))
+        if run.result_format.row_limit:
+            run = replace(run, results=tuple(map(_without_rows, run.results)), result_format=ResultFormat())
+        saved = self.runs.write(replace(run, statements=()))
         facts = (LAYOUT, run.id, done.target, time, self.request, done.quarantine)
         values = (*facts, *(getattr(done, name) for name in _COUNTS), saved)
         row = trees.select(map(self.session.main.dialect.literal, values))
@@ -91,4 +93,4 @@ class Ledger:
 
 def _without_rows(result: Result) -> Result:
     """Those who may read the target may not be allowed to see what was rejected."""
-    return replace(result, sample=None, segments=tuple(map(_without_rows, result.segments)))
+    return replace(result, sample=None, details={}, segments=tuple(map(_without_rows, result.segments)))

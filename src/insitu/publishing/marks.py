@@ -49,7 +49,8 @@ class Marks:
     def failing(self, checks: Collection[str], columns: Sequence[Expr]) -> exp.Select:
         """The rows that failed any of these checks. `columns` may hold `reasons`."""
         join = exp.Join(this=self.table, on=self._same_row)
-        return trees.select(columns, self.candidate.numbered.relation.source, joins=[join], where=self._any(checks))
+        rows = trees.subquery(self.candidate.select([*self.candidate.columns, trees.column(ROW)]), "candidate")
+        return trees.select(columns, rows, joins=[join], where=self._any(checks))
 
     @property
     def reasons(self) -> Expr:

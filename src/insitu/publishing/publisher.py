@@ -30,8 +30,7 @@ _ATTEMPTS = 10
 
 
 class _Overtaken(DatabaseError):
-    def __init__(self) -> None:
-        super().__init__("the tables kept changing while publishing waited for its turn", transient=True)
+    """Another publisher created or altered one of the tables first."""
 
 
 class Publisher:
@@ -68,7 +67,7 @@ class Publisher:
             self._forget_tables()  # they may have changed before the locks were taken
             with session.reading():
                 if locate(writer, order) != outputs:
-                    raise _Overtaken
+                    raise _Overtaken("the tables kept changing while publishing waited its turn", transient=True)
                 scope = self._bind()
                 refuse_overlap(writer, outputs, scope.relation)
                 target = Target.fitted(session, writer, outputs.target, scope, order.append)

@@ -42,7 +42,7 @@ class Quarantine:
         own = {name: find_name(name, present) or writer.folded(name) for name in _OWN}
         if place.relation and (missing := [name for name in own.values() if name not in present]):
             raise SuiteError(f"{place.label} is not a quarantine, since it has no {missing[0]}: name a new table")
-        return cls(session, writer, place, _homes(candidate, place.columns or ()), own)
+        return cls(session, writer, place, _homes(writer.nullable(candidate), place.columns or ()), own)
 
     def created(self) -> "Quarantine":
         """With a column for each of the candidate's. Earlier rows are never converted."""

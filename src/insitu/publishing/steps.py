@@ -14,10 +14,6 @@ from insitu.model import CheckError, DatabaseError
 class StepFailed(DatabaseError):
     """The database refused one statement. Unlike a check's error, that ends the publication."""
 
-    def __init__(self, doing: str, cause: CheckError) -> None:
-        super().__init__(f"could not {doing}: {cause}")
-        self.cause = cause
-
 
 @contextmanager
 def step(session: Session, query: Expr, doing: str) -> Iterator[None]:
@@ -25,7 +21,7 @@ def step(session: Session, query: Expr, doing: str) -> Iterator[None]:
         try:
             yield
         except CheckError as error:
-            raise StepFailed(doing, error) from None
+            raise StepFailed(f"could not {doing}: {error}") from None
 
 
 def count(session: Session, source: Expr, tests: Sequence[Expr | None], doing: str) -> list[int]:

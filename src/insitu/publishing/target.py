@@ -53,7 +53,7 @@ class Target:
             try:
                 (changed,) = count(self.session, trees.subquery(rows, "new"), [differs], f"convert {own.name}")
             except StepFailed as error:
-                raise SuiteError(f"{what}, which cannot hold it: {error.cause}") from None
+                raise SuiteError(f"{what}, and the database {error}") from None
             if changed:
                 raise SuiteError(f"{what}, which would change {changed:,} of its values")
         if self.where is not None and any(own.type != theirs.type for own, theirs in self.pairs):

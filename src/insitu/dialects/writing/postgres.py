@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from sqlglot import exp
@@ -11,13 +12,16 @@ from insitu.dialects import trees
 from insitu.dialects.driver import Relation
 from insitu.dialects.trees import Expr
 from insitu.dialects.writing.writer import Outputs, Writer, in_a_transaction
-from insitu.model import SuiteError, find_name
+from insitu.model import Column, SuiteError, find_name
 
 if TYPE_CHECKING:
     from insitu.dialects.postgres import PostgresDriver
 
 _FILLED = """
 SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = {} AND (atthasdef OR attidentity <> '')"""
+
+_DOMAINS = """
+SELECT format_type(oid, NULL), format_type(typbasetype, typtypmod) FROM pg_catalog.pg_type WHERE typtype = 'd' """
 
 # ctid repeats across a table's partitions and children, and reading it takes a privilege on the whole table.
 _HAS_ROW_ID = """
@@ -84,13 +88,23 @@ class PostgresWriter(Writer):
         create = f"CREATE TEMPORARY TABLE {name} ON COMMIT DROP AS {select}"
         fill = f"SAVEPOINT insitu_fill; SET TRANSACTION READ ONLY; INSERT INTO {name} {select}; RELEASE insitu_fill"
         self.driver.run(create if parallel else f"{create} WITH NO DATA; {fill}")
-        self.driver.run(f"ANALYZE {name}")
+        # A slice loaded since the last ANALYZE is taken for one row, and would be joined to a stage by a nested loop.
+        self.driver.run(f"ANALYZE {name}; SET LOCAL enable_nestloop = off")
         return table
 
     def tables_read(self, source: Expr) -> set[str]:
         """The plan sees through views, and names the partitions of a table."""
         scans = [node for node in self._plan(self.sql(trees.select([exp.Star()], source))) if "Relation Name" in node]
         return super().tables_read(source) | {self.sql(trees.table(s["Schema"], s["Relation Name"])) for s in scans}
+
+    def nullable(self, columns: Sequence[Column]) -> Sequence[Column]:
+        """A domain may forbid NULL, so its base type stands in for it."""
+        bases = dict(map(tuple, self.driver.run(_DOMAINS)))
+
+        def base(name: str) -> str:
+            return base(bases[name]) if name in bases else name
+
+        return [replace(column, type=base(column.type)) for column in columns]
 
     def insert(self, table: exp.Table, columns: Sequence[str], rows: Expr) -> None:
         self.driver.run(self._insert(table, columns, rows))

@@ -9,6 +9,7 @@
 Where DDL is transactional, `preparing` opens the one transaction. Where DDL commits, `changing` opens it.
 """
 
+import re
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -22,6 +23,8 @@ from insitu.dialects.trees import Expr
 from insitu.model import Column, SuiteError
 
 WAIT_SECONDS = 600  # for another publisher to finish
+
+_FILE_NAME = re.compile(r"[^\"]*([/\\][^\"]*|\.(csv|tsv|txt|parquet|jsonl?|gz|xlsx|duckdb))", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -107,6 +110,10 @@ class Writer:
         named = ([part.name for part in table.parts] for table in source.find_all(exp.Table) if table.db)
         return {self.sql(found.source) for parts in named if (found := self.driver.find(parts))}
 
+    def nullable(self, columns: Sequence[Column]) -> Sequence[Column]:
+        """With types that hold the same values and NULL too, for a quarantine whose columns come and go."""
+        return columns
+
     def create(self, place: Place, columns: Sequence[Expr] | exp.Select) -> Place:
         """An empty table, with these column definitions or with the columns of a query that returns no rows."""
         *schema, _ = parts = [part.name for part in place.table.parts]
@@ -143,6 +150,8 @@ class Writer:
         fold = self.driver.dialect.grammar.normalize_identifier
         written = [exp.Identifier(this=p, quoted=f'"{p}"' in name.replace('""', '"')) for p in split_name(name)]
         place = self.place([part.name if part.quoted else self.folded(part.name) for part in written])
+        if not place.relation and _FILE_NAME.fullmatch(name):  # else out.csv would be the table csv in a new schema
+            raise SuiteError(f"{name} looks like a file, and publish writes only to tables: quote it if it is one")
         for own, real in zip(written[::-1], place.table.parts[::-1], strict=False):
             if own.quoted and own.name.lower() == real.name.lower() and fold(own).name != fold(real.copy()).name:
                 raise SuiteError(f"{name} differs only in case from {place.label}")
