@@ -97,7 +97,7 @@ class Publisher:
         done = _record(decision, target, quarantine)
         made = Outputs(target.place, quarantine.place if quarantine else None, ledger.place if ledger else None)
         with self.writer.changing(made):
-            if earlier := ledger and ledger.recall(outputs.target):  # it got there while this one waited
+            if earlier := ledger and ledger.recall(target.place):  # it got there while this one waited
                 return earlier
             if quarantine:
                 if self.order.retention is not None:
