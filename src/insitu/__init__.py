@@ -13,6 +13,7 @@ from insitu.actions import (
     get_validation_summary,
 )
 from insitu.api import Checkpoint, Publication, Run, checkpoint, load_run, load_suite, publish, validate
+from insitu.api.draft import Draft, draft, draft_schema
 from insitu.api.history import History
 from insitu.formats.python import builder, col, each, expect, python_name
 from insitu.model import (
@@ -39,6 +40,7 @@ __all__ = [
     "Check",
     "Checkpoint",
     "DatabaseError",
+    "Draft",
     "Email",
     "History",
     "InsituError",
@@ -57,6 +59,8 @@ __all__ = [
     "Webhook",
     "checkpoint",
     "col",
+    "draft",
+    "draft_schema",
     "each",
     "expect",
     "get_action_metadata",

@@ -204,6 +204,11 @@ def split_name(table: str, most: int = 3) -> list[str]:
     return parts
 
 
+def join_name(*parts: str) -> str:
+    """The name that `split_name` reads as these parts."""
+    return ".".join(part if part.isidentifier() else trees.name(part).sql() for part in parts)
+
+
 def borrow(target: Engine | Connection, cleanup: ExitStack) -> Connection:
     """A connection from a user's engine, or their own connection with SQLAlchemy's state put back afterwards."""
     if isinstance(target, Engine):

@@ -1,0 +1,76 @@
+"""Drafting a first suite from the data."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import datetime
+from pathlib import Path
+from typing import Any, TypedDict, Unpack, cast
+
+from insitu.api.options import Options, load_suite, make_request
+from insitu.execute import Request, connect
+from insitu.model import CheckError, Condition, InsituError, Statement, Suite, SuiteError, did_you_mean
+from insitu.report.output import write_text
+
+
+class DraftOptions(TypedDict, total=False):
+    where: "Condition | None"  # profiles one slice; the suite is not limited to it
+    now: datetime | str | None  # the time that freshness is drafted against
+    timeout: float | None
+    progress: Callable[[str], object] | None
+
+
+@dataclass(frozen=True, repr=False)
+class Draft:
+    """A suite as YAML, with the evidence for each check in comments. Printing it shows that text."""
+
+    name: str
+    text: str
+    statements: tuple[Statement, ...]  # those that read the data
+
+    @property
+    def suite(self) -> Suite:
+        from insitu.formats.documents import read_text
+
+        return load_suite(read_text(self.text))
+
+    def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
+        """A file that is already there has probably been edited, so it is kept unless you say otherwise."""
+        if Path(path).is_file() and not overwrite:
+            raise SuiteError(f"{path} already exists, and a draft replaces a file only when asked to overwrite it")
+        write_text(path, self.text)
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def draft(target: Any = None, /, table: Any = None, **options: Unpack[DraftOptions]) -> Draft:
+    """Profiles a table, query, file or DataFrame where it lies, in at most three scans. The draft passes on it."""
+    from insitu.drafting import draft_table
+
+    request = _request(target, table, options)
+    with connect(request) as session:
+        return Draft(*draft_table(session, request), tuple(session.statements))
+
+
+def draft_schema(target: Any, /, schema: str, **options: Unpack[DraftOptions]) -> dict[str, Draft | InsituError]:
+    """A draft for each table and view of a schema, by name. One that cannot be read has its error instead."""
+    from insitu.drafting import draft_table, tables_in
+
+    request, drafts = _request(target, None, options), dict[str, Draft | InsituError]()
+    with connect(request) as session:
+        for table in tables_in(session, schema):
+            session.main.relations.clear()  # or the snapshot would hold every table so far
+            before = len(session.statements)
+            try:
+                name, text = draft_table(session, replace(request, table=table))
+                drafts[table] = Draft(name, text, tuple(session.statements[before:]))
+            except (CheckError, SuiteError) as error:
+                drafts[table] = error
+    return drafts
+
+
+def _request(target: Any, table: Any, options: DraftOptions) -> Request:
+    for name in options.keys() - DraftOptions.__optional_keys__:
+        raise SuiteError(f"there is no option {name!r}{did_you_mean(name, DraftOptions.__optional_keys__)}")
+    return make_request(Suite("draft"), target, cast(Options, {"table": table, **options}))

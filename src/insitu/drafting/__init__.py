@@ -1,0 +1,9 @@
+"""Writes a first suite from what a table holds.
+
+profile: three scans, of which the second is a sample. keys and names: what is worth testing. proposals: the checks
+that the evidence supports. document: those checks as YAML.
+"""
+
+from insitu.drafting.tables import draft_table, tables_in
+
+__all__ = ["draft_table", "tables_in"]

@@ -1,0 +1,77 @@
+"""Which columns might hold a few known values, or text of one shape."""
+
+from typing import Any
+
+from insitu.checks import make_check
+from insitu.checks.text_formats import NAMED_FORMATS
+from insitu.drafting import names
+from insitu.drafting.facts import MOST_STRAYS, ColumnFacts, Guess, TableFacts
+from insitu.drafting.sample import Found, Sample
+from insitu.model import Kind
+
+MOST_VALUES = 25
+_LEAST_COPIES = 5  # a value in fewer rows than this, or in under one row of _ONE_IN, is rare and is never written
+_ONE_IN = 2_000
+_LEAST_TRIED = 20
+_FORMATS = ("uuid", "email", "url", "ipv4", "date", "timestamp")
+_CODES = (r"^\d+$", r"^[A-Z]+$", r"^[A-Z]+-\d+$", r"^[A-Z0-9]+$", r"^[0-9a-f]{16,}$")  # the narrowest first
+
+
+def ask(table: TableFacts, sample: Sample) -> None:
+    patterns = [*(f"^({NAMED_FORMATS[name]})$" for name in _FORMATS), *_CODES]
+    for column in table.columns.values():
+        if _could_be_a_set(column):
+            # Low enough that chance cannot hide a common value.
+            at_least = least_copies(column) if sample.size == table.rows else 2
+            sample.frequent_values(f"values of {column.name}", column.field, at_least, 2 * MOST_VALUES)
+        if column.field.kind is Kind.TEXT and (column.filled or 0) >= _LEAST_TRIED:
+            sample.count_matches(f"shape of {column.name}", column.field, patterns)
+
+
+def guess(table: TableFacts, found: Found, share: float) -> dict[tuple[str, Any], ColumnFacts]:
+    """Sets each column's guesses. Returns the values that only a full count can show to be common or rare."""
+    doubtful: dict[tuple[str, Any], ColumnFacts] = {}
+    for column in table.columns.values():
+        counts = {text: count / share for text, count, *_ in found[f"values of {column.name}"]}
+        least = least_copies(column)
+        common = sorted(counts.values(), reverse=True)[:MOST_VALUES]
+        # In a sample, the sum has an error of its own.
+        slack = MOST_STRAYS + (0 if share == 1 else 5 / ((column.filled or 1) * share) ** 0.5)
+        enough = len(counts) > 1 or names.is_category(column.name)
+        if counts and enough and sum(common) >= (1 - slack) * (column.filled or 0) and _fit_to_write(column, counts):
+            typed = {text if column.field.kind is Kind.TEXT else int(text): count for text, count in counts.items()}
+            column.values = Guess(make_check("in", column=column.name, values=sorted(typed)))
+            doubtful |= {(column.name, v): column for v, count in typed.items() if share < 1 and count < 5 * least}
+        else:
+            column.shape = _shape(column, found)
+    return doubtful
+
+
+def least_copies(column: ColumnFacts) -> int:
+    return max(_LEAST_COPIES, -(-(column.filled or 0) // _ONE_IN))
+
+
+def _could_be_a_set(column: ColumnFacts) -> bool:
+    name, kind = column.name, column.field.kind
+    if column.filtered or (column.filled or 0) < 2 * _LEAST_COPIES or names.is_personal(name):
+        return False
+    if names.is_category(name):
+        return kind in (Kind.TEXT, Kind.INTEGER)
+    return kind is Kind.TEXT and not (
+        names.is_identifier(name) or names.is_about_time(name) or names.calendar_range(name)
+    )
+
+
+def _fit_to_write(column: ColumnFacts, values: dict[str, float]) -> bool:
+    return column.field.kind is not Kind.TEXT or names.may_be_written(column.name, values)
+
+
+def _shape(column: ColumnFacts, found: Found) -> Guess | None:
+    checks = [make_check("format", column=column.name, of=name) for name in _FORMATS]
+    if not names.is_personal(column.name) or names.is_category(column.name):
+        checks += [make_check("matches", column=column.name, pattern=pattern) for pattern in _CODES]
+    for _, tried, *matching in found[f"shape of {column.name}"]:
+        best = max(matching[: len(checks)])
+        if tried >= _LEAST_TRIED and best >= 0.95 * tried:
+            return Guess(checks[matching.index(best)])
+    return None

@@ -1,0 +1,64 @@
+"""Proposals as a suite file that a person would be glad to edit: one check a line, with its evidence beside it."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
+from typing import Any
+
+import yaml
+
+from insitu.drafting import proposals
+from insitu.drafting.facts import TableFacts
+from insitu.drafting.proposals import Proposal
+
+_EVIDENCE_AT = 44  # the column where comments start
+_BARE = re.compile(r"(?!(null|true|false|yes|no|on|off)\Z)[a-z_]([\w./ -]*\w)?|\d+d|[\d.]+%", re.IGNORECASE | re.ASCII)
+
+
+def document(table: TableFacts, name: str, source: str | None, where: str | None) -> str:
+    rows = f"{table.rows:,} row{'s' * (table.rows != 1)}"
+    lines = [
+        _comment(f"Drafted on {table.now:%Y-%m-%d} from {rows} of {table.label}{f' where {where}' if where else ''}."),
+        _comment("Every check passed then. Tighten or delete whatever you know better."),
+        *(_comment(f"Not profiled: {problem}") for problem in dict.fromkeys(table.problems)),
+        f"name: {_flow(name)}",
+    ]
+    if source is not None:
+        lines.append(f"table: {_flow(source)}")
+    if key := proposals.row_key(table):
+        lines.append(f"key: {_flow(list(key) if key[1:] else key[0])}")
+    lines += ["", "columns:"]
+    for column in table.columns.values():
+        lines += [f"  {_flow(column.name)}:", *_items(proposals.for_column(table, column), "    ")]
+    if of_table := list(_items(proposals.for_table(table), "  ")):
+        lines += ["", "checks:", *of_table]
+    return "\n".join(lines) + "\n"
+
+
+def _items(proposed: Iterable[Proposal], indent: str) -> Iterator[str]:
+    for proposal in proposed:
+        entry, evidence = proposal.entry, proposal.evidence and _comment(proposal.evidence)
+        if entry is None:
+            yield indent + evidence
+        else:
+            written = _flow(entry)[1:-1] if isinstance(entry, Mapping) and len(entry) == 1 else _flow(entry)
+            yield f"{f'{indent}- {written}':{_EVIDENCE_AT - 2}}  {evidence}".rstrip()
+
+
+def _comment(text: str) -> str:
+    return "# " + "".join(character if character.isprintable() else " " for character in text)
+
+
+def _flow(value: Any) -> str:
+    """On one line. Text is quoted unless every version of YAML reads it as that text."""
+    match value:
+        case Mapping():
+            return "{" + ", ".join(f"{_flow(key)}: {_flow(item)}" for key, item in value.items()) + "}"
+        case list():
+            return f"[{', '.join(map(_flow, value))}]"
+        case Decimal():
+            return f"{value:f}" if abs(value.adjusted()) < 20 else f"{value:.1e}"
+        case str() if not _BARE.fullmatch(value):
+            style = "'" if value.isprintable() else '"'
+            return yaml.safe_dump(value, default_style=style, allow_unicode=True, width=2**30).rstrip("\n")
+    return str(value)

@@ -1,0 +1,61 @@
+"""What is known of a table, as the scans fill it in."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from insitu.model import Check
+from insitu.rules import Field
+
+MOST_STRAYS = 0.005  # a rule that a larger share of the values break is no rule of the table's
+
+
+@dataclass
+class Guess:
+    """A row check worth proposing, with the number of rows that break it once they have all been counted."""
+
+    check: Check
+    failing: int | None = None
+
+
+@dataclass
+class ColumnFacts:
+    field: Field
+    filtered: bool  # the draft's own `where` names it, so its values say nothing of other slices
+    filled: int | None = None  # rows with a value; None if the engine could not count them
+    low: Any = None
+    high: Any = None
+
+    # From the sample
+    sampled: int = 0
+    distinct: int | None = None
+
+    # From the last scan
+    values: Guess | None = None
+    shape: Guess | None = None
+    lengths: tuple[int, int] | None = None
+
+    @property
+    def name(self) -> str:
+        return self.field.name
+
+
+@dataclass
+class Key:
+    columns: tuple[str, ...]
+    declared: bool = False
+    primary: bool = False
+    whole_row: bool = False
+    repeats: int | None = None  # rows beyond the first of each value; None if they could not be counted
+
+
+@dataclass
+class TableFacts:
+    label: str
+    name: str
+    now: datetime
+    rows: int
+    columns: dict[str, ColumnFacts]
+    keys: list[Key] = field(default_factory=list)
+    references: list[Guess] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)  # what could not be measured

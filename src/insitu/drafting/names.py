@@ -1,0 +1,81 @@
+"""What a column's name, or the look of its values, suggests. A hint only ever makes a draft more or less careful."""
+
+import re
+from collections.abc import Collection
+
+_IDENTIFIER = "id ids key pk fk sk uuid guid no nr num number seq sequence serial rowid index idx ref offset version"
+_PERSONAL = (
+    "name names surname first last email mail phone mobile tel fax address addr street zip postcode postal ssn sin "
+    "nino passport licence license iban card account password passwd pwd secret token hash salt pin ip dob birth user "
+    "login owner author by who person people customer client patient employee staff manager agent rep assignee clerk "
+    "contact member driver doctor teacher student buyer seller sender recipient salesperson"
+)
+_CATEGORY = (
+    "status state type kind category class code flag level tier grade priority mode method channel currency country "
+    "region segment stage color colour size unit plan platform department gender sex language locale source species"
+)
+_TIME = "date time timestamp datetime ts dt at epoch year yr period week batch partition"
+_ARRIVAL = "loaded load ingested inserted synced updated modified created"
+
+# The natural range of a part of a date.
+_CALENDAR = {"month": (1, 12), "day": (1, 31), "quarter": (1, 4), "week": (0, 53), "hour": (0, 24), "minute": (0, 59)}
+_CALENDAR |= {"weekday": (0, 7), "dow": (0, 7)}
+
+
+def words(name: str) -> list[str]:
+    """`orderID` and `order_id` are both order, id."""
+    return [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)]
+
+
+def _has(vocabulary: str, found: Collection[str]) -> bool:
+    return not set(vocabulary.split()).isdisjoint(found)
+
+
+def is_identifier(name: str) -> bool:
+    last = words(name)[-1:]
+    joined = bool(last and re.search(r"...(key|number|(?<![aeiou])id|uuid)$", last[0]))  # orderkey and userid, not paid
+    return joined or _has(_IDENTIFIER, last) or _has("id pk fk", words(name))
+
+
+def is_category(name: str) -> bool:
+    return any(word.endswith(tuple(_CATEGORY.split())) for word in words(name)[-1:])
+
+
+def is_personal(name: str) -> bool:
+    """`customer` and `zip_code` are; `customer_type` and `country_name` are not."""
+    found = words(name)
+    if found[-1:] == ["name"] and _has(_CATEGORY, found[-2:-1]) and "code" not in found:
+        return False
+    if is_category(name) and found[-1] != "code":
+        return False
+    return _has(_PERSONAL, found) or any(re.search("name$|mail|phone|passw", word) for word in found)
+
+
+def is_private_number(name: str) -> bool:
+    """A number that labels someone, and whose size means nothing."""
+    return is_personal(name) and (is_category(name) or _has(_PERSONAL, words(name)[-1:]))
+
+
+def is_about_time(name: str) -> bool:
+    return _has(_TIME, words(name)) or name.lower().endswith(("date", "year"))
+
+
+def is_running_total(name: str) -> bool:
+    return _has("cumulative cum running lifetime ytd mtd counter odometer", words(name))
+
+
+def tells_arrival(name: str) -> bool:
+    return _has(_ARRIVAL, words(name))
+
+
+def calendar_range(name: str) -> tuple[int, int] | None:
+    found = words(name)
+    return None if not found or "per" in found else _CALENDAR.get(found[-1])
+
+
+def may_be_written(name: str, values: Collection[str]) -> bool:
+    """Whether these texts are codes or labels, rather than people, addresses, secrets, dates or prose."""
+    if any(len(value) > 30 or re.search(r"@|://|\d{4}|\d[-./ ]\d+[-./ ]\d", value) for value in values):
+        return False
+    # Only the column's name can tell Shipped from Alice.
+    return is_category(name) or not any(value[:1].isupper() and value[1:2].islower() for value in values)

@@ -1,0 +1,115 @@
+"""Profiles a table in three scans: totals, a sample that suggests rules, and a count of the rows that break them."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.checks import make_check
+from insitu.dialects import trees
+from insitu.dialects.driver import DeclaredKey, join_name
+from insitu.drafting import contents, keys
+from insitu.drafting.facts import ColumnFacts, Guess, Key, TableFacts
+from insitu.drafting.sample import Sample, count_distinct
+from insitu.model import Check
+from insitu.plan import Rounds, bind
+from insitu.rules import Aggregate, Measure, Scope
+from insitu.rules.values import as_typed
+
+
+def profile(t: Scope, declared: Sequence[DeclaredKey]) -> Rounds[TableFacts]:
+    filtered = {column.name for column in t.rows.where.find_all(exp.Column)} if t.rows.where else set()
+    columns = {name: ColumnFacts(t.column(name), name in filtered) for name in t.columns}
+    table = TableFacts(t.relation.label, t.relation.name, t.now, 0, columns)
+    for key in dict.fromkeys(declared):
+        if key.parent:
+            table.references.append(Guess(_reference(key)))
+        elif all(set(key.columns) != set(other.columns) for other in table.keys) or key.primary:
+            table.keys = [other for other in table.keys if set(other.columns) != set(key.columns)]
+            table.keys.append(Key(key.columns, declared=True, primary=key.primary))
+    yield from _totals(t, table)
+
+    sample = Sample(t, table.rows)
+    keys.ask(table, sample)
+    contents.ask(table, sample)
+    listed = yield from _measured(table, {("the sample", n): own for n, own in enumerate(sample.listings())})
+    found = sample.read([row for rows in listed.values() for row in rows])
+    table.keys += keys.guessed(table, found)
+    yield from _breaches(t, table, contents.guess(table, found, sample.size / table.rows if table.rows else 1))
+    return table
+
+
+def _totals(t: Scope, table: TableFacts) -> Rounds[None]:
+    asked: dict[Any, Measure] = {None: t.count()}
+    for name, column in table.columns.items():
+        x = column.field
+        asked[name, "nulls"] = t.count(x.is_null)
+        for function in ("MIN", "MAX") if x.kind.is_number else ("MAX",) if x.kind.is_moment else ():
+            asked[name, function] = t.aggregate(partial(t.dialect.extreme, function, column=x.column), x.value)
+    found = yield from _measured(table, asked)
+    table.rows = found[None]
+    for name, column in table.columns.items():
+        column.filled = table.rows - found[name, "nulls"] if (name, "nulls") in found else None
+        column.low, column.high = (as_typed(found.get((name, end)), column.field.column) for end in ("MIN", "MAX"))
+
+
+def _breaches(t: Scope, table: TableFacts, doubtful: Mapping[tuple[str, Any], ColumnFacts]) -> Rounds[None]:
+    """Each guess is counted by the very predicate that its check will use, so the draft passes on this table."""
+    columns, asked = table.columns.values(), dict[Any, exp.Expr]()
+    guesses = [*table.references, *filter(None, (guess for c in columns for guess in (c.values, c.shape)))]
+    for guess in guesses:
+        bound = bind(guess.check, t)
+        if bound.error or bound.fails is None:
+            table.problems.append(f"{_subject(guess.check)}: {bound.error}")
+        else:
+            asked[_subject(guess.check), id(guess)] = t.dialect.count_if(bound.fails)
+    for (name, value), column in doubtful.items():
+        asked[name, "copies", value] = t.dialect.count_if(column.field.is_in([value]))
+    coded = [column for column in columns if column.shape and column.shape.check.kind == "matches"]
+    for column in coded:
+        length = t.dialect.length(column.field.value)
+        asked |= {(column.name, end): trees.call(end, length) for end in ("MIN", "MAX")}
+    distinct = {key.columns: count_distinct(values) for key in table.keys if (values := keys.compared(table, key))}
+    asked |= {(", ".join(names), "distinct"): count for names, count in distinct.items()}
+
+    # All are of one kind, so that they share a statement.
+    found = yield from _measured(table, {at: Aggregate(t.rows, own, bool(distinct)) for at, own in asked.items()})
+    for guess in guesses:
+        if (at := (_subject(guess.check), id(guess))) in found:
+            guess.failing = int(found[at] or 0)
+    for (name, value), column in doubtful.items():
+        copies = int(found.get((name, "copies", value)) or 0)
+        if column.values and column.values.failing is not None and copies < contents.least_copies(column):
+            check = column.values.check
+            kept = [other for other in check.args["values"] if other != value]
+            column.values = Guess(replace(check, args={**check.args, "values": kept}), column.values.failing + copies)
+    for column in coded:
+        shortest, longest = (found.get((column.name, end)) for end in ("MIN", "MAX"))
+        column.lengths = None if shortest is None or longest is None else (int(shortest), int(longest))
+    for key in table.keys:
+        rows = table.rows if key.columns[1:] else table.columns[key.columns[0]].filled
+        if rows is not None and (number := found.get((", ".join(key.columns), "distinct"))) is not None:
+            key.repeats = rows - int(number)
+
+
+def _measured(table: TableFacts, asked: Mapping[Any, Measure]) -> Rounds[dict[Hashable, Any]]:
+    """What cannot be measured is noted and left out. Each key begins with its subject; the row count's is None."""
+    answers = dict(zip(asked, (yield list(asked.values())), strict=True))
+    for at, answer in answers.items():
+        if answer.error and at is None:
+            raise answer.error
+        if answer.error:
+            table.problems.append(f"{at[0]}: {answer.error}")
+    return {at: answer.value for at, answer in answers.items() if not answer.error}
+
+
+def _reference(key: DeclaredKey) -> Check:
+    if len(key.columns) == 1:
+        return make_check("references", columns=key.columns, to=join_name(*key.parent, *key.parent_columns))
+    return make_check("references", columns=key.columns, to=join_name(*key.parent), key=key.parent_columns)
+
+
+def _subject(check: Check) -> str:
+    return str(check.args.get("column") or ", ".join(check.args["columns"]))

@@ -1,0 +1,168 @@
+"""The checks that a table's facts support, each with its evidence. When in doubt, a check is left out."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, timedelta
+from decimal import ROUND_CEILING, Context, Decimal
+from typing import Any
+
+from insitu.drafting import keys, names
+from insitu.drafting.contents import MOST_VALUES
+from insitu.drafting.facts import MOST_STRAYS, ColumnFacts, Guess, Key, TableFacts
+from insitu.model import Kind
+from insitu.rules.values import instant
+
+_LEAST_FOR_A_RANGE = 30  # values
+_FEW_STRAYS = 10  # so few are mistakes, and get no room to grow
+_LIVE = timedelta(days=7)  # a table whose latest time is older is not being loaded
+# Years, yyyymm, yyyymmdd, and seconds, milliseconds, microseconds or nanoseconds since 1970.
+_TIMES = ((1900, 2100), (190001, 210012), (19000101, 21001231), *((6 * 10**n, 42 * 10**n) for n in (8, 11, 14, 17)))
+
+
+@dataclass(frozen=True)
+class Proposal:
+    entry: Any  # as a suite file has it; None when there is only something to say
+    evidence: str = ""
+
+
+def for_column(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
+    kind = column.field.kind
+    yield Proposal("exists" if kind is Kind.OTHER else {"type": kind.value})
+    yield from _presence(table, column)
+    for key in table.keys:
+        if key.columns == (column.name,):
+            yield from _unique(key, "unique")
+    for guess in table.references:
+        if guess.check.args["columns"] == [column.name]:
+            yield from _tolerant({"references": guess.check.args["to"]}, guess, column.filled, "a declared foreign key")
+    values = list(_values(column))
+    yield from values
+    yield from _shape(column)
+    if kind.is_number and not values:
+        yield from _range(table, column)
+    if column is _clock(table):
+        age = max(table.now - instant(column.high), timedelta()) / timedelta(hours=1)
+        yield Proposal({"freshness": f"{math.ceil(age / 12) + 2}d"}, f"the latest was {age:.0f} h old")
+
+
+def for_table(table: TableFacts) -> Iterator[Proposal]:
+    if table.rows:
+        yield Proposal({"row_count": {"min": 1}}, f"{table.rows:,} now; with a history store, add change: 20%")
+    for key in table.keys:
+        if key.columns[1:]:
+            yield from _unique(key, {"unique": list(key.columns)})
+    for guess in table.references:
+        if (args := guess.check.args)["columns"][1:] and guess.failing is not None:
+            if guess.failing:
+                yield Proposal(None, f"{guess.failing:,} rows break the foreign key to {args['to']}")
+            else:
+                yield Proposal({"references": dict(args)}, "a declared foreign key")
+
+
+def row_key(table: TableFacts) -> tuple[str, ...]:
+    """What identifies a row: the primary key if it holds, or else the first key that does."""
+    held = [key for key in table.keys if key.repeats == 0 and not key.whole_row]
+    whole = [key for key in held if all(table.columns[name].filled == table.rows for name in key.columns)]
+    return max(whole, key=lambda key: key.primary).columns if whole else ()
+
+
+def _presence(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
+    if column.filled is None or not table.rows:
+        return
+    nulls = table.rows - column.filled
+    evidence = f"{nulls:,} missing ({_rounded(Decimal(100 * nulls) / table.rows):f}%)"
+    allowed = _rounded_up(Decimal(3 * nulls) / table.rows + Decimal("0.03"), 1)
+    if not nulls:
+        yield Proposal("not_null", "none missing")
+    else:
+        yield Proposal({"null_rate": allowed} if allowed < 1 and table.rows >= 100 else None, evidence)
+
+
+def _unique(key: Key, entry: Any) -> Iterator[Proposal]:
+    declared = "the primary key" if key.primary else "a declared key"
+    if key.repeats == 0:
+        found = "no row is a copy of another" if key.whole_row else "no repeats"
+        yield Proposal(entry, f"{declared}; {found}" if key.declared else found)
+    elif key.repeats:
+        repeats = f"{key.repeats:,} {'row repeats' if key.repeats == 1 else 'rows repeat'} an earlier one"
+        looks = f"{', '.join(key.columns)} {f'is {declared}' if key.declared else 'looks like a key'}, but "
+        yield Proposal(None, repeats if key.whole_row else looks + repeats)
+
+
+def _values(column: ColumnFacts) -> Iterator[Proposal]:
+    if column.values and 0 < len(values := column.values.check.args["values"]) <= MOST_VALUES:
+        proposals = _tolerant({"in": values}, column.values, column.filled, "")
+        yield from (proposal for proposal in proposals if proposal.entry)
+
+
+def _shape(column: ColumnFacts) -> Iterator[Proposal]:
+    if column.shape:
+        check = column.shape.check
+        entry = {check.kind: check.args.get("of") or check.args["pattern"]}
+        fitting = [proposal for proposal in _tolerant(entry, column.shape, column.filled, "") if proposal.entry]
+        yield from fitting
+        counts_up = names.is_identifier(column.name) and r"\d" in check.args.get("pattern", "")
+        if fitting and column.lengths and column.lengths[0] == column.lengths[1] and not counts_up:
+            yield Proposal({"length": column.lengths[0]}, "every value")
+
+
+def _tolerant(entry: dict[str, Any], guess: Guess, filled: int | None, why: str) -> Iterator[Proposal]:
+    """The check, with just enough tolerance for the rows that break it today."""
+    if guess.failing is None or filled is None:
+        return
+    if not guess.failing:
+        yield Proposal(entry, why or "every value")
+        return
+    evidence = "; ".join(filter(None, (why, f"all but {guess.failing:,} of {filled:,} values")))
+    share = Decimal(guess.failing) / filled
+    allowed = _rounded_up(share, 3) if guess.failing < _FEW_STRAYS else _rounded_up(2 * share, 1)
+    mostly = f"{(100 - 100 * allowed).normalize():f}%"
+    yield Proposal({**entry, "mostly": mostly} if share <= MOST_STRAYS else None, evidence)
+
+
+def _range(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
+    name = column.name
+    if None in (column.low, column.high):
+        return
+    low, high = Decimal(str(column.low)), Decimal(str(column.high))
+    if not (low.is_finite() and high.is_finite()):
+        yield Proposal(None, "no range: it holds NaN or an infinity")
+    elif (natural := names.calendar_range(name)) and natural[0] <= low <= high <= natural[1]:
+        if low == low.to_integral_value() and (name.lower() == names.words(name)[-1] or names.is_about_time(name)):
+            yield Proposal({"between": list(natural)}, "a part of a date")
+    elif (column.filled or 0) >= _LEAST_FOR_A_RANGE and not _grows_or_labels(table, column, low, high):
+        # The ends are cell values, so even the evidence gives them only roughly.
+        evidence = f"about {_rounded(low):,f} to {_rounded(high):,f}" if abs(max(high, -low).adjusted()) < 20 else ""
+        lowest = -_headroom(-low) if low < 0 else 0
+        yield Proposal({"between": [lowest, _headroom(high)]} if high > 0 else {"at_least": lowest}, evidence)
+
+
+def _grows_or_labels(table: TableFacts, column: ColumnFacts, low: Decimal, high: Decimal) -> bool:
+    name = column.name
+    keyed = any(name in key.columns and not key.whole_row for key in table.keys)
+    refers = any(name in guess.check.args["columns"] for guess in table.references)
+    is_time = any(first <= low and high <= last for first, last in _TIMES)
+    is_time |= high >= 1900 and names.is_about_time(name) and (low >= 1900 or high > 10**6)
+    labels = names.is_identifier(name) or names.is_private_number(name) or names.is_running_total(name)
+    return column.filtered or keyed or refers or is_time or labels or keys.is_sequence(column)
+
+
+def _clock(table: TableFacts) -> ColumnFacts | None:
+    """The column that best tells when rows arrive, if they still do. A zoneless time may be ahead by its offset."""
+    ages = {c.name: table.now - instant(c.high) for c in table.columns.values() if isinstance(c.high, date)}
+    live = [name for name, age in ages.items() if -timedelta(hours=14) <= age <= _LIVE]
+    best = min(live, key=lambda name: (not names.tells_arrival(name), ages[name]), default=None)
+    return None if best is None else table.columns[best]
+
+
+def _headroom(number: Decimal) -> Decimal:
+    return _rounded_up(2 * number, 1)
+
+
+def _rounded_up(number: Decimal, digits: int) -> Decimal:
+    return Context(prec=digits, rounding=ROUND_CEILING).plus(number)
+
+
+def _rounded(number: Decimal) -> Decimal:
+    return Context(prec=2).normalize(number)

@@ -1,0 +1,48 @@
+"""Drafts from an open database."""
+
+from dataclasses import replace
+from pathlib import PurePath
+
+from sqlglot import exp
+
+from insitu.checks import make_check
+from insitu.dialects.driver import join_name
+from insitu.drafting.document import document
+from insitu.drafting.profile import profile
+from insitu.execute import Request, Session
+from insitu.execute.answers import finish
+from insitu.execute.runner import bind_suite
+from insitu.model import Suite, SuiteError
+from insitu.rules.definition import show_test
+
+
+def draft_table(session: Session, request: Request) -> tuple[str, str]:
+    """The suite's name and its text."""
+    driver = session.main.driver
+    if request.table is None and driver.default_table is None:
+        raise SuiteError("name a table to draft a suite for, or a schema")
+    with session.reading():
+        scope, (probe,) = bind_suite(session, replace(request, suite=Suite("draft", [make_check("row_count")])))
+        if probe.error:
+            raise SuiteError(str(probe.error))
+        if not scope.columns:
+            raise SuiteError(f"{scope.relation.label} has no columns")
+        source = scope.relation.source
+        declared = driver.declared_keys(source) if scope.relation.is_table and isinstance(source, exp.Table) else []
+    with session.reading():
+        rounds = profile(scope, declared)
+        table = finish(session, rounds, next(rounds))
+    named = request.table
+    if named is None and isinstance(request.target, str | PurePath):
+        named = str(request.target)
+    where = " AND ".join(map(show_test, request.where))
+    return table.name, document(table, table.name, named if isinstance(named, str) else None, where)
+
+
+def tables_in(session: Session, schema: str) -> list[str]:
+    """Each table and view by its full name, but for insitu's own."""
+    with session.reading():
+        names = session.main.driver.table_names(schema)
+    if not names:
+        raise SuiteError(f"there is no table or view in a schema named {schema!r}")
+    return [join_name(schema, name) for name in names if not name.lower().lstrip("_").startswith("insitu_")]

@@ -1,0 +1,214 @@
+from datetime import date, timedelta
+
+import flights
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import insitu
+from insitu.dialects import scratch
+
+local = pytest.mark.engines("postgres", "duckdb")
+
+
+def failing(run):
+    return {result.name for result in run if not result.success}
+
+
+def drafted(db, table="t", **options):
+    """A draft, which must pass on its own table and have taken no more than three scans."""
+    draft = insitu.draft(db.target, table, **options)
+    assert len(draft.statements) <= 3 and "Not profiled" not in draft.text, draft.text
+    run = insitu.validate(draft.suite, db.target, **options)
+    assert not failing(run), (draft.text, [result.diagnostics for result in run])
+    return draft, {result.name: result.arguments for result in run}
+
+
+def series(db, rows, columns):
+    db.sql(f"CREATE TABLE t AS SELECT {columns} FROM generate_series(1, {rows}) AS s (n)")
+
+
+@local
+def test_january_predicts_february_and_catches_what_is_planted(db):
+    flights.load(db)
+    draft, checks = drafted(db, "flights", where="month = 1")
+    assert "OO" not in checks["carrier.in"]["values"]  # it flew once
+    assert len(checks) > 30 and failing(db.validate(draft.suite, where="month = 2")) == set()
+    one = "month = 2 AND day = 1 AND carrier = 'HA'"
+    db.sql(f"INSERT INTO flights SELECT * FROM flights WHERE {one}")
+    db.sql(f"UPDATE flights SET dest = NULL WHERE {one.replace('day = 1', 'day = 2')}")
+    db.sql(f"UPDATE flights SET carrier = 'ZZ', origin = 'BOS' WHERE {one.replace('day = 1', 'day = 3')}")
+    caught = {name.rpartition("+")[2] for name in failing(db.validate(draft.suite, where="month = 2"))}
+    assert caught == {"time_hour.unique", "dest.not_null", "carrier.in", "origin.in"}
+
+
+def test_each_kind_of_check_is_drafted_on_every_engine(db):
+    rows = [
+        (n, ["new", "paid", "NO"][n % 3], n % 40 * 2.5, f"u{n}@example.com", f"AB-{n % 50}", date(2025, 3, 1 + n % 9))
+        for n in range(1, 121)
+    ]
+    db.table("t", "id integer, status text, amount double precision, email text, sku text, loaded_at date", rows)
+    draft, checks = drafted(db, now="2025-03-10")
+    checks = {name.lower(): arguments for name, arguments in checks.items()}
+    assert [name.lower() for name in draft.suite.key] == ["id"]
+    assert {name for name in checks if not name.endswith((".type", ".not_null"))} == {
+        *("id.unique", "status.in", "amount.between", "email.format", "sku.matches", "loaded_at.freshness"),
+        "row_count",
+    }
+    assert checks["status.in"]["values"] == ["NO", "new", "paid"]
+    assert (checks["amount.between"]["min"], checks["amount.between"]["max"]) == (0, 200)
+    assert "@" not in draft.text and "97.5" not in draft.text
+    assert {name.lower() for name in failing(db.validate(draft.suite, now="2025-04-01"))} == {"loaded_at.freshness"}
+
+
+@local
+def test_a_table_larger_than_the_sample_is_judged_on_all_its_rows(db):
+    status = "CASE WHEN n > 199800 THEN 'late' WHEN n % 5000 = 0 THEN 'rare' WHEN n % 2 = 0 THEN 'a' ELSE 'b' END"
+    series(db, 200_000, f"CASE WHEN n = 777 THEN 1 ELSE n END AS id, {status} AS status")
+    draft, checks = drafted(db)
+    assert checks["status.in"]["values"] == ["a", "b", "late"] and "rare" not in draft.text
+    assert "id.unique" not in checks and draft.suite.key == ()
+
+
+@local
+def test_a_key_of_two_columns_is_found(db):
+    series(db, 2000, "CAST(floor(n / 4.0) AS integer) AS order_id, n % 4 AS line_number, n * 7 % 300 AS part_id")
+    assert drafted(db)[0].suite.key == ("order_id", "line_number")
+
+
+@local
+def test_what_will_grow_is_not_bounded(db):
+    growing = ["n AS position", "n % 50 AS customer_id", 'n % 7 AS "storeID"', "1700000000 + n * 60 AS created"]
+    growing += ["20250100 + n % 28 + 1 AS sold", "2024 + n % 2 AS fiscal", "n * n AS running_total"]
+    growing += ["TIMESTAMP '2020-01-01' + n * INTERVAL '1 hour' AS seen", "'2025-0' || (n % 3 + 1) AS part"]
+    series(db, 200, ", ".join([*growing, "1 AS month", "n % 2 AS shop"]))
+    checks = drafted(db, where="shop = 1 OR shop = 0")[1]
+    assert {name for name in checks if name.endswith((".between", ".in", ".freshness"))} == {"month.between"}
+    assert checks["month.between"]["max"] == 12
+
+
+@local
+def test_people_and_rare_values_are_never_written(db):
+    def either(one, other):
+        return f"CASE WHEN n % 2 = 0 THEN '{one}' ELSE '{other}' END"
+
+    columns = {
+        "first_name": either("alice", "bob"),
+        "x": either("Alice Smith", "Bob Jones"),
+        "y": either("Alice", "Bob"),
+        "contact_type": either("alice@example.com", "bob@example.com"),
+        "approved_by": either("ALICE", "BOB"),
+        "z": either("555-0100", "555-0199"),
+        "status": f"CASE WHEN n < 3 THEN 'alice' ELSE {either('open', 'shut')} END",
+        "salary": "CASE WHEN n = 1 THEN 123457 ELSE 100 END",
+    }
+    series(db, 1000, ", ".join(f"{value} AS {name}" for name, value in columns.items()))
+    draft, checks = drafted(db)
+    assert not any(secret in draft.text.lower() for secret in ("alice", "bob", "555-", "123457", "123,457"))
+    assert checks["status.in"]["values"] == ["open", "shut"]
+    db.sql("UPDATE t SET status = 'odd' WHERE salary = 100")
+    assert "status.in" in failing(db.validate(draft.suite))
+
+
+@local
+def test_declared_keys_become_checks_and_a_schema_is_drafted_whole(db, cli, tmp_path):
+    db.sql(
+        'CREATE SCHEMA shop; CREATE TABLE shop."Par.ts" (a integer, b text, "c d" integer UNIQUE, PRIMARY KEY (a, b))'
+    )
+    db.sql("""CREATE TABLE shop.uses (a integer, b text, c integer REFERENCES shop."Par.ts" ("c d"),
+              FOREIGN KEY (a, b) REFERENCES shop."Par.ts" (a, b))""")
+    db.sql("""INSERT INTO shop."Par.ts" VALUES (1, 'x', 5), (1, 'y', NULL); INSERT INTO shop.uses VALUES (1, 'x', 5)""")
+    parts, uses = drafted(db, 'shop."Par.ts"'), drafted(db, "shop.uses")
+    assert parts[0].suite.key == ("a", "b") and {"a+b.unique", "c d.unique"} <= parts[1].keys()
+    assert {"c.references", "a+b.references"} <= uses[1].keys()
+    arguments = "draft", "--url", db.target, "--schema", "shop", "-o", tmp_path / "suites"
+    assert cli(*arguments).exit_code == 0
+    assert sorted(path.name for path in (tmp_path / "suites").iterdir()) == ["Par_ts.yml", "uses.yml"]
+    assert cli("check", tmp_path / "suites", "--url", db.target).exit_code == 0
+    (tmp_path / "suites/uses.yml").write_text("edited")
+    assert cli(*arguments).exit_code == 2 and (tmp_path / "suites/uses.yml").read_text() == "edited"
+    assert cli(*arguments, "--overwrite").exit_code == 0
+
+
+@pytest.mark.engines("postgres")
+def test_a_declared_key_that_the_data_breaks_is_reported_and_not_drafted(db):
+    db.sql("CREATE TABLE p (id integer PRIMARY KEY); CREATE TABLE t (p integer); INSERT INTO t VALUES (1)")
+    db.sql("ALTER TABLE t ADD FOREIGN KEY (p) REFERENCES p NOT VALID")
+    draft, checks = drafted(db)
+    assert "p.references" not in checks and "all but 1 of 1" in draft.text
+
+
+@local
+def test_one_unreadable_view_does_not_stop_a_schema(db, cli):
+    db.sql("CREATE SCHEMA s; CREATE TABLE s.t (x text); INSERT INTO s.t VALUES ('a')")
+    db.sql("CREATE VIEW s.bad AS SELECT x FROM s.t WHERE CAST(x AS integer) > 0")
+    done = cli("draft", "--url", db.target, "--schema", "s")
+    assert done.exit_code == 3 and "table: s.t" in done.stdout and "no draft for s.bad" in done.stderr
+
+
+@local
+@pytest.mark.parametrize("rows", [0, 1, 150])
+def test_awkward_types_and_values_still_give_a_draft_that_passes(db, rows):
+    columns = [
+        "CAST('NaN' AS double precision) AS nan",
+        "CAST(n * 0.1 AS real) AS single",
+        "CAST(n AS double precision) * -1e300 AS vast",
+        "CAST(n AS double precision) * 1e-300 AS tiny",
+        "CAST(9223372036854775807 - n * 1000 AS bigint) AS big",
+        "CAST(n % 9 AS numeric(1, 0)) AS digit",
+        "CAST(NULL AS text) AS nothing",
+        "CAST(n % 2 = 0 AS boolean) AS flag",
+        "CAST('{}' AS json) AS doc",
+        "ARRAY[n] AS list",
+        "CAST(md5(CAST(n AS text)) AS uuid) AS token",
+        "CAST('ab' AS char(4)) AS padded_code",
+        "INTERVAL '1 day' AS span",
+        "DATE '9999-12-31' AS valid_to",
+    ]
+    series(db, rows, ", ".join(columns))
+    assert len(drafted(db)[1]) >= len(columns)
+
+
+_TEXTS = st.sampled_from(
+    ["null", "OFF", "1e3", "007", "a: b", "# c", "'", '"', " x ", "\n", "\\", "é\u2028", "<<", "~"]
+)
+_TEXTS |= st.sampled_from(["$PARAMETER", "column", "a, b", "[", "1.5", "-", "2d", "a\tb", "f(x)", "\x85", "%", "*"])
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(_TEXTS, min_size=2, max_size=3, unique=True),
+    st.lists(_TEXTS | st.just(""), min_size=2, max_size=5, unique=True),
+)
+def test_any_name_or_value_survives_being_written(names, values):
+    frame = pd.DataFrame(dict.fromkeys(names, values * 6))
+    run = insitu.validate(insitu.draft(frame).suite, frame)
+    assert not failing(run)
+    assert {result.columns[0]: result.arguments["values"] for result in run if result.kind == "in"} == dict.fromkeys(
+        names, sorted(values)
+    )
+
+
+def test_a_file_is_drafted_and_the_draft_names_it(cli, tmp_path):
+    days = (date(2020, 1, 1) + timedelta(n) for n in range(40))
+    (data := tmp_path / "sales.csv").write_text("id;day\n" + "".join(f"{n};{day}\n" for n, day in enumerate(days)))
+    assert cli("draft", "--table", data, "-o", tmp_path / "s.yml").exit_code == 0
+    assert cli("check", tmp_path / "s.yml").exit_code == 0
+    assert insitu.validate(insitu.draft(data).suite).success
+    data.write_text(data.read_text() + "1;2020-01-01\n")
+    assert "id.unique" in failing(insitu.validate(tmp_path / "s.yml"))
+
+
+@pytest.mark.parametrize(
+    ("options", "error", "words"),
+    [
+        ({}, insitu.SuiteError, "name a table"),
+        ({"table": "order"}, insitu.DatabaseError, "did you mean 'orders'"),
+        ({"table": "orders", "where": "nope > 1"}, insitu.SuiteError, "no column 'nope'"),
+        ({"table": "orders", "were": "x > 1"}, insitu.SuiteError, "did you mean 'where'"),
+    ],
+)
+def test_a_mistake_is_named(options, error, words):
+    with scratch("CREATE TABLE orders (x integer)") as database, pytest.raises(error, match=words):
+        insitu.draft(database, **options)
