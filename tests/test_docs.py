@@ -24,6 +24,7 @@ import pytest
 import yaml
 
 from insitu.formats.schema import suite_schema
+from insitu.rules import CATALOGUE
 
 ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "src/insitu/cli/demo"
@@ -44,8 +45,10 @@ def run_console(block):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_examples_run(page, tmp_path, monkeypatch):
+def test_examples_run(page, tmp_path, monkeypatch, request):
     monkeypatch.chdir(tmp_path)
+    catalogue = dict(CATALOGUE)
+    request.addfinalizer(lambda: CATALOGUE.clear() or CATALOGUE.update(catalogue))  # a page may add a check
     shutil.copy(DEMO / "orders.yml", tmp_path)
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     with duckdb.connect("shop.duckdb") as shop:
