@@ -138,12 +138,12 @@ def test_listed_values_are_found_in_the_type_of_the_column(db, type_name, cell, 
 def test_lists_are_bounded_and_the_answers_are_not(db):
     db.sql("CREATE TABLE t AS SELECT n AS id, n % 3000 AS x FROM generate_series(0, 4499) AS g (n)")
     sets, mode, divergence = db.validate(
-        x.distinct_values(allowed=[0], required=[2999, -1]),
+        x.distinct_values(allowed=[0, 2999, -1], required=[2999, -1]),
         x.mode([1499], ties_okay=True),
         x.kl_divergence({"values": [0], "weights": [1]}, tail_weight_holdout=0.5),
     )
     assert sets.details == {
-        "unexpected_count": 2999,
+        "unexpected_count": 2998,
         "missing_count": 1,
         "partial_unexpected_list": list(range(1, 21)),
         "partial_missing_list": [-1],

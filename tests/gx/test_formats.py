@@ -58,7 +58,9 @@ def test_ip_addresses_agree_with_python(db):
 
 
 def test_iso_dates_are_real_days(db):
-    days = [f"{y}-{m:02}-{d:02}" for y in ("0000", 1900, 2000, 2023, 2024) for m in range(14) for d in (0, 28, 29, 30, 31)]
+    days = [
+        f"{y}-{m:02}-{d:02}" for y in ("0000", 1900, 2000, 2023, 2024) for m in range(14) for d in (0, 28, 29, 30, 31)
+    ]
     assert_agrees(db, x.format("date"), [*days, "2024-1-1"], date.fromisoformat)
 
 

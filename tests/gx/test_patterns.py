@@ -36,7 +36,9 @@ def found_in(db, texts, checks):
     """For each check, the texts that pass it; None where it is unsupported."""
     db.column("text", texts)
     return [
-        None if result.status == "unsupported" else [texts[n] for n in sorted({*range(len(texts))} - {*db.failing_ids(result)})]
+        None
+        if result.status == "unsupported"
+        else [texts[n] for n in sorted({*range(len(texts))} - {*db.failing_ids(result)})]
         for result in db.validate(*checks)
     ]
 
@@ -73,8 +75,8 @@ def test_the_spellings_of_sql_engines_are_understood(db):
 @pytest.mark.engines("postgres")
 def test_a_collation_changes_nothing_and_backreferences_work(db):
     db.column('text COLLATE "und-x-icu"', ["é", "٣", "aé", "aa"])
-    run = db.validate(*map(x.not_matches, [r"^\w$", r"\d", r"a\b", r"(.)\1"]))
-    assert [db.failing_ids(result) for result in run] == [[], [], [2, 3], [3]]
+    run = db.validate(*map(x.not_matches, [r"^\w$", r"\d", r"a\b", r"(.)\1", ["(x|yy)z", r"(.)\1", "(?i)É"]]))
+    assert [db.failing_ids(result) for result in run] == [[], [], [2, 3], [3], [0, 2, 3]]
 
 
 def test_like(db):

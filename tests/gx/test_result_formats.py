@@ -42,14 +42,18 @@ FORMATS = [
     (
         "COMPLETE",
         {"max_rows": 1},
-        FIRST | QUERY | {"partial_unexpected_counts": TALLY, "unexpected_list": ["c"]}
+        FIRST
+        | QUERY
+        | {"partial_unexpected_counts": TALLY, "unexpected_list": ["c"]}
         | {"unexpected_index_list": ROWS[:1], "truncated": True},
     ),
 ]
 
 
 def results(db, *expectations, **options):
-    return [own["result"] for own in db.validate({"expectations": expectations}, table="t", **options).to_gx()["results"]]
+    return [
+        own["result"] for own in db.validate({"expectations": expectations}, table="t", **options).to_gx()["results"]
+    ]
 
 
 def test_each_format_has_exactly_its_keys(db):
@@ -79,8 +83,13 @@ def test_the_shapes_of_pairs_groups_and_tables(db):
         {"type": "expect_table_columns_to_match_ordered_list", "kwargs": {"column_list": ["id"]}},
         result_format="SUMMARY",
     )
-    assert (pair["partial_unexpected_list"], several["partial_unexpected_list"]) == ([[None, 0]], [{"x": None, "id": 0}])
-    assert pair["partial_unexpected_counts"] == several["partial_unexpected_counts"] == [{"value": [None, 0], "count": 1}]
+    assert (pair["partial_unexpected_list"], several["partial_unexpected_list"]) == (
+        [[None, 0]],
+        [{"x": None, "id": 0}],
+    )
+    assert (
+        pair["partial_unexpected_counts"] == several["partial_unexpected_counts"] == [{"value": [None, 0], "count": 1}]
+    )
     assert (not_null["unexpected_percent"], "missing_count" in not_null) == (50, False)
     assert (exists, mean) == ({}, {"observed_value": 1})
     mismatched = [{"Expected Column Position": 1, "Expected": None, "Found": "x"}]

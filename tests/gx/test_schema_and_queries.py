@@ -39,8 +39,15 @@ def test_schema_checks_read_no_rows(db):
 
 @pytest.mark.engines("postgres", "duckdb")
 def test_declared_types_tell_widths_apart_and_know_synonyms(db):
-    db.table("t", "id bigint, x double precision, at timestamptz")
-    names = [("id", "INTEGER"), ("at", "TIMESTAMP"), ("x", "REAL"), ("id", "INT8"), ("id", "LongType"), ("x", "FLOAT8")]
+    db.table("t", "id bigint, x double precision, seen timestamptz")
+    names = [
+        ("id", "INTEGER"),
+        ("seen", "TIMESTAMP"),
+        ("x", "REAL"),
+        ("id", "INT8"),
+        ("id", "LongType"),
+        ("x", "FLOAT8"),
+    ]
     run = db.validate(*(col(column).type(name, portable=False) for column, name in names))
     assert [result.success for result in run] == [False, False, False, True, True, True]
 

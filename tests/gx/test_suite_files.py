@@ -97,7 +97,9 @@ def test_row_conditions(db):
         ("s in ['e'] or n.isin([1])", "pandas", [0, 3]),
         ("n = 1 OR s IS NULL", "spark", [0, 2]),
     ]
-    kwargs = [{"column": "id", "row_condition": condition, "condition_parser": parser} for condition, parser, _ in wanted]
+    kwargs = [
+        {"column": "id", "row_condition": condition, "condition_parser": parser} for condition, parser, _ in wanted
+    ]
     run = run_gx(db, *(("column_values_to_be_null", own) for own in kwargs))
     assert [db.failing_ids(result) for result in run] == [ids for _, _, ids in wanted]
 
@@ -114,7 +116,10 @@ def test_any_kwarg_may_be_a_parameter(db):
         ("column_values_to_not_be_null", {"column": "x", "mostly": {"$PARAMETER": "1 / two"}}),
         ("table_row_count_to_equal", {"value": {"$PARAMETER": "rows", "$PARAMETER.rows": 2}}),
         parameters={
-            **{"yes": "true", "no": "false", "two": "2", "rule": "either_value_is_missing"},
+            "yes": "true",
+            "no": "false",
+            "two": "2",
+            "rule": "either_value_is_missing",
             "ranges": {"quantiles": [0.5], "value_ranges": [[0, 0]]},
         },
     )

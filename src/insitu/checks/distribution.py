@@ -28,7 +28,7 @@ _NUDGE = 1e-14
 def ranked(t: Scope, x: Field, fractions: Sequence[float]) -> Asking[list[Any]]:
     aggregates = t.dialect.ranked(trees.case(t.where, x.sortable), x.column, fractions)
     values = yield [Aggregate(t.rows, aggregate, holistic=True) for aggregate in aggregates]
-    return [as_typed(value, x.column) for value in values]
+    return [as_typed(own, x.column) for own in values]
 
 
 @column_metric("median", "the median of {column}")
@@ -67,14 +67,8 @@ def z_score(t: Scope, column: Subject, threshold: float, double_sided: bool = Tr
     NaN and the infinities fail, and are left out of the mean. A column of one value passes.
     """
     x = t.number(column)
-    value, finite = _as_float(t, x)
-    counted = trees.case(finite, value)
-    varies = trees.compare(trees.call("MIN", counted), "<", trees.call("MAX", counted))  # rounding could say it does
-    mean, spread = t.statistics(trees.call("AVG", counted), trees.case(varies, trees.call("STDDEV_SAMP", counted)))
-    offset: Expr = exp.Paren(this=exp.Sub(this=value, expression=mean))
-    score = exp.Div(this=trees.call("ABS", offset) if double_sided else offset, expression=spread, typed=True)
-    near = trees.compare(score, "<", t.dialect.literal(abs(threshold) if double_sided else threshold))
-    return RowRule(trees.and_(finite, exp.Coalesce(this=near, expressions=[exp.true()])), x.is_null)
+    low, high = _about_the_mean(t, x, abs(threshold) if double_sided else threshold)
+    return _within(x, trees.compare(x.value, ">", low) if double_sided else None, trees.compare(x.value, "<", high))
 
 
 @check("no_outliers", "{column} has no outliers by {method}, with a multiplier of {multiplier}")
@@ -82,25 +76,39 @@ def no_outliers(t: Scope, column: Subject, method: Literal["iqr", "std"] = "iqr"
     """Each value is within `multiplier` interquartile ranges of the quartiles, or standard deviations of the mean."""
     if not 0 <= multiplier < math.inf:
         raise CheckError(f"the multiplier must be 0 or more, not {multiplier}")
-    if method == "std":
-        return z_score(t, column, max(multiplier, 1e-300))  # the mean itself is never an outlier
+    if method == "std" and multiplier:
+        return z_score(t, column, multiplier)
     x = t.number(column)
-    value, finite = _as_float(t, x)
-    first, third = t.dialect.quantiles(trees.case(finite, value), [0.25, 0.75], interpolated=True)
-    reach = exp.Mul(
-        this=t.dialect.literal(multiplier), expression=exp.Paren(this=exp.Sub(this=third, expression=first))
-    )
-    low, high = t.statistics(exp.Sub(this=first, expression=reach), exp.Add(this=third, expression=reach))
-    return RowRule(trees.and_(finite, trees.compare(value, ">=", low), trees.compare(value, "<=", high)), x.is_null)
+    if method == "std":
+        return _within(x, trees.compare(x.value, "=", _about_the_mean(t, x, 0)[0]))
+    value = t.dialect.cast(x.value, Kind.FLOAT)
+    first, third = t.dialect.quantiles(trees.case(_finite(x), value), [0.25, 0.75], interpolated=True)
+    low, high = _fences(t, first, third, multiplier, exp.Paren(this=exp.Sub(this=third, expression=first)))
+    return _within(x, exp.Between(this=value, low=low, high=high))
 
 
-def _as_float(t: Scope, x: Field) -> tuple[Expr, Expr | None]:
-    """The value, and the test that it is finite if it might not be."""
-    value = (
-        trees.wrap(x.value)
-        if x.kind is Kind.FLOAT and x.column.precision == 64
-        else t.dialect.cast(x.value, Kind.FLOAT)
-    )
-    if x.kind is Kind.FLOAT:
-        return value, trees.compare(trees.call("ABS", value), "<", t.dialect.literal(math.inf))
-    return value, x.not_nan
+def _finite(x: Field) -> Expr | None:
+    """None if it always is."""
+    if x.kind is not Kind.FLOAT:
+        return x.not_nan
+    return trees.compare(trees.call("ABS", x.value), "<", x.dialect.literal(math.inf))
+
+
+def _about_the_mean(t: Scope, x: Field, deviations: float) -> list[Expr]:
+    """NULL if the values do not vary."""
+    value = trees.case(_finite(x), t.dialect.summable(x.value, x.column))
+    mean, spread = trees.call("AVG", value), trees.call("STDDEV_SAMP", value)
+    if x.kind is Kind.FLOAT:  # rounding can give equal floats a spread
+        spread = trees.case(trees.compare(trees.call("MIN", value), "<", trees.call("MAX", value)), spread)
+    return _fences(t, mean, mean, deviations, exp.Nullif(this=spread, expression=trees.number(0)))
+
+
+def _fences(t: Scope, low: Expr, high: Expr, times: float, spread: Expr) -> list[Expr]:
+    reach = exp.Mul(this=spread, expression=t.dialect.literal(times))
+    return t.statistics(exp.Sub(this=low, expression=reach), exp.Add(this=high, expression=reach))
+
+
+def _within(x: Field, *sides: Expr | None) -> RowRule:
+    """With no fences, any finite value is within them."""
+    inside = exp.Coalesce(this=trees.and_(*sides), expressions=[exp.true()])
+    return RowRule(trees.and_(_finite(x), inside), x.is_null)

@@ -74,6 +74,10 @@ def _sum(t: Scope, fields: list[Field]) -> Field:
         column, terms = Column("", "a float", Kind.FLOAT), (t.dialect.cast(x.value, Kind.FLOAT) for x in fields)
     else:
         scale = None if None in scales else max(filter(None, scales), default=0)
+        if scale is not None and all(
+            (x.column.precision or 38) + scale + len(fields) <= 18 + (x.column.scale or 0) for x in fields
+        ):
+            terms = (x.value for x in fields)  # short decimals need no widening, and add faster without
         column = Column("", "a number", Kind.DECIMAL if scales else Kind.INTEGER, 38, scale)
     value = reduce(lambda left, right: exp.Add(this=left, expression=right), map(trees.wrap, terms))
     return replace(fields[0], column=replace(column, name="the sum"), value=value)

@@ -25,8 +25,11 @@ def _monotonic(t: Scope, column: Subject, operator: str, order_by: Subjects | No
     order = [to_order(own, strict=True).sortable for own in (*map(t.column, order_by or ()), *t.key)]
     if not order:
         raise CheckError("a table's rows have no order of their own: give a key, or order_by")
-    ties = x.sortable if ">" in operator else trees.descending(x.sortable)  # so that every run counts the same
+    # The rows passed over sort last; a partition would sort more slowly. Ties go in the order that passes, so
+    # that every run counts the same.
     in_sequence = trees.and_(trees.not_(x.is_null), x.not_nan)
-    previous = replace(x, value=t.over(trees.call("LAG", x.value), [in_sequence], [*order, ties]))
+    *order, ties = (trees.case(in_sequence, value) for value in (*order, x.sortable))
+    order.append(ties if ">" in operator else trees.descending(ties))
+    previous = replace(x, value=t.over(trees.call("LAG", x.value), order=order))
     follows = trees.or_(trees.is_null(previous.value), x.compare(operator, previous))
     return RowRule(trees.and_(x.not_nan, follows), x.is_null)

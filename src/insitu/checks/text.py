@@ -7,6 +7,7 @@ from typing import Any, Literal, TypeAlias
 from insitu.checks.bounds import Bounds
 from insitu.checks.text_formats import NAMED_FORMATS, strftime_pattern
 from insitu.dialects import trees
+from insitu.dialects.patterns import any_of
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind, did_you_mean
 from insitu.rules import RowRule, Scope, Subject, Value, check
@@ -35,6 +36,9 @@ def _fits(t: Scope, column: Subject, pattern: Patterns, match_on: MatchOn, test:
 @check("matches", _words("matches"))
 def matches(t: Scope, column: Subject, pattern: Patterns, match_on: MatchOn = "any") -> RowRule:
     """A regular expression in Python's syntax, or any or all of a list, is found in each value. Anchor it with `^$`."""
+    if isinstance(pattern, list) and match_on == "any":
+        either = any_of(pattern, t.dialect.regex)
+        return _fits(t, column, either, "any", lambda text, own: t.dialect.search(text, t.dialect.literal(own)))
     return _fits(t, column, pattern, match_on, t.dialect.matches)
 
 

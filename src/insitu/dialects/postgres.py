@@ -87,6 +87,19 @@ class Postgres(Dialect):
     def search(self, text: Expr, pattern: Expr) -> Expr:
         return exp.RegexpLike(this=trees.wrap(text), expression=pattern)
 
+    def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
+        # As one array, so that the sorted values are read once.
+        (found,) = super().quantiles(value, [0], interpolated=interpolated)
+        found.this.set("expressions", [exp.Array(expressions=list(map(trees.number, fractions)))])
+        places = map(trees.number, range(1, len(fractions) + 1))
+        return [exp.Bracket(this=exp.Paren(this=found), expressions=[place], offset=1) for place in places]
+
+    def ranked(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
+        if column.kind is not Kind.DECIMAL or not 0 < (column.precision or 0) <= 15:
+            return super().ranked(value, column, fractions)
+        # Floats sort a third faster, and give back any decimal of up to 15 digits unchanged.
+        return [trees.cast(own, column.type) for own in self.quantiles(self.cast(value, Kind.FLOAT), fractions)]
+
     def is_json(self, text: Expr) -> Expr:
         # Before version 16 only a cast can parse JSON, and it raises. So brackets are paired off, level by level.
         def without(pattern: str, value: Expr) -> Expr:

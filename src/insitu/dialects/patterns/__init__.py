@@ -6,6 +6,6 @@ out, so that no collation or locale can change the answer.
 """
 
 from insitu.dialects.patterns.flavours import ARE, JAVA, POSIX, RE2, Flavour
-from insitu.dialects.patterns.write import translate
+from insitu.dialects.patterns.write import any_of, translate
 
-__all__ = ["ARE", "JAVA", "POSIX", "RE2", "Flavour", "translate"]
+__all__ = ["ARE", "JAVA", "POSIX", "RE2", "Flavour", "any_of", "translate"]

@@ -1,7 +1,7 @@
 """Writes a parsed pattern in one flavour."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from re import _constants as op  # type: ignore[attr-defined]
 from typing import Any, NamedTuple
@@ -15,6 +15,7 @@ from insitu.model import CheckError, Unsupported
 MAX_DEPTH = 50
 MAX_SIZE = 20_000  # characters to match, with every {n} written out
 
+_JOINED_LENGTH = 500
 _WORD = "[0-9A-Z_a-z]"
 _CATEGORIES = {
     op.CATEGORY_DIGIT: posix_class("digit"),
@@ -39,6 +40,18 @@ def translate(pattern: str, flavour: Flavour) -> str:
         raise CheckError(f"bad pattern {quoted}: groups nest more than {MAX_DEPTH} deep") from None
     except (re.error, ValueError, OverflowError) as error:
         raise CheckError(f"bad pattern {quoted}: {getattr(error, 'msg', error)}") from None
+
+
+def any_of(patterns: Iterable[str], flavour: Flavour) -> list[str]:
+    """Translates patterns of which any may match into as few as is safe, since each costs a pass over the text."""
+    joined: list[str] = []
+    for written in (translate(pattern, flavour) for pattern in patterns):
+        numbered = re.search(r"\\[1-9]", written)  # groups before it would change what a backreference means
+        if joined and not numbered and len(joined[-1]) + len(written) < _JOINED_LENGTH:
+            joined[-1] += f"|{written}"
+        else:
+            joined.append(written)
+    return joined
 
 
 class _Piece(NamedTuple):

@@ -16,6 +16,7 @@ from insitu.plan.tuning.few_values import once_per_value
 from insitu.plan.tuning.orphans import anti_join
 from insitu.plan.tuning.predicates import cheaper_tests
 from insitu.plan.tuning.probe import Head, Probe
+from insitu.plan.tuning.statistics import statistics_first
 from insitu.rules import Asking, Measure
 
 __all__ = ["Probe", "Tuner"]
@@ -24,6 +25,7 @@ __all__ = ["Probe", "Tuner"]
 REWRITES = {
     duplicates_by_suspects: 100_000,
     anti_join: 100_000,
+    statistics_first: 10_000,
     once_per_value: 1_000_000,
     cheaper_tests: 10_000,
 }

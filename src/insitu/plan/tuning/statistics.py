@@ -1,0 +1,42 @@
+"""Statistics that rows are compared with are found first, so that the shared scan needs no join for them."""
+
+from dataclasses import replace
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.trees import Expr
+from insitu.model import Kind
+from insitu.plan.tuning.probe import Head
+from insitu.rules import Aggregate, Asking, Count, Measure
+from insitu.rules.rows import needs_of
+
+_REASON = "statistics first: rows are then compared with plain numbers"
+
+
+def statistics_first(measure: Measure, head: Head) -> Asking[Any] | None:
+    if not isinstance(measure, Count) or measure.test is None:
+        return None
+    join, *others = [*needs_of([measure.test])] or [None]
+    if not isinstance(join, exp.Join) or join.args["on"] != exp.true() or any(other is not join for other in others):
+        return None
+    query = join.this.this
+    if query.args["from_"].this != measure.rows.relation.source or query.args.get("joins"):
+        return None
+    return _ask(measure, measure.test, query)
+
+
+def _ask(measure: Count, test: Expr, query: exp.Select) -> Asking[Any]:
+    where, dialect = query.args.get("where"), measure.rows.dialect
+    rows = replace(measure.rows, where=where and where.this)
+    values = yield [
+        Aggregate(rows, own.this, holistic=bool(own.find(exp.WithinGroup)), reason=_REASON) for own in query.expressions
+    ]
+    known = {
+        own.alias: dialect.cast(trees.text(repr(value)), Kind.FLOAT) if type(value) is float else dialect.literal(value)
+        for own, value in zip(query.expressions, values, strict=True)
+    }
+    plain = test.transform(lambda node: known.get(node.name, node) if isinstance(node, exp.Column) else node)
+    (count,) = yield [replace(measure, test=plain)]
+    return count
