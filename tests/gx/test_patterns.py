@@ -80,16 +80,17 @@ def test_a_collation_changes_nothing_and_backreferences_work(db):
 
 
 def test_like(db):
-    texts = ["a_b", "axb", "a\\b", "50%", "50!", "A_b", "a\nb"]
+    texts = ["a_b", "axb", "a\\b", "50%", "50!", "A_b", "a\nb", "é%"]
     wanted = [
         (x.like("a_b"), ["a_b", "axb", "a\\b", "a\nb"]),
         (x.like(r"a\_b"), ["a_b"]),
         (x.like(r"a\\b"), ["a\\b"]),
         (x.like("a\\b", escape=""), ["a\\b"]),
-        (x.like("%#%", escape="#"), ["50%"]),
-        (x.like([r"%\%", "%!"]), ["50%", "50!"]),
+        (x.like("%#%", escape="#"), ["50%", "é%"]),
+        (x.like(r"_\%"), ["é%"]),
+        (x.like([r"%\%", "%!"]), ["50%", "50!", "é%"]),
         (x.like(["a%", r"%\_%"], match_on="all"), ["a_b"]),
-        (x.not_like(["a%", "5%"]), ["A_b"]),
+        (x.not_like(["a%", "5%"]), ["A_b", "é%"]),
     ]
     assert found_in(db, texts, [check for check, _ in wanted]) == [texts for _, texts in wanted]
     assert "ends with its escape" in db.result(x.like("a\\")).diagnostics[0]

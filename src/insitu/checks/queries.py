@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from insitu.checks.query_differences import in_database, on_disk
 from insitu.dialects import trees
-from insitu.model import CheckError
+from insitu.model import CheckError, Kind
 from insitu.rules import Asking, Counts, Scope, Verdict, check, user_sql
 from insitu.rules.values import as_typed
 
@@ -58,11 +58,14 @@ def _comparable(ours: Scope, theirs: Scope) -> bool:
     """Whether the engine can pair the columns. If not, no cast is risked, and values are compared as they come."""
     if not len(ours.relation.columns) == len(ours.columns) == len(theirs.columns) == len(theirs.relation.columns):
         return False
-    with suppress(CheckError):
-        for own, other in zip(ours.columns, theirs.columns, strict=True):
-            ours.column(own).aligned(theirs.column(other))
-        return True
-    return False
+    pairs = list(zip(map(ours.column, ours.columns), map(theirs.column, theirs.columns), strict=True))
+    try:
+        for own, other in pairs:
+            own.aligned(other)
+    except CheckError:
+        return False
+    # Widened to meet another type, a 32-bit 0.1 would no longer equal 0.1.
+    return all(len({x.kind is Kind.FLOAT and x.column.precision == 32 for x in pair}) == 1 for pair in pairs)
 
 
 def _limit(t: Scope) -> int:

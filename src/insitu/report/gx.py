@@ -27,6 +27,7 @@ def to_gx(run: RunRecord) -> dict[str, Any]:
                 "success_percent": _percent(successful, evaluated),
             },
             "meta": {
+                "great_expectations_version": "1.25.0",  # the release whose format this is
                 "active_batch_definition": {"datasource_name": run.engine, "data_asset_name": run.table},
                 "batch_spec": {"type": "table", "table_name": run.table, "data_asset_name": run.table},
                 "batch_markers": {"ge_load_time": run.started.strftime("%Y%m%dT%H%M%S.%fZ")},

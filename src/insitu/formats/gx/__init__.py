@@ -64,6 +64,8 @@ def _translated(configuration: dict[str, Any]) -> Check:
         raise SuiteError(f"severity is one of {', '.join(_SEVERITIES)}, not {severity!r}")
     expectation = EXPECTATIONS[name]
     kwargs = {k: v for k, v in configuration["kwargs"].items() if v is not None and k not in _WITHOUT_EFFECT}
+    if configuration["kwargs"].get("exact_match", True) is None:  # the one kwarg whose null is not its default
+        kwargs["exact_match"] = False
     where = condition(kwargs.pop("row_condition", None), kwargs.pop("condition_parser", None))
     if kwargs.pop("parse_strings_as_datetimes", False):
         kwargs |= _as_moments(kwargs)
