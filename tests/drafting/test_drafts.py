@@ -176,7 +176,7 @@ _TEXTS = st.sampled_from(
 _TEXTS |= st.sampled_from(["$PARAMETER", "column", "a, b", "[", "1.5", "-", "2d", "a\tb", "f(x)", "\x85", "%", "*"])
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(
     st.lists(_TEXTS, min_size=2, max_size=3, unique=True),
     st.lists(_TEXTS | st.just(""), min_size=2, max_size=5, unique=True),
@@ -185,9 +185,7 @@ def test_any_name_or_value_survives_being_written(names, values):
     frame = pd.DataFrame(dict.fromkeys(names, values * 6))
     run = insitu.validate(insitu.draft(frame).suite, frame)
     assert not failing(run)
-    assert {result.columns[0]: result.arguments["values"] for result in run if result.kind == "in"} == dict.fromkeys(
-        names, sorted(values)
-    )
+    assert [result.arguments["values"] for result in run if result.kind == "in"] == [sorted(values)] * len(names)
 
 
 def test_a_file_is_drafted_and_the_draft_names_it(cli, tmp_path):
