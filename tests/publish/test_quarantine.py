@@ -33,10 +33,13 @@ def test_a_blocked_run_records_its_rows_once_and_can_be_corrected(db, publish, v
         done = publish(DROP, FAIL, quarantine="rejects", run_id="one", mode="append")
         assert (done.status, done.quarantined, done.dropped) == ("failed", 2, 0)
         assert reasons() == [(1, ["positive"]), (2, ["small"])]
+    db.column("integer", [1, 1, 600])
+    assert publish(DROP, FAIL, quarantine="rejects", run_id="one", mode="append").quarantined == 1
+    assert values("rejects") == [-1, 500, 600]
     db.column("integer", [1, -1, 50])
     assert publish(DROP, FAIL, quarantine="rejects", run_id="one", mode="append").status == "published"
     assert values("clean") == [1, 50]
-    assert values("rejects", "_insitu_outcome") == ["blocked", "blocked", "dropped"]
+    assert values("rejects", "_insitu_outcome") == ["blocked"] * 3 + ["dropped"]
 
 
 @pytest.mark.parametrize("mode", ["replace", "append"])

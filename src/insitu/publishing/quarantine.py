@@ -1,11 +1,14 @@
 """The quarantine: rejected rows, whole, with why. Its layout is a stored format, described in docs/publishing.md."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count as numbers
 
+from sqlglot import exp
+
 from insitu.dialects import trees
+from insitu.dialects.trees import Expr
 from insitu.dialects.writing import Place, Writer
 from insitu.execute import Session
 from insitu.model import Column, Kind, SuiteError, find_name
@@ -61,16 +64,30 @@ class Quarantine:
         if not decision.rejected:
             return
         run_id, outcome = self.session.request.run_id, "blocked" if decision.blocked else "dropped"
-        if decision.blocked:  # the ledger does not know blocked runs, since they may be tried again
-            this = {"_insitu_run_id": run_id, "_insitu_source": source, "_insitu_target": target}
-            earlier = equal(self.session, {self.own[k]: v for k, v in (this | {"_insitu_outcome": outcome}).items()})
-            if count(self.session, self.place.table, [earlier], "look for an earlier attempt")[0]:
-                return
+        this = {"_insitu_run_id": run_id, "_insitu_target": target, "_insitu_outcome": outcome}
+        if decision.blocked and self._holds(decision, this):  # the ledger does not know blocked runs
+            return
         facts = map(self.session.main.dialect.literal, (run_id, source, target, outcome, time, LAYOUT))
         values = [*(trees.column(column.name) for column in self.homes), decision.marks.reasons, *facts]
         rows = decision.marks.failing(decision.rejecting, values)
         with step(self.session, rows, f"write {self.place.label}"):
             self.writer.insert(self.place.table, [*self.homes.values(), *self.own.values()], rows)
+
+    def _holds(self, decision: Decision, attempt: dict[str, str]) -> bool:
+        """Whether an earlier attempt recorded all of these rows. They are compared as text, which any type can be."""
+        earlier = equal(self.session, {self.own[name]: value for name, value in attempt.items()})
+        if count(self.session, self.place.table, [earlier], "look for an earlier attempt")[0] < decision.rejected:
+            return False
+
+        def texts(names: Iterable[str], reasons: Expr) -> list[Expr]:
+            values = [*(self.session.main.dialect.cast(trees.column(name), Kind.TEXT) for name in names), reasons]
+            return [trees.alias(value, f"__text{n}") for n, value in enumerate(values)]
+
+        marks, recorded = decision.marks, trees.column(self.own["_insitu_failed_checks"])
+        now = marks.failing(decision.rejecting, texts((column.name for column in self.homes), marks.reasons))
+        then = trees.select(texts(self.homes.values(), recorded), self.place.table, where=earlier)
+        new = trees.subquery(exp.Except(this=now, expression=then, distinct=True), "new")
+        return count(self.session, new, [None], "compare with the earlier attempt") == [0]
 
     def expire(self, target: str, before: datetime) -> None:
         """Only this target's rows: others that share the table have their own retention."""
