@@ -67,7 +67,7 @@ def test_freshness_is_measured_from_one_now(db):
     db.table(
         "t",
         "id integer, z timestamptz, x timestamp, d date",
-        [(0, "2024-06-01 10:00+02", "2024-06-01 10:00", "2024-06-01")],
+        [(0, "2024-06-01 10:00:00+02", "2024-06-01 10:00", "2024-06-01")],
     )
     run = db.validate(
         col("z").freshness("4h"),

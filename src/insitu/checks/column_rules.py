@@ -47,7 +47,7 @@ def data_type(t: Scope, column: Subject, type: DataType) -> RowRule:
 def _has_no_fraction(x: Field, type: DataType) -> Expr | None:
     if type == "integer" and x.kind is not Kind.INTEGER:
         finite = trees.and_(x.compare(">", "-1e300"), x.compare("<", "1e300")) if x.kind is Kind.FLOAT else x.not_nan
-        return trees.and_(trees.compare(x.value, "=", trees.call("FLOOR", x.value)), finite)
+        return trees.and_(x.dialect.is_whole(x.value), finite)
     if type == "date" and x.kind is not Kind.DATE:  # pandas has no type for dates
         clock = x.dialect.in_utc(x.value) if x.kind is Kind.TIMESTAMPTZ else x.value
         return trees.compare(clock, "=", x.dialect.cast(clock, Kind.DATE))

@@ -26,9 +26,25 @@ _NUDGE = 1e-14
 
 
 def ranked(t: Scope, x: Field, fractions: Sequence[float]) -> Asking[list[Any]]:
-    aggregates = t.dialect.ranked(trees.case(t.where, x.sortable), x.column, fractions)
-    values = yield [Aggregate(t.rows, aggregate, holistic=True) for aggregate in aggregates]
-    return [as_typed(own, x.column) for own in values]
+    if t.dialect.exact_quantiles:
+        aggregates = t.dialect.ranked(trees.case(t.where, x.sortable), x.column, fractions)
+        values = yield [Aggregate(t.rows, aggregate, holistic=True) for aggregate in aggregates]
+    else:
+        ((values,),) = yield [t.listing(_by_running_count(t, x, fractions), f"ranks the values of {x.name}")]
+    return [as_typed(value, x.column) for value in values]
+
+
+def _by_running_count(t: Scope, x: Field, fractions: Sequence[float]) -> Expr:
+    value, size, so_far, total = map(trees.column, ("value", "size", "so_far", "total"))
+    counted = [trees.alias(x.sortable, value.name), trees.alias(trees.count_rows(), size.name)]
+    sizes = t.select(counted, where=trees.not_(x.is_null), group=[x.sortable])
+    sums = {so_far: trees.over(trees.call("SUM", size), order=[value]), total: trees.over(trees.call("SUM", size))}
+    ranks = trees.select(
+        [value, *(trees.alias(own, name.name) for name, own in sums.items())], trees.subquery(sizes, "sizes")
+    )
+    reached = (trees.compare(so_far, ">=", exp.Mul(this=total, expression=t.dialect.literal(q))) for q in fractions)
+    firsts = [t.dialect.extreme("MIN", trees.case(test, value), x.column) for test in reached]
+    return trees.select(firsts, trees.subquery(ranks, "ranks"))
 
 
 @column_metric("median", "the median of {column}")

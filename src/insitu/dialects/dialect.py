@@ -32,6 +32,7 @@ class Dialect:
     max_columns: ClassVar[int] = 1600  # in one select list
     max_branches: ClassVar[int] = 500  # in one UNION
     max_bytes: ClassVar[int] = 50_000_000  # in one statement
+    exact_quantiles: ClassVar[bool] = True  # PERCENTILE_DISC takes any ordered type, and gives one of its values
     code_point_collation: ClassVar[str]
     nan_kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.FLOAT})
     unordered_kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.JSON, Kind.OTHER})  # may have no ORDER BY
@@ -130,6 +131,9 @@ class Dialect:
 
     def is_nan(self, value: Expr, column: Column) -> Expr:
         return trees.compare(value, "=", trees.cast(trees.text("NaN"), column.type))
+
+    def is_whole(self, number: Expr) -> Expr:
+        return trees.compare(number, "=", trees.call("FLOOR", number))
 
     def count_if(self, test: Expr) -> Expr:
         """The rows where `test` is true. It may be NULL where there are none."""

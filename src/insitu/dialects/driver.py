@@ -138,7 +138,7 @@ class Driver:
         if relation.row_estimate or (shortcuts := self.dialect.shortcuts) is None:
             return relation
         try:
-            plan = self.run(f"EXPLAIN (FORMAT JSON) {self.dialect.sql(trees.select([exp.true()], relation.source))}")
+            plan = self.run(f"{shortcuts.explain} {self.dialect.sql(trees.select([exp.true()], relation.source))}")
         except CheckError:  # the checks will say why
             self.recover()
             return relation

@@ -13,12 +13,17 @@ from insitu.model import Kind
 
 class Shortcuts:
     columnar: ClassVar[bool] = False  # reading a column again is nearly free, and so is grouping one of few values
+    row_wise: ClassVar[bool] = False  # it pays to put a cheap test of text before a costly one
     hashed_list_size: ClassVar[int] = 0  # a shorter IN list is searched item by item
+    explain: ClassVar[str] = "EXPLAIN (FORMAT JSON)"  # gives the plan that `streamed_rows` reads
     word_type: ClassVar[str]  # 64 bits, each of which a left shift can set
 
     def streamed_rows(self, plan: Any) -> int | None:
-        """The rows that a JSON plan expects; None if it must do much of its work before it gives the first."""
+        """The rows that a plan expects; None if it must do much of its work before it gives the first."""
         raise NotImplementedError
+
+    def row(self, values: Sequence[Expr]) -> Expr:
+        return trees.call("ROW", *values)
 
     def bits_set(self, word: Expr) -> Expr:
         return trees.call("BIT_COUNT", word)
@@ -52,6 +57,7 @@ class DuckDBShortcuts(Shortcuts):
 
 
 class PostgresShortcuts(Shortcuts):
+    row_wise = True
     hashed_list_size = 9
     word_type = "BIGINT"
 

@@ -103,6 +103,9 @@ def _compile(table: Any, dialect: Dialect) -> Expr:
                 node = exp.ILike if isinstance(op, operations.StringSQLILike) else exp.Like
                 like = node(this=trees.wrap(compiled["arg"]), expression=compiled["pattern"])
                 return exp.Paren(this=exp.Escape(this=like, expression=dialect.literal(op.escape or "\\")))
+            if isinstance(op, operations.IsNull | operations.NotNull):  # on some engines Ibis counts NaN as null
+                is_null = trees.is_null(compiled["arg"])
+                return exp.Paren(this=is_null if isinstance(op, operations.IsNull) else trees.not_(is_null))
             result = super().visit_node(op, **compiled)
             if isinstance(op, operations.TryCast) and "TRY_CAST" not in result.sql(dialect.name):
                 raise Unsupported(f"Ibis has no safe try_cast for {dialect.name}; test the text with re_search")

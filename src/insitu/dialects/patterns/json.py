@@ -2,9 +2,9 @@
 
 _SPACE = r"[ \t\n\r]*"
 STRING = r'"([^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9A-Fa-f]{4})*"'
-_WORD = r"-?(0|[1-9]\d*)(\.\d+)?([Ee][+-]?\d+)?|true|false|null|NaN|-?Infinity"
+WORD = r"-?(0|[1-9]\d*)(\.\d+)?([Ee][+-]?\d+)?|true|false|null|NaN|-?Infinity"
 _KEY = f"{STRING}{_SPACE}:{_SPACE}"
-_SCALAR = rf"({STRING}|{_WORD}|\[{_SPACE}\]|\{{{_SPACE}\}}){_SPACE}"
+_SCALAR = rf"({STRING}|{WORD}|\[{_SPACE}\]|\{{{_SPACE}\}}){_SPACE}"
 _ITEM = rf"(\[{_SPACE}|\{{{_SPACE}{_KEY})*{_SCALAR}([\]}}]{_SPACE})*"
 
 # All of the grammar but the pairing of brackets, which even a lenient parser checks.

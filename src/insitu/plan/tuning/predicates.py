@@ -17,7 +17,7 @@ LONGEST_LIKE = 64
 
 
 def cheaper_tests(measure: Measure, head: Head) -> Asking[Any] | None:
-    if head.shortcuts.columnar or not isinstance(measure, Count | Examples) or measure.test is None:
+    if not head.shortcuts.row_wise or not isinstance(measure, Count | Examples) or measure.test is None:
         return None
     reasons: list[str] = []
 

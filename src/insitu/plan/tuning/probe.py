@@ -57,7 +57,7 @@ class Head:
         return Probe(self._probed, exp.Count(this=value), reason="probe: chooses how to run the checks")
 
     def count_distinct(self, values: Sequence[Expr]) -> Probe:
-        return self.count(exp.Distinct(expressions=[trees.call("ROW", *values) if values[1:] else values[0]]))
+        return self.count(exp.Distinct(expressions=[self.shortcuts.row(values) if values[1:] else values[0]]))
 
 
 def instead(measure: Measure) -> Asking[Any]:
