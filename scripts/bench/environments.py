@@ -7,6 +7,7 @@ from pathlib import Path
 REQUIREMENTS = {
     "soda": ["soda-postgres", "soda-duckdb"],
     "gx": ["great-expectations[postgresql]"],
+    "gx-spark": ["great-expectations", "pyspark>=4.3,<4.4"],
     "pointblank": ["pointblank[pl]", "ibis-framework[duckdb,postgres]", "psycopg[binary]", "importlib_resources"],
     "tpchgen": ["tpchgen-cli"],
 }

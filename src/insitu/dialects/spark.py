@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import cached_property
 from itertools import islice
 from threading import get_ident
 from types import SimpleNamespace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NoReturn
 from urllib.parse import urlsplit
 from uuid import UUID, uuid4
 
@@ -20,7 +21,8 @@ from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
 from insitu.dialects.driver import Driver, Relation, Row, first_line
 from insitu.dialects.passthrough import passthrough
-from insitu.dialects.patterns import JAVA
+from insitu.dialects.patterns import JAVA, json
+from insitu.dialects.shortcuts import Shortcuts
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError
 
@@ -32,24 +34,53 @@ class _Grammar(spark.Spark):
         STRING_ESCAPES = ["\\", "'", '"']  # noqa: RUF012
 
     class Generator(SparkGenerator):
+        # These rewrites are for Hive, and would change trees that are shared.
+        EXPRESSIONS_WITHOUT_NESTED_CTES: ClassVar[set[Any]] = set()
+        TRANSFORMS: ClassVar = {node: to for node, to in SparkGenerator.TRANSFORMS.items() if node is not exp.Select}
+
         def escape_str(self, *args: Any, **kwargs: Any) -> str:
             # A client fills in ${name} before it parses, even inside a literal.
             return super().escape_str(*args, **kwargs).replace("${", r"\u0024{")
 
 
+class _Shortcuts(Shortcuts):
+    explain = "EXPLAIN COST"
+    word_type = "BIGINT"
+
+    def streamed_rows(self, plan: Any) -> int | None:
+        """From the size of the files, at 40 bytes a row. A source of unknown size is said to have exabytes."""
+        steps = r"(?:[ +-]*(?:Project|Filter) .*\n)*[ +-]*Relation.*sizeInBytes=([\d.]+) ([KMGT]?)i?B"
+        found = re.match(rf"== Optimized Logical Plan ==\n{steps}", plan)
+        return int(float(found[1]) * 1024 ** " KMGT".index(found[2] or " ") / 40) if found else None
+
+    def row(self, values: Sequence[Expr]) -> Expr:
+        return trees.call("STRUCT", *values)
+
+
 class Spark(Dialect):
     name = "spark"
     grammar = _Grammar()
-    ibis_compiler = "pyspark"
     regex = JAVA
+    shortcuts = _Shortcuts()
+    exact_quantiles = False
     code_point_collation = "UTF8_BINARY"
-    side_effects = frozenset({"reflect", "try_reflect", "java_method", "identifier"})
+    side_effects = frozenset({"reflect", "try_reflect", "java_method"})
     type_names: ClassVar[dict[Kind, str]] = Dialect.type_names | {
         Kind.FLOAT: "DOUBLE",
         Kind.TEXT: "STRING",
         Kind.TIMESTAMP: "TIMESTAMP_NTZ",
         Kind.TIMESTAMPTZ: "TIMESTAMP_LTZ",
     }
+
+    @cached_property
+    def ibis_compiler(self) -> str:  # type: ignore[override]
+        import ibis
+
+        class Options(ibis.config.Config):  # type: ignore[misc]
+            treat_nan_as_null: bool = False
+
+        ibis.options.pyspark = ibis.options.pyspark or Options()  # Ibis sets them only when it connects
+        return "pyspark"
 
     def literal(self, value: Any) -> Expr:
         if isinstance(value, timedelta):
@@ -76,8 +107,32 @@ class Spark(Dialect):
     def is_nan(self, value: Expr, column: Column) -> Expr:
         return trees.compare(value, "=", self.cast(trees.text("NaN"), Kind.FLOAT))  # ISNAN is false of NULL
 
+    def is_whole(self, number: Expr) -> Expr:
+        return trees.compare(trees.call("MOD", number, trees.number(1)), "=", trees.number(0))  # FLOOR overflows
+
     def search(self, text: Expr, pattern: Expr) -> Expr:
         return trees.call("REGEXP_LIKE", text, pattern)
+
+    def is_json(self, text: Expr) -> Expr:
+        """Spark's parsers are lenient, so values are replaced by 0, from the inside out, until one is left."""
+
+        def replaced(value: Expr, pattern: str, by: str) -> Expr:
+            no_recursion = pattern.replace(")*", ")*+")  # Java would otherwise use its stack for each repeat
+            return trees.call("REGEXP_REPLACE", value, trees.text(no_recursion), trees.text(by))
+
+        space = r"[ \t\n\r]*"
+        item = f'{space}(0|""){space}'
+        pair = f'{space}""{space}:{item}'
+        innermost = rf"\[({item}(,{item})*|{space})\]|\{{({pair}(,{pair})*|{space})\}}"
+        depth = trees.call("LEAST", trees.call("REGEXP_COUNT", text, trees.text(r"[\[{]")), trees.number(1000))
+        rest, level = exp.Var(this="rest"), exp.Var(this="level")
+        reduced = trees.call(
+            "AGGREGATE",
+            trees.call("SEQUENCE", trees.number(0), depth),
+            replaced(replaced(text, json.STRING, '""'), json.WORD, "0"),
+            exp.Lambda(this=replaced(rest, innermost, "0"), expressions=[rest, level]),
+        )
+        return self.search(reduced, trees.text(rf"^{item}\z"))
 
     def in_utc(self, zoned: Expr) -> Expr:
         # CONVERT_TIMEZONE goes by the client's clock, which is ambiguous for an hour each autumn.
@@ -211,9 +266,9 @@ class SparkDriver(Driver):
         frame.where("true").createTempView(lent := f"insitu_{uuid4().hex}")
         try:
             session = self._clone(frame.sparkSession, cleanup)
+            session.table(lent).createTempView(_FRAME)
         finally:
             frame.sparkSession.catalog.dropTempView(lent)
-        session.table(lent).createTempView(_FRAME)
         self.default_table = _FRAME
         return session
 
@@ -274,6 +329,12 @@ class SparkDriver(Driver):
                 self.cancel()
                 raise
 
+    def writer(self) -> NoReturn:
+        raise SuiteError(
+            "insitu cannot publish on Spark: a table of files has no atomic overwrite, "
+            "and Spark has no transaction that covers both a table and its quarantine"
+        )
+
     def find(self, parts: Sequence[str]) -> Relation | None:
         if list(parts) == [_FRAME]:
             source = exp.Table(this=trees.name(_FRAME), alias=exp.TableAlias(this=trees.name("df")))
@@ -304,7 +365,7 @@ class SparkDriver(Driver):
             assert isinstance(result.cursor, _Cursor)
             return result.cursor.columns
 
-    def failing_query(self, relation: Relation, query: exp.Query) -> str:
+    def failing_query(self, relation: Relation, query: exp.Query, failing: int | None) -> str:
         if not self.default_table or not any(table.name == _FRAME for table in query.find_all(exp.Table)):
             return self.dialect.sql(query)
         if calls := self._as_calls(query):
