@@ -55,5 +55,6 @@ def publish(
     try:
         report(api.Checkpoint((done.run,)), output, html, queries)
     finally:  # the rows were written, even if a report cannot be
-        click.echo(printable(done), err=output != "text")
+        title = "DRY RUN" if done.dry_run else "PUBLISHED" if done.status == "published" else "NOT PUBLISHED"
+        click.echo(f"{click.style(title, bold=True)}  {printable(done)}", err=output != "text")
     sys.exit(done.exit_code(Severity(fail_on) if fail_on else None))
