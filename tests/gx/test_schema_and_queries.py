@@ -1,6 +1,7 @@
 """Checks of a table's columns, and checks written as queries."""
 
 import duckdb
+import pandas as pd
 import pytest
 
 import insitu
@@ -57,12 +58,19 @@ def test_batch_is_the_rows_being_validated(db):
     run = db.validate(
         insitu.no_rows("SELECT id FROM {batch} WHERE x = 'a';"),
         insitu.no_rows("SELECT o.id FROM {batch} o JOIN t ON t.id = o.id WHERE o.x = 'a'", where="id > 1"),
-        insitu.no_rows("SELECT {batch}.id FROM {batch} WHERE x = '{{b}}'"),
+        insitu.no_rows("SELECT t.id FROM {batch} WHERE x = '{{b}}'"),
         insitu.no_rows("""SELECT id FROM {batch} WHERE x = '{"k":{"l":1}}'"""),
         insitu.no_rows("WITH w AS (SELECT * FROM {batch}) SELECT id FROM w WHERE id = 0"),
         where="id > 0",
     )
     assert [db.failing_ids(result) for result in run] == [[3], [3], [1], [2], []]
+
+
+def test_batch_may_be_a_file_or_a_data_frame(tmp_path):
+    frame = pd.DataFrame({"x": [1, 5, 7]})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    suite = insitu.Suite("s", [insitu.no_rows("SELECT * FROM {batch} WHERE x > 1")])
+    assert [insitu.validate(suite, data).results[0].observed_value for data in (frame, tmp_path / "t.csv")] == [2, 2]
 
 
 def test_a_query_cannot_write(db):

@@ -12,7 +12,7 @@ from insitu.model import CheckError, Kind
 from insitu.rules import Asking, Counts, Scope, Verdict, check, user_sql
 from insitu.rules.values import as_typed
 
-_BATCH = "__batch"
+_BATCH = "__batch"  # written as a table function, so that no catalog is searched for it
 
 
 @check("no_rows", "this query returns no rows: {query}")
@@ -88,8 +88,8 @@ def _unbraced(text: str) -> str:
     """GX has other braces doubled. A query that was not written so keeps them as they are."""
     with suppress(ValueError):
         if all(name is None or (name == "batch" and not spec) for _, name, spec, _ in Formatter().parse(text)):
-            return text.format(batch=_BATCH)
-    return text.replace("{batch}", _BATCH)
+            return text.format(batch=f"{_BATCH}()")
+    return text.replace("{batch}", f"{_BATCH}()")
 
 
 def _bound(t: Scope, text: str) -> exp.Query:
@@ -97,10 +97,8 @@ def _bound(t: Scope, text: str) -> exp.Query:
     if not isinstance(tree, exp.Query):
         raise CheckError(f"expected a SELECT query, not {text[:120]!r}")
     whole = isinstance(t.relation.source, exp.Table) and t.rows.where is None and t.where is None
-    for node in list(tree.find_all(exp.Table, exp.Column)):
-        if isinstance(node, exp.Column) and node.table == _BATCH:
-            node.set("table", trees.name(t.relation.name))
-        elif isinstance(node, exp.Table) and node.name == _BATCH:
+    for node in list(tree.find_all(exp.Table)):
+        if isinstance(node.this, exp.Anonymous) and node.this.name == _BATCH:
             rows = t.relation.source if whole else exp.Subquery(this=t.select(list(map(trees.column, t.columns))))
             called = node.args.get("alias") or exp.TableAlias(this=trees.name(t.relation.name))
             others = {name: value for name, value in node.args.items() if name != "this"}  # such as joins

@@ -16,7 +16,7 @@ from insitu.dialects import trees
 from insitu.dialects.trees import Expr
 from insitu.model import plain
 from insitu.rules import Asking, Listing, Scope
-from insitu.rules.values import as_typed, exact_number, instant
+from insitu.rules.values import as_typed, instant
 
 
 class Differences(NamedTuple):
@@ -69,8 +69,9 @@ def on_disk(ours: Scope, theirs: Scope, limit: int) -> Asking[Differences]:
         store.execute("CREATE TABLE rows (digest, sign, cells)")
 
         def keep(side: Scope, sign: int, rows: Iterable[Sequence[Any]]) -> None:
-            typed = (list(map(as_typed, row, side.relation.columns)) for row in rows)
-            kept = ((_digest(row), sign, json.dumps(plain(row)) if limit else None) for row in typed)
+            if any(column.precision == 32 for column in side.relation.columns):
+                rows = (list(map(as_typed, row, side.relation.columns)) for row in rows)
+            kept = ((_digest(row), sign, json.dumps(plain([*row])) if limit else None) for row in rows)
             store.executemany("INSERT INTO rows VALUES (?, ?, ?)", kept)
 
         reason = "streams a query's rows, to compare them with another's"
@@ -105,8 +106,10 @@ def _canonical(cell: Any) -> Any:
     if cell is None or type(cell) in (str, int, bool):
         return cell
     if isinstance(cell, float | Decimal):
-        number = exact_number(cell)
-        return number if isinstance(number, int) else number.as_integer_ratio() if number.is_finite() else float(number)
+        if not (number := Decimal(repr(cell)) if isinstance(cell, float) else cell).is_finite():
+            return float(number)
+        ratio = number.as_integer_ratio()
+        return ratio[0] if ratio[1] == 1 else ratio
     if isinstance(cell, date):
         return (instant(cell).isoformat(),)
     if isinstance(cell, dict):
