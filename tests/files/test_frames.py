@@ -57,6 +57,15 @@ def test_each_segment_and_reference_has_its_own_rows(result, write):
     assert found.unexpected_index_query == "df.filter(items=[1], axis=0)"
 
 
+def test_a_checks_own_query_gives_rows_of_the_frame_or_else_stays_sql(result, write):
+    df = pd.DataFrame({"x": [1, -1, 2]})
+    rows, total = "SELECT * FROM {batch} WHERE x < 0", "SELECT sum(x) FROM {batch} HAVING sum(x) > 0"
+    assert result(insitu.no_rows(rows), df).unexpected_index_query == "df.filter(items=[1], axis=0)"
+    for found in (result(insitu.no_rows(total), df), result(insitu.no_rows("SELECT max(x) FROM {batch}"), df)):
+        assert duckdb.connect().register("df", df).execute(found.unexpected_index_query).fetchall() == [(2,)]
+    assert result(insitu.no_rows(rows), write("x\n1\n-1\n")).unexpected_count == 1
+
+
 def test_a_subclass_is_a_dataframe(result):
     assert result(x.at_least(0), type("Ours", (pd.DataFrame,), {})({"x": [-1]})).unexpected_count == 1
 

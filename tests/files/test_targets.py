@@ -35,6 +35,7 @@ def test_json_lines_keeps_every_key_and_value(write, contents, failing):
         ("a.jsonl", '{"a": 1}\n["secret"]\n', "something other than a JSON object, near line 2$"),
         ("a.jsonl", '{"a": 1}\n{"a": secret}\n', r"something other than a JSON object, near line \d$"),
         ("a.jsonl", '{"a": 1}\n{"A": 2}\n', "differ only in case"),
+        ("a.jsonl", '# notes\n{"a": 1}\n', "something other than a JSON object, near record"),
         ("a.jsonl", "", "has no JSON objects"),
         ("a.parquet", "id,name\n1,this is text\n", "a.parquet"),
     ],

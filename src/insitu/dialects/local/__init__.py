@@ -32,6 +32,7 @@ class LocalDriver(DuckDBDriver):
         self._versions: dict[Path, tuple[int, int] | None] = {}
         self._files = cache(self._file_relation)  # it takes a scan, and a file that changes ends the run anyway
         self._frame: Any = None
+        self._has_table = False
         self._cleanup, self._asides = cleanup, list[LocalDriver]()
         self._in_database = isinstance(target, URL | Engine | Connection) or hasattr(target, "interrupt")
         if self._in_database:
@@ -55,6 +56,10 @@ class LocalDriver(DuckDBDriver):
         return super().connect(raw, cleanup)
 
     def relation(self, table: str | Expr) -> Relation:
+        relation, self._has_table = self._relation(table), True
+        return relation
+
+    def _relation(self, table: str | Expr) -> Relation:
         if not isinstance(table, str):
             return super().relation(table)
         if self._frame is not None and table == _FRAME:
@@ -65,7 +70,8 @@ class LocalDriver(DuckDBDriver):
                     return super().relation(table)
             return self._files(table, file_format)
         if not self._in_database:
-            raise SuiteError(f"{table!r} is not {_FORMATS}, and no database URL was given")
+            error = CheckError if self._has_table else SuiteError  # one check's own table, or the run's
+            raise error(f"{table!r} is not {_FORMATS}, and no database URL was given")
         return super().relation(table)
 
     def _file_relation(self, name: str, file_format: str) -> Relation:
@@ -107,8 +113,10 @@ class LocalDriver(DuckDBDriver):
         message = first_line(error).removeprefix("Invalid Input Error: ")
         if found := re.search(rf"""["'](.*?)({STRAY}[a-z ]+): ?(.*?)(?:["'](?: to |, expected)|$)""", message):
             return CheckError(self._stray(*found.groups()))
-        if found := re.match(r'(Malformed JSON|JSON transform error) in file "(.*)",.*? in line (\d+)', message):
-            return CheckError(f"{found[2]} has something other than a JSON object, near line {found[3]}")
+        if found := re.match(
+            r'(Malformed JSON|JSON transform error) in file "(.*?)",.*? in (line|record)\S* (\d+)', message
+        ):
+            return CheckError(f"{found[2]} has something other than a JSON object, near {found[3]} {found[4]}")
         if re.match(r"(No magic bytes found|File '.*' too small)", message):
             return CheckError(message)
         return super().explain(error)
@@ -123,32 +131,37 @@ class LocalDriver(DuckDBDriver):
         return f"{column}{complaint}{next(lines, '')}" + (f": {value!r}" if self.reveal_values else "")
 
     def failing_query(self, relation: Relation, query: exp.Query, failing: int | None) -> str:
-        """For pandas, an expression on `df`."""
-        if relation.label != "DataFrame" or not hasattr(self._frame, "iloc") or not _picks_rows(query):
-            return super().failing_query(relation, query, failing)
-        from insitu.dialects.local.frames import pandas_query
+        """For pandas, an expression on `df`, unless the check's own query returns something other than its rows."""
+        if relation.label == "DataFrame" and hasattr(self._frame, "iloc") and _frame_in(query):
+            from insitu.dialects.local.frames import pandas_query
 
-        return pandas_query(self._frame, [] if failing == 0 else self._positions(query))
+            if len(positions := self._positions(query) if failing else []) == failing:
+                return pandas_query(self._frame, positions)
+        return super().failing_query(relation, query, failing)
 
     def _positions(self, query: exp.Query) -> list[int]:
         from insitu.dialects.local.frames import with_positions
 
         self.raw.register("numbered", with_positions(self._table, _POSITION))
         query = query.copy()
-        source = query.args["from_"].this
-        while isinstance(source, exp.Subquery):
-            source = source.this.args["from_"].this
-        source.replace(exp.Table(this=trees.name("numbered"), alias=exp.TableAlias(this=trees.name(_FRAME))))
+        if table := _frame_in(query):
+            table.replace(exp.Table(this=trees.name("numbered"), alias=exp.TableAlias(this=trees.name(_FRAME))))
         query.set("expressions", [trees.call("LIST", trees.column(_POSITION, _FRAME))])
         query.set("order", None)
-        return sorted(self.run(query)[0][0] or ())
+        with suppress(CheckError):  # a user's query may filter by a name that it selected
+            return sorted(self.run(query)[0][0] or ())
+        return []
 
 
-def _picks_rows(query: exp.Query) -> bool:
-    """Whether each row of a query is one of the DataFrame's, as with every row or group check."""
+def _frame_in(query: Expr, *, whole_rows: bool = False) -> exp.Table | None:
+    """The DataFrame in the query's FROM, if each row of the query is one of its rows."""
     source = query.args.get("from_")
-    reshaped = any(map(query.args.get, ("group", "distinct", "limit")))
-    return source is not None and source.this.alias_or_name == _FRAME and not reshaped
+    reshaped = any(map(query.args.get, ("group", "having", "qualify", "distinct", "limit", "with_")))
+    if source is None or reshaped or source.this.alias_or_name != _FRAME or (whole_rows and not query.is_star):
+        return None
+    if isinstance(source.this, exp.Subquery):
+        return _frame_in(source.this.this, whole_rows=True)
+    return source.this if source.this.name == _FRAME and not source.this.args.get("joins") else None
 
 
 def _version(path: Path) -> tuple[int, int] | None:
