@@ -57,6 +57,13 @@ def _rows(rows, *names):
 class Cursor(FakeSnowflakeCursor):
     def execute(self, command, *args, **kwargs):
         try:
+            return self._answer(command, *args, **kwargs)
+        except ProgrammingError as error:
+            error.msg = error.raw_msg  # fakesnow would send the error's number as part of its message
+            raise
+
+    def _answer(self, command, *args, **kwargs):
+        try:
             self._duck_conn.execute(f"SET TimeZone = '{self._conn.settings['TIMEZONE']}'")
             if query := command.partition("EXPLAIN USING TABULAR ")[2]:
                 command = self._explain(query)

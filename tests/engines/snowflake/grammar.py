@@ -11,6 +11,7 @@ FUNCTIONS = {name for line in _LISTED if not line.startswith("#") for name in li
 
 _KEYWORDS = "ALL AND ANY AS AT BY CASE DISTINCT ELSE EXISTS FROM GROUP HAVING IN JOIN LIKE NOT ON OR OVER SELECT SETS"
 _KEYWORDS += " THEN UNION EXCEPT USING VALUES WHEN WHERE BETWEEN QUALIFY DECIMAL NUMBER VARCHAR TABLE"
+_KEYWORDS += " BINARY TIME TIMESTAMP_LTZ TIMESTAMP_NTZ TIMESTAMP_TZ"
 _VALUE_OR_NAME = re.compile(r"""('(?:[^'\\]|\\.|'')*')|("(?:[^"]|"")*")|\b\d+(?:\.\d+)?\b""", re.DOTALL)
 _REPEATS = re.compile(r"""(, (?:'x'|-?1|"x"|NULL))\1+""")
 _LINTER = Linter(FluffConfig(overrides={"dialect": "snowflake", "templater": "raw", "max_parse_nodes": 0}))
