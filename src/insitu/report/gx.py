@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from insitu.formats.gx.types import EXPECTATIONS
-from insitu.model import Result, RunRecord, Sample, Status, plain
+from insitu.model import Result, RunRecord, Sample, Status, find_name, plain
 
 _SKIP_NO_ROWS = ("null", "not_null")
 _OBSERVE_NOTHING = ("exists", "query_equals")
@@ -123,21 +123,22 @@ def _lists(result: Result, run: RunRecord) -> dict[str, Any]:
     sample, partial = result.sample or Sample((), ()), wanted.partial_unexpected_count
     rows = [dict(zip(sample.columns, row, strict=True)) for row in sample.rows]
     key = sample.columns[: len(run.key)]  # as the table spells them
+    spelled = _as_asked(result, run, sample.columns)
     summary, complete = wanted.result_format != "BASIC" and partial > 0, wanted.result_format == "COMPLETE"
 
     def indexes(some: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         if wanted.exclude_unexpected_values:
-            return [{name: [row[name] for row in some] for name in key}] if some else []
-        return [{name: row[name] for name in (*key, *result.columns) if name in row} for row in some]
+            return [{spelled.get(name, name): [row[name] for row in some] for name in key}] if some else []
+        return [{spelled.get(name, name): row[name] for name in (*key, *result.columns) if name in row} for row in some]
 
     found: dict[str, Any] = {}
     if not wanted.exclude_unexpected_values:
-        found["partial_unexpected_list"] = [_value(result, row) for row in rows[:partial]]
+        found["partial_unexpected_list"] = [_value(result, row, spelled) for row in rows[:partial]]
         if summary:
             counts = [{"value": own[0] if len(own) == 1 else own, "count": count} for own, count in sample.commonest]
             found["partial_unexpected_counts"] = counts
         if complete:
-            found["unexpected_list"] = [_value(result, row) for row in rows]
+            found["unexpected_list"] = [_value(result, row, spelled) for row in rows]
     if run.key and summary:
         found["partial_unexpected_index_list"] = indexes(rows[:partial])
     if run.key and complete:
@@ -149,9 +150,15 @@ def _lists(result: Result, run: RunRecord) -> dict[str, Any]:
     return found
 
 
-def _value(result: Result, row: Mapping[str, Any]) -> Any:
+def _as_asked(result: Result, run: RunRecord, columns: Sequence[str]) -> dict[str | None, str]:
+    """How the key and the check spell each column, which is how a caller will look it up: `id`, not ID."""
+    asked = [result.arguments.get("column"), *(result.arguments.get("columns") or ()), *run.key]
+    return {find_name(name, columns): name for name in asked if isinstance(name, str)}
+
+
+def _value(result: Result, row: Mapping[str, Any], spelled: Mapping[str | None, str]) -> Any:
     """One column's value, a pair as a list, or several by name."""
-    values = {name: row[name] for name in result.columns if name in row}
+    values = {spelled.get(name, name): row[name] for name in result.columns if name in row}
     if result.gx and "column_B" in result.gx["kwargs"]:
         return [*values.values()] * (2 // len(values))  # a column may be paired with itself
     return next(iter(values.values())) if len(values) == 1 else values
