@@ -2,11 +2,13 @@
 
     python scripts/conformance_snowflake.py FOLDER [TEXT IN THE CASE'S ID]
 
-The folder's own run.py judges each answer. Its tables are set up as they are written for Postgres.
+The folder's own run.py judges each answer. Its tables are set up as they are written for Postgres, but cases that
+hold SQL of their own get tables with unquoted names, which Snowflake folds as it folds that SQL.
 """
 
 import json
 import os
+import re
 import runpy
 import sys
 from contextlib import nullcontext
@@ -42,7 +44,11 @@ def main(folder, wanted=""):
     runner = runpy.run_path(str(Path(folder, "run.py")))
     lines = [line for file in sorted(Path(folder).glob("*.jsonl")) for line in file.read_text().split("\n") if line]
     cases = [case for case in map(json.loads, lines) if wanted in case["id"]]
-    groups = [(runner["table_statements"](), [case for case in cases if "setup" not in case])]
+    shared, quoted = [case for case in cases if "setup" not in case], list(runner["table_statements"]())
+    with_sql = [case for case in shared if "select" in json.dumps(case).lower()]
+    named = [sql for sql in quoted if sql.split('"')[1] in json.dumps(with_sql)]
+    groups = [(quoted, [case for case in shared if case not in with_sql])]
+    groups += [([re.sub(r'"([a-z]\w*)"(?= )', r"\1", sql) for sql in named], with_sql)]
     groups += [(case["setup"]["postgresql"], [case]) for case in cases if "setup" in case]
     agreed = 0
     with snowflake.server() as account:

@@ -1,6 +1,6 @@
 """What is particular to Snowflake. Everything else is in the shared suite."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 import pytest
 import sqlalchemy
@@ -129,6 +129,48 @@ def test_a_suite_too_large_for_one_statement_is_split(db, monkeypatch):
     run = db.validate(*(x.in_([str(n), "y" * 200]) for n in range(4)), x.in_(["y" * 600]))
     assert [result.status for result in run] == ["passed", "failed", "failed", "failed", "errored"]
     assert max(len(statement.sql) for statement in run.statements) <= 600
+
+
+def test_json_is_what_python_reads(db):
+    good = ['{"a": 1, "a": [2e999, NaN, "\\ud800 ]"]}', "null", ' "x" ', "[[], {}]"]
+    bad = ["[1,]", "{'a': 1}", "[1}", '{"a": 1, 2}', '[1, "a": 2]', "1, 2", "TRUE", "", '"\t"']
+    db.column("text", [*good, None, *bad])
+    assert db.failing(x.json()) == [*range(len(good) + 1, len(good) + 1 + len(bad))]
+
+
+def test_quantiles_of_any_ordered_type(db):
+    db.table("t", "id integer, x text, d date", [(10, "10", "2024-01-02"), (9, "9", "2024-01-01")])
+    run = db.validate(*(col(name).quantiles([0.5], ranges=[[None, None]]) for name in ("id", "x", "d")))
+    assert [result.observed_value["values"] for result in run] == [[9], ["10"], [date(2024, 1, 1)]]
+
+
+def test_a_type_has_its_synonyms(db):
+    db.native("CREATE TABLE t (id INT, price NUMBER(10, 2), x FLOAT, s VARCHAR, seen TIMESTAMP_NTZ)")
+    names = {
+        "id": (["BIGINT", "NUMBER", "decimal(38, 0)"], ["NUMBER(10)", "FLOAT"]),
+        "price": (["NUMERIC(10, 2)"], ["NUMBER", "NUMBER(10, 3)"]),
+        "x": (["DOUBLE PRECISION", "REAL"], ["NUMBER"]),
+        "s": (["STRING", "TEXT", "VARCHAR"], ["VARCHAR(3)", "VARIANT"]),
+        "seen": (["DATETIME", "TIMESTAMP_NTZ"], ["TIMESTAMP_TZ", "TIMESTAMP_NTZ(3)"]),
+    }
+    wanted = [(column, name, name in same) for column, (same, other) in names.items() for name in same + other]
+    run = db.validate(*(col(column).type(name, portable=False) for column, name, _ in wanted))
+    assert [(*case[:2], result.success) for case, result in zip(wanted, run, strict=True)] == wanted
+
+
+def test_gx_lists_spell_columns_as_they_were_asked_for(db):
+    db.column("integer", [-1])
+    (entry,) = db.validate(x.at_least(0), result_format="COMPLETE").to_gx()["results"]
+    assert entry["result"]["unexpected_index_list"] == [{"id": 0, "x": -1}]
+
+
+def test_declared_keys_are_drafted(db):
+    db.native("CREATE TABLE parts (a INT, b INT, c INT UNIQUE, PRIMARY KEY (b, a))")
+    db.native("CREATE TABLE uses (part INT REFERENCES parts (c))")
+    db.sql("INSERT INTO parts VALUES (1, 2, 3); INSERT INTO uses VALUES (3)")
+    parts, uses = (insitu.draft(db.target, table=table).suite for table in ("parts", "uses"))
+    assert parts.key == ("B", "A")
+    assert db.validate(parts)["C.unique"].success and db.validate(uses)["PART.references"].success
 
 
 # One view of the data

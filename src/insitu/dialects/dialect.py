@@ -32,7 +32,7 @@ class Dialect:
     max_columns: ClassVar[int] = 1600  # in one select list
     max_branches: ClassVar[int] = 500  # in one UNION
     max_bytes: ClassVar[int] = 50_000_000  # in one statement
-    exact_quantiles: ClassVar[bool] = True  # PERCENTILE_DISC takes any ordered type, and gives one of its values
+    quantile_kinds: ClassVar[frozenset[Kind]] = frozenset(Kind)  # of which PERCENTILE_DISC gives a value as it is
     code_point_collation: ClassVar[str]
     nan_kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.FLOAT})
     unordered_kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.JSON, Kind.OTHER})  # may have no ORDER BY
@@ -178,10 +178,6 @@ class Dialect:
         function = "PERCENTILE_CONT" if interpolated else "PERCENTILE_DISC"
         order = exp.Order(expressions=[exp.Ordered(this=value, nulls_first=False)])
         return [exp.WithinGroup(this=trees.call(function, trees.number(q)), expression=order) for q in fractions]
-
-    def ranked(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
-        """`quantiles` of a column of any kind that has an order."""
-        return self.quantiles(value, fractions)
 
     def stdev(self, value: Expr, column: Column) -> Expr:
         return trees.call("STDDEV_SAMP", self.summable(value, column))

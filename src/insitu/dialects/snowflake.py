@@ -5,6 +5,7 @@ The facts that this rests on are in dialects/snowflake/probes.sql, each with its
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import timedelta
@@ -20,12 +21,12 @@ from sqlglot.generators.snowflake import SnowflakeGenerator
 
 from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
-from insitu.dialects.driver import Driver, Relation, borrow, shown
+from insitu.dialects.driver import DeclaredKey, Driver, Relation, borrow, shown
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.patterns import POSIX, json, translate
 from insitu.dialects.trees import Expr
 from insitu.dialects.writing.snowflake import SnowflakeWriter
-from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, Unsupported, find_name
+from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, find_name
 
 
 class _Generator(SnowflakeGenerator):
@@ -54,6 +55,7 @@ class Snowflake(Dialect):
     max_columns = 1000
     max_branches = 100
     max_bytes = 1_000_000
+    quantile_kinds = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT})
     side_effects = frozenset({"system$*", "getnextval", "nextval"})
     type_names: ClassVar[dict[Kind, str]] = {
         **Dialect.type_names,
@@ -111,15 +113,6 @@ class Snowflake(Dialect):
         parsed = trees.call("TRY_PARSE_JSON", blanked, trees.text("d"))
         return trees.case(self.matches(text, json.WELL_SPELLED), trees.not_(trees.is_null(parsed)), exp.false())
 
-    def ranked(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
-        if column.kind.is_number:
-            return self.quantiles(value, fractions)
-        if not column.kind.is_moment:  # text would be read as numbers
-            raise Unsupported(f"quantiles of {column.type} are unsupported on {self.name}")
-        zoned = column.kind is Kind.TIMESTAMPTZ
-        found = self.quantiles(self._since_epoch(self.in_utc(value) if zoned else value), fractions)
-        return [self.cast(_from_epoch(own, zoned), column.kind) for own in found]
-
     def stdev(self, value: Expr, column: Column) -> Expr:
         return trees.call("STDDEV_SAMP", self.cast(value, Kind.FLOAT))  # the variance of a NUMBER is rounded
 
@@ -130,14 +123,8 @@ class Snowflake(Dialect):
         return self.cast(trees.call("CONVERT_TIMEZONE", trees.text("UTC"), zoned), Kind.TIMESTAMP)
 
     def as_instant(self, naive: Expr) -> Expr:
-        return _from_epoch(self._since_epoch(naive), zoned=True)  # a cast would use the session's zone
-
-    def _since_epoch(self, naive: Expr) -> Expr:
-        return trees.call("DATE_PART", exp.var("EPOCH_NANOSECOND"), self.cast(naive, Kind.TIMESTAMP))
-
-
-def _from_epoch(nanoseconds: Expr, zoned: bool) -> Expr:
-    return trees.call("TO_TIMESTAMP_TZ" if zoned else "TO_TIMESTAMP_NTZ", nanoseconds, trees.number(9))
+        since_epoch = trees.call("DATE_PART", exp.var("EPOCH_NANOSECOND"), self.cast(naive, Kind.TIMESTAMP))
+        return trees.call("TO_TIMESTAMP_TZ", since_epoch, trees.number(9))  # a cast would use the session's zone
 
 
 # The synonyms of each type, with the sizes that go without saying. They are matched without spaces or underscores.
@@ -177,6 +164,7 @@ _TOO_OLD, _NO_WAREHOUSE = 707, 606  # Snowflake's error numbers
 class SnowflakeDriver(Driver):
     dialect_class = Snowflake
     dialect: Snowflake
+    hears_signals = False  # the connector cancels on Ctrl-C alone
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         try:
@@ -223,12 +211,13 @@ class SnowflakeDriver(Driver):
     def _send(self, cursor: Any, statement: str, _context: Any) -> bool:
         """Settings travel with each statement: that takes no round trip, and never changes a user's session."""
         settings = dict(self.settings)
-        if self.timeout is not None:  # so that the server stops even if this process is killed
-            settings["STATEMENT_TIMEOUT_IN_SECONDS"] = str(min(math.ceil(self.timeout) + 1, 604_800))
+        seconds = None if self.timeout is None else min(math.ceil(self.timeout) + 1, 604_800)  # a week is the most
+        if seconds:  # so that the server stops even if this process is killed
+            settings["STATEMENT_TIMEOUT_IN_SECONDS"] = str(seconds)
         keyword = "_statement_params" if self.connector.__version__.startswith("4.") else "statement_parameters"
         self._running, self.last_query_id = True, None
         try:
-            self.last_query_id = cursor.execute(statement, **{keyword: settings}).sfqid
+            self.last_query_id = cursor.execute(statement, timeout=seconds, **{keyword: settings}).sfqid
         except self.connector.Error as error:
             self.last_query_id = error.sfqid
             raise
@@ -301,6 +290,17 @@ class SnowflakeDriver(Driver):
             return str(self.raw.database)
         return find_name(name, [row["name"] for row in self.listed("SHOW TERSE DATABASES")])
 
+    def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
+        with self.dialect.pinned({}):
+            name = self.dialect.sql(table)
+        keys = []
+        for kind in ("PRIMARY", "UNIQUE", "IMPORTED"):
+            by_key = defaultdict(list)
+            for row in sorted(self.listed(f"SHOW {kind} KEYS IN TABLE {name}"), key=lambda row: row["key_sequence"]):
+                by_key[row.get("fk_name") or row["constraint_name"]].append(row)
+            keys += [_key(rows, kind) for rows in by_key.values()]
+        return keys
+
     def columns(self, table: exp.Table) -> list[dict[str, Any]]:
         with self.dialect.pinned({}):
             return self.listed(f"DESCRIBE TABLE {self.dialect.sql(table)}")
@@ -337,6 +337,15 @@ class SnowflakeDriver(Driver):
 
 def _folded(table: exp.Table) -> tuple[str, ...]:
     return tuple(part.name if part.args.get("quoted") else part.name.upper() for part in table.parts)
+
+
+def _key(rows: Sequence[dict[str, Any]], kind: str) -> DeclaredKey:
+    if kind != "IMPORTED":
+        return DeclaredKey(tuple(row["column_name"] for row in rows), primary=kind == "PRIMARY")
+    own, theirs = (tuple(row[f"{side}_column_name"] for row in rows) for side in ("fk", "pk"))
+    return DeclaredKey(
+        own, False, tuple(rows[0][f"pk_{part}_name"] for part in ("database", "schema", "table")), theirs
+    )
 
 
 def _declared(name: str, described: Any) -> str:

@@ -62,7 +62,7 @@ class Spark(Dialect):
     grammar = _Grammar()
     regex = JAVA
     shortcuts = _Shortcuts()
-    exact_quantiles = False
+    quantile_kinds = frozenset()
     code_point_collation = "UTF8_BINARY"
     side_effects = frozenset({"reflect", "try_reflect", "java_method"})
     type_names: ClassVar[dict[Kind, str]] = Dialect.type_names | {

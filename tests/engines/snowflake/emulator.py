@@ -64,16 +64,19 @@ class Cursor(FakeSnowflakeCursor):
 
     def _answer(self, command, *args, **kwargs):
         try:
-            self._duck_conn.execute(f"SET TimeZone = '{self._conn.settings['TIMEZONE']}'")
+            if command != "ROLLBACK":  # which is all that DuckDB runs after an error in a transaction
+                self._duck_conn.execute(f"SET TimeZone = '{self._conn.settings['TIMEZONE']}'")
             if query := command.partition("EXPLAIN USING TABULAR ")[2]:
                 command = self._explain(query)
+            elif keys := re.fullmatch(r"SHOW (\w+) KEYS IN TABLE (.*)", command):
+                command = self._keys(keys[1], exp.to_table(keys[2], dialect="snowflake"))
             with self._locking(command):
                 return super().execute(command, *args, **kwargs)
         except duckdb.InterruptException:
             raise ProgrammingError("SQL execution canceled", errno=604, sqlstate="57014") from None
         except duckdb.CatalogException as error:
             raise ProgrammingError(str(error), errno=2003, sqlstate="42S02") from None
-        except (duckdb.Error, sqlglot.errors.SqlglotError) as error:  # fakesnow answers 500, and the connector retries
+        except (duckdb.Error, sqlglot.errors.SqlglotError) as error:
             raise ProgrammingError(str(error), errno=100000, sqlstate="22000") from None
 
     @contextmanager
@@ -95,6 +98,20 @@ class Cursor(FakeSnowflakeCursor):
                 self._conn.explicit = False
                 while held:
                     held.pop().release()
+
+    def _keys(self, kind, table):
+        """fakesnow's has neither the order of a key's columns nor a foreign key's parent."""
+        wanted = {"PRIMARY": "PRIMARY KEY", "UNIQUE": "UNIQUE", "IMPORTED": "FOREIGN KEY"}[kind]
+        found = self._duck_conn.execute(
+            "SELECT constraint_name, generate_subscripts(constraint_column_names, 1), unnest(constraint_column_names),"
+            " database_name, schema_name, coalesce(referenced_table, ''), coalesce(unnest(referenced_column_names), '')"
+            " FROM duckdb_constraints() WHERE (constraint_type, schema_name, table_name) = (?, ?, ?)",
+            [wanted, table.db, table.name],
+        ).fetchall()
+        own = ["fk_name", "fk_column_name"] if kind == "IMPORTED" else ["constraint_name", "column_name"]
+        parent = [f"pk_{part}_name" for part in ("database", "schema", "table", "column")]
+        listed = _rows(found or [("",) * 7], own[0], "key_sequence", own[1], *parent)
+        return listed.limit(len(found)).sql("snowflake")
 
     def _explain(self, query):
         sql = self._transform(sqlglot.parse_one(query, read="snowflake"), None).sql("duckdb")
@@ -161,9 +178,9 @@ class Cursor(FakeSnowflakeCursor):
             case exp.ConvertTimezone() if not node.args.get("source_tz"):
                 return _duck("timezone({}, {})", node.args["target_tz"], node.args["timestamp"])
             case exp.UnixToTime() if node.args.get("scale") == exp.UnixToTime.NANOS:
-                naive = "make_timestamp(CAST({} AS BIGINT) // 1000)"
-                zoned = node.args["target_type"].is_type("timestamptz")
-                return _duck(f"timezone('UTC', {naive})" if zoned else naive, node.this)
+                return _duck("timezone('UTC', make_timestamp(CAST({} AS BIGINT) // 1000))", node.this)
+            case exp.Uniform():
+                return _duck("({0} + random() * ({1} - {0}))", node.this, node.expression)
             case exp.Cast() if node.to.is_type("timestampntz"):
                 node.set("to", exp.DataType.build("timestamp"))
             case exp.RegexpReplace() if not node.args.get("position"):  # fakesnow would unescape the pattern again
@@ -217,7 +234,11 @@ async def _query(request):
             nothing = {"rowtype": [], "rowset": [], "total": 0, "queryResultFormat": "json", "queryId": "cancel"}
             return JSONResponse({"success": True, "data": nothing})
         connection.settings = connection.at_login | (body.get("parameters") or {})
-    return await fakesnow.server.query_request(request)
+    response = await fakesnow.server.query_request(request)
+    if response.status_code == 500:  # which the connector would retry for ever
+        gap = {"code": "000002", "message": "the emulator cannot run this", "data": {"sqlState": "0A000"}}
+        return JSONResponse({"success": False, **gap})
+    return response
 
 
 async def _body(request):
