@@ -27,7 +27,7 @@ _NUDGE = 1e-14
 
 def ranked(t: Scope, x: Field, fractions: Sequence[float]) -> Asking[list[Any]]:
     if x.kind in t.dialect.quantile_kinds:
-        aggregates = t.dialect.quantiles(trees.case(t.where, x.sortable), fractions)
+        aggregates = t.dialect.ranked(trees.case(t.where, x.sortable), x.column, fractions)
         values = yield [Aggregate(t.rows, aggregate, holistic=True) for aggregate in aggregates]
     else:
         ((values,),) = yield [t.listing(_by_running_count(t, x, fractions), f"ranks the values of {x.name}")]

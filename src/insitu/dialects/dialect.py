@@ -179,6 +179,10 @@ class Dialect:
         order = exp.Order(expressions=[exp.Ordered(this=value, nulls_first=False)])
         return [exp.WithinGroup(this=trees.call(function, trees.number(q)), expression=order) for q in fractions]
 
+    def ranked(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
+        """`quantiles` that are values of the column itself."""
+        return self.quantiles(value, fractions)
+
     def stdev(self, value: Expr, column: Column) -> Expr:
         return trees.call("STDDEV_SAMP", self.summable(value, column))
 
