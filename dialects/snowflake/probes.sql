@@ -81,3 +81,23 @@ SELECT CAST('2024-01-01' AS TIMESTAMP_NTZ) + INTERVAL '1500000 microseconds'
 -- Outside a transaction there is no transaction id, so Time Travel misses none of the session's own rows.
 -- https://docs.snowflake.com/en/sql-reference/functions/current_transaction
 SELECT CURRENT_TRANSACTION() IS NULL;
+
+-- With 'd' the JSON parser lets a key repeat, and it gives NULL for brackets that do not pair.
+-- https://docs.snowflake.com/en/sql-reference/functions/try_parse_json
+SELECT TRY_PARSE_JSON('{"": "", "": ""}', 'd') IS NOT NULL AND TRY_PARSE_JSON('[""}', 'd') IS NULL
+  AND TRY_PARSE_JSON('"", ""', 'd') IS NULL AND TRY_PARSE_JSON('{"": "", ""}', 'd') IS NULL;
+
+-- A discrete percentile is the first value at or past the fraction, to 14 places.
+-- https://docs.snowflake.com/en/sql-reference/functions/percentile_disc
+SELECT PERCENTILE_DISC(0.49999999999999) WITHIN GROUP (ORDER BY n) = 1
+  AND PERCENTILE_DISC(0.50000000000001) WITHIN GROUP (ORDER BY n) = 2
+FROM (SELECT 1 AS n UNION ALL SELECT 2) AS v;
+
+-- The standard deviation of floats is not rounded to a NUMBER's scale.
+-- https://docs.snowflake.com/en/sql-reference/functions/stddev
+SELECT ABS(STDDEV_SAMP(CAST(n AS DOUBLE)) - SQRT(1 / CAST(3 AS DOUBLE))) < 1e-12
+FROM (SELECT 0 AS n UNION ALL SELECT 0 UNION ALL SELECT 1) AS v;
+
+-- RANDOM is a 64-bit integer, which UNIFORM turns into a fraction.
+-- https://docs.snowflake.com/en/sql-reference/functions/random
+SELECT r >= 0 AND r <= 1 FROM (SELECT UNIFORM(CAST(0 AS DOUBLE), CAST(1 AS DOUBLE), RANDOM()) AS r) AS v;

@@ -14,3 +14,11 @@ GRANT SELECT ON FUTURE VIEWS IN SCHEMA shop.raw TO ROLE insitu_reader;
 CREATE USER insitu TYPE = SERVICE DEFAULT_ROLE = insitu_reader DEFAULT_WAREHOUSE = checks
   RSA_PUBLIC_KEY = 'the body of rsa_key.pub';
 GRANT ROLE insitu_reader TO USER insitu;
+
+-- What publishing adds. Its stages are temporary tables, which need no privilege.
+-- DELETE is needed even to append, because a DELETE is how publishers take turns.
+CREATE ROLE insitu_publisher;
+GRANT ROLE insitu_reader TO ROLE insitu_publisher;
+GRANT USAGE, CREATE TABLE ON SCHEMA shop.clean TO ROLE insitu_publisher;
+GRANT SELECT, INSERT, DELETE ON ALL TABLES IN SCHEMA shop.clean TO ROLE insitu_publisher;
+GRANT USAGE, CREATE TABLE ON SCHEMA shop.rejects TO ROLE insitu_publisher;

@@ -29,7 +29,8 @@ def test_a_failed_write_changes_no_row_even_though_its_stages_are_dropped(db):
     suite = insitu.Suite("s", [insitu.col("x").at_least(0, on_fail="drop")], table="t")
     with db.connect(autocommit=False) as own, pytest.raises(insitu.DatabaseError, match="could not write"):
         insitu.publish(suite, own, to="clean", quarantine="rejects")
-    assert (values(db, "clean"), values(db, "rejects"), db.tables()) == ([7], [], {"t", "clean", "rejects"})
+    assert (values(db, "clean"), values(db, "rejects")) == ([7], [])
+    assert db.tables() == {"t", "clean", "rejects", "_insitu_ledger"}
 
 
 def test_a_users_session_keeps_its_schema_and_its_transaction(db):
