@@ -71,6 +71,16 @@ def test_with_no_key_there_are_no_index_lists(db):
     assert [name for name in found if "index" in name] == ["unexpected_index_query"]
 
 
+def test_a_32_bit_float_is_listed_as_it_was_typed(db):
+    db.column("real", [0.1, 0.1])
+    is_null = {"type": "expect_column_values_to_be_null", "kwargs": {"column": "x"}}
+    (found,) = results(db, is_null, result_format={"result_format": "SUMMARY", "partial_unexpected_count": 1})
+    assert (found["partial_unexpected_list"], found["partial_unexpected_counts"]) == (
+        [0.1],
+        [{"value": 0.1, "count": 2}],
+    )
+
+
 def test_the_shapes_of_pairs_groups_and_tables(db):
     db.column("integer", [None, 1])
     pair, several, not_null, exists, mean, columns = results(

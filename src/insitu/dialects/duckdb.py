@@ -55,7 +55,8 @@ class DuckDB(Dialect):
     def is_json(self, text: Expr) -> Expr:
         # The parser allows trailing commas, which the pattern does not, and refuses half a surrogate pair.
         no_halves = trees.call("REGEXP_REPLACE", text, *map(trees.text, (r"u[Dd]", "u0", "g")))
-        return trees.and_(self.matches(text, json.WELL_SPELLED), trees.call("JSON_VALID", no_halves))
+        parses = trees.case(trees.call("JSON_VALID", text), exp.true(), trees.call("JSON_VALID", no_halves))
+        return trees.and_(self.matches(text, json.WELL_SPELLED), parses)
 
     def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
         # As one list, so that the values are gathered once.

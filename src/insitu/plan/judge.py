@@ -16,6 +16,7 @@ from insitu.plan.rehearsal import rehearsed
 from insitu.plan.rounds import Answer, Rounds, together, traced
 from insitu.plan.tuning import Tuner
 from insitu.rules import Asking, Counts, Examples, Field, GroupRule, Measure, RowRule, Scope, Verdict
+from insitu.rules.values import as_typed
 
 
 def program(checks: Sequence[Bound]) -> Rounds[list[Answer]]:
@@ -103,6 +104,9 @@ def _sample(t: Scope, fails: Expr, shown: list[Field], failing: int) -> Asking[S
     tally = wanted.partial_unexpected_count if truncated and can_tally and checked else 0
     examples = Examples(t.rows, fails, tuple(shown), order, wanted.row_limit, tuple(checked) if tally else (), tally)
     ((rows, commonest),) = yield [examples]
+    if any(field.column.precision == 32 for field in shown):
+        rows = [_as_typed(row, shown) for row in rows]
+        commonest = [(_as_typed(values, checked), count) for values, count in commonest]
     if not tally:
         positions = [names.index(field.name) for field in checked]
         values = [tuple(row[position] for position in positions) for row in rows]
@@ -111,6 +115,10 @@ def _sample(t: Scope, fails: Expr, shown: list[Field], failing: int) -> Asking[S
         commonest = [(by_text[text], count) for text, count in Counter(texts).items()]
     commonest.sort(key=lambda item: (-item[1], segments.sort_key(item[0])))
     return Sample(names, tuple(rows), tuple(commonest[: wanted.partial_unexpected_count]), truncated)
+
+
+def _as_typed(row: Sequence[Any], fields: Sequence[Field]) -> tuple[Any, ...]:
+    return tuple(as_typed(cell, field.column) for cell, field in zip(row, fields, strict=True))
 
 
 def whole_rows(bound: Bound) -> exp.Select | None:
