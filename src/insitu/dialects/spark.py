@@ -16,15 +16,20 @@ from sqlalchemy import Connection
 from sqlglot import exp
 from sqlglot.dialects import spark
 from sqlglot.generators.spark import SparkGenerator
+from sqlglot.parsers.spark import SparkParser
 
 from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
 from insitu.dialects.driver import Driver, Relation, Row, first_line
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.patterns import JAVA, json
+from insitu.dialects.patterns.stack import repeat_limit
 from insitu.dialects.shortcuts import Shortcuts
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError
+
+
+_TOO_LONG = "a text is too long for a regex that repeats a group"
 
 
 class _Grammar(spark.Spark):
@@ -32,6 +37,12 @@ class _Grammar(spark.Spark):
 
     class Tokenizer(spark.Spark.Tokenizer):
         STRING_ESCAPES = ["\\", "'", '"']  # noqa: RUF012
+
+    class Parser(SparkParser):
+        # As EXTRACT, it is known to read the clock, and is pinned to UTC.
+        FUNCTIONS: ClassVar = SparkParser.FUNCTIONS | dict.fromkeys(
+            ("DATE_PART", "DATEPART"), lambda args: exp.Extract(this=exp.var(args[0].name), expression=args[1])
+        )
 
     class Generator(SparkGenerator):
         # These rewrites are for Hive, and would change trees that are shared.
@@ -111,7 +122,12 @@ class Spark(Dialect):
         return trees.compare(trees.call("MOD", number, trees.number(1)), "=", trees.number(0))  # FLOOR overflows
 
     def search(self, text: Expr, pattern: Expr) -> Expr:
-        return trees.call("REGEXP_LIKE", text, pattern)
+        found = trees.call("REGEXP_LIKE", text, pattern)
+        if (limit := repeat_limit(pattern.name)) is None:
+            return found
+        sizes = (trees.call("OCTET_LENGTH", text), trees.call("REGEXP_COUNT", text, trees.text(limit[0])))
+        too_long = trees.and_(*(trees.compare(size, ">", trees.number(limit[1])) for size in sizes))
+        return trees.case(too_long, trees.call("RAISE_ERROR", trees.text(_TOO_LONG)), found)
 
     def is_json(self, text: Expr) -> Expr:
         """Spark's parsers are lenient, so values are replaced by 0, from the inside out, until one is left."""
@@ -275,6 +291,7 @@ class SparkDriver(Driver):
     def _clone(self, session: Any, cleanup: ExitStack) -> Any:
         """It has the user's views, functions and settings, and what is changed in it stays there."""
         if hasattr(session, "cloneSession"):
+            session.conf.isModifiable("")  # the server knows a session only once it has been asked something
             clone = session.cloneSession()
             cleanup.callback(clone.client.close)
             cleanup.callback(_release, clone)
@@ -315,19 +332,24 @@ class SparkDriver(Driver):
         def elsewhere(record: Any) -> bool:
             return get_ident() != thread
 
-        with ExitStack() as undo:
-            for log in map(PySparkLogger.getLogger, ("SQLQueryContextLogger", "DataFrameQueryContextLogger")):
-                log.addFilter(elsewhere)
-                undo.callback(log.removeFilter, elsewhere)
-            if self.context:
-                for key in _JOB_GROUP:
-                    undo.callback(self.context.setLocalProperty, key, self.context.getLocalProperty(key))
-                self.context.setJobGroup(self.tag, self.tag, interruptOnCancel=True)
-            try:
+        try:
+            with ExitStack() as undo:
+                for log in map(PySparkLogger.getLogger, ("SQLQueryContextLogger", "DataFrameQueryContextLogger")):
+                    log.addFilter(elsewhere)
+                    undo.callback(log.removeFilter, elsewhere)
+                if self.context:
+                    for key in _JOB_GROUP:
+                        undo.callback(self.context.setLocalProperty, key, self.context.getLocalProperty(key))
+                    self.context.setJobGroup(self.tag, self.tag, interruptOnCancel=True)
                 yield
-            except (KeyboardInterrupt, SystemExit):
+        except (KeyboardInterrupt, SystemExit):
+            with suppress(Exception):
                 self.cancel()
-                raise
+            raise
+        except InsituError:
+            raise
+        except Exception as error:  # the JVM has gone, or the context was stopped
+            raise DatabaseError(f"the connection was lost: {_cause(error)}", transient=True) from None
 
     def writer(self) -> NoReturn:
         raise SuiteError(
@@ -400,9 +422,11 @@ class SparkDriver(Driver):
         message, state = _cause(error), _state(error)
         if re.search(r"SPARK_JOB_CANCELLED|OPERATION_CANCELED|InterruptedException", message):
             return DatabaseError("the job was cancelled", transient=True)
-        lost = r"UNAVAILABLE|INVALID_HANDLE|stopped SparkContext|SparkContext was shut down"
+        lost = r"JVM has gone|UNAVAILABLE|INVALID_HANDLE|stopped SparkContext|SparkContext was shut down"
         if re.search(lost, message) or isinstance(error, ConnectionError) or "Network" in type(error).__name__:
             return DatabaseError(f"the connection was lost: {message}", transient=True)
+        if _TOO_LONG in message:
+            return CheckError(f"{_TOO_LONG}, and could overflow Java's stack: repeat a class, as in [ab]+, instead")
         if state.startswith(("42", "0A", "KD")) or self.reveal_values:  # about the statement, or about a file
             return CheckError(message)
         if condition := re.match(r"\[[A-Z_.]+\]", message):  # what follows may quote a cell in any form
@@ -439,12 +463,16 @@ def _state(error: BaseException) -> str:
 
 def _cause(error: BaseException) -> str:
     """One line, without the wrappers of Py4J and gRPC."""
-    java = getattr(error, "java_exception", None)
-    while java is not None and java.getCause() is not None:
-        java = java.getCause()
-    if grpc := re.search(r'status = StatusCode\.(\w+)\s+details = "([^\n;]*?)["\n;]', str(error)):
+    try:
+        java = getattr(error, "java_exception", None)
+        while java is not None and java.getCause() is not None:
+            java = java.getCause()
+        text = java.toString() if java else str(error)
+    except Exception:  # an error's text is kept in the JVM
+        return "the JVM has gone"
+    if grpc := re.search(r'status = StatusCode\.(\w+)\s+details = "([^\n;]*?)["\n;]', text):
         return f"{grpc[1]}: {grpc[2]}"
-    return first_line(Exception(java.toString()) if java else error).partition(" SQLSTATE:")[0].strip()
+    return first_line(Exception(text) if text else error).partition(" SQLSTATE:")[0].strip()
 
 
 DRIVER = SparkDriver
