@@ -119,3 +119,14 @@ def test_a_replaced_table_or_a_missing_warehouse_ends_the_run(monkeypatch, errno
     with pytest.raises(insitu.DatabaseError, match="refused") as raised:
         insitu.validate(SUITE, URL)
     assert raised.value.transient is transient
+
+
+def test_publishing_never_consumes_a_stream(monkeypatch):
+    execute = emulator.Cursor.execute  # a stream is what can be selected from, and is not among the objects
+    monkeypatch.setattr(
+        emulator.Cursor, "execute", lambda own, sql, **more: execute(own, sql.replace("LIKE 't'", "LIKE ''"), **more)
+    )
+    assert insitu.validate(SUITE, URL, table="SELECT * FROM t").results[0].unexpected_count == 1
+    with pytest.raises(insitu.SuiteError, match="if it is a stream"):
+        insitu.publish(SUITE, URL, table="SELECT * FROM t", to="clean", dry_run=True)
+    assert not any(request["sqlText"].startswith("CREATE") for request in statements())

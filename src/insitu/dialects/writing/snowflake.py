@@ -67,6 +67,18 @@ class SnowflakeWriter(Writer):
     def row_number(self) -> Expr:
         return trees.over(trees.call("ROW_NUMBER"), order=[trees.number(1)])  # it must have an order, even a constant
 
+    def stage(self, query: Expr) -> exp.Table:
+        """Copying from a stream would consume it, even in a dry run or one that is then blocked."""
+        ctes = {cte.alias.upper() for cte in query.find_all(exp.CTE)}
+        for table in {table for table in query.find_all(exp.Table) if table.name and table.name.upper() not in ctes}:
+            if (
+                table not in self.stages
+                and table not in self.driver.history_days
+                and not self.driver.find(_parts(table))
+            ):
+                raise SuiteError(f"{table.name} is not a table or a view: if it is a stream, copy it to a table first")
+        return super().stage(query)
+
     def new_stage(self) -> exp.Table:
         name = super().new_stage().name
         self.stages[-1] = trees.table(*self._home, name.upper())
