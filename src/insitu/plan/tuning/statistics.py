@@ -18,7 +18,8 @@ _REASON = "statistics first: rows are then compared with plain numbers"
 def statistics_first(measure: Measure, head: Head) -> Asking[Any] | None:
     if not isinstance(measure, Count) or measure.test is None:
         return None
-    join, *others = [*needs_of([measure.test])] or [None]
+    others = needs_of([measure.test])
+    join = next(others, None)
     if not isinstance(join, exp.Join) or join.args["on"] != exp.true() or any(other is not join for other in others):
         return None
     query = join.this.this
