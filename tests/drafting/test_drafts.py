@@ -39,8 +39,8 @@ def test_january_predicts_february_and_catches_what_is_planted(db):
     db.sql(f"INSERT INTO flights SELECT * FROM flights WHERE {one}")
     db.sql(f"UPDATE flights SET dest = NULL WHERE {one.replace('day = 1', 'day = 2')}")
     db.sql(f"UPDATE flights SET carrier = 'ZZ', origin = 'BOS' WHERE {one.replace('day = 1', 'day = 3')}")
-    caught = {name.rpartition("+")[2] for name in failing(db.validate(draft.suite, where="month = 2"))}
-    assert caught == {"time_hour.unique", "dest.not_null", "carrier.in", "origin.in"}
+    caught = failing(db.validate(draft.suite, where="month = 2"))
+    assert caught == {"no_repeated_rows", "dest.not_null", "carrier.in", "origin.in"}
 
 
 def test_each_kind_of_check_is_drafted_on_every_engine(db):
@@ -62,11 +62,13 @@ def test_each_kind_of_check_is_drafted_on_every_engine(db):
     assert {name.lower() for name in failing(db.validate(draft.suite, now="2025-04-01"))} == {"loaded_at.freshness"}
 
 
-@local
 def test_a_table_larger_than_the_sample_is_judged_on_all_its_rows(db):
     status = "CASE WHEN n > 199800 THEN 'late' WHEN n % 5000 = 0 THEN 'rare' WHEN n % 2 = 0 THEN 'a' ELSE 'b' END"
-    series(db, 200_000, f"CASE WHEN n = 777 THEN 1 ELSE n END AS id, {status} AS status")
+    db.table("d", "k integer", [(k,) for k in range(500)])
+    numbers = "SELECT a.k * 500 + b.k + 1 AS n FROM d a CROSS JOIN d b WHERE a.k < 400"
+    db.sql(f"CREATE TABLE t AS SELECT CASE WHEN n = 777 THEN 1 ELSE n END AS id, {status} AS status FROM ({numbers}) s")
     draft, checks = drafted(db)
+    checks = {name.lower(): arguments for name, arguments in checks.items()}
     assert checks["status.in"]["values"] == ["a", "b", "late"] and "rare" not in draft.text
     assert "id.unique" not in checks and draft.suite.key == ()
 

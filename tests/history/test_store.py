@@ -118,6 +118,14 @@ def test_a_later_layout_is_left_alone(days):
         assert connection.execute("SELECT count(*) FROM insitu_runs").fetchall() == [(1,)]
 
 
+def test_a_damaged_store_does_not_cost_the_result(days):
+    days.run(1, 1, row_count())
+    with sqlite(days.store) as connection:
+        connection.execute("UPDATE insitu_metrics SET exact = 'many'")
+    run = days.run(2, 1, row_count(change="5%"), col("x").not_null())
+    assert [str(result.status) for result in run] == ["errored", "passed"] and "not stored" in run.problems[0]
+
+
 def test_a_version_1_store_is_still_read_and_still_gives_baselines(days):
     """The fixture must never be regenerated: it stands for what users have."""
     with sqlite(days.store) as connection:

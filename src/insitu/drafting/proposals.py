@@ -51,7 +51,8 @@ def for_table(table: TableFacts) -> Iterator[Proposal]:
         yield Proposal({"row_count": {"min": 1}}, f"{table.rows:,} now; with a history store, add change: 20%")
     for key in table.keys:
         if key.columns[1:]:
-            yield from _unique(key, {"unique": list(key.columns)})
+            named = {"name": "no_repeated_rows"} if key.whole_row else {}
+            yield from _unique(key, {**named, "unique": list(key.columns)})
     for guess in table.references:
         if (args := guess.check.args)["columns"][1:] and guess.failing is not None:
             if guess.failing:
@@ -144,7 +145,8 @@ def _grows_or_labels(table: TableFacts, column: ColumnFacts, low: Decimal, high:
     refers = any(name in guess.check.args["columns"] for guess in table.references)
     is_time = any(first <= low and high <= last for first, last in _TIMES)
     is_time |= high >= 1900 and names.is_about_time(name) and (low >= 1900 or high > 10**6)
-    labels = names.is_identifier(name) or names.is_private_number(name) or names.is_running_total(name)
+    whole = low == low.to_integral_value() and high == high.to_integral_value()
+    labels = (whole and names.is_identifier(name)) or names.is_private_number(name) or names.is_running_total(name)
     return column.filtered or keyed or refers or is_time or labels or keys.is_sequence(column)
 
 

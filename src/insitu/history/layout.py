@@ -24,7 +24,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from insitu.dialects.driver import first_line
 from insitu.dialects.stores import SORTABLE_TEXT, Store
-from insitu.model import DatabaseError
+from insitu.model import DatabaseError, SuiteError
 
 VERSION = 1
 
@@ -137,6 +137,8 @@ def _is_laid_out(store: Store, connection: Connection) -> bool:
 def _explained(store: Store, verb: str) -> Iterator[None]:
     try:
         yield
-    except (SQLAlchemyError, ImportError, OSError) as error:
+    except SuiteError:
+        raise
+    except (SQLAlchemyError, ImportError, OSError, ValueError) as error:  # the last, of a cell edited by hand
         cause = first_line(getattr(error, "orig", None) or error).rpartition("failed: ")[2]
         raise DatabaseError(f"cannot {verb} the history in {store}: {cause}") from None

@@ -89,7 +89,7 @@ class _Dates:
     @property
     def slice(self) -> str:
         parts, spelled = self.parts, list[str]()
-        if parts.keys() - {"hour"} or (parts and not self.whole):
+        if parts.keys() & dict(_WIDTHS).keys():
             year, month, day = (f"{parts[u]:0{n}}" if u in parts else "?" * n for u, n in _WIDTHS)
             spelled.append(f"{year}-{month}-{day}".removesuffix("-??").removesuffix("-??"))
         spelled += [f"{unit} {parts[unit]:02}" for unit in ("quarter", "week", "hour") if unit in parts]
@@ -126,10 +126,10 @@ class _Dates:
             whole: Expr = node
             while isinstance(whole.parent, exp.Cast | exp.Paren) and whole.parent is not root:
                 whole = whole.parent
-            if isinstance(whole.parent, exp.Interval | exp.DataTypeParam):
-                continue
-            moves = self.take(" ".join(_compared_with(whole)), node.name)
-            whole.replace(exp.Var(this="?") if moves else trees.text(node.name))
+            if self.take(" ".join(_compared_with(whole)), node.name):
+                whole.replace(exp.Var(this="?"))
+            elif isinstance(whole.parent, exp.Predicate):
+                whole.replace(trees.text(node.name))
         bare: Expr = root.this
         return bare
 
