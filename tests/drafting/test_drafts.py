@@ -70,7 +70,9 @@ def test_a_table_larger_than_the_sample_is_judged_on_all_its_rows(db):
     draft, checks = drafted(db)
     checks = {name.lower(): arguments for name, arguments in checks.items()}
     assert checks["status.in"]["values"] == ["a", "b", "late"] and "rare" not in draft.text
-    assert "id.unique" not in checks and draft.suite.key == ()
+    assert draft.suite.key == () and "1 row repeats" in draft.text
+    db.sql("INSERT INTO t VALUES (2, 'a')")
+    assert {name.lower() for name in failing(db.validate(draft.suite))} == {"id.unique"}
 
 
 @local

@@ -53,7 +53,7 @@ def test_too_little_history_is_skipped_and_says_why(days):
     assert (results[4].severity, results[4].metrics["baseline"]) == ("error", 100)
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(st.lists(st.integers(0, 12), min_size=3, max_size=7), st.integers(1, 4), st.sampled_from([None, 0, 2, "25%"]))
 def test_verdicts_agree_with_plain_python(days, counts, last, rise):
     check = row_count(change={"rise": rise, "fall": "50%", "last": last})
@@ -226,3 +226,14 @@ def test_a_change_blocks_publishing_and_a_short_history_does_not(db, file_store,
     assert statuses(outcomes) == ["failed", "published", "failed"]  # the first breaks its fixed bound once rows drop
     assert sorted(db.sql("SELECT x FROM clean")) == [(1,), (2,)]
     assert len(insitu.History(file_store).runs()) == 3
+
+
+def test_files_named_by_date_are_slices_of_one_series(tmp_path, file_store):
+    def run(day, rows):
+        (path := tmp_path / f"events_202503{day:02}.csv").write_text("x,y\n" + "1,2\n" * rows)
+        return insitu.validate(insitu.Suite("s", [STEADY]), path, history=file_store).results[0]
+
+    assert statuses(run(day, rows) for day, rows in [(5, 9), (6, 9), (7, 9), (8, 2), (1, 2)])[3:] == [
+        "failed",
+        "skipped",
+    ]

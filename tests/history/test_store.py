@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from sqlalchemy import create_engine
 
@@ -82,6 +83,8 @@ def test_no_row_value_is_stored(days):
     columns = "'secret' || n AS name, 987654 - n AS pay"
     run = days.run(1, 3, *checks, columns=columns, result_format="COMPLETE")
     assert "secret0" in run.to_json() and "987654" in run.to_json()
+    frame = pd.DataFrame({"x": [None, 1]}, index=["secret", "other"])
+    insitu.validate(insitu.Suite("s", [col("x").not_null()]), frame, history=days.store, result_format="COMPLETE")
     with sqlite(days.store) as connection:
         dump = "\n".join(connection.iterdump())
     assert "secret" not in dump and "987654" not in dump and "2962.959" in dump

@@ -31,7 +31,9 @@ def guessed(table: TableFacts, found: Found) -> list[Key]:
         for _, distinct, filled, *_ in found[column.name,]:
             column.distinct, column.sampled = distinct, filled
     declared = {key.columns for key in table.keys}
-    singles = [Key((c.name,)) for c in _singles(table) if c.distinct == c.sampled > 0 and (c.name,) not in declared]
+    # A stray repeat does not rule a key out, or the draft would depend on whether the sample happened to hold it.
+    nearly = [column for column in _singles(table) if (column.distinct or 0) >= 0.999 * column.sampled > 0]
+    singles = [Key((column.name,)) for column in nearly if (column.name,) not in declared]
     if singles or declared:
         return singles[:_MOST_GUESSES]
     pairs = sorted(_pairs(table, found))

@@ -32,7 +32,11 @@ def for_column(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
     yield from _presence(table, column)
     for key in table.keys:
         if key.columns == (column.name,):
-            yield from _unique(key, "unique")
+            # At most two rows fail for each repeat.
+            if key.repeats and (mostly := _mostly(2 * key.repeats, column.filled or 1)):
+                yield Proposal({"unique": {}, "mostly": mostly}, _repeats(key.repeats))
+            else:
+                yield from _unique(key, "unique")
     for guess in table.references:
         if guess.check.args["columns"] == [column.name]:
             yield from _tolerant({"references": guess.check.args["to"]}, guess, column.filled, "a declared foreign key")
@@ -86,9 +90,13 @@ def _unique(key: Key, entry: Any) -> Iterator[Proposal]:
         found = "no row is a copy of another" if key.whole_row else "no repeats"
         yield Proposal(entry, f"{declared}; {found}" if key.declared else found)
     elif key.repeats:
-        repeats = f"{key.repeats:,} {'row repeats' if key.repeats == 1 else 'rows repeat'} an earlier one"
+        repeats = _repeats(key.repeats)
         looks = f"{', '.join(key.columns)} {f'is {declared}' if key.declared else 'looks like a key'}, but "
         yield Proposal(None, repeats if key.whole_row else looks + repeats)
+
+
+def _repeats(number: int) -> str:
+    return f"{number:,} {'row repeats' if number == 1 else 'rows repeat'} an earlier one"
 
 
 def _values(column: ColumnFacts) -> Iterator[Proposal]:
@@ -116,10 +124,15 @@ def _tolerant(entry: dict[str, Any], guess: Guess, filled: int | None, why: str)
         yield Proposal(entry, why or "every value")
         return
     evidence = "; ".join(filter(None, (why, f"all but {guess.failing:,} of {filled:,} values")))
-    share = Decimal(guess.failing) / filled
-    allowed = _rounded_up(share, 3) if guess.failing < _FEW_STRAYS else _rounded_up(2 * share, 1)
-    mostly = f"{(100 - 100 * allowed).normalize():f}%"
-    yield Proposal({**entry, "mostly": mostly} if share <= MOST_STRAYS else None, evidence)
+    mostly = _mostly(guess.failing, filled)
+    yield Proposal({**entry, "mostly": mostly} if mostly else None, evidence)
+
+
+def _mostly(failing: int, filled: int) -> str | None:
+    """None if too many fail for it to be a rule."""
+    share = Decimal(failing) / filled
+    allowed = _rounded_up(share, 3) if failing < _FEW_STRAYS else _rounded_up(2 * share, 1)
+    return f"{(100 - 100 * allowed).normalize():f}%" if share <= MOST_STRAYS else None
 
 
 def _range(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
