@@ -220,7 +220,11 @@ def test_a_table_reloaded_as_the_run_begins_is_not_seen_empty(db):
 def test_infinite_dates_do_not_break_a_check(db):
     db.column("date", ["infinity", "2024-01-01", "-infinity"])
     run = db.validate(x.between("2000-01-01", "2030-01-01"), x.max(max="2030-01-01"), result_format="COMPLETE")
-    assert ([row[0] for row in run.results[0].sample.rows], run.results[1].status, len(run.rows("x.between"))) == ([0, 2], "failed", 2)
+    assert ([row[0] for row in run.results[0].sample.rows], run.results[1].status, len(run.rows("x.between"))) == (
+        [0, 2],
+        "failed",
+        2,
+    )
 
 
 def test_runs_in_threads_do_not_disturb_each_other(db):

@@ -138,3 +138,11 @@ def test_corrected_rows_can_be_published_from_the_quarantine(db, publish, values
         publish(DROP, table="rejects", to="other", quarantine="more")
     publish(DROP, table="SELECT id, -x AS x FROM rejects", mode="append")
     assert values("clean") == [1, 2]
+
+
+def test_a_replace_with_no_id_leaves_no_ledger_and_can_still_be_retried(db, publish, values, tables):
+    db.column("integer", [1, -1])
+    first = publish(DROP, quarantine="rejects")
+    assert tables() == {"t", "clean", "rejects"}
+    publish(DROP, quarantine="rejects", run_id=first.run.id)
+    assert (values("clean"), values("rejects")) == ([1], [-1])

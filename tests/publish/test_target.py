@@ -245,14 +245,14 @@ def test_a_slice_that_the_statistics_have_not_seen_is_not_joined_row_by_row(db, 
 @pytest.mark.engines("postgres")
 def test_a_role_with_only_the_documented_privileges(db, publish, values):
     db.column("integer", [1, -1])
-    publish(POSITIVE, quarantine="rejects")
+    publish(POSITIVE, quarantine="rejects", run_id="first")
     role = f"publisher_{uuid4().hex}"
     db.sql(f"""CREATE ROLE {role}; GRANT USAGE ON SCHEMA public TO {role}; GRANT SELECT ON t TO {role};
         GRANT SELECT, INSERT, DELETE ON clean TO {role}; GRANT SELECT, INSERT ON rejects, _insitu_ledger TO {role}""")
     try:
         with db.connect(f"-c role={role}") as own:
-            for _ in range(2):  # the second shows that the grants survived the first
-                assert publish(POSITIVE, quarantine="rejects", target=own).status == "published"
+            for run_id in ("second", "third"):  # the last shows that the grants survived
+                assert publish(POSITIVE, quarantine="rejects", target=own, run_id=run_id).status == "published"
     finally:
         db.sql(f"DROP OWNED BY {role}; DROP ROLE {role}")
     assert values("rejects") == [-1] * 3

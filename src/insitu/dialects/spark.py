@@ -28,7 +28,6 @@ from insitu.dialects.shortcuts import Shortcuts
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError
 
-
 _TOO_LONG = "a text is too long for a regex that repeats a group"
 
 

@@ -19,5 +19,5 @@ class Order:
 
     @property
     def needs_ledger(self) -> bool:
-        """A plain replace can be repeated safely, so it leaves nothing beside its target."""
-        return self.own_run_id or self.append or self.quarantine is not None
+        """A replace can be repeated safely, so unless it was given an id it leaves nothing beside its target."""
+        return self.own_run_id or self.append

@@ -65,7 +65,7 @@ class Quarantine:
             return
         run_id, outcome = self.session.request.run_id, "blocked" if decision.blocked else "dropped"
         this = {"_insitu_run_id": run_id, "_insitu_target": target, "_insitu_outcome": outcome}
-        if decision.blocked and self._holds(decision, this):  # the ledger does not know blocked runs
+        if self._holds(decision, this):  # the ledger does not know every run
             return
         facts = map(self.session.main.dialect.literal, (run_id, source, target, outcome, time, LAYOUT))
         values = [*(trees.column(column.name) for column in self.homes), decision.marks.reasons, *facts]

@@ -18,9 +18,9 @@ _REASON = "statistics first: rows are then compared with plain numbers"
 def statistics_first(measure: Measure, head: Head) -> Asking[Any] | None:
     if not isinstance(measure, Count) or measure.test is None:
         return None
-    others = needs_of([measure.test])
-    join = next(others, None)
-    if not isinstance(join, exp.Join) or join.args["on"] != exp.true() or any(other is not join for other in others):
+    needs = {id(need): need for need in needs_of([measure.test])}
+    join = needs.popitem()[1] if len(needs) == 1 else None
+    if not isinstance(join, exp.Join) or join.args["on"] != exp.true():
         return None
     query = join.this.this
     if query.args["from_"].this != measure.rows.relation.source or query.args.get("joins"):
