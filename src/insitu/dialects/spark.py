@@ -178,7 +178,6 @@ _SETTINGS = {
     "spark.sql.variable.substitute": "false",
 }
 _HIVE_SYNTAX = {"spark.sql.parser.escapedStringLiterals", "spark.sql.parser.quotedRegexColumnNames"}
-_JOB_GROUP = ("spark.jobGroup.id", "spark.job.description", "spark.job.interruptOnCancel")
 _FRAME = "__dataframe"  # the view of a DataFrame, in the clone alone
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -244,9 +243,11 @@ def _column(field: Any) -> Column:
 
 class SparkDriver(Driver):
     dialect_class = Spark
+    hears_signals = False  # one that breaks into Py4J can leave the job running
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         self.context: Any = None  # Spark Connect has none
+        self._job_properties: dict[str, str | None] = {}
         self._fetches = 0
         try:
             self.session = self._open(target, cleanup)
@@ -298,6 +299,11 @@ class SparkDriver(Driver):
         self.context = session.sparkContext
         if self.context._jsc is None:
             raise DatabaseError("the Spark session has been stopped")
+        self._job_properties = {
+            **dict.fromkeys(("spark.jobGroup.id", "spark.job.description"), self.tag),
+            "spark.job.interruptOnCancel": "true",
+            "spark.scheduler.pool": self.context.getLocalProperty("spark.scheduler.pool"),  # the caller's thread's
+        }
         return type(session)(self.context, session._jsparkSession.cloneSession())
 
     @contextmanager
@@ -305,9 +311,9 @@ class SparkDriver(Driver):
         self._fetches, self.snapshot_held = 0, False
         yield
 
-    def run(self, statement: str | Expr) -> list[Row]:
+    def _fetch(self, statement: str | Expr) -> list[Row]:
         with self._job():
-            rows = super().run(statement)
+            rows = super()._fetch(statement)
         self._fetches += 1
         self.snapshot_held = self._fetches == 1  # nothing holds a table still between two statements
         return rows
@@ -336,10 +342,9 @@ class SparkDriver(Driver):
                 for log in map(PySparkLogger.getLogger, ("SQLQueryContextLogger", "DataFrameQueryContextLogger")):
                     log.addFilter(elsewhere)
                     undo.callback(log.removeFilter, elsewhere)
-                if self.context:
-                    for key in _JOB_GROUP:
-                        undo.callback(self.context.setLocalProperty, key, self.context.getLocalProperty(key))
-                    self.context.setJobGroup(self.tag, self.tag, interruptOnCancel=True)
+                for key, value in self._job_properties.items():
+                    undo.callback(self.context.setLocalProperty, key, self.context.getLocalProperty(key))
+                    self.context.setLocalProperty(key, value)
                 yield
         except (KeyboardInterrupt, SystemExit):
             with suppress(Exception):
