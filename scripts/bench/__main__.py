@@ -2,6 +2,7 @@
 
 import argparse
 import compileall
+import os
 import subprocess
 import sys
 from contextlib import ExitStack
@@ -50,6 +51,8 @@ def start_postgres(cleanup: ExitStack) -> str:
 
 def main() -> None:
     given = arguments()
+    if busy := os.getloadavg()[0] > os.cpu_count():
+        print("This machine is busy, so the figures will be rough.", file=sys.stderr)
     folder = given.folder.resolve()
     folder.mkdir(parents=True, exist_ok=True)
     engines = [name for name in ENGINES if given.engine in (None, name.lower())]
@@ -72,7 +75,7 @@ def main() -> None:
                     print(figures.row(comparisons[-1]), flush=True)
     if given.write:
         peers = [f"{figures.TOOLS[tool]} {version(folder, tool, package)}" for tool, package in PACKAGES.items()]
-        figures.write(comparisons, built.stdout.splitlines()[-len(ENGINES) :] + peers)
+        figures.write(comparisons, built.stdout.splitlines()[-len(ENGINES) :] + peers, busy)
 
 
 main()

@@ -60,10 +60,12 @@ def chart(comparisons: list[Comparison]) -> str:
     )
 
 
-def write(comparisons: list[Comparison], versions: list[str]) -> None:
+def write(comparisons: list[Comparison], versions: list[str], busy: bool) -> None:
     machine = f"{os.cpu_count()} cores ({platform.machine()}, {platform.system()})"
     table = "\n".join([HEADER, *map(row, comparisons)])
     figures = f"{table}\n\nMeasured on {machine} with {', '.join(versions)}."
+    if busy:
+        figures += " **The machine was busy with other work, so these times are inflated and the leads are rough.**"
     between_markers = re.compile(r"(?<=<!-- figures -->\n).*(?=\n<!-- end of figures -->)", re.DOTALL)
     PAGE.write_text(between_markers.sub(lambda _: figures, PAGE.read_text()))
-    PAGE.with_suffix(".svg").write_text(chart(comparisons))
+    PAGE.with_name("images").joinpath("performance.svg").write_text(chart(comparisons))

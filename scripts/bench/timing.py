@@ -18,7 +18,7 @@ SETTINGS = {
     "DO_NOT_TRACK": "1",
     "PGOPTIONS": "-c client_connection_check_interval=200",  # a stopped peer's query ends with it
 }
-STARTUP_SECONDS = 8  # allowed for a peer's imports, on top of the time limit
+STARTUP_SECONDS = 10  # allowed for a peer's imports, on top of the time limit
 SLOW_SECONDS = 20  # a run this long varies too little to be worth repeating
 
 
