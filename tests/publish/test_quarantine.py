@@ -7,7 +7,7 @@ import pytest
 import insitu
 from insitu import SuiteError
 
-pytestmark = pytest.mark.engines("postgres", "duckdb")
+pytestmark = pytest.mark.engines("postgres", "duckdb", "snowflake")
 
 DROP = insitu.expect("positive", "x >= 0", on_fail="drop")
 FAIL = insitu.expect("small", "x < 100")
@@ -16,9 +16,9 @@ FAIL = insitu.expect("small", "x < 100")
 def test_the_layout(db, publish):
     db.column("integer", [1, -1])
     done = publish(DROP, quarantine="rejects", run_id="it's 1")
-    columns = "SELECT column_name FROM information_schema.columns WHERE table_name = '{}' ORDER BY ordinal_position"
+    columns = [column.name.lower() for column in db.validate(insitu.row_count(), table="rejects").schema]
     own = ["failed_checks", "run_id", "source", "target", "outcome", "time", "layout"]
-    assert [name for (name,) in db.sql(columns.format("rejects"))] == ["id", "x", *(f"_insitu_{name}" for name in own)]
+    assert columns == ["id", "x", *(f"_insitu_{name}" for name in own)]
     ((*row, time, layout),) = db.sql("SELECT * FROM rejects")
     assert (row, layout) == ([1, -1, '["positive"]', "it's 1", done.run.table, done.target, "dropped"], 1)
     assert abs(datetime.now(UTC) - time) < timedelta(minutes=10)
@@ -127,14 +127,14 @@ def test_rows_stay_until_their_targets_retention(db, publish, values):
 def test_another_table_is_never_taken_for_a_quarantine(db, publish):
     db.column("integer", [-1])
     db.table("customers", "id integer, x integer")
-    with pytest.raises(SuiteError, match="customers is not a quarantine"):
+    with pytest.raises(SuiteError, match="(?i)customers is not a quarantine"):
         publish(DROP, quarantine="customers")
 
 
 def test_corrected_rows_can_be_published_from_the_quarantine(db, publish, values):
     db.column("integer", [1, -2])
     publish(DROP, quarantine="rejects")
-    with pytest.raises(SuiteError, match="its own _insitu_failed_checks"):
+    with pytest.raises(SuiteError, match="(?i)its own _insitu_failed_checks"):
         publish(DROP, table="rejects", to="other", quarantine="more")
     publish(DROP, table="SELECT id, -x AS x FROM rejects", mode="append")
     assert values("clean") == [1, 2]

@@ -259,8 +259,9 @@ def serving():
     with ExitStack() as stack:
         stack.enter_context(patch("fakesnow.conn.FakeSnowflakeCursor", Cursor))
         stack.enter_context(patch.dict(rowtype.duckdb_to_sf_type, _MORE_TYPES))
-        # It would pass every sum through a float.
-        stack.enter_context(patch.object(transforms, "numeric_agg_implicit_cast", lambda node: node))
+        # The first would pass every sum through a float. The second fails on a name with an apostrophe.
+        for harmful in ("numeric_agg_implicit_cast", "extract_text_length"):
+            stack.enter_context(patch.object(transforms, harmful, lambda node: node))
         listener = stack.enter_context(socket.create_server(("127.0.0.1", 0)))
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
