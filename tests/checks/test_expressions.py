@@ -1,5 +1,8 @@
 """Free-form checks, in SQL and in Ibis."""
 
+import subprocess
+import sys
+
 import ibis
 import pytest
 
@@ -91,3 +94,87 @@ def test_an_ibis_table_can_be_checked(db):
 def test_a_cast_that_ibis_cannot_make_safe_is_unsupported(db):
     db.column("text", ["a"])
     assert db.result(expect("numeric", lambda t: t.x.try_cast("int").notnull())).status == "unsupported"
+
+
+@pytest.mark.engines("postgres", "duckdb")
+def test_sql_means_what_the_engine_itself_takes_it_to_mean(db):
+    rows = [(0, 1, 1, True, "Hello"), (1, 2, None, False, "x"), (2, None, None, None, None), (3, -3, 4, True, "1")]
+    db.table("t", "id integer, n integer, m integer, b boolean, s text", rows)
+    conditions = [
+        "n = m is not true",
+        "n > 1 is not false",
+        "n > m is not null",
+        "n is not null = b",
+        "n = m is not null",
+        "n = m is distinct from b",
+        "not n in (1, 2) = b",
+        "n not between 0 and 1 = b",
+        "s ~ 'l+o'",
+        "s !~ 'l+o'",
+        "format('%s', n) = '1'",
+        "greatest(n, m) / 2 > 0",
+        "b",
+        {"postgres": "regexp_like(s, 'h', 'i')", "duckdb": "regexp_full_match(s, 'l+o')"}[db.name],
+    ]
+    run = db.validate(*map(expect, conditions))
+    wanted = [[n for (n,) in db.sql(f"SELECT id FROM t WHERE ({own}) IS NOT TRUE ORDER BY id")] for own in conditions]
+    assert [db.failing_ids(result) for result in run] == wanted
+
+
+def test_a_condition_must_be_true_or_false(db):
+    db.column("integer", [1])
+    for result in db.validate(expect("1"), expect("x + 1"), x.not_null(where="x")):
+        assert "true or false" in result.diagnostics[0]
+
+
+@pytest.mark.engines("postgres", "duckdb")
+def test_sql_about_times_gives_the_same_rows_in_any_zone(db):
+    rows = [(0, "2024-01-01 23:00+00", "2024-01-01 23:00"), (1, "2024-01-02 00:30+00", "2024-01-02 00:30")]
+    db.table("t", "id integer, z timestamptz, naive timestamp", rows)
+    wanted = {
+        "CASE WHEN id >= 0 THEN z END >= '2024-01-02'": [0],
+        "age(z, naive) = INTERVAL '0 days'": [],
+        "nullif(z, '2024-01-02 00:30') IS NOT NULL": [1],
+        "(z, id) > ('2024-01-02', 0)": [0],
+        "date_trunc('day', z) = '2024-01-01'": [1],
+        "date_part('day', z) = 1": [1],
+        "coalesce(naive, z) = z": [],
+    }
+    assert [db.failing_ids(result) for result in db.validate(*map(expect, wanted))] == list(wanted.values())
+
+
+def test_a_filter_guards_keys_joins_and_windows_too(db):
+    db.column("text", ["5", "n/a", "-1", "5"])
+    number, numeric = col("CAST(x AS integer)"), {"where": "x <> 'n/a'"}
+    run = db.validate(
+        number.unique(**numeric),
+        number.references("t.id", **numeric),
+        expect("CAST(x AS integer) > lag(CAST(x AS integer)) OVER (ORDER BY id)", nulls="skip", **numeric),
+    )
+    assert [db.failing_ids(result) for result in run] == [[0, 3], [0, 2, 3], [2]]
+
+
+def test_ibis_windows(db):
+    db.column("integer", [1, 3, 1])
+    run = db.validate(
+        expect("rises", lambda t: t.x > t.x.lag().over(order_by=t.id), nulls="skip"),
+        expect("repeats", lambda t: t.x.count().over(group_by=t.x) > 1),
+    )
+    assert [db.failing_ids(result) for result in run] == [[2], [1]]
+
+
+@pytest.mark.engines("postgres")
+def test_ibis_works_when_it_is_first_imported_after_a_run(db):
+    db.column("date", ["2024-01-01"])
+    program = f"""
+import datetime, insitu
+for check in insitu.expect("length('a') = 1"), insitu.expect("late", lambda t: t.x >= datetime.date(2024, 1, 2)):
+    print(insitu.validate(insitu.Suite("s", [check], table="t"), {db.target!r}).results[0].status)"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "passed\nfailed\n"
+
+
+@pytest.mark.engines("postgres", "duckdb")
+def test_a_cte_may_have_the_name_of_the_table_that_it_reads(db):
+    db.column("integer", [-1, -2])
+    query = "WITH t AS (SELECT * FROM t WHERE id = 1), u AS (SELECT * FROM t) SELECT * FROM u"
+    assert db.failing(x.at_least(0), table=query) == [1]

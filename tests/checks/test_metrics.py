@@ -97,3 +97,29 @@ def test_an_unreachable_source_costs_only_its_own_check(db, tmp_path):
     sources = {"lake": f"duckdb:///{tmp_path}/gone.duckdb"}
     run = db.validate(insitu.row_count_equal("t", source="lake"), x.not_null(), sources=sources)
     assert [result.status for result in run] == ["errored", "passed"]
+
+
+def test_a_bound_means_what_it_looks_like(db):
+    db.column("integer", [1, 5, None, 3])
+    written = [
+        {"max": 4},
+        {"max": 9},
+        {"min": 2},
+        {"min": 0},
+        {"min": 0, "max": 2},
+        {"null_rate": "25%"},
+        {"null_rate": 5},
+    ]
+    conditions = [{"metric": "sum(x) > 100"}, {"metric": "sum(x) > 1"}, {"row_count": 3}]
+    run = db.validate({"table": "t", "columns": {"x": written}, "checks": conditions})
+    assert [result.status[0] for result in run] == list("fpfpfpe" + "fpf")
+    assert [result.status for result in db.validate(x.max(4), insitu.row_count(3))] == ["failed", "failed"]
+
+
+def test_a_count_of_rows_does_not_excuse_a_check_of_the_whole_table(db):
+    db.column("integer", [])
+
+    def severity(thresholds):
+        return db.validate({"table": "t", "thresholds": thresholds, "checks": [{"row_count": {"min": 1}}]}).severity
+
+    assert [severity(own) for own in ([1, 100], [5], [1], [1, 1, "50%"])] == ["error", "error", "warning", "critical"]

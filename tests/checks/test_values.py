@@ -150,3 +150,20 @@ def test_a_check_can_be_made_of_many_columns(db):
         **dict.fromkeys(["b_id.not_null", "id.at_least", "a_id.at_least", "id.unique", "n.unique"], "passed"),
     }
     assert db.result(each(pattern="nothing_*").not_null()).status == "errored"
+
+
+@pytest.mark.engines("postgres")
+def test_types_that_python_cannot_order_or_that_hide_a_null(db):
+    db.sql("CREATE TYPE pair AS (a integer, b text)")
+    db.table("t", "id integer, m money, i interval, x pair", [(0, 1000, "1 mon", "(,)"), (1, 2, "1 day", None)])
+    run = db.validate(col("m").max(max="5"), col("i").max(max="29 days"), col("i").min(min="1 day"), x.not_null())
+    assert [result.status for result in run.results[:3]] == ["failed", "failed", "passed"]
+    assert db.failing_ids(run["x.not_null"]) == [1]
+
+
+@pytest.mark.engines("duckdb")
+def test_nanoseconds_and_128_bit_integers_are_not_rounded_away(db):
+    rows = [(0, "2024-01-01 00:00:00.000000001", 2**128 - 1), (1, "2024-01-01 00:00:00.000000002", 0)]
+    db.table("t", "id integer, x timestamp_ns, n uhugeint", rows)
+    checks = x.max(max="2024-01-01"), x.at_most(rows[0][1]), x.null(segment_by="x"), col("n").at_most(2**128 - 1)
+    assert [result.status for result in db.validate(*checks)] == ["failed", "errored", "errored", "passed"]

@@ -217,8 +217,8 @@ def test_a_table_reloaded_as_the_run_begins_is_not_seen_empty(db):
     assert running.result().results[0].unexpected_count == 2
 
 
-def test_infinite_dates_do_not_break_a_check(db):
-    db.column("date", ["infinity", "2024-01-01", "-infinity"])
+def test_dates_that_python_lacks_do_not_break_a_check(db):
+    db.column("date", ["infinity", "2024-01-01", "20240-01-01"])
     run = db.validate(x.between("2000-01-01", "2030-01-01"), x.max(max="2030-01-01"), result_format="COMPLETE")
     assert ([row[0] for row in run.results[0].sample.rows], run.results[1].status, len(run.rows("x.between"))) == (
         [0, 2],

@@ -94,3 +94,13 @@ def test_a_broken_check_does_not_cost_a_duckdb_transaction_its_work():
         run = insitu.validate(insitu.Suite("test", checks, table="t"), connection)
         assert answers(run) == [("failed", 1), *[("errored", None)] * 3]
         assert connection.execute("COMMIT; FROM t").fetchall() == [(-1,)]
+
+
+@pytest.mark.engines("postgres")
+def test_how_a_connection_gives_its_rows_does_not_matter(db):
+    db.column("integer", [-1])
+    engine = sa.create_engine(db.target.replace("postgresql", "postgresql+psycopg"), poolclass=sa.NullPool)
+    with psycopg.connect(db.target, row_factory=psycopg.rows.dict_row) as connection:
+        for target in (connection, engine.execution_options(stream_results=True)):
+            assert answers(insitu.validate(SUITE, target))[0] == ("failed", 1)
+        assert connection.execute("SELECT 1 AS n").fetchall() == [{"n": 1}]

@@ -33,6 +33,12 @@ class Bounds:
     of: Column = NUMBER
     may_cross: bool = False  # min above max then admits nothing, as in GX, rather than being an error
 
+    @classmethod
+    def of_rate(cls, min: Any, max: Any, strict_min: bool = False, strict_max: bool = False) -> "Bounds":
+        """Each a share or a percentage. 5, meant as 5%, would be a bound that nothing could break."""
+        low, high = (_share(bound) for bound in (min, max))
+        return cls(low, high, strict_min, strict_max, may_cross=True)
+
     def __post_init__(self) -> None:
         values = [exactly(coerce(bound, self.of)) for _, bound in self.sides if not hasattr(bound, "column")]
         if any(map(is_nan, values)):
@@ -70,6 +76,14 @@ class Bounds:
         if not others:
             return RowRule.on(x, passes)
         return RowRule(passes, trees.or_(x.is_null, *(other.is_null for other in others)))
+
+
+def _share(bound: Any) -> Any:
+    if isinstance(bound, str) and bound.endswith("%"):
+        bound = f"{bound[:-1].strip()}e-2"
+    if bound is not None and coerce(bound, NUMBER) > 1:
+        raise CheckError(f"a rate is between 0 and 1, so {bound} bounds nothing; for a percentage, write {bound}%")
+    return bound
 
 
 def exactly(value: Any) -> Any:

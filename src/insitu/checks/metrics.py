@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from fractions import Fraction
 from typing import Any
@@ -18,14 +19,16 @@ from insitu.rules.readings import to_order
 from insitu.rules.values import as_typed, instant
 
 _SHARE_A_SCAN = (exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Count, exp.Stddev, exp.StddevSamp, exp.Variance)
+# Python would round their nanoseconds, months or infinities, or see only text.
+_ORDERED_BY_THE_ENGINE = (Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.TIME, Kind.INTERVAL, Kind.OTHER)
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
-_DURATION = re.compile(r"\s*(\d+(?:\.\d+)?)\s*([smhdw]|(?:sec|second|min|minute|hr|hour|day|week)s?)(?![a-z])\s*", re.I)
+_DURATION = re.compile(
+    r"\s*(\d+(?:\.\d+)?)\s*((?-i:m)|[shdw]|(?:sec|second|min|minute|hr|hour|day|week)s?)(?![a-z])\s*", re.I
+)
 
 
-def column_metric(
-    kind: str, words: str, *, in_kind: bool = False
-) -> Callable[[Callable[[Scope, Field], Asking[Any]]], Any]:
-    """Defines a check that bounds one value computed from a column: a number or, `in_kind`, one like its own."""
+def column_metric(kind: str, words: str) -> Callable[[Callable[[Scope, Field], Asking[Any]]], Any]:
+    """Defines a check that bounds one number computed from a column."""
 
     def define(measure: Callable[[Scope, Field], Asking[Any]]) -> Any:
         def bounded(
@@ -36,9 +39,9 @@ def column_metric(
             strict_min: bool = False,
             strict_max: bool = False,
         ) -> Asking[Verdict]:
-            x = to_order(t.field(column), [min, max], strict=True) if in_kind else t.field(column)
-            bounds = Bounds(min, max, strict_min, strict_max, x.column if in_kind else NUMBER, may_cross=True)
-            return bounds.verdict(kind, (yield from measure(t, x)))
+            sides = min, max, strict_min, strict_max
+            bounds = Bounds.of_rate(*sides) if kind.endswith("_rate") else Bounds(*sides, may_cross=True)
+            return bounds.verdict(kind, (yield from measure(t, t.field(column))))
 
         bounded.__doc__, bounded.__module__ = measure.__doc__, measure.__module__
         check(kind, f"{words} is {{bounds}}")(bounded)
@@ -57,21 +60,35 @@ def row_count(
     return bounds.verdict("row_count", rows)
 
 
-def extreme(t: Scope, function: str, x: Field) -> Asking[Any]:
-    (value,) = yield [t.aggregate(lambda own: t.dialect.extreme(function, own, x.column), x.sortable)]
-    return as_typed(value, x.column)
-
-
-@column_metric("min", "the minimum of {column}", in_kind=True)
-def minimum(t: Scope, x: Field) -> Asking[Any]:
+@check("min", "the minimum of {column} is {bounds}")
+def minimum(
+    t: Scope, column: Subject, min: Value = None, max: Value = None, strict_min: bool = False, strict_max: bool = False
+) -> Asking[Verdict]:
     """The smallest value is within bounds."""
-    return extreme(t, "MIN", x)
+    return _bounded_extreme(t, "min", column, min, max, strict_min, strict_max)
 
 
-@column_metric("max", "the maximum of {column}", in_kind=True)
-def maximum(t: Scope, x: Field) -> Asking[Any]:
+@check("max", "the maximum of {column} is {bounds}")
+def maximum(
+    t: Scope, column: Subject, min: Value = None, max: Value = None, strict_min: bool = False, strict_max: bool = False
+) -> Asking[Verdict]:
     """The largest value is within bounds."""
-    return extreme(t, "MAX", x)
+    return _bounded_extreme(t, "max", column, min, max, strict_min, strict_max)
+
+
+def _bounded_extreme(t: Scope, kind: str, column: Subject, low: Value, high: Value, *strict: bool) -> Asking[Verdict]:
+    x = to_order(t.field(column), [low, high], strict=True)
+    bounds, extreme = Bounds(low, high, strict[0], strict[1], x.column, may_cross=True), _extreme(t, kind, x)
+    if x.kind not in _ORDERED_BY_THE_ENGINE:
+        (value,) = yield [extreme]
+        return bounds.verdict(kind, as_typed(value, x.column))
+    whole = replace(x, value=extreme.expression)
+    value, *within = yield [extreme, *(replace(extreme, expression=whole.compare(*side)) for side in bounds.sides)]
+    return Verdict(value is not None and all(within), value, {kind: value})
+
+
+def _extreme(t: Scope, kind: str, x: Field) -> Aggregate:
+    return t.aggregate(lambda own: t.dialect.extreme(kind.upper(), own, x.column), x.sortable)
 
 
 def total(t: Scope, x: Field) -> Aggregate:
@@ -97,14 +114,14 @@ def mean(t: Scope, x: Field) -> Asking[Any]:
 def metric(
     t: Scope, aggregate: Test, min: Value = None, max: Value = None, strict_min: bool = False, strict_max: bool = False
 ) -> Asking[Verdict]:
-    """An aggregate of your own, in SQL or as an Ibis function of the table, is within bounds."""
+    """An aggregate of your own, in SQL or as an Ibis function of the table, is within bounds, or is true."""
     (value,) = yield [_own_aggregate(t, t.expression(aggregate, aggregate=True))]
     kind = Kind.TIMESTAMPTZ if isinstance(value, date) else {str: Kind.TEXT, bool: Kind.BOOLEAN}.get(type(value))
     if isinstance(value, timedelta):
         min, max, kind = *(None if bound is None else duration(bound) for bound in (min, max)), Kind.INTERVAL
     of = Column("this metric", kind.value, kind) if kind else NUMBER
-    if value is None:
-        return Verdict(False, metrics={"value": None})
+    if value is None or (isinstance(value, bool) and min is None and max is None):  # a condition must be true
+        return Verdict(bool(value), value, {"value": value})
     return Bounds(min, max, strict_min, strict_max, of).verdict("value", value)
 
 
@@ -121,7 +138,8 @@ def _own_aggregate(t: Scope, tree: Expr) -> Aggregate:
         return Aggregate(t.rows.narrowed(t.where), tree, holistic=True)
     for node in nodes:
         if t.where and isinstance(node, exp.AggFunc):
-            node.set("this", trees.case(t.where, trees.number(1) if isinstance(node.this, exp.Star) else node.this))
+            every_row = isinstance(node.this, exp.Star | None)
+            node.set("this", trees.case(t.where, trees.number(1) if every_row else node.this))
     return Aggregate(t.rows, tree)
 
 
@@ -133,12 +151,15 @@ def freshness(t: Scope, column: Subject, max_age: Value, timezone: str = "UTC") 
         zone = ZoneInfo(timezone)
     except (KeyError, ValueError, OSError):
         raise CheckError(f"{timezone!r} is not a time zone such as 'Europe/Paris'") from None
-    latest = yield from extreme(t, "MAX", t.field(column, Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ))
+    (latest,) = yield [_extreme(t, "max", t.field(column, Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ))]
     if latest is None:
         return Verdict(False, metrics={"age_seconds": None})
+    if not isinstance(latest, date):
+        raise CheckError("the latest value is outside the years 1 to 9999")
     moment = latest if isinstance(latest, datetime) else datetime.combine(latest, time())
     age = t.now - instant(moment if moment.tzinfo else moment.replace(tzinfo=zone))
-    return Verdict(age <= allowed, latest, {"age_seconds": age.total_seconds()})
+    remarks = ("the latest value is more than a day in the future",) * (age < -timedelta(days=1))
+    return Verdict(age <= allowed, latest, {"age_seconds": age.total_seconds()}, diagnostics=remarks)
 
 
 def duration(written: Any) -> timedelta:

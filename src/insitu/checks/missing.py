@@ -43,6 +43,6 @@ def complete(t: Scope, columns: Subjects | None = None) -> RowRule:
 )
 def null_rate(t: Scope, column: Subject, max_rate: Value = None) -> Asking[Verdict]:
     """The share of rows with no value is at most this. It is 0 when there are no rows."""
-    bounds = Bounds(0, max_rate)
+    bounds = Bounds.of_rate(None, max_rate)
     rows, nulls = yield t.count(), t.count(t.field(column).is_null)
     return bounds.verdict("null_rate", Fraction(nulls, rows or 1), row_count=rows, null_count=nulls)

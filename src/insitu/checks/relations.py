@@ -60,6 +60,8 @@ def reconcile(t: Scope, other: Table, key: Subjects | None = None, compare: Subj
     keys = [t.field(name) for name in key] if key else list(t.key)
     if not keys:
         raise CheckError("reconcile needs a key")
+    if any(field.name.lower() == "difference" for field in keys):
+        raise CheckError("reconcile has a column `difference` of its own, so its key cannot have that name")
     values = [t.column(name) for name in compare or t.columns if t.column(name).name not in {k.name for k in keys}]
     pairs = [field.aligned(there.field(field.name)) for field in (*keys, *values)]
     differences = _differences(t, there, keys, pairs)

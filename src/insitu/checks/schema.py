@@ -6,7 +6,7 @@ from itertools import zip_longest
 from typing import Any
 
 from insitu.checks.bounds import Bounds
-from insitu.model import CheckError, Column, Kind, find_name
+from insitu.model import CheckError, Column, Kind, did_you_mean, find_name
 from insitu.rules import Scope, Subject, Value, Verdict, check
 
 _PORTABLE = {kind.value: {kind} for kind in Kind} | {"number": {Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT}}
@@ -24,7 +24,9 @@ _PYTHON_TYPES = {
 def exists(t: Scope, column: Subject, position: int | None = None) -> Verdict:
     """The table has this column, at `position` (from 0) if that is given."""
     name = find_name(str(column), t.columns)
-    return Verdict(name is not None and position in (None, list(t.columns).index(name)))
+    if name is None:
+        return Verdict(False, diagnostics=(f"there is no column {column!r}{did_you_mean(column, t.columns)}",))
+    return Verdict(position in (None, list(t.columns).index(name)))
 
 
 @check("type", lambda of, **_: "the type of {column} is " + ("one of {of}" if isinstance(of, list) else "{of}"))

@@ -60,6 +60,10 @@ def _names(ctx: click.Context, option: click.Parameter, given: Sequence[str]) ->
     return [name.strip() for names in given for name in names.split(",")]
 
 
+def _all_of(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> str | None:
+    return " AND ".join(f"({own}\n)" for own in given) if given[1:] else next(iter(given), None)
+
+
 url_option = click.option("--url", envvar="INSITU_URL", show_envvar=True, help="The database. A file needs none.")
 history_option = click.option(
     "--history",
@@ -73,12 +77,14 @@ _RUN_OPTIONS = [
     url_option,
     click.option("--table", help="A table, view, query or file, in place of the suite's."),
     click.option("--key", multiple=True, callback=_names, metavar="COLUMN", help="What identifies a row; repeat it."),
-    click.option("--where", metavar="SQL", help="Check only this slice."),
+    click.option("--where", multiple=True, callback=_all_of, metavar="SQL", help="Check only this slice."),
     click.option(
         "--param", "parameters", multiple=True, callback=_parameters, metavar="NAME=VALUE", help="A parameter."
     ),
     click.option("--source", "sources", multiple=True, callback=_pairs, metavar="NAME=URL", help="Another database."),
-    click.option("--skip", multiple=True, metavar="NAME", help="Skip the checks with this name or tag."),
+    click.option(
+        "--skip", multiple=True, callback=_names, metavar="NAME", help="Skip the checks with this name or tag."
+    ),
     click.option("--timeout", type=float, metavar="SECONDS", help="Cancel the run after this long."),
     click.option("--now", metavar="TIME", help="The time that freshness and now() see."),
     history_option,

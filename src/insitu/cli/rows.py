@@ -22,6 +22,8 @@ from insitu.report.rows import write_csv, write_rows
 )
 def rows(suite: str, name: str, url: str | None, output: str | None, **options: Any) -> None:
     """Stream every failing row of the check NAME in SUITE."""
+    if output and not output.lower().endswith((".csv", ".parquet")):
+        raise click.BadParameter("it must end in .csv or .parquet", param_hint="--output")
     with failing_rows(make_request(suite, url, options), name, CHUNK_ROWS) as found:  # type: ignore[arg-type]
         if output:
             write_rows(output, found.columns, found.chunks)

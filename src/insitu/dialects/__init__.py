@@ -43,7 +43,8 @@ def driver_for(target: Any) -> tuple[type[Driver], Any]:
         packages = [own.__module__.partition(".")[0] for own in type(target).__mro__]  # a DataFrame has subclasses
         known_by = next(filter(_MODULES.__contains__, packages), packages[0])
     if known_by not in _MODULES:
-        raise SuiteError(f"insitu cannot validate {known_by!r} data{did_you_mean(known_by, _MODULES)}")
+        hint = did_you_mean(known_by, _MODULES) or ": give a URL, an engine, a connection, a file or a DataFrame"
+        raise SuiteError(f"insitu cannot validate {known_by!r} data{hint}")
     return import_module(f"{__name__}.{_MODULES[known_by]}").DRIVER, target
 
 

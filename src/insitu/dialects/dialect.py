@@ -15,6 +15,7 @@ from sqlglot.errors import ErrorLevel, SqlglotError, UnsupportedError
 from sqlglot.generator import Generator
 
 from insitu.dialects import trees
+from insitu.dialects.faithful import generator
 from insitu.dialects.patterns import Flavour, translate
 from insitu.dialects.patterns.like import portable_like
 from insitu.dialects.shortcuts import Shortcuts
@@ -55,13 +56,20 @@ class Dialect:
 
     @cached_property
     def _generator(self) -> Generator:
-        return self.grammar.generator(unsupported_level=ErrorLevel.RAISE, comments=False)
+        return generator(self.grammar, unsupported_level=ErrorLevel.RAISE, comments=False)
 
     def sql(self, tree: Expr) -> str:
         try:
             return self._generator.generate(tree, copy=False)
         except UnsupportedError as error:
             raise Unsupported(f"{self.name} cannot express this: {error}") from None
+
+    def understood(self, parsed: Expr) -> Expr:
+        """A user's SQL, with any operator that sqlglot misreads put right."""
+        return parsed
+
+    def is_null(self, value: Expr, column: Column) -> Expr:
+        return trees.is_null(value)
 
     def cast(self, value: Expr, kind: Kind) -> Expr:
         return trees.cast(value, self.type_names[kind])

@@ -22,8 +22,10 @@ if TYPE_CHECKING:
 
 Row: TypeAlias = Sequence[Any]
 
+# Without no_parameters, a driver reads % in a literal as a placeholder. A user's engine may be set to stream.
+_AS_IT_IS = {"no_parameters": True, "stream_results": False}
 _NAME_PART = re.compile(r'\s*(?:"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|([^."`]*[^."`\s]))\s*(?:\.(?=.)|\Z)')
-_FIRST_VALUE = re.compile(r"""["'(\[{]|(?<!\w)[-+]?\d""")
+_FIRST_VALUE = re.compile(r"""["(\[{]|(?<![A-Za-z])'|(?<!\w)[-+]?\d""")
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,8 +176,7 @@ class Driver:
     def executing(self, statement: str | Expr) -> Iterator[CursorResult[Any]]:
         sql = statement if isinstance(statement, str) else self.dialect.sql(statement)
         try:
-            # Without no_parameters, a driver reads % in a literal as a placeholder.
-            with self.connection.exec_driver_sql(sql, execution_options={"no_parameters": True}) as result:
+            with self.connection.exec_driver_sql(sql, execution_options=_AS_IT_IS) as result:
                 yield result
         except DBAPIError as error:
             raise self.explain(error.orig or error) from None

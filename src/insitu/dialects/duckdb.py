@@ -18,7 +18,7 @@ from insitu.dialects.patterns import RE2, json
 from insitu.dialects.shortcuts import DuckDBShortcuts
 from insitu.dialects.trees import Expr
 from insitu.dialects.writing.duckdb import DuckDBWriter, when_free
-from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind
+from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError
 
 
 class DuckDB(Dialect):
@@ -32,6 +32,13 @@ class DuckDB(Dialect):
         {"nextval", "setval", "*checkpoint", "query", "json_execute_serialized_sql", "*_execute", "write_log"}
         | {"enable_*", "disable_*", "truncate_duckdb_logs", "dbgen", "dsdgen", "start_ui*", "load_aws_credentials"}
     )
+
+    def understood(self, parsed: Expr) -> Expr:
+        def searching(node: Expr) -> Expr:  # since version 2, ~ searches
+            is_operator = isinstance(node, exp.RegexpFullMatch) and "called" not in node.meta
+            return self.search(node.this, node.expression) if is_operator else node
+
+        return parsed.transform(searching, copy=False)
 
     def widened(self, value: Expr, column: Column) -> Expr:
         if column.kind is Kind.INTEGER:
@@ -134,6 +141,8 @@ class DuckDBDriver(Driver):
         return self.connection
 
     def _open(self, url: URL) -> duckdb.DuckDBPyConnection:
+        if url.host:
+            raise SuiteError("a DuckDB file's URL has three slashes, as in duckdb:///shop.duckdb")
         path = url.database or ":memory:"
         transient = path.startswith(":memory:")
         if not transient and not Path(path).is_file():
@@ -238,6 +247,8 @@ class DuckDBDriver(Driver):
         fatal = duckdb.InterruptException | duckdb.ConnectionException | duckdb.FatalException
         if isinstance(error, fatal) or "transaction is aborted" in message:
             return DatabaseError(message)
+        if isinstance(error, duckdb.InvalidInputException) and not self.reveal_values:  # error(x) says just x
+            return CheckError("invalid input (the message is withheld, unless a result_format asks for values)")
         return CheckError(message if isinstance(error, _ABOUT_THE_STATEMENT) else self.without_values(message))
 
 
@@ -251,4 +262,11 @@ def described(name: str, declared: str, collated: bool = False) -> Column:
         precision, scale = map(int, re.findall(r"\d+", declared))
         return Column(name, declared, kind, precision, scale)
     is_enum = kind is Kind.TEXT and declared != "VARCHAR"
-    return Column(name, declared, kind, {"FLOAT": 32, "DOUBLE": 64}.get(declared), as_text=is_enum, collated=collated)
+    return Column(
+        name,
+        declared,
+        kind,
+        {"FLOAT": 32, "DOUBLE": 64, "HUGEINT": 39, "UHUGEINT": 39}.get(declared),
+        as_text=is_enum,
+        collated=collated,
+    )

@@ -7,6 +7,7 @@ from sqlglot import exp
 from sqlglot.errors import ParseError, SqlglotError
 
 from insitu.dialects.dialect import Dialect
+from insitu.dialects.faithful import faithful, regrouped
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError
 
@@ -39,8 +40,9 @@ def _parse(text: str, into: type[Expr], dialect: Dialect) -> Expr:
     if len(text) > MAX_SQL_LENGTH:
         raise CheckError(f"SQL may be at most {MAX_SQL_LENGTH:,} characters long")
     try:
+        parser, tokens = faithful(dialect.grammar.parser_class)(dialect=dialect.grammar), dialect.grammar.tokenize(text)
         as_query = into is exp.Select and is_query(text)
-        parsed = dialect.grammar.parse(text) if as_query else dialect.grammar.parse_into(into, text)
+        parsed = parser.parse(tokens, text) if as_query else parser.parse_into(into, tokens, text)
     except RecursionError:
         raise CheckError(f"the SQL is nested too deeply: {_excerpt(text)}") from None
     except (SqlglotError, ValueError, AttributeError, IndexError) as error:  # sqlglot's builders raise the last three
@@ -51,7 +53,7 @@ def _parse(text: str, into: type[Expr], dialect: Dialect) -> Expr:
     if len(statements) != 1:
         raise CheckError(f"SQL must be exactly one expression or query: {_excerpt(text)}")
     refuse_side_effects(statements[0], dialect)
-    return statements[0]
+    return dialect.understood(regrouped(statements[0]))
 
 
 def refuse_side_effects(tree: Expr, dialect: Dialect) -> None:
@@ -59,6 +61,8 @@ def refuse_side_effects(tree: Expr, dialect: Dialect) -> None:
     for node in tree.walk():
         if isinstance(node, _WRITES):
             raise CheckError(f"SQL in a check may only read, and this has {node.key.upper()}")
+        if isinstance(node, exp.TableSample) and not node.args.get("seed"):
+            raise CheckError("a sample would differ in each statement of the run: give it a seed with REPEATABLE")
         if isinstance(node, exp.DynamicIdentifier) and "expressions" in node.args:
             raise CheckError("SQL in a check may only read, so it cannot call a function whose name is a value")
         of_sequence = isinstance(node, exp.Column) and node.table and node.name.lower() == "nextval"

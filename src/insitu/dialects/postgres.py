@@ -59,6 +59,11 @@ class Postgres(Dialect):
         # E'...' reads the same whatever standard_conforming_strings is in the client that a query is pasted into.
         return exp.ByteString(this=value) if "\\" in value else trees.text(value)
 
+    def is_null(self, value: Expr, column: Column) -> Expr:
+        if column.kind is Kind.OTHER:  # a composite IS NULL when all of its fields are
+            return exp.NullSafeEQ(this=trees.wrap(value), expression=exp.Null())
+        return super().is_null(value, column)
+
     def sortable(self, text: Expr) -> Expr:
         return text if isinstance(text, exp.Collate) else self.by_code_point(text)
 
@@ -126,11 +131,14 @@ _KINDS = {
     "bytea": Kind.BINARY,
 }
 
-_INFINITIES = {
+_INFINITIES: dict[str, tuple[Any, Any]] = {
+    "time": (None, None),
     "date": (date.min, date.max),
     "timestamp": (datetime.min, datetime.max),
     "timestamptz": (datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)),
 }
+
+_UNKNOWN_NAMES = ("42P01", "42704", "42883", "42602", "42601", "3F000")
 
 _SETTINGS = {
     "TimeZone": "UTC",
@@ -156,10 +164,10 @@ SELECT a.attname, format_type(a.atttypid, a.atttypmod), (
         SELECT typname, typtype, typbasetype FROM pg_catalog.pg_type WHERE oid = a.atttypid UNION ALL
         SELECT b.typname, b.typtype, b.typbasetype FROM pg_catalog.pg_type b JOIN t ON b.oid = t.typbasetype)
     SELECT CASE typtype WHEN 'e' THEN 'enum' ELSE typname END FROM t WHERE typtype <> 'd'),
-  a.attcollation IN (SELECT oid FROM pg_catalog.pg_collation WHERE NOT collisdeterministic UNION ALL
-                     SELECT 1 FROM pg_catalog.pg_collation WHERE NOT collisdeterministic)
+  CASE a.attcollation WHEN 1 THEN EXISTS (SELECT FROM pg_catalog.pg_collation WHERE NOT collisdeterministic)
+    ELSE a.attcollation NOT IN (0, 100, 950) END
 FROM {} ORDER BY a.attnum"""
-_ANY_COLLATION = 1  # a query's columns do not tell theirs
+_ANY_COLLATION = 1  # a query's columns do not tell theirs; 0, 100 and 950 are none, the default and "C"
 
 _KEY_COLUMNS = """ARRAY(
     SELECT CAST(attname AS text) FROM unnest({}) WITH ORDINALITY u (num, place)
@@ -186,9 +194,20 @@ class PostgresDriver(Driver):
             except DBAPIError as error:
                 raise _unreachable(target.engine.url, error.orig or error) from None
         else:
-            connection = passthrough(sys.modules[type(target).__module__.partition(".")[0]], target, cleanup)
+            connection = self._adopt(target, cleanup)
         self.raw: Any = connection.connection.driver_connection
         return connection
+
+    def _adopt(self, raw: Any, cleanup: ExitStack) -> Connection:
+        """A connection of psycopg's own, giving its rows as tuples until the run ends."""
+        package = next(own.__module__.partition(".")[0] for own in type(raw).__mro__ if "psycopg" in own.__module__)
+        if not hasattr(raw, "info"):
+            raise SuiteError(f"pass the connection, not a {type(raw).__name__}")
+        dbapi = sys.modules[package]
+        setting, tuples = ("row_factory", dbapi.rows.tuple_row) if package == "psycopg" else ("cursor_factory", None)
+        cleanup.callback(setattr, raw, setting, getattr(raw, setting))
+        setattr(raw, setting, tuples)
+        return passthrough(dbapi, raw, cleanup)
 
     def _open(self, url: URL, cleanup: ExitStack) -> Connection:
         try:
@@ -309,24 +328,29 @@ class PostgresDriver(Driver):
             return DatabaseError("the table is locked by another session", transient=True)
         if state.startswith(("57", "40", "25P")):  # cancelled, in conflict, or in a transaction that has failed
             return DatabaseError(message, transient=not state.startswith("25P"))
-        about_the_statement = state.startswith(("42", "0A", "23", "25", "3F", "53", "54", "55"))
+        # A name that is looked up as the statement runs has no position in it, and may have come from a cell.
+        from_data = state in _UNKNOWN_NAMES and not getattr(error, "diag").statement_position  # noqa: B009
+        about_the_statement = state.startswith(("42", "0A", "23", "25", "3F", "53", "54", "55")) and not from_data
         if state.startswith("P0") and not self.reveal_values:
             return CheckError("a function raised an error (message withheld)")
         return CheckError(message if about_the_statement else self.without_values(message))
 
 
 @cache
-def _with_infinities(stock: Any, extremes: tuple[date, date]) -> Any:
-    """psycopg refuses an infinite date, so it arrives as the earliest or latest that Python has."""
+def _with_infinities(stock: Any, extremes: tuple[Any, Any]) -> Any:
+    """psycopg refuses a date that Python lacks. An infinite one arrives as its first or last, and others as text."""
     named = dict(zip((b"-infinity", b"infinity"), extremes, strict=True))
 
     class Loader(sys.modules["psycopg.adapt"].Loader):  # type: ignore[misc]
         def __init__(self, oid: int, context: Any = None) -> None:
             super().__init__(oid, context)
-            self.finite = stock(oid, context).load
+            self.stock = stock(oid, context).load
 
         def load(self, data: bytes) -> Any:
-            return named.get(bytes(data)) or self.finite(data)
+            try:
+                return self.stock(data)
+            except sys.modules["psycopg"].DataError:
+                return named.get(bytes(data), bytes(data).decode())
 
     return Loader
 

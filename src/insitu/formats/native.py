@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import fields
 from typing import Any
 
-from insitu.checks.build import OPTIONS, make_check, make_selector
+from insitu.checks.build import OPTIONS, make_check, make_selector, suggestion
 from insitu.formats.place import at, mapping
-from insitu.model import Actions, Check, ColumnRef, Parameter, Suite, SuiteError, Thresholds, did_you_mean
+from insitu.model import Actions, Check, ColumnRef, Parameter, Suite, SuiteError, Thresholds
 from insitu.model.suite import as_tuple, claim_name
 from insitu.rules import CATALOGUE, Definition, Test, Tests, Value
 
@@ -79,10 +79,14 @@ def _check(entry: Any, column: Any, depth: int) -> Check:
     if entry is None or isinstance(entry, str):
         entry = {entry or "null": None}  # YAML reads the word null as nothing
     named = dict(mapping(entry, "a check"))
+    if named.keys() & CATALOGUE.keys() == {"min", "max"} and not any(
+        isinstance(named[k], list) for k in ("min", "max")
+    ):
+        named["between"] = None  # the usual way to write a range
     definition = _definition(named)
     main = named.pop(definition.kind)
     positional = []
-    if isinstance(main, Mapping) and not _is_one_argument(main, definition, column):
+    if isinstance(main, Mapping) and not _is_one_argument(main, definition, named.get("column", column)):
         named |= main
     elif main is not None:
         positional = [main]
@@ -97,8 +101,8 @@ def _check(entry: Any, column: Any, depth: int) -> Check:
     unfilled = [name for name in definition.parameters if name not in named]
     if isinstance(main, list) and not (unfilled and unfilled[0] in definition.lists):
         positional = main
-    elif positional and unfilled[:1] == ["min"] and "max" in unfilled:
-        positional *= 2  # `length: 3` is exactly 3
+    elif main is True and not (unfilled and definition.parameters[unfilled[0]].annotation in (Value, Test, bool)):
+        positional = []  # `unique: true`
     by_position = [_argument(definition, *pair, column, depth) for pair in zip(unfilled, positional, strict=False)]
     by_name = {name: _argument(definition, name, value, column, depth) for name, value in named.items()}
     return make_check(definition.kind, [*by_position, *positional[len(unfilled) :]], **by_name)
@@ -114,7 +118,7 @@ def _definition(entry: Mapping[str, Any]) -> Definition:
         raise SuiteError(f"{' and '.join(kinds)} are separate checks: give each its own list item", kinds[-1])
     for key in entry:
         if key not in (*OPTIONS, "column"):
-            raise SuiteError(f"there is no check {key!r}{did_you_mean(key, CATALOGUE)}", key)
+            raise SuiteError(f"there is no check {key!r}{suggestion(key, CATALOGUE)}", key)
     raise SuiteError("this entry names no check")
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from insitu.checks.build import make_check, make_selector
-from insitu.model import Check, ColumnRef, did_you_mean
+from insitu.checks.build import make_check, make_selector, suggestion
+from insitu.model import Check, ColumnRef
 from insitu.rules import CATALOGUE
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ class Col(ColumnChecks):
     def __getattr__(self, name: str) -> Callable[..., Check]:
         definition = CATALOGUE.get(name.removesuffix("_"))
         if definition is None or definition.subject is None:
-            raise AttributeError(f"a column has no check {name!r}{did_you_mean(name, dir(self))}")
+            raise AttributeError(f"a column has no check {name!r}{suggestion(name, dir(self))}")
         return builder(definition.kind, **{definition.subject: self.subject})
 
     def __dir__(self) -> list[str]:

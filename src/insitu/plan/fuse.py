@@ -167,6 +167,8 @@ def _by_segment(measures: Sequence[Measure], read: Callable[[Row], list[Any]]) -
         if len(rows) > MAX_SEGMENTS:
             raise CheckError(f"there are more than {MAX_SEGMENTS:,} segments")
         found = {tuple(math.nan if is_nan(cell) else cell for cell in row[:width]): read(row[width:]) for row in rows}
+        if len(found) < len(rows):
+            raise CheckError("some segments cannot be told apart: they differ by nanoseconds, or one is infinite")
         return [{key: values[n] for key, values in found.items()} for n in range(len(measures))]
 
     return read_all

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from insitu.model import Check, Result, Severity, Status, Thresholds, Unsupported, plain
+from insitu.model import LEVELS, Check, Result, Severity, Status, Thresholds, Unsupported, plain
 from insitu.plan.bind import Bound, subjects
 from insitu.plan.rounds import Answer
 from insitu.rules import CATALOGUE, Verdict
@@ -82,10 +82,11 @@ def grade(verdict: Verdict, thresholds: Thresholds | None, own: Severity) -> tup
     counts = verdict.counts
     failing, evaluated = (counts.failing, counts.rows - (counts.missing or 0)) if counts else (not verdict.success, 1)
     reached = thresholds.reached(failing, evaluated) if thresholds else ()
-    if reached:
+    out_of_reach = not counts and thresholds and any(getattr(thresholds, level) for level in LEVELS[own.rank - 1 :])
+    if reached and not (out_of_reach and own.rank > reached[-1].rank):
         return reached[-1], reached
     excused = counts is not None and counts.failing > 0 and thresholds not in (None, Thresholds())
-    return Severity.NONE if verdict.success or excused else own, ()
+    return Severity.NONE if verdict.success or excused else own, reached
 
 
 def describe(check: Check) -> str:

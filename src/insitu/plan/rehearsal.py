@@ -38,4 +38,4 @@ def _computed(measure: Measure) -> Iterator[Expr]:
     elif isinstance(measure, Aggregate):
         if isinstance(measure.expression, exp.Anonymous):  # a built-in metric's own function
             yield from (value for value in measure.expression.expressions if not value.find(exp.AggFunc))
-        yield from (function.this for function in measure.expression.find_all(exp.AggFunc))
+        yield from (function.this for function in measure.expression.find_all(exp.AggFunc) if function.this)

@@ -26,7 +26,12 @@ def measure(t: Scope, measures: Sequence[Measure]) -> Asking[dict[Key, list[Any]
 def test(t: Scope, key: Key) -> Expr:
     """True of the rows in one segment."""
     pairs = zip(t.segments, key, strict=True)
-    return trees.and_(*(x.is_null if value is None else x.compare("=", value) for x, value in pairs))
+    return trees.and_(*(x.is_null if value is None else x.compare(_equal(value), value) for x, value in pairs))
+
+
+def _equal(value: Any) -> str:
+    """An infinite date arrives as the last or the first that Python has."""
+    return {"9999-12-31": ">=", "0001-01-01": "<="}.get(str(value)[:10], "=") if isinstance(value, date) else "="
 
 
 def total(values: Sequence[Any], of: Measure) -> Any:
@@ -67,6 +72,6 @@ def judge_metric(t: Scope, judge: Callable[[Scope], Asking[Verdict]]) -> Asking[
 def sort_key(values: Key) -> list[tuple[int, Any]]:
     """Orders tuples of cell values as the engines do: NaN after numbers, and NULL last."""
     return [
-        (2, 0) if v is None else (1, 0) if is_nan(v) else (0, v if isinstance(v, Number | date | time) else str(v))
+        (3, 0) if v is None else (2, 0) if is_nan(v) else (0, v) if isinstance(v, Number | date | time) else (1, str(v))
         for v in values
     ]

@@ -33,7 +33,9 @@ class Field:
     def of(
         cls, column: Column, stored: Expr, dialect: Dialect, readings: Callable[[], Sequence[Reading]] = tuple
     ) -> "Field":
-        return cls(column, stored, dialect.comparable(stored, column), trees.is_null(stored), dialect, readings)
+        return cls(
+            column, stored, dialect.comparable(stored, column), dialect.is_null(stored, column), dialect, readings
+        )
 
     @property
     def name(self) -> str:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import ibis
 from ibis.backends.sql import compilers
 from ibis.expr import operations
-from sqlglot import exp
+from sqlglot import exp, generator
 
 from insitu.dialects import Dialect, parsing, trees
 from insitu.dialects.driver import first_line
@@ -16,6 +16,10 @@ from insitu.model import CheckError, Column, InsituError, Kind, Unsupported
 
 if TYPE_CHECKING:
     from insitu.rules.scope import Scope
+
+# Importing Ibis adds translations to sqlglot's generators, which those already in use have not seen.
+for _class, _translations in generator._DISPATCH_CACHE.items():
+    _translations.update(_class.TRANSFORMS)
 
 _THE_TABLE = "__checked"
 _TYPES = {
@@ -111,7 +115,10 @@ def _compile(table: Any, dialect: Dialect) -> Expr:
                 raise Unsupported(f"Ibis has no safe try_cast for {dialect.name}; test the text with re_search")
             return result
 
-    tree: Expr = Guarded().to_sqlglot(table).copy()  # Ibis shares nodes, and binding edits them
+    compiled = Guarded().to_sqlglot(table)
+    for node in compiled.walk():  # sqlglot does not look into the tuples that Ibis leaves in a window
+        node.args.update({key: list(own) for key, own in node.args.items() if isinstance(own, tuple)})
+    tree: Expr = compiled.copy()  # Ibis shares nodes, and binding edits them
     parsing.refuse_side_effects(tree, dialect)
     return tree
 

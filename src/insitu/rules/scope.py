@@ -90,11 +90,16 @@ class Scope:
 
     @property
     def key(self) -> list[Field]:
-        return [self.column(name) for name in self.key_names]
+        try:
+            return [self.column(name) for name in self.key_names]
+        except CheckError as error:
+            raise CheckError(f"in the key: {error}") from None
 
     def field(self, subject: Any, *kinds: Kind) -> Field:
         """A column by name, or an expression in SQL or Ibis. With `kinds`, it must be one of them."""
         found = self.column(subject.column if isinstance(subject, ColumnRef) else subject)
+        if self.where and not isinstance(found.stored, exp.Column):  # it may raise on a row that the filter leaves out
+            found = Field.of(found.column, trees.case(self.where, found.stored), self.dialect)
         if self.missing:
             found = _with_missing(found, self.missing)
         found = self.fields.setdefault(found.name, found)
@@ -142,7 +147,9 @@ class Scope:
     def test(self, test: Any) -> Expr:
         """True, false or NULL on each row: SQL, an Ibis function, or a row or group check."""
         if not isinstance(test, Check):
-            return self.expression(test)
+            return self._condition(test)
+        if test.segment_by or test.skip or test.mostly != 1:
+            raise CheckError(f"segment_by, skip and mostly belong on the whole check, not on the {test.kind} within it")
         where = None if test.where is None else self.test(test.where)
         inner = self.but(missing=test.missing or self.missing, where=trees.both(self.where, where))
         rule = inner.rule(test)
@@ -152,6 +159,14 @@ class Scope:
         if test.nulls in (Nulls.FAIL, Nulls.PASS):
             truth = exp.Coalesce(this=truth, expressions=[exp.Boolean(this=test.nulls is Nulls.PASS)])
         return trees.case(where, truth)
+
+    def _condition(self, written: Any) -> Expr:
+        tree = self.expression(written)
+        if not isinstance(tree.unnest(), exp.Predicate | exp.Connector | exp.Not | exp.Boolean):
+            (column,) = self.catalog.relation(self.rows.select([trees.alias(tree, "value")])).columns
+            if column.kind is not Kind.BOOLEAN:  # some engines would take any number but 0 as true
+                raise CheckError(f"{show_test(written)} is {column.type}, where true or false is needed")
+        return tree
 
     def arguments(self, check: Check) -> Mapping[str, Any]:
         args = resolve(check.args, self.parameters, self.now)

@@ -10,50 +10,79 @@ from insitu.dialects.trees import COMPARISONS, Expr
 from insitu.model import CheckError, Column, Kind
 from insitu.rules.values import instant
 
-_COMPARING = (*COMPARISONS.values(), exp.Between, exp.In, exp.NullSafeEQ, exp.NullSafeNEQ, exp.Sub)
-_READING_THE_CLOCK = (
-    *(exp.Date, exp.TsOrDsToDate, exp.DateTrunc, exp.TimestampTrunc, exp.TimeToStr, exp.ToChar, exp.Extract),
-    *(exp.Year, exp.Quarter, exp.Month, exp.Week, exp.Day, exp.DayOfWeek, exp.DayOfMonth, exp.Hour, exp.Minute),
-)
-_CLOCK_TYPES = (exp.DType.DATE, exp.DType.TIME, exp.DType.TIMESTAMP, exp.DType.TIMESTAMPNTZ, *exp.DataType.TEXT_TYPES)
+# Their operands are brought to one type.
+_CHOOSING = (exp.Coalesce, exp.Nullif, exp.Greatest, exp.Least)
+_COMPARING = (*COMPARISONS.values(), *_CHOOSING, exp.Between, exp.In, exp.NullSafeEQ, exp.NullSafeNEQ, exp.Sub)
+# Functions that read an instant on the session's clock, by their names without underscores.
+_TRUNCATING = {"date", "todate", "tsordstodate", "datetrunc", "timestamptrunc", "lastday"}
+_READING_THE_CLOCK = _TRUNCATING | {
+    *("extract", "datepart", "year", "quarter", "month", "week", "day", "hour", "minute", "dayofweek", "dayofmonth"),
+    *("dayofyear", "weekday", "isodow", "dayname", "monthname", "age", "datediff", "timetostr", "tochar", "strftime"),
+}
+_NAIVE_TYPES = (exp.DType.DATE, exp.DType.TIMESTAMP, exp.DType.TIMESTAMPNTZ)
+_CLOCK_TYPES = (*_NAIVE_TYPES, exp.DType.TIME, *exp.DataType.TEXT_TYPES)
 
 
 def pin_to_utc(root: Expr, columns: Mapping[str, Column], dialect: Dialect) -> None:
+    kinds = {name: kind for kind, name in dialect.type_names.items()}
+
     def zoned(node: Expr) -> bool | None:
         """True of an instant, false of a date or a clock time, and None of anything else."""
         match node:
             case exp.Column(table="") if node.name in columns and columns[node.name].kind.is_moment:
                 return columns[node.name].kind is Kind.TIMESTAMPTZ
             case exp.Cast():
-                own = {name: kind for kind, name in dialect.type_names.items()}.get(node.to.args.get("kind", ""))
+                own = kinds.get(node.to.args.get("kind", ""))
                 if own is Kind.TIMESTAMPTZ or node.to.is_type(exp.DType.TIMESTAMPTZ, exp.DType.TIMESTAMPLTZ):
                     return True
-                naive = node.to.is_type(exp.DType.DATE, exp.DType.TIMESTAMP, exp.DType.TIMESTAMPNTZ)
-                return False if naive or (own and own.is_moment) else None
+                return False if node.to.is_type(*_NAIVE_TYPES) or (own and own.is_moment) else None
             case exp.AtTimeZone():
                 return None if (inner := zoned(node.this)) is None else not inner
-            case exp.Paren() | exp.Coalesce() | exp.Min() | exp.Max() | exp.Add() | exp.TimeStrToTime():
+            case exp.Case():
+                return zoned(node.args["ifs"][0].args["true"])
+            case exp.Sub() if zoned(node.expression) is not None or node.expression.is_string:
+                return None
+            case exp.Paren() | exp.Min() | exp.Max() | exp.Add() | exp.Sub() | exp.TimeStrToTime() | exp.Window():
                 return zoned(node.this)
-            case exp.Sub() if zoned(node.expression) is None and not node.expression.is_string:
-                return zoned(node.this)
-            case exp.Date() | exp.TsOrDsToDate() | exp.DateTrunc() | exp.TimestampTrunc():
-                return False if zoned(node.this) is not None else None
-        return None
+        if isinstance(node, (*_CHOOSING, exp.Lag, exp.Lead)):
+            return zoned(node.this)
+        if _function(node) in ("datefromparts", "makedate", "timestampfromparts", "maketimestamp"):
+            return None if node.args.get("zone") else False
+        truncates = _function(node) in _TRUNCATING and any(zoned(own) is not None for own in node.iter_expressions())
+        return False if truncates else None
 
     def pin_text(node: Expr, text: str) -> None:
         with suppress(CheckError, ValueError, OverflowError):  # such as 'infinity', which the engine reads
             node.replace(dialect.literal(instant(text)))
 
+    def compare(operands: list[Expr], *, texts: bool) -> None:
+        if all(isinstance(operand, exp.Tuple) for operand in operands):
+            for members in zip(*(operand.expressions for operand in operands), strict=False):
+                compare(list(members), texts=texts)
+        elif any(map(zoned, operands)):
+            for operand in operands:
+                if operand.is_string and texts:
+                    pin_text(operand, operand.name)
+                elif zoned(operand) is False:
+                    operand.replace(dialect.as_instant(operand.copy()))
+
     for node in reversed(list(root.walk(prune=lambda node: isinstance(node, exp.Select)))):
         operands = list(node.iter_expressions())
         if isinstance(node, exp.Cast) and node.this.is_string and node.to.is_type(exp.DType.TIMESTAMPTZ):
             pin_text(node, node.this.name)
-        elif isinstance(node, _READING_THE_CLOCK) or (isinstance(node, exp.Cast) and node.to.is_type(*_CLOCK_TYPES)):
+        elif _reads_the_clock(node):
             for operand in filter(zoned, operands):
                 operand.replace(dialect.in_utc(operand.copy()))
-        elif isinstance(node, _COMPARING) and any(map(zoned, operands)):
-            for operand in operands:
-                if operand.is_string and not isinstance(node, exp.Sub):
-                    pin_text(operand, operand.name)
-                elif zoned(operand) is False:
-                    operand.replace(dialect.as_instant(operand.copy()))
+        elif isinstance(node, _COMPARING):
+            compare(operands, texts=not isinstance(node, exp.Sub))
+
+
+def _reads_the_clock(node: Expr) -> bool:
+    if isinstance(node, exp.Cast):
+        return node.to.is_type(*_CLOCK_TYPES)
+    names_its_zone = node.args.get("zone") or (_function(node) == "datetrunc" and len(node.expressions) > 2)
+    return _function(node) in _READING_THE_CLOCK and not names_its_zone
+
+
+def _function(node: Expr) -> str:
+    return node.name.lower().replace("_", "") if isinstance(node, exp.Anonymous) else node.key

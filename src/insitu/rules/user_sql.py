@@ -29,14 +29,27 @@ def expression(written: Any, scope: "Scope", *, aggregate: bool = False) -> Expr
 
         tree = ibis_sql.expression(written, scope, aggregate=aggregate)
     root = _settle(tree, scope.catalog, scope.now, scope.parameters)
+    windows = []
     for node in list(root.walk(bfs=False, prune=lambda node: isinstance(node, _OWN_NAMES))):
         if isinstance(node, exp.Column):
             _bind_column(node, scope)
         elif isinstance(node, exp.Window):
-            node.set("partition_by", [*(part.copy() for part in scope.partition), *node.args.get("partition_by", [])])
+            windows.append(node)
     pin_to_utc(root, scope.columns, scope.dialect)
+    for window in windows:
+        _confine(window, scope)
     bound: Expr = root.this
     return bound
+
+
+def _confine(window: exp.Window, scope: "Scope") -> None:
+    """To the check's rows, and to one segment. What could raise on the other rows is not computed there."""
+    order, partition = window.args.get("order"), window.args.get("partition_by") or []
+    inputs = [window.this.this, *partition, *(own.this for own in (order.expressions if order else ()))]
+    for own in inputs:
+        if scope.where and isinstance(own, exp.Func | exp.Binary) and not isinstance(own, exp.AggFunc):
+            own.replace(trees.case(scope.where.copy(), own.copy()))
+    window.set("partition_by", [*(part.copy() for part in scope.partition), *(window.args.get("partition_by") or [])])
 
 
 def query(written: Any, catalog: "Catalog", now: datetime, parameters: Mapping[str, Any]) -> Expr:
@@ -53,26 +66,26 @@ def query(written: Any, catalog: "Catalog", now: datetime, parameters: Mapping[s
 def _settle(tree: Expr, catalog: "Catalog", now: datetime, parameters: Mapping[str, Any]) -> Expr:
     """Fills in parameters, the time and each table's schema. The tree comes back in brackets, so any node can go."""
     root, literal = exp.Paren(this=tree), catalog.dialect.literal
-    ctes = {cte.alias.lower() for cte in tree.find_all(exp.CTE)}
     for node in reversed(list(tree.walk())):
         match node:
             case exp.Placeholder():
                 value = resolve(Parameter(node.name), parameters, now)
                 if isinstance(value, list | tuple) and isinstance(node.parent, exp.In):
                     _fill_list(node.parent, node, [literal(item) for item in value])
+                elif isinstance(value, list | tuple):
+                    node.replace(exp.Array(expressions=list(map(literal, value))))
                 else:
                     filled = literal(value)
-                    node.replace(
-                        exp.Paren(this=filled) if filled.is_number else filled
-                    )  # after a minus, -1 is a comment
+                    # After a minus, a bare -1 would start a comment.
+                    node.replace(exp.Paren(this=filled) if filled.is_number else filled)
             case exp.CurrentTimestamp() | exp.CurrentDate():
                 node.replace(literal(now if isinstance(node, exp.CurrentTimestamp) else now.date()))
-            case exp.Anonymous() if node.name.lower() == "now":
-                node.replace(literal(now))
+            case exp.Anonymous(expressions=[]) if node.name.lower() in ("now", "today"):
+                node.replace(literal(now if node.name.lower() == "now" else now.date()))
             case exp.Is(expression=exp.Boolean(this=wanted)):
                 known = trees.is_true(node.this if wanted else trees.not_(node.this))
                 node.replace(exp.Paren(this=trees.not_(known)) if node.args.get("negate") else known)
-            case exp.Table(this=exp.Identifier()) if node.db or node.name.lower() not in ctes:
+            case exp.Table(this=exp.Identifier()) if node.db or not _names_a_cte(node):
                 _qualify(node, catalog)
     return root
 
@@ -81,6 +94,20 @@ def _fill_list(membership: exp.In, placeholder: Expr, members: list[Expr]) -> No
     """`x IN :list` or `x IN (:list)`."""
     members = [*(other for other in membership.expressions if other is not placeholder), *members]
     membership.replace(exp.In(this=membership.this, expressions=members) if members else exp.false())
+
+
+def _names_a_cte(table: exp.Table) -> bool:
+    """A CTE hides a table of its name from what comes after it, and from itself only if it is recursive."""
+    inner: Expr = table
+    while outer := inner.parent:
+        if isinstance(outer, exp.With):
+            visible = outer.expressions if outer.recursive else outer.expressions[: inner.index]
+        else:
+            visible = [] if isinstance(inner, exp.With) else getattr(outer, "ctes", [])
+        if any(cte.alias.lower() == table.name.lower() for cte in visible):
+            return True
+        inner = outer
+    return False
 
 
 def _qualify(table: exp.Table, catalog: "Catalog") -> None:

@@ -1,6 +1,7 @@
 """A suite's value as the kind of value that a column holds. An ill-typed one is refused before any scan."""
 
 import math
+import re
 import struct
 from collections.abc import Callable
 from contextlib import suppress
@@ -21,7 +22,7 @@ def coerce(value: Any, column: Column) -> Any:
     try:
         return _COERCIONS[column.kind](value)
     except (ValueError, TypeError, ArithmeticError):
-        hint = "; write it in quotes" if column.kind is Kind.TEXT else ""
+        hint = "; write it in quotes" if column.kind in (Kind.TEXT, Kind.OTHER) else ""
         raise CheckError(f"{value!r} is not a value of {column.name}, which is {column.type}{hint}") from None
 
 
@@ -40,7 +41,7 @@ def nearest_held(number: int | Decimal, column: Column) -> int | Decimal:
 
     An engine would otherwise widen the column to fit the literal, which can overflow or pass through a float.
     """
-    precision, scale = (38, 0) if column.kind is Kind.INTEGER else (column.precision, column.scale)
+    precision, scale = (column.precision or 38, 0) if column.kind is Kind.INTEGER else (column.precision, column.scale)
     if precision is None or scale is None or (isinstance(number, int) and abs(number) < 10 ** (precision - scale)):
         return number
     largest = Decimal((0, (9,) * precision, -scale))
@@ -76,6 +77,8 @@ def instant(value: Any) -> datetime:
 
 
 def _parse_moment(text: str) -> datetime:
+    if re.search(r":\d\d[.,]\d{6}0*[1-9]", text):
+        raise CheckError(f"{text!r} is finer than a microsecond; compare with it in an expect")
     with suppress(ValueError):
         return datetime.fromisoformat(text)
     from dateutil.parser import parse
@@ -125,7 +128,7 @@ _COERCIONS: dict[Kind, Callable[[Any], Any]] = {
     Kind.DATE: _date,
     Kind.TIMESTAMP: _timestamp,
     Kind.TIMESTAMPTZ: instant,
-    Kind.TIME: lambda value: value if isinstance(value, time) else time.fromisoformat(value),
+    Kind.TIME: lambda value: value if isinstance(value, time) else time.fromisoformat(re.sub(r"^(?=\d:)", "0", value)),
     Kind.UUID: lambda value: UUID(str(value)),
     Kind.INTERVAL: _only(timedelta, str),  # text is left for the engine to read
     Kind.OTHER: _only(str),
