@@ -28,7 +28,8 @@ def duplicates_by_suspects(measure: Measure, head: Head) -> Asking[Any] | None:
         return instead(
             replace(measure, rows=measure.rows.narrowed(found), reason="key bitmap: only crowded buckets are read")
         )
-    return _ask(measure, keys, [column.kind for column in columns if column], head)
+    kinds = [column.kind for column in columns if column]
+    return _ask(measure, keys, kinds, head) if Kind.INTEGER in kinds or head.shortcuts.hash(keys, kinds) else None
 
 
 def _unique_key(measure: Measure) -> list[Expr]:
