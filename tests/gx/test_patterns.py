@@ -43,13 +43,13 @@ def found_in(db, texts, checks):
     ]
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.engines("postgres", "duckdb", "snowflake")
 @settings(max_examples=8)
 @given(st.lists(patterns, min_size=25, max_size=25, unique=True))
 def test_regexes_agree_with_python(db, drawn):
     for pattern, found in zip(drawn, found_in(db, TEXTS, map(x.matches, drawn)), strict=True):
         if found is None:
-            assert re.search(r"\(\?<?[=!]", pattern)
+            assert re.search(r"\(\?<?[=!]", pattern) or (db.name == "snowflake" and "(?m" in pattern)
         else:
             assert found == [text for text in TEXTS if re.search(pattern, text, re.ASCII)], pattern
 
