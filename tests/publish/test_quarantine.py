@@ -127,14 +127,14 @@ def test_rows_stay_until_their_targets_retention(db, publish, values):
 def test_another_table_is_never_taken_for_a_quarantine(db, publish):
     db.column("integer", [-1])
     db.table("customers", "id integer, x integer")
-    with pytest.raises(SuiteError, match="(?i)customers is not a quarantine"):
+    with pytest.raises(SuiteError, match=r"(?i)customers is not a quarantine"):
         publish(DROP, quarantine="customers")
 
 
 def test_corrected_rows_can_be_published_from_the_quarantine(db, publish, values):
     db.column("integer", [1, -2])
     publish(DROP, quarantine="rejects")
-    with pytest.raises(SuiteError, match="(?i)its own _insitu_failed_checks"):
+    with pytest.raises(SuiteError, match=r"(?i)its own _insitu_failed_checks"):
         publish(DROP, table="rejects", to="other", quarantine="more")
     publish(DROP, table="SELECT id, -x AS x FROM rejects", mode="append")
     assert values("clean") == [1, 2]

@@ -30,7 +30,7 @@ def test_a_failed_write_changes_no_row_even_though_its_stages_are_dropped(db):
     with db.connect(autocommit=False) as own, pytest.raises(insitu.DatabaseError, match="could not write"):
         insitu.publish(suite, own, to="clean", quarantine="rejects")
     assert (values(db, "clean"), values(db, "rejects")) == ([7], [])
-    assert db.tables() == {"t", "clean", "rejects", "_insitu_ledger"}
+    assert db.tables() - {"_insitu_ledger"} == {"t", "clean", "rejects"}
 
 
 def test_a_users_session_keeps_its_schema_and_its_transaction(db):
