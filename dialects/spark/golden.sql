@@ -1,0 +1,167 @@
+-- one scan of default.t for 50 counts and aggregates
+SELECT COUNT(*), COUNT(CASE WHEN `n` IS NULL THEN 1 END), COUNT(CASE WHEN NOT `n` IS NULL THEN 1 END), COUNT(CASE WHEN `n` < 0 OR `n` > 9 THEN 1 END), COUNT(CASE WHEN `n` <= 0 THEN 1 END), COUNT(CASE WHEN NOT `n` IS NULL AND NOT `id` IS NULL AND `n` < `id` THEN 1 END), COUNT(CASE WHEN `n` IS NULL OR `id` IS NULL THEN 1 END), COUNT(CASE WHEN `n` >= 9 THEN 1 END), COUNT(CASE WHEN `n` > 9 THEN 1 END), COUNT(CASE WHEN `n` <> 1 THEN 1 END), COUNT(CASE WHEN `n` = 1 THEN 1 END), COUNT(CASE WHEN NOT `n` IS NULL AND `lookup_a426bd40`.`__column1` IS NULL THEN 1 END), MIN(`n`), MAX(`n`), COUNT(CASE WHEN `n` < 0 OR `n` >= 9 THEN 1 END), COUNT(CASE WHEN (`n` >= 0 AND `n` < 9) IS NULL THEN 1 END), COUNT(CASE WHEN NOT `n` IS NULL AND `n` < 0 THEN 1 END), COUNT(CASE WHEN (`n` IS NULL OR `n` >= 0) IS NULL THEN 1 END), SUM(`price`), COUNT(CASE WHEN `price` IS NULL THEN 1 END), STDDEV_SAMP(`price`), COUNT(CASE WHEN NOT `price` IS NULL AND NOT COALESCE(CAST(`price` AS DOUBLE) BETWEEN `lookup_ae003844`.`__column1` AND `lookup_ae003844`.`__column2`, TRUE) THEN 1 END), COUNT(CASE WHEN `x` < 0 OR `x` = CAST('NaN' AS DOUBLE) THEN 1 END), COUNT(CASE WHEN `x` IS NULL THEN 1 END), COUNT(CASE WHEN NOT `x` IS NULL AND (ABS(`x`) >= CAST('Infinity' AS DOUBLE) OR NOT COALESCE(`x` > `lookup_76220f88`.`__column1` AND `x` < `lookup_76220f88`.`__column2`, TRUE)) THEN 1 END), COUNT(CASE WHEN NOT `s` IN ('a', 'b') THEN 1 END), COUNT(CASE WHEN `s` IS NULL THEN 1 END), COUNT(CASE WHEN `s` = 'c' THEN 1 END), COUNT(CASE WHEN NOT REGEXP_LIKE(`s`, '^[0-9A-Z_a-z]+\\.[0-9]\\z') THEN 1 END), COUNT(CASE WHEN REGEXP_LIKE(`s`, '[\\t-\\r ]') THEN 1 END), COUNT(CASE WHEN NOT (`s` LIKE 'a!_%' ESCAPE '!') THEN 1 END), COUNT(CASE WHEN (`s` LIKE '%z') THEN 1 END), COUNT(CASE WHEN NOT REGEXP_LIKE(`s`, '^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}\\z') THEN 1 END), COUNT(CASE WHEN NOT REGEXP_LIKE(`s`, '^([01]?[0-9]|2[0-3]):[0-5]?[0-9]\\z') THEN 1 END), COUNT(CASE WHEN NOT `s` IS NULL AND NOT REGEXP_LIKE(AGGREGATE(SEQUENCE(0, LEAST(REGEXP_COUNT(`s`, '[\\[{]'), 1000)), REGEXP_REPLACE(REGEXP_REPLACE(`s`, '"([^"\\\\\\x00-\\x1f]|\\\\["\\\\/bfnrt]|\\\\u[0-9A-Fa-f]{4})*+"', '""'), '-?(0|[1-9]\\d*)(\\.\\d+)?([Ee][+-]?\\d+)?|true|false|null|NaN|-?Infinity', '0'), (rest, level) -> REGEXP_REPLACE(rest, '\\[([ \\t\\n\\r]*(0|"")[ \\t\\n\\r]*(,[ \\t\\n\\r]*(0|"")[ \\t\\n\\r]*)*+|[ \\t\\n\\r]*)\\]|\\{([ \\t\\n\\r]*""[ \\t\\n\\r]*:[ \\t\\n\\r]*(0|"")[ \\t\\n\\r]*(,[ \\t\\n\\r]*""[ \\t\\n\\r]*:[ \\t\\n\\r]*(0|"")[ \\t\\n\\r]*)*+|[ \\t\\n\\r]*)\\}', '0')), '^[ \\t\\n\\r]*(0|"")[ \\t\\n\\r]*\\z') THEN 1 END), COUNT(CASE WHEN LENGTH(`s`) < 1 OR LENGTH(`s`) > 3 THEN 1 END), MAX(`ts`), COUNT(CASE WHEN `n` IS NULL OR `s` IS NULL THEN 1 END), COUNT(CASE WHEN `n` IS NULL AND `s` IS NULL THEN 1 END), COUNT(CASE WHEN NOT COALESCE(`ts` >= CAST(CONCAT(CAST(CAST(`d` AS TIMESTAMP_NTZ) AS STRING), 'Z') AS TIMESTAMP_LTZ), FALSE) THEN 1 END), COUNT(CASE WHEN NOT CASE WHEN `n` > 0 THEN NOT `price` IS NULL END THEN 1 END), COUNT(CASE WHEN CASE WHEN `n` > 0 THEN NOT `price` IS NULL END IS NULL THEN 1 END), SUM(`price` * `n`), COUNT(CASE WHEN (NOT `price` IS NULL OR NOT `n` IS NULL) AND (`price` IS NULL OR `n` IS NULL OR `price` <= `n`) THEN 1 END), COUNT(CASE WHEN `price` IS NULL AND `n` IS NULL THEN 1 END), COUNT(CASE WHEN (NOT `id` IS NULL OR NOT `n` IS NULL) AND (`id` IS NULL OR `n` IS NULL OR `id` <> `n`) THEN 1 END), COUNT(CASE WHEN `id` IS NULL AND `n` IS NULL THEN 1 END), COUNT(CASE WHEN (NOT `id` IS NULL OR NOT `n` IS NULL) AND NOT (`id` IS DISTINCT FROM `n`) THEN 1 END), COUNT(CASE WHEN (NOT `id` IS NULL OR NOT `n` IS NULL) AND (`id` IS NULL OR `n` IS NULL OR (CAST(`id` AS DECIMAL(20, 0)) + CAST(`n` AS DECIMAL(20, 0))) <> 2) THEN 1 END), COUNT(CASE WHEN (NOT `n` IS NULL OR NOT `s` IS NULL) AND NOT COALESCE(`n` = 1 AND (`s` IS NULL OR `s` = 'a'), FALSE) THEN 1 END) FROM `spark_catalog`.`default`.`t` LEFT JOIN (SELECT DISTINCT `id` AS `__column1` FROM `spark_catalog`.`default`.`other`) AS `lookup_a426bd40` ON `n` = `lookup_a426bd40`.`__column1` LEFT JOIN (SELECT PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY CAST(`price` AS DOUBLE) NULLS LAST) - (PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY CAST(`price` AS DOUBLE) NULLS LAST) - PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY CAST(`price` AS DOUBLE) NULLS LAST)) * 1.5 AS `__column1`, PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY CAST(`price` AS DOUBLE) NULLS LAST) + (PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY CAST(`price` AS DOUBLE) NULLS LAST) - PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY CAST(`price` AS DOUBLE) NULLS LAST)) * 1.5 AS `__column2` FROM `spark_catalog`.`default`.`t`) AS `lookup_ae003844` ON TRUE LEFT JOIN (SELECT AVG(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) - NULLIF(CASE WHEN MIN(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) < MAX(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) THEN STDDEV_SAMP(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) END, 0) * 3.0 AS `__column1`, AVG(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) + NULLIF(CASE WHEN MIN(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) < MAX(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) THEN STDDEV_SAMP(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) END, 0) * 3.0 AS `__column2` FROM `spark_catalog`.`default`.`t`) AS `lookup_76220f88` ON TRUE;
+
+-- one grouping of default.t by n
+SELECT COUNT(CASE WHEN `__size0` > 1 THEN 1 END), SUM(CASE WHEN `__size0` > 1 THEN `__size0` END), COUNT(CASE WHEN `__size0` > 0 THEN 1 END), SUM(CASE WHEN `__size0` > 0 THEN `__size0` END), COUNT(CASE WHEN `__size0` > 0 THEN 1 END), SUM(CASE WHEN `__size0` > 0 THEN `__size0` END), COUNT(CASE WHEN `__size1` > 1 THEN 1 END), SUM(CASE WHEN `__size1` > 1 THEN `__size1` END) FROM (SELECT COUNT(CASE WHEN NOT `n` IS NULL THEN 1 END) AS `__size0`, COUNT(CASE WHEN TRUE THEN 1 END) AS `__size1` FROM `spark_catalog`.`default`.`t` GROUP BY `n` HAVING COUNT(CASE WHEN NOT `n` IS NULL THEN 1 END) > 1 OR COUNT(CASE WHEN NOT `n` IS NULL THEN 1 END) > 0 OR COUNT(CASE WHEN NOT `n` IS NULL THEN 1 END) > 0 OR COUNT(CASE WHEN TRUE THEN 1 END) > 1) AS `groups`;
+
+-- one scan of default.t for 3 counts and aggregates
+SELECT COUNT(*), COUNT(CASE WHEN NOT `n` IS NULL AND NOT `__window1` IS NULL AND `n` < `__window1` THEN 1 END), COUNT(CASE WHEN NOT `n` IS NULL AND NOT `__window2` IS NULL AND `n` >= `__window2` THEN 1 END) FROM (SELECT `t`.*, LAG(`n`) OVER (ORDER BY CASE WHEN NOT `n` IS NULL THEN `id` END NULLS LAST, CASE WHEN NOT `n` IS NULL THEN `n` END NULLS LAST) AS `__window1`, LAG(`n`) OVER (ORDER BY CASE WHEN NOT `n` IS NULL THEN `id` END NULLS LAST, CASE WHEN NOT `n` IS NULL THEN `n` END DESC) AS `__window2` FROM `spark_catalog`.`default`.`t`) AS `t`;
+
+-- the distinct values of n
+SELECT `__value`, `__listed`, COUNT(CASE WHEN `__listed` = 0 THEN 1 END) OVER () FROM (SELECT `__value`, `__count`, CASE WHEN `__value` IN (1, 2) THEN 1 ELSE 0 END AS `__listed` FROM (SELECT `n` AS `__value`, COUNT(*) AS `__count` FROM `spark_catalog`.`default`.`t` WHERE NOT `n` IS NULL GROUP BY `n`) AS `groups`) AS `tally` WHERE `__value` = 1 OR `__listed` = 0 ORDER BY `__value` = 1 DESC, `__value` NULLS LAST LIMIT 21;
+
+-- the commonest values of n
+SELECT `__value`, `__count`, `__listed` FROM (SELECT `__value`, `__count`, CASE WHEN `__value` = 1 THEN 1 ELSE 0 END AS `__listed` FROM (SELECT `n` AS `__value`, COUNT(*) AS `__count` FROM `spark_catalog`.`default`.`t` WHERE NOT `n` IS NULL GROUP BY `n`) AS `groups`) AS `tally` ORDER BY `__count` DESC, `__listed` DESC, `__value` NULLS LAST LIMIT 1001;
+
+-- ranks the values of price
+SELECT MIN(CASE WHEN `so_far` >= (`total` * CAST('0.49999999999999' AS DOUBLE)) THEN `value` END), MIN(CASE WHEN `so_far` >= (`total` * CAST('0.50000000000001' AS DOUBLE)) THEN `value` END) FROM (SELECT `value`, SUM(`size`) OVER (ORDER BY `value` NULLS LAST) AS `so_far`, SUM(`size`) OVER () AS `total` FROM (SELECT `price` AS `value`, COUNT(*) AS `size` FROM `spark_catalog`.`default`.`t` WHERE NOT `price` IS NULL GROUP BY `price`) AS `sizes`) AS `ranks`;
+
+-- ranks the values of price
+SELECT MIN(CASE WHEN `so_far` >= (`total` * CAST('0.24999999999999' AS DOUBLE)) THEN `value` END), MIN(CASE WHEN `so_far` >= (`total` * CAST('0.74999999999999' AS DOUBLE)) THEN `value` END) FROM (SELECT `value`, SUM(`size`) OVER (ORDER BY `value` NULLS LAST) AS `so_far`, SUM(`size`) OVER () AS `total` FROM (SELECT `price` AS `value`, COUNT(*) AS `size` FROM `spark_catalog`.`default`.`t` WHERE NOT `price` IS NULL GROUP BY `price`) AS `sizes`) AS `ranks`;
+
+-- a histogram of price
+SELECT `bin`, COUNT(*) FROM (SELECT CASE WHEN `price` < 5 THEN CASE WHEN `price` < 0 THEN 0 ELSE 1 END ELSE CASE WHEN `price` <= 10 THEN 2 ELSE 3 END END AS `bin` FROM `spark_catalog`.`default`.`t` WHERE NOT `price` IS NULL) AS `bins` GROUP BY `bin`;
+
+-- one grouped scan of default.t for 2 counts and aggregates
+SELECT `n`, COUNT(*), COUNT(CASE WHEN `s` IS NULL THEN 1 END) FROM `spark_catalog`.`default`.`t` GROUP BY `n` LIMIT 1001;
+
+-- one grouping of default.t by n, s
+SELECT COUNT(CASE WHEN `__size0` > 1 THEN 1 END), SUM(CASE WHEN `__size0` > 1 THEN `__size0` END) FROM (SELECT COUNT(*) AS `__size0` FROM `spark_catalog`.`default`.`t` WHERE NOT `n` IS NULL OR NOT `s` IS NULL GROUP BY `n`, `s` HAVING COUNT(*) > 1) AS `groups`;
+
+-- one scan of default.other for 1 counts and aggregates
+SELECT COUNT(*) FROM `spark_catalog`.`default`.`other`;
+
+-- joins default.other by key
+SELECT COUNT(*), COUNT(CASE WHEN `difference` = 'missing' THEN 1 END), COUNT(CASE WHEN `difference` = 'extra' THEN 1 END), COUNT(CASE WHEN `difference` = 'changed' THEN 1 END) FROM (SELECT COALESCE(`ours`.`__column0`, `theirs`.`__column0`) AS `id`, CASE WHEN `ours`.`__column7` IS NULL THEN 'missing' WHEN `theirs`.`__column7` IS NULL THEN 'extra' WHEN `ours`.`__column1` IS DISTINCT FROM `theirs`.`__column1` OR `ours`.`__column2` IS DISTINCT FROM `theirs`.`__column2` OR `ours`.`__column3` IS DISTINCT FROM `theirs`.`__column3` OR `ours`.`__column4` IS DISTINCT FROM `theirs`.`__column4` OR `ours`.`__column5` IS DISTINCT FROM `theirs`.`__column5` OR `ours`.`__column6` IS DISTINCT FROM `theirs`.`__column6` THEN 'changed' END AS `difference` FROM (SELECT `id` AS `__column0`, `n` AS `__column1`, `price` AS `__column2`, `x` AS `__column3`, `s` AS `__column4`, `d` AS `__column5`, `ts` AS `__column6`, 1 AS `__column7` FROM `spark_catalog`.`default`.`t`) AS `ours` FULL JOIN (SELECT `id` AS `__column0`, `n` AS `__column1`, `price` AS `__column2`, `x` AS `__column3`, `s` AS `__column4`, `d` AS `__column5`, `ts` AS `__column6`, 1 AS `__column7` FROM `spark_catalog`.`default`.`other`) AS `theirs` ON `ours`.`__column0` = `theirs`.`__column0`) AS `pairs`;
+
+-- one scan of query for 1 counts and aggregates
+SELECT COUNT(*) FROM (SELECT id FROM `spark_catalog`.`default`.`t` AS `t` WHERE n < 0) AS `query`;
+
+-- compares the rows of two queries
+SELECT SUM(`__count`), SUM(CASE WHEN `surplus` > 0 THEN `surplus` END), SUM(CASE WHEN `surplus` < 0 THEN `surplus` END) FROM (SELECT `__column0`, SUM(`__sign`) AS `surplus`, COUNT(*) AS `__count` FROM (SELECT `id` AS `__column0`, 1 AS `__sign` FROM (SELECT id FROM `spark_catalog`.`default`.`t` AS `t`) AS `query` UNION ALL SELECT `id` AS `__column0`, -1 AS `__sign` FROM (SELECT id FROM `spark_catalog`.`default`.other) AS `query`) AS `both_sides` GROUP BY `__column0`) AS `groups`;
+
+-- n.not_null
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE `n` IS NULL;
+
+-- n.null
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE NOT `n` IS NULL;
+
+-- n.unique
+SELECT `id`, `n` FROM (SELECT `t`.*, COUNT(*) OVER (PARTITION BY `n`) AS `__window1` FROM `spark_catalog`.`default`.`t`) AS `t` WHERE NOT `n` IS NULL AND `__window1` > 1;
+
+-- n.between
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE `n` < 0 OR `n` > 9;
+
+-- n.greater_than
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE `n` <= 0;
+
+-- n.at_least
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE NOT `n` IS NULL AND NOT `id` IS NULL AND `n` < `id`;
+
+-- n.less_than
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE `n` >= 9;
+
+-- n.at_most
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE `n` > 9;
+
+-- n.equals
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE `n` <> 1;
+
+-- n.not_equals
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE `n` = 1;
+
+-- n.references
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` LEFT JOIN (SELECT DISTINCT `id` AS `__column1` FROM `spark_catalog`.`default`.`other`) AS `lookup_a426bd40` ON `n` = `lookup_a426bd40`.`__column1` WHERE NOT `n` IS NULL AND `lookup_a426bd40`.`__column1` IS NULL;
+
+-- all
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE `n` < 0 OR `n` >= 9;
+
+-- any
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE NOT `n` IS NULL AND `n` < 0;
+
+-- n.increasing
+SELECT `id`, `n` FROM (SELECT `t`.*, LAG(`n`) OVER (ORDER BY CASE WHEN NOT `n` IS NULL THEN `id` END NULLS LAST, CASE WHEN NOT `n` IS NULL THEN `n` END NULLS LAST) AS `__window1` FROM `spark_catalog`.`default`.`t`) AS `t` WHERE NOT `n` IS NULL AND NOT `__window1` IS NULL AND `n` < `__window1`;
+
+-- n.decreasing
+SELECT `id`, `n` FROM (SELECT `t`.*, LAG(`n`) OVER (ORDER BY CASE WHEN NOT `n` IS NULL THEN `id` END NULLS LAST, CASE WHEN NOT `n` IS NULL THEN `n` END DESC) AS `__window1` FROM `spark_catalog`.`default`.`t`) AS `t` WHERE NOT `n` IS NULL AND NOT `__window1` IS NULL AND `n` >= `__window1`;
+
+-- price.no_outliers
+SELECT `id`, `price` FROM `spark_catalog`.`default`.`t` LEFT JOIN (SELECT PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY CAST(`price` AS DOUBLE) NULLS LAST) - (PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY CAST(`price` AS DOUBLE) NULLS LAST) - PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY CAST(`price` AS DOUBLE) NULLS LAST)) * 1.5 AS `__column1`, PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY CAST(`price` AS DOUBLE) NULLS LAST) + (PERCENTILE_CONT(0.75) WITHIN GROUP (ORDER BY CAST(`price` AS DOUBLE) NULLS LAST) - PERCENTILE_CONT(0.25) WITHIN GROUP (ORDER BY CAST(`price` AS DOUBLE) NULLS LAST)) * 1.5 AS `__column2` FROM `spark_catalog`.`default`.`t`) AS `lookup_ae003844` ON TRUE WHERE NOT `price` IS NULL AND NOT COALESCE(CAST(`price` AS DOUBLE) BETWEEN `lookup_ae003844`.`__column1` AND `lookup_ae003844`.`__column2`, TRUE);
+
+-- x.at_least
+SELECT `id`, `x` FROM `spark_catalog`.`default`.`t` WHERE `x` < 0 OR `x` = CAST('NaN' AS DOUBLE);
+
+-- x.z_score
+SELECT `id`, `x` FROM `spark_catalog`.`default`.`t` LEFT JOIN (SELECT AVG(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) - NULLIF(CASE WHEN MIN(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) < MAX(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) THEN STDDEV_SAMP(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) END, 0) * 3.0 AS `__column1`, AVG(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) + NULLIF(CASE WHEN MIN(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) < MAX(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) THEN STDDEV_SAMP(CASE WHEN ABS(`x`) < CAST('Infinity' AS DOUBLE) THEN `x` END) END, 0) * 3.0 AS `__column2` FROM `spark_catalog`.`default`.`t`) AS `lookup_76220f88` ON TRUE WHERE NOT `x` IS NULL AND (ABS(`x`) >= CAST('Infinity' AS DOUBLE) OR NOT COALESCE(`x` > `lookup_76220f88`.`__column1` AND `x` < `lookup_76220f88`.`__column2`, TRUE));
+
+-- s.in
+SELECT `id`, `s` FROM `spark_catalog`.`default`.`t` WHERE NOT `s` IN ('a', 'b');
+
+-- s.not_in
+SELECT `id`, `s` FROM `spark_catalog`.`default`.`t` WHERE `s` = 'c';
+
+-- s.matches
+SELECT `id`, `s` FROM `spark_catalog`.`default`.`t` WHERE NOT REGEXP_LIKE(`s`, '^[0-9A-Z_a-z]+\\.[0-9]\\z');
+
+-- s.not_matches
+SELECT `id`, `s` FROM `spark_catalog`.`default`.`t` WHERE REGEXP_LIKE(`s`, '[\\t-\\r ]');
+
+-- s.like
+SELECT `id`, `s` FROM `spark_catalog`.`default`.`t` WHERE NOT (`s` LIKE 'a!_%' ESCAPE '!');
+
+-- s.not_like
+SELECT `id`, `s` FROM `spark_catalog`.`default`.`t` WHERE (`s` LIKE '%z');
+
+-- s.format
+SELECT `id`, `s` FROM `spark_catalog`.`default`.`t` WHERE NOT REGEXP_LIKE(`s`, '^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}\\z');
+
+-- s.strftime
+SELECT `id`, `s` FROM `spark_catalog`.`default`.`t` WHERE NOT REGEXP_LIKE(`s`, '^([01]?[0-9]|2[0-3]):[0-5]?[0-9]\\z');
+
+-- s.json
+SELECT `id`, `s` FROM `spark_catalog`.`default`.`t` WHERE NOT `s` IS NULL AND NOT REGEXP_LIKE(AGGREGATE(SEQUENCE(0, LEAST(REGEXP_COUNT(`s`, '[\\[{]'), 1000)), REGEXP_REPLACE(REGEXP_REPLACE(`s`, '"([^"\\\\\\x00-\\x1f]|\\\\["\\\\/bfnrt]|\\\\u[0-9A-Fa-f]{4})*+"', '""'), '-?(0|[1-9]\\d*)(\\.\\d+)?([Ee][+-]?\\d+)?|true|false|null|NaN|-?Infinity', '0'), (rest, level) -> REGEXP_REPLACE(rest, '\\[([ \\t\\n\\r]*(0|"")[ \\t\\n\\r]*(,[ \\t\\n\\r]*(0|"")[ \\t\\n\\r]*)*+|[ \\t\\n\\r]*)\\]|\\{([ \\t\\n\\r]*""[ \\t\\n\\r]*:[ \\t\\n\\r]*(0|"")[ \\t\\n\\r]*(,[ \\t\\n\\r]*""[ \\t\\n\\r]*:[ \\t\\n\\r]*(0|"")[ \\t\\n\\r]*)*+|[ \\t\\n\\r]*)\\}', '0')), '^[ \\t\\n\\r]*(0|"")[ \\t\\n\\r]*\\z');
+
+-- s.length
+SELECT `id`, `s` FROM `spark_catalog`.`default`.`t` WHERE LENGTH(`s`) < 1 OR LENGTH(`s`) > 3;
+
+-- s_by_n
+SELECT `id`, `s` FROM `spark_catalog`.`default`.`t` WHERE `s` IS NULL;
+
+-- n+s.complete
+SELECT `id`, `n`, `s` FROM `spark_catalog`.`default`.`t` WHERE `n` IS NULL OR `s` IS NULL;
+
+-- n+s.unique
+SELECT `id`, `n`, `s` FROM (SELECT `t`.*, COUNT(*) OVER (PARTITION BY `n`, `s`) AS `__window1` FROM `spark_catalog`.`default`.`t`) AS `t` WHERE (NOT `n` IS NULL OR NOT `s` IS NULL) AND `__window1` > 1;
+
+-- n.group_row_count
+SELECT `id`, `n` FROM (SELECT `t`.*, COUNT(*) OVER (PARTITION BY `n`) AS `__window1` FROM `spark_catalog`.`default`.`t`) AS `t` WHERE `__window1` > 1;
+
+-- expect
+SELECT `id`, `ts`, `d` FROM `spark_catalog`.`default`.`t` WHERE NOT COALESCE(`ts` >= CAST(CONCAT(CAST(CAST(`d` AS TIMESTAMP_NTZ) AS STRING), 'Z') AS TIMESTAMP_LTZ), FALSE);
+
+-- when
+SELECT `id`, `n`, `price` FROM `spark_catalog`.`default`.`t` WHERE NOT CASE WHEN `n` > 0 THEN NOT `price` IS NULL END;
+
+-- reconcile
+SELECT * FROM (SELECT COALESCE(`ours`.`__column0`, `theirs`.`__column0`) AS `id`, CASE WHEN `ours`.`__column7` IS NULL THEN 'missing' WHEN `theirs`.`__column7` IS NULL THEN 'extra' WHEN `ours`.`__column1` IS DISTINCT FROM `theirs`.`__column1` OR `ours`.`__column2` IS DISTINCT FROM `theirs`.`__column2` OR `ours`.`__column3` IS DISTINCT FROM `theirs`.`__column3` OR `ours`.`__column4` IS DISTINCT FROM `theirs`.`__column4` OR `ours`.`__column5` IS DISTINCT FROM `theirs`.`__column5` OR `ours`.`__column6` IS DISTINCT FROM `theirs`.`__column6` THEN 'changed' END AS `difference` FROM (SELECT `id` AS `__column0`, `n` AS `__column1`, `price` AS `__column2`, `x` AS `__column3`, `s` AS `__column4`, `d` AS `__column5`, `ts` AS `__column6`, 1 AS `__column7` FROM `spark_catalog`.`default`.`t`) AS `ours` FULL JOIN (SELECT `id` AS `__column0`, `n` AS `__column1`, `price` AS `__column2`, `x` AS `__column3`, `s` AS `__column4`, `d` AS `__column5`, `ts` AS `__column6`, 1 AS `__column7` FROM `spark_catalog`.`default`.`other`) AS `theirs` ON `ours`.`__column0` = `theirs`.`__column0`) AS `pairs` WHERE NOT `difference` IS NULL;
+
+-- price+n.exceeds
+SELECT `id`, `price`, `n` FROM `spark_catalog`.`default`.`t` WHERE (NOT `price` IS NULL OR NOT `n` IS NULL) AND (`price` IS NULL OR `n` IS NULL OR `price` <= `n`);
+
+-- id+n.all_equal
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE (NOT `id` IS NULL OR NOT `n` IS NULL) AND (`id` IS NULL OR `n` IS NULL OR `id` <> `n`);
+
+-- id+n.all_different
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE (NOT `id` IS NULL OR NOT `n` IS NULL) AND NOT (`id` IS DISTINCT FROM `n`);
+
+-- id+n.row_sum
+SELECT `id`, `n` FROM `spark_catalog`.`default`.`t` WHERE (NOT `id` IS NULL OR NOT `n` IS NULL) AND (`id` IS NULL OR `n` IS NULL OR (CAST(`id` AS DECIMAL(20, 0)) + CAST(`n` AS DECIMAL(20, 0))) <> 2);
+
+-- n+s.combination_in
+SELECT `id`, `n`, `s` FROM `spark_catalog`.`default`.`t` WHERE (NOT `n` IS NULL OR NOT `s` IS NULL) AND NOT COALESCE(`n` = 1 AND (`s` IS NULL OR `s` = 'a'), FALSE);
+
+-- no_rows
+SELECT id FROM `spark_catalog`.`default`.`t` AS `t` WHERE n < 0;
+
+-- query_equals
+SELECT `__column0` AS `id`, `surplus` FROM (SELECT `__column0`, SUM(`__sign`) AS `surplus`, COUNT(*) AS `__count` FROM (SELECT `id` AS `__column0`, 1 AS `__sign` FROM (SELECT id FROM `spark_catalog`.`default`.`t` AS `t`) AS `query` UNION ALL SELECT `id` AS `__column0`, -1 AS `__sign` FROM (SELECT id FROM `spark_catalog`.`default`.other) AS `query`) AS `both_sides` GROUP BY `__column0`) AS `groups` WHERE `surplus` > 0 OR `surplus` < 0;
