@@ -33,7 +33,12 @@ def pytest_configure(config):
 
 
 def pytest_generate_tests(metafunc):
-    if "db" in metafunc.fixturenames:
+    own_choice = any(
+        "db" in marker.args[0]
+        for marker in metafunc.definition.iter_markers("parametrize")
+        if isinstance(marker.args[0], tuple)
+    )
+    if "db" in metafunc.fixturenames and not own_choice:
         marker = metafunc.definition.get_closest_marker("engines")
         # With several workers, one of them takes all the tests of an engine that is slow to start.
         groups = {name: [pytest.mark.xdist_group(name)] for name in ENGINES if name not in ("postgres", "duckdb")}

@@ -52,7 +52,7 @@ def test_plan_shows_the_sql_and_reads_no_row(db, check):
     done = check("not_null, unique", "--table", "v", command="plan")
     assert done.exit_code == 0
     assert all(part in done.stdout for part in ("2 statements", "one scan of", "one grouping of", "GROUP BY"))
-    done = check("not_null, matches: a, mean: [9, 1]", command="plan")
+    done = check("not_null, matches: a, mean: [a, 1]", command="plan")
     assert (done.exit_code, done.stderr.count("cannot be evaluated")) == (3, 2)
 
 

@@ -26,12 +26,16 @@ def assert_answers(db, table, checks):
             assert db.failing_ids(result) == [row["id"] for row in entry["result"]["unexpected_index_list"]] == keys
 
 
-@pytest.mark.parametrize("name", CASES)
+def engines_of(case):
+    return list(case["setup"]) if isinstance(case["setup"], dict) else ["postgres", "duckdb"]
+
+
+@pytest.mark.parametrize(
+    ("db", "name"), [(engine, name) for name, case in CASES.items() for engine in engines_of(case)], indirect=["db"]
+)
 def test_pitfall(db, name):
     case = CASES[name]
-    setup = case["setup"].get(db.name) if isinstance(case["setup"], dict) else case["setup"]
-    if setup is None:
-        pytest.skip(f"{db.name} cannot hold such a table")
+    setup = case["setup"][db.name] if isinstance(case["setup"], dict) else case["setup"]
     for statement in setup:
         db.sql(statement)
     assert_answers(db, case["table"], case["checks"])
