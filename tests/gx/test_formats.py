@@ -47,7 +47,7 @@ def test_strftime_agrees_with_strptime(db, format):
     assert_agrees(db, x.strftime(format), texts, lambda text: datetime.strptime(text, format))
 
 
-@pytest.mark.engines("postgres", "duckdb", "snowflake")
+@pytest.mark.engines("postgres", "duckdb", "snowflake", "spark")
 def test_json_agrees_with_python(db):
     assert_agrees(db, x.json(), near_misses(DOCUMENTS, '{}[],:"\\ 1a\t', 1500), json.loads)
 
