@@ -110,7 +110,10 @@ def test_tests_of_text(db, both_ways, rows, low, members):
         x.matches(".", missing=["a"]),
         insitu.expect("free_form", "NOT (x IN ('a', 'ab') OR id = 1) OR x NOT IN ('a', 'A')"),
     )
-    rewrites = {"postgres": ["hashed sets", "short lengths", "known matches"], "duckdb": ["once per value"]}
+    rewrites = {
+        "postgres": ["hashed sets", "short lengths", "known matches"],
+        "duckdb": ["once per value", "dictionary sets"],
+    }
     assert all(used(run, rewrite) for rewrite in rewrites[db.name])
 
 

@@ -80,7 +80,7 @@ class _InsituOperator(BaseOperator):
                 options |= {"cancel": self._cancel, "progress": lambda reason: self.log.info("Running %s", reason)}
                 yield suite, _target(self.conn_id, engines), options
         except insitu.InsituError as error:
-            if run := getattr(error, "run", None):
+            if (run := getattr(error, "run", None)) is not None:
                 self._report(context, run)
             retry = isinstance(error, insitu.DatabaseError) and error.transient
             raise (AirflowException if retry else AirflowFailException)(str(error)) from None

@@ -76,16 +76,13 @@ def make_request(suite: SuiteLike, target: Any, options: Options) -> Request:
 def _result_format(given: Any) -> ResultFormat:
     if given is None:
         return ResultFormat()
-    written = (
-        {"result_format": given}
-        if isinstance(given, str)
-        else asdict(given)
-        if isinstance(given, ResultFormat)
-        else given
-    )
+    given = asdict(given) if isinstance(given, ResultFormat) else given
+    written = {"result_format": given} if isinstance(given, str) else given
     written = dict(mapping(written, "result_format", [field.name for field in fields(ResultFormat)]))
     name = written.get("result_format", "SUMMARY")  # as in GX
     written["result_format"] = name and str(getattr(name, "value", name)).upper()
+    if key := written.get("unexpected_index_column_names"):
+        written["unexpected_index_column_names"] = as_tuple(key)
     try:
         wanted = msgspec.convert(written, ResultFormat)
     except msgspec.ValidationError as error:

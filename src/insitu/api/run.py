@@ -122,6 +122,9 @@ class Checkpoint(_Reports):
     def _records(self) -> Sequence[RunRecord]:
         return self.runs
 
+    def __bool__(self) -> bool:
+        return self.success
+
     def __iter__(self) -> Iterator[Run]:
         return iter(self.runs)
 

@@ -55,6 +55,8 @@ def make_check(kind: str, positional: Sequence[Any] = (), /, **named: Any) -> Ch
         name: _option(name, value) for name, value in named.items() if name in _CONVERSIONS and value is not None
     }
     args = {name: value for name, value in named.items() if name not in _CONVERSIONS}
+    if "field" in args and definition.subject and definition.subject not in args:  # a column or an expression
+        args[definition.subject] = args.pop("field")
     for name in args.keys() - definition.parameters.keys():
         hint = suggestion(name, [*definition.parameters, *OPTIONS]) or f"; it takes {', '.join(definition.parameters)}"
         raise SuiteError(f"{kind} does not take {name!r}{hint}", name)
@@ -66,7 +68,7 @@ def _by_position(definition: Definition, values: Sequence[Any], filled: Collecti
     is_list = bool(values) and isinstance(values[0], list | tuple)
     if unfilled[:1] == ["min"] and len(values) == 1 and is_list:
         values = values[0]  # between([0, 9]) for between(0, 9)
-    elif len(values) > 1 and unfilled and unfilled[0] in definition.lists and not is_list:
+    elif len(values) > 1 and unfilled and unfilled[0] in definition.lists and not is_list and "min" not in unfilled:
         values = [values]  # in_("a", "b") for in_(["a", "b"])
     if len(values) > len(unfilled):
         hint = "; use `each` for several columns" if unfilled == ["column"] else ""

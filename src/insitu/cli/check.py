@@ -11,7 +11,7 @@ import click
 
 from insitu.actions import StopPipeline
 from insitu.api import Checkpoint, checkpoint
-from insitu.cli.common import F, fail, progress, run_options
+from insitu.cli.common import F, fail, html_option, progress, run_options
 from insitu.model import LEVELS, Severity
 from insitu.report.terminal import print_runs
 
@@ -24,7 +24,7 @@ _FORMATS: dict[str, Callable[[Checkpoint], str]] = {
 
 _REPORT_OPTIONS = [
     click.option("--format", "output", type=click.Choice(["text", *_FORMATS]), default="text", show_default=True),
-    click.option("--html", type=click.Path(dir_okay=False), help="Also write the report to this file."),
+    html_option,
     click.option("--queries", is_flag=True, help="Print each failing check's query."),
     click.option(
         "--result-format",

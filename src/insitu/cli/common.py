@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import reduce
+from pathlib import Path
 from threading import Timer, current_thread, main_thread
 from typing import Any, NoReturn, TypeVar
 
@@ -64,6 +65,15 @@ def _all_of(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -
     return " AND ".join(f"({own}\n)" for own in given) if given[1:] else next(iter(given), None)
 
 
+def _html_file(ctx: click.Context, option: click.Parameter, path: str | None) -> str | None:
+    if path and Path(path).is_file() and Path(path).suffix.lower() not in ("", ".html", ".htm"):
+        raise click.BadParameter(f"{path} exists and is not an HTML file")
+    return path
+
+
+html_option = click.option(
+    "--html", type=click.Path(dir_okay=False), callback=_html_file, help="Also write the report to this file."
+)
 url_option = click.option("--url", envvar="INSITU_URL", show_envvar=True, help="The database. A file needs none.")
 history_option = click.option(
     "--history",

@@ -1,6 +1,7 @@
 """insitu rows"""
 
 import io
+import os
 import sys
 from typing import Any
 
@@ -24,7 +25,11 @@ def rows(suite: str, name: str, url: str | None, output: str | None, **options: 
     """Stream every failing row of the check NAME in SUITE."""
     if output and not output.lower().endswith((".csv", ".parquet")):
         raise click.BadParameter("it must end in .csv or .parquet", param_hint="--output")
-    with failing_rows(make_request(suite, url, options), name, CHUNK_ROWS) as found:  # type: ignore[arg-type]
+    request = make_request(suite, url, options)  # type: ignore[arg-type]
+    inputs = (own for own in (url, request.table, request.suite.table) if isinstance(own, str))
+    if output and os.path.realpath(output) in map(os.path.realpath, inputs):
+        raise click.BadParameter("it is the file being checked", param_hint="--output")
+    with failing_rows(request, name, CHUNK_ROWS) as found:
         if output:
             write_rows(output, found.columns, found.chunks)
         else:

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -83,10 +85,11 @@ _KINDS = {
     **{kind.name: kind for kind in (Kind.BOOLEAN, Kind.DATE, Kind.TIME, Kind.INTERVAL, Kind.UUID, Kind.JSON)},
 }
 
+_TABLES = """SELECT database_name, schema_name, table_name, estimated_size,
+contains(sql, 'COLLATE') OR current_setting('default_collation') <> '' FROM duckdb_tables()"""
+_VIEWS = " UNION ALL SELECT database_name, schema_name, view_name, NULL, true FROM duckdb_views() WHERE NOT internal"
 _RELATIONS = """
-SELECT *, current_database(), in_search_path(database_name, schema_name) FROM (
-    SELECT database_name, schema_name, table_name, estimated_size FROM duckdb_tables() UNION ALL
-    SELECT database_name, schema_name, view_name, NULL FROM duckdb_views() WHERE NOT internal)
+SELECT *, current_database(), in_search_path(database_name, schema_name) FROM ({})
 WHERE {} ORDER BY database_name <> 'temp', database_name <> current_database(), schema_name <> current_schema()"""
 
 _KEYS = """
@@ -128,16 +131,21 @@ class DuckDBDriver(Driver):
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         self.raw: Any = target
+        self._untouched = isinstance(target, URL) and not self.writable  # so no transaction, and nothing temporary
         if isinstance(target, URL):
-            self.raw = cleanup.enter_context(when_free(self._open, target) if self.writable else self._open(target))
+            opening = self._worker.submit(partial(when_free, self._open) if self.writable else self._open, target)
+            self.dialect.sql(
+                exp.true()
+            )  # loading the SQL generator takes as long as opening a file, so do both at once
+            self.raw = cleanup.enter_context(opening.result())
         elif isinstance(target, Engine | Connection):
             self.raw = borrow(target, cleanup).connection.driver_connection
         self.connection = passthrough(duckdb, _OwnCursor(self.raw), cleanup)
-        for setting, value in (("TimeZone", "UTC"), ("enable_progress_bar", False)):
-            ((before,),) = self.run(f"SELECT current_setting('{setting}')")
-            if before != value:
-                self.run(f"SET SESSION {setting} = {self.quote(value)}")
-                cleanup.callback(self.quietly, f"SET SESSION {setting} = {self.quote(before)}")
+        settings = "SET SESSION TimeZone = {}; SET SESSION enable_progress_bar = {}"
+        if not isinstance(target, URL):
+            (before,) = self.run("SELECT current_setting('TimeZone'), current_setting('enable_progress_bar')")
+            cleanup.callback(self.quietly, settings.format(*map(self.quote, before)))
+        self.run(settings.format("'UTC'", "false"))
         return self.connection
 
     def _open(self, url: URL) -> duckdb.DuckDBPyConnection:
@@ -169,7 +177,7 @@ class DuckDBDriver(Driver):
 
     @contextmanager
     def reading(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
-        self.fragile = self.in_transaction()
+        self.fragile = not self._untouched and self.in_transaction()
         self._begin()
         self.snapshot_held = True
         try:
@@ -179,9 +187,8 @@ class DuckDBDriver(Driver):
                 self.quietly("ROLLBACK")
 
     def _begin(self) -> None:
-        if not self.fragile:
-            self.run("BEGIN TRANSACTION READ ONLY")
-        self.run("SET current_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'")
+        begin = "" if self.fragile else "BEGIN TRANSACTION READ ONLY; "
+        self.run(f"{begin}SET current_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'")
 
     def recover(self) -> None:
         try:
@@ -195,21 +202,24 @@ class DuckDBDriver(Driver):
 
     def find(self, parts: Sequence[str]) -> Relation | None:
         *qualifiers, table = (part.lower() for part in parts)
-        found = self.run(_RELATIONS.format(f"lower(table_name) = {self.quote(table)}"))
-        for database, schema, name, estimate, current, on_path in found:
+        # Listing views is slow the first time, and only a temporary one could hide a table.
+        listings = (_TABLES, _TABLES + _VIEWS) if self._untouched else (_TABLES + _VIEWS,)
+        found = (self.run(_RELATIONS.format(own, f"lower(table_name) = {self.quote(table)}")) for own in listings)
+        for database, schema, name, estimate, collations, current, on_path in chain.from_iterable(found):
             here = database in (current, "temp")
             spellings = [[database, schema], [schema] * here, [database] * (schema == "main")]
             if qualifiers in [[part.lower() for part in s] for s in spellings if s] or (on_path and not qualifiers):
                 # The file's name is left out where it can be, so that queries also run on a copy.
                 source = trees.table(*[database] * (database != current or database == schema), schema, name)
                 label = name if schema == "main" and here else f"{schema}.{name}"
-                return Relation(label, name, source, self.describe(source), estimate is not None, estimate)
+                return Relation(label, name, source, self.describe(source, collations), estimate is not None, estimate)
         return None
 
     def table_names(self, schema: str | None = None) -> list[str]:
         wanted = self.quote(schema) if schema else "current_schema()"
         here = "database_name IN (current_database(), 'temp')"
-        return sorted(row[2] for row in self.run(_RELATIONS.format(f"lower(schema_name) = lower({wanted}) AND {here}")))
+        found = self.run(_RELATIONS.format(_TABLES + _VIEWS, f"lower(schema_name) = lower({wanted}) AND {here}"))
+        return sorted(row[2] for row in found)
 
     def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
         found = self.run(_KEYS.format(*map(self.quote, (table.catalog or None, table.db, table.name))))
@@ -219,11 +229,11 @@ class DuckDBDriver(Driver):
             for own, primary, parent, theirs in found
         ]
 
-    def describe(self, source: Expr) -> tuple[Column, ...]:
+    def describe(self, source: Expr, collations: bool = True) -> tuple[Column, ...]:
         nothing = trees.select([exp.Star()], source, limit=0)
         listed = [(row[0], row[1]) for row in self.run(exp.Describe(this=nothing))]
-        # The catalog does not show collations, so ask each text column whether it tells these texts apart.
-        texts = [name for name, declared in listed if declared == "VARCHAR"]
+        # DESCRIBE does not show collations, so ask each text column whether it tells these texts apart.
+        texts = [name for name, declared in listed if declared == "VARCHAR" and collations]
         alike = [trees.text(text) for text in ("É", "e", "e\N{COMBINING ACUTE ACCENT}")]
         probes = [
             exp.In(

@@ -40,6 +40,10 @@ class Shortcuts:
         """A number that is the same for equal keys and never NULL; None if it would group no faster than they do."""
         return None
 
+    def is_member(self, text: Expr, members: Sequence[Expr]) -> Expr | None:
+        """Whether a stored text is one of some distinct constants, false for NULL; None if IN is as fast."""
+        return None
+
     def is_listed(self, text: Expr, listed: Expr, source: Expr) -> Expr | None:
         """Whether a text is one of the few in a column of `source`, in a form fit for a parallel scan's aggregates."""
         return None
@@ -54,6 +58,11 @@ class DuckDBShortcuts(Shortcuts):
         while node["name"] in ("PROJECTION", "FILTER"):
             (node,) = node["children"]
         return None if node["children"] else int(node["extra_info"].get("Estimated Cardinality", 0))
+
+    def is_member(self, text: Expr, members: Sequence[Expr]) -> Expr | None:
+        # A cast is done once for each entry of a column's dictionary, and IN once for each row.
+        enum = exp.DataType(this=exp.DType.ENUM, expressions=list(members))
+        return trees.not_(trees.is_null(exp.TryCast(this=text, to=enum)))
 
 
 class PostgresShortcuts(Shortcuts):

@@ -154,6 +154,10 @@ class RunRecord:
                 return result
         raise KeyError(f"no check is named {name!r}{did_you_mean(name, (result.name for result in self.results))}")
 
+    def __bool__(self) -> bool:
+        """So that `assert run` cannot pass on a run that failed."""
+        return self.success
+
     def __iter__(self) -> Iterator[Result]:
         return iter(self.results)
 

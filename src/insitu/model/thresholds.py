@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 from fractions import Fraction
+from itertools import combinations
 from typing import Any, Self
 
 from insitu.model.errors import SuiteError, did_you_mean
@@ -34,6 +35,11 @@ class Thresholds:
 
     def __post_init__(self) -> None:
         limits = {level: _limit(level, given) for level in LEVELS if (given := getattr(self, level)) is not None}
+        for (lower, first), (higher, second) in combinations(limits.items(), 2):
+            if type(first) is type(second) and first > second:
+                raise SuiteError(
+                    f"the {lower} threshold is above the {higher} one; the order is warning, error, critical"
+                )
         object.__setattr__(self, "_limits", limits)
 
     @classmethod

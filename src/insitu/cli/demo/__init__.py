@@ -5,12 +5,13 @@ from importlib.resources import as_file, files
 import click
 
 from insitu.api import validate
+from insitu.cli.common import html_option
 from insitu.dialects import scratch
 from insitu.report.terminal import print_runs
 
 
 @click.command()
-@click.option("--html", type=click.Path(dir_okay=False), help="Also write the report to this file.")
+@html_option
 def demo(html: str | None) -> None:
     """Validate 100,000 made-up orders in an embedded database."""
     here = files(__name__)

@@ -12,7 +12,7 @@ from typing import Any
 
 from insitu.plan.rounds import Answer, Rounds, together, traced
 from insitu.plan.tuning.duplicates import duplicates_by_suspects
-from insitu.plan.tuning.few_values import once_per_value
+from insitu.plan.tuning.few_values import dictionary_set, once_per_value
 from insitu.plan.tuning.orphans import anti_join
 from insitu.plan.tuning.predicates import cheaper_tests
 from insitu.plan.tuning.probe import Head, Probe
@@ -26,6 +26,7 @@ REWRITES = {
     duplicates_by_suspects: 100_000,
     anti_join: 100_000,
     statistics_first: 10_000,
+    dictionary_set: 100_000,
     once_per_value: 1_000_000,
     cheaper_tests: 10_000,
 }
