@@ -237,3 +237,32 @@ def test_files_named_by_date_are_slices_of_one_series(tmp_path, file_store):
         "failed",
         "skipped",
     ]
+
+
+@pytest.mark.parametrize("last", [1, 7])
+def test_retrying_a_bad_batch_does_not_make_it_the_baseline(days, last):
+    check = row_count(change={"within": "20%", "last": last})
+    days.series([100] * 3, check)
+    retries = [days.run(4, 20, check, now=f"2025-03-04T06:0{minute}:00Z").results[0] for minute in range(6)]
+    assert statuses(retries) == ["failed"] * 6
+    assert days.run(5, 20, check).success == (last == 1)
+
+
+@pytest.mark.engines("duckdb")
+def test_dropping_rows_does_not_excuse_a_change(db, file_store):
+    suite = insitu.Suite("s", [col("x").not_null(on_fail="drop", change={"rise": 0.1, "last": 1})], table="t")
+    outcomes = []
+    for values, store in (
+        ([1, None], file_store),
+        ([2, None], file_store),
+        ([3, None, None], file_store),
+        ([4, None], None),
+    ):
+        db.column("integer", values)
+        outcomes.append(insitu.publish(suite, db.target, to="clean", history=store))
+    assert statuses(outcomes) == ["published", "published", "failed", "failed"]
+    assert db.sql("SELECT x FROM clean") == [(2,)]
+
+
+def test_a_series_that_has_not_started_says_how_to_join_another(days):
+    assert "give them one series" in days.run(1, 9, STEADY).results[0].diagnostics[0]

@@ -1,7 +1,7 @@
 """The earlier values that a check is held against."""
 
 from collections.abc import Callable, Hashable, Sequence
-from datetime import date
+from datetime import date, timedelta
 from fractions import Fraction
 from typing import TypeAlias
 
@@ -9,11 +9,12 @@ from sqlalchemy import Connection
 
 from insitu.history.reading import Numbers, StoredRun, numbers_of
 from insitu.history.series import Place
-from insitu.model.change import Change
+from insitu.model.change import UNMET, Change
 
 Values: TypeAlias = list[dict[str, Fraction]]  # for each earlier run, latest first, the metric by segment
 
 _PAGE = 32
+_RETRIES = timedelta(hours=12)
 
 
 class Baselines:
@@ -55,8 +56,11 @@ class Baselines:
                 page = runs[position : position + _PAGE]
                 numbers = numbers_of(self._connection, page, self._definitions)
                 self._numbers.update(zip((each.run for each in page), numbers, strict=True))
-            if occasion(run.place) != occasion(here) and key in self._numbers[run.run]:
-                found.setdefault(occasion(run.place), self._numbers[run.run][key])
+            own, counts_as = self._numbers[run.run], occasion(run.place)
+            if not here.slice and (key[0], UNMET) in own:  # or retries would make a bad batch its own baseline
+                counts_as = occasion(here) if here.as_of - run.place.as_of < _RETRIES else run.place.as_of.date()
+            if counts_as != occasion(here) and key in own:
+                found.setdefault(counts_as, own[key])
             if len(found) == change.last:
                 break
         return list(found.values())

@@ -8,7 +8,7 @@ from statistics import median
 from insitu.history.baselines import Values
 from insitu.history.readings import Tracked, exactly, main_metric, segment_id
 from insitu.model import CheckError, Result, Severity, Status, Unsupported, did_you_mean
-from insitu.model.change import Change, distance
+from insitu.model.change import UNMET, Change, distance
 from insitu.plan.grade import grade
 from insitu.rules import Verdict
 
@@ -26,6 +26,7 @@ def judged(check: Tracked, change: Change, look_up: Callable[[str, str, Change],
         _require_a_number(check, first, metric, change)
         values = look_up(check.definition, metric, change)
     except CheckError as error:
+        result = result if result.success else _unmet(result)
         return _unjudged(result, Status.UNSUPPORTED if isinstance(error, Unsupported) else Status.ERRORED, str(error))
     if not check.written.segment_by:
         return _against(check, result, metric, change, values)
@@ -91,7 +92,11 @@ def _failed(check: Tracked, result: Result, why: str) -> Result:
     severity, reached = grade(Verdict(False), result.thresholds, check.written.severity)
     if severity.rank >= result.severity.rank:
         result = replace(result, severity=severity, reached=reached)
-    return replace(result, status=Status.FAILED, diagnostics=(*result.diagnostics, why))
+    return replace(_unmet(result), status=Status.FAILED, diagnostics=(*result.diagnostics, why))
+
+
+def _unmet(result: Result) -> Result:
+    return replace(result, metrics={**result.metrics, UNMET: 1}, units={**result.units, UNMET: "count"})
 
 
 def _unjudged(result: Result, status: Status, why: str) -> Result:
@@ -105,7 +110,7 @@ def _too_short(found: int, change: Change) -> str:
     return (
         f"too little history: it needs {_earlier(change.runs_needed, change)} "
         f"with this definition, table and filter, and has {found or 'none'}"
-    )
+    ) + "; to compare runs on other tables or filters, give them one series" * (not found)
 
 
 def _earlier(number: int, change: Change) -> str:

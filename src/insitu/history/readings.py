@@ -16,6 +16,7 @@ from sqlglot import exp
 
 from insitu.history.series import digest, is_time
 from insitu.model import Check, Parameter, Result, plain
+from insitu.model.change import UNMET
 from insitu.plan import Bound
 from insitu.rules import CATALOGUE, GroupRule, RowRule
 
@@ -80,7 +81,7 @@ class Tracked:
 
 def main_metric(result: Result) -> str | None:
     """The number that says most about a check."""
-    names = list(result.metrics)
+    names = [name for name in result.metrics if name != UNMET]
     for name in ("unexpected_count", "failing_segment_count", result.kind, "value", "age_seconds"):
         if name in names:
             return name

@@ -13,6 +13,8 @@ MAX_RUNS = 365
 # A distance from the baseline: a number in the metric's own unit, or a percentage of the baseline.
 Amount: TypeAlias = int | float | Decimal | str
 
+UNMET = "unmet_change_count"  # a metric of each failed result whose `change` did not hold, or could not be judged
+
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
