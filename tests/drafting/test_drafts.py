@@ -214,3 +214,25 @@ def test_a_file_is_drafted_and_the_draft_names_it(cli, tmp_path):
 def test_a_mistake_is_named(options, error, words):
     with scratch("CREATE TABLE orders (x integer)") as database, pytest.raises(error, match=words):
         insitu.draft(database, **options)
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [("x", ["SMITH JOHN", "DOE JANE"]), ("x", ["田中", "佐藤"]), ("x", ["de Vries", "van Dam"])]
+    + [(name, ["jsmith", "mjones"]) for name in ("approver", "pw", "diagnosis")],
+)
+def test_names_are_not_written_however_they_are_spelled(name, values):
+    text = insitu.draft(pd.DataFrame({name: values * 50, "y": ["NOT_SENT", "in transit"] * 50})).text
+    assert values[0] not in text and "in transit" in text
+
+
+@pytest.mark.engines("duckdb")
+def test_the_largest_float_gets_no_range(db):
+    series(db, 50, "CASE WHEN n = 1 THEN 1e308 ELSE n % 7 END AS x")
+    assert "x.between" not in drafted(db)[1]
+
+
+def test_a_draft_never_replaces_data(cli, tmp_path):
+    (path := tmp_path / "data.csv").write_text("x\n1\n")
+    assert cli("draft", "--table", str(path), "-o", str(path), "--overwrite").exit_code == 2
+    assert path.read_text() == "x\n1\n"

@@ -36,6 +36,8 @@ class Draft:
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """A file that is already there has probably been edited, so it is kept unless you say otherwise."""
+        if Path(path).is_file() and Path(path).suffix.lower() not in (".yml", ".yaml"):
+            raise SuiteError(f"{path} is not a .yml or .yaml file, so a draft never replaces it")
         if Path(path).is_file() and not overwrite:
             raise SuiteError(f"{path} already exists, and a draft replaces a file only when asked to overwrite it")
         write_text(path, self.text)

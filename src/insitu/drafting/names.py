@@ -8,7 +8,9 @@ _PERSONAL = (
     "name names surname first last email mail phone mobile tel fax address addr street zip postcode postal ssn sin "
     "nino passport licence license iban card account password passwd pwd secret token hash salt pin ip dob birth user "
     "login owner author by who person people customer client patient employee staff manager agent rep assignee clerk "
-    "contact member driver doctor teacher student buyer seller sender recipient salesperson"
+    "contact member driver doctor teacher student buyer seller sender recipient salesperson payee payer "
+    "approver reviewer insured claimant beneficiary holder applicant guest tenant pw passphrase credential "
+    "diagnosis disease medication religion ethnicity"
 )
 _CATEGORY = (
     "status state type kind category class code flag level tier grade priority mode method channel currency country "
@@ -78,4 +80,12 @@ def may_be_written(name: str, values: Collection[str]) -> bool:
     if any(len(value) > 30 or re.search(r"@|://|\d{4}|\d[-./ ]\d+[-./ ]\d", value) for value in values):
         return False
     # Only the column's name can tell Shipped from Alice.
-    return is_category(name) or not any(value[:1].isupper() and value[1:2].islower() for value in values)
+    return is_category(name) or not any(map(_may_be_a_name, values))
+
+
+def _may_be_a_name(value: str) -> bool:
+    """Alice, SMITH JOHN, de Vries, or anything in a script that has no capitals."""
+    parts = re.findall(r"[^\W\d]+", value)
+    several = len(parts) > 1 and bool(re.search("[ ,]", value)) and not value.islower()
+    caseless = any(letter.isalpha() and letter.lower() == letter.upper() for letter in value)
+    return several or caseless or any(part[:1].isupper() and part[1:2].islower() for part in parts)

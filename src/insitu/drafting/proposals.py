@@ -142,6 +142,8 @@ def _range(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
     low, high = Decimal(str(column.low)), Decimal(str(column.high))
     if not (low.is_finite() and high.is_finite()):
         yield Proposal(None, "no range: it holds NaN or an infinity")
+    elif math.isinf(_headroom(max(high, -low))):
+        yield Proposal(None, "no range: it holds about the largest number there is")
     elif (natural := names.calendar_range(name)) and natural[0] <= low <= high <= natural[1]:
         if low == low.to_integral_value() and (name.lower() == names.words(name)[-1] or names.is_about_time(name)):
             yield Proposal({"between": list(natural)}, "a part of a date")
