@@ -131,3 +131,16 @@ def test_whatever_a_csv_writer_wrote_is_read_back(write, contents, cells, separa
     rows = [[n, *pair] for n, pair in enumerate(cells)]
     csv.writer(text := io.StringIO(), delimiter=separator).writerows([["id", "a", "b"], *rows])
     assert contents(write(text.getvalue()))[1] == [[None if cell == "" else cell for cell in row] for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("Sales, January\na,b,c\n1,2,3\n", "is a title, remove it"),
+        (f"a,b\n1,{'x' * 2_200_000}\n", "over 2,000,000 bytes"),
+    ],
+    ids=["wide title", "long row"],
+)
+def test_a_likely_cause_is_named(write, contents, content, cause):
+    with pytest.raises(insitu.DatabaseError, match=cause):
+        contents(write(content))

@@ -127,7 +127,7 @@ def test_a_check_that_cannot_count_stray_text_names_its_line(column, result, che
 
 def test_a_column_in_an_unknown_spelling_errors_rather_than_fails(column, result):
     assert "not a number on line 2" in result(x.at_least(0), column("$5", "$6")).diagnostics[0]
-    assert "not a date on line 2" in result(x.at_least(date(2024, 1, 1)), column("1/2/24")).diagnostics[0]
+    assert "not a date on line 2" in result(x.at_least(date(2024, 1, 1)), column("2024-W05")).diagnostics[0]
 
 
 def test_a_time_with_no_zone_among_zoned_ones_is_in_utc(column, failing):
@@ -165,3 +165,9 @@ def test_a_column_with_no_values_takes_any_check(column, failing, cells):
 
 def test_times_of_day_are_not_compared_as_text(column, failing):
     assert failing(x.at_most("11:00"), column("9:00:00", "12:30", "late")) == [1, 2]
+
+
+@pytest.mark.parametrize("days", ["31-Jan-24\n01-Feb-24", "1/31/24\n2/1/24", "31.01.24\n01.02.24"])
+def test_a_year_of_two_digits_is_not_guessed_or_compared_as_text(write, result, days):
+    found = result(col("d").between("2024-01-01", "2024-12-31"), write(f"d\n{days}\n"))
+    assert found.status == "errored" and "century" in found.diagnostics[0]

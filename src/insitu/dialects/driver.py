@@ -38,6 +38,7 @@ class Reading:
     readable: Expr | None = None  # false there, and NULL where there is no value
     usual: bool = False  # most values can be
     doubt: str | None = None  # why it would be a guess
+    lossless: bool = False  # it may be stored in place of the text, as 7 may not for 007
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,4 +1,7 @@
-"""Files and DataFrames, read by DuckDB: as the target itself, or as tables beside those of a DuckDB database."""
+"""Files and DataFrames, read by DuckDB: as the target itself, or as tables beside those of a DuckDB database.
+
+Every DuckDB run loads this module, so the others here are imported only where a file or a DataFrame needs them.
+"""
 
 import glob
 import os
@@ -7,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from sqlalchemy import URL, Connection, CursorResult, Engine
 from sqlglot import exp
@@ -15,13 +18,16 @@ from sqlglot import exp
 from insitu.dialects import trees
 from insitu.dialects.driver import Relation, first_line
 from insitu.dialects.duckdb import DuckDBDriver, in_memory
-from insitu.dialects.local import files
-from insitu.dialects.local.cells import STRAY, text_readings
-from insitu.dialects.local.csv_file import csv_relation
-from insitu.dialects.local.layout import Layout, find_layout
 from insitu.dialects.trees import Expr
+from insitu.dialects.writing.duckdb import DuckDBWriter
 from insitu.model import CheckError, DatabaseError, InsituError, SuiteError
 
+if TYPE_CHECKING:
+    from insitu.dialects.local.layout import Layout
+
+_SUFFIX = re.compile(
+    r".\.(?:(?P<csv>csv|tsv|psv|txt)|(?P<json>jsonl|ndjson|json))(?:\.gz)?\Z|.\.(?P<parquet>parquet|pq)\Z", re.I
+)
 _FRAME, _POSITION = "df", "__position"
 _FORMATS = "a .csv, .tsv, .txt, .parquet, .jsonl or .json file"
 
@@ -35,12 +41,13 @@ class LocalDriver(DuckDBDriver):
         self._has_table = False
         self._cleanup, self._asides = cleanup, list[LocalDriver]()
         self._in_database = isinstance(target, URL | Engine | Connection) or hasattr(target, "interrupt")
+        self._vanishes = isinstance(target, URL) and (target.database or ":memory:").startswith(":memory:")
         if self._in_database:
             return super().connect(target, cleanup)
         raw = cleanup.enter_context(in_memory())
         if isinstance(target, str | os.PathLike):
             self.default_table = os.fspath(target)
-            if not files.file_format(self.default_table):  # it is not quoted, as it may be a URL with a password
+            if not _file_format(self.default_table):  # it is not quoted, as it may be a URL with a password
                 raise SuiteError(f"the data must be {_FORMATS}, or a URL such as duckdb:///warehouse.duckdb")
         elif target is not None:
             from insitu.dialects.local.frames import to_arrow
@@ -64,7 +71,7 @@ class LocalDriver(DuckDBDriver):
             return super().relation(table)
         if self._frame is not None and table == _FRAME:
             return self._frame_relation()
-        if file_format := files.file_format(table):
+        if file_format := _file_format(table):
             with suppress(CheckError):  # raw.json may also be a table in a schema
                 if self._in_database:
                     return super().relation(table)
@@ -75,15 +82,18 @@ class LocalDriver(DuckDBDriver):
         return super().relation(table)
 
     def _file_relation(self, name: str, file_format: str) -> Relation:
+        from insitu.dialects.local import csv_file, files, layout
+
         path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111  (Path's own raises on an unknown user)
         if not os.path.isfile(path) and not (file_format == "parquet" and glob.glob(str(path), recursive=True)):  # noqa: PTH113, PTH207
-            raise CheckError(f"there is no file {path}")
+            is_pattern = file_format != "parquet" and re.search("[*?]", name)
+            raise CheckError(f"there is no file {path}" + ", and only Parquet is read by a pattern" * bool(is_pattern))
         self._versions.setdefault(path, _version(path))
         driver = self._aside() if self.fragile else self
         if file_format != "csv":
             return (files.json_relation if file_format == "json" else files.parquet_relation)(driver, name, path)
-        self._layouts.append(find_layout(path))
-        return csv_relation(driver, name, self._layouts[-1])
+        self._layouts.append(layout.find_layout(path))
+        return csv_file.csv_relation(driver, name, self._layouts[-1])
 
     def _aside(self) -> "LocalDriver":
         """A second connection, on which a fault in a file cannot abort the user's open transaction."""
@@ -91,11 +101,18 @@ class LocalDriver(DuckDBDriver):
         self._asides.append(aside)
         return aside
 
+    def writer(self) -> DuckDBWriter:
+        if self._vanishes and self.writable:
+            raise SuiteError("this database is in memory, and would vanish with its rows: name a DuckDB file")
+        return super().writer()
+
     def cancel(self) -> None:
         for driver in (self, *self._asides):
             driver.raw.interrupt()
 
     def _frame_relation(self) -> Relation:
+        from insitu.dialects.local.cells import text_readings
+
         source = trees.table(_FRAME)
         readings = cache(lambda name: tuple(text_readings(self.run, source, name)) if name in self._loose else ())
         return Relation("DataFrame", _FRAME, source, self.describe(source), readings=readings)
@@ -110,6 +127,8 @@ class LocalDriver(DuckDBDriver):
                 raise DatabaseError(f"{path} changed while it was being read", transient=True)
 
     def explain(self, error: BaseException) -> InsituError:
+        from insitu.dialects.local.cells import STRAY
+
         message = first_line(error).removeprefix("Invalid Input Error: ")
         if found := re.search(rf"""["'](.*?)({STRAY}[a-z ]+): ?(.*?)(?:["'](?: to |, expected)|$)""", message):
             return CheckError(self._stray(*found.groups()))
@@ -122,10 +141,12 @@ class LocalDriver(DuckDBDriver):
         return super().explain(error)
 
     def _stray(self, column: str, complaint: str, value: str) -> str:
+        from insitu.dialects.local.files import distinct_names
+
         lines = (
             f" on line {line} of {layout.path.name}"
             for layout in self._layouts
-            if column in (names := files.distinct_names(layout.header))
+            if column in (names := distinct_names(layout.header))
             and (line := layout.line_of(names.index(column), value))
         )
         return f"{column}{complaint}{next(lines, '')}" + (f": {value!r}" if self.reveal_values else "")
@@ -151,6 +172,11 @@ class LocalDriver(DuckDBDriver):
         with suppress(CheckError):  # a user's query may filter by a name that it selected
             return sorted(self.run(query)[0][0] or ())
         return []
+
+
+def _file_format(name: str) -> str | None:
+    found = _SUFFIX.search(name)
+    return found and found.lastgroup
 
 
 def _frame_in(query: Expr, *, whole_rows: bool = False) -> exp.Table | None:

@@ -138,9 +138,8 @@ def text_readings(run: Run, source: Expr, name: str, spellings: Sequence[Spellin
             yield Reading(column, strict, strict)
             continue
         doubts = (one.guess[0] for one in spellings if one.guess and one.rivals(best) and fits[one] == fits[best])
-        yield Reading(
-            column, trees.case(readable, read), strict, readable, 2 * fits[best] >= values, next(doubts, None)
-        )
+        usual, doubt = 2 * fits[best] >= values, next(doubts, None)
+        yield Reading(column, trees.case(readable, read), strict, readable, usual, doubt, lossless=not best.on_request)
 
 
 def _family(spelling: Spelling) -> Kind:

@@ -1,7 +1,6 @@
 """A file as a relation whose SQL runs in any DuckDB, from any folder."""
 
 import glob
-import re
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
@@ -19,18 +18,10 @@ from insitu.dialects.local.spellings import SPELLINGS, Spelling
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Kind
 
-_SUFFIX = re.compile(
-    r".\.(?:(?P<csv>csv|tsv|psv|txt)|(?P<json>jsonl|ndjson|json))(?:\.gz)?\Z|.\.(?P<parquet>parquet|pq)\Z", re.I
-)
 _JSON_NUMBERS = {"BIGINT", "UBIGINT", "HUGEINT", "DOUBLE"}
 
 # Makes the file's rows from the columns that have a type. With the flag, their text is kept beside them.
 Source: TypeAlias = Callable[[Mapping[str, Typed], bool], Expr]
-
-
-def file_format(name: str) -> str | None:
-    found = _SUFFIX.search(name)
-    return found and found.lastgroup
 
 
 def parquet_relation(driver: Driver, label: str, path: Path) -> Relation:

@@ -43,7 +43,8 @@ class Layout:
         width, count = len(self.header), 0
         for line, row in self.rows():
             if _filled(row) and (len(row) < width or _filled(row[width:])):
-                raise CheckError(f"{self.path}:{line}: the header has {width} columns, and this row has {len(row)}")
+                fault = f"{self.path}:{line}: the header has {width} columns, and this row has {len(row)}"
+                raise CheckError(fault + "; if the line above is a title, remove it" * (not count and len(row) > width))
             count += bool(_filled(row))
         return count
 
@@ -107,6 +108,10 @@ def _rows(path: Path, separator: str, *, strict: bool = False, spaced: bool = Fa
     except UnicodeError:
         raise CheckError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
     except csv.Error as error:
+        if strict and "field limit" in str(error):
+            raise CheckError(
+                f"{path}:{line}: a row is over {MAX_LINE_BYTES:,} bytes, or a quote is not closed"
+            ) from None
         if strict:
             raise CheckError(f"{path}:{line}: a quote is not closed, or is not doubled ({error})") from None
     except (OSError, EOFError) as error:

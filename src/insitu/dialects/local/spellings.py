@@ -83,6 +83,8 @@ _ISO, _TIME = r"\d{4}-\d\d-\d\d", r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d{1,6}0*)?)?"
 _ZONE = r"(?:Z| UTC|[-+]\d\d(?::?\d\d)?)"
 _WHICH_MARK = "a number such as 1.234 or 1,234 may have a decimal mark or a thousands mark: write 1234 or 1.2340"
 _WHICH_FIRST = "a date such as 01/02/2024 may have the day or the month first: write it as YYYY-MM-DD"
+_WHICH_CENTURY = "a date such as 31-Jan-24 or 1/2/24 does not say its century: write it as YYYY-MM-DD"
+_SHORT_YEAR = rf"(?:{_DAY}[ -][A-Za-z]{{3}}[ -]|{_DAY}/{_DAY}/|\d\d\.\d\d\.)\d\d"
 _DECIMAL = Spelling("a number", Kind.DECIMAL, r"-?(?:(?:0|[1-9]\d*)(?:\.\d+)?|\.\d+)")
 _DECIMAL_COMMA = replace(_grouped(",", "." + _SPACES), on_request=True)
 
@@ -111,6 +113,11 @@ SPELLINGS = (
     *_dates(rf"{_MONTH}[/-]{_DAY}[/-]\d{{4}}", ["%m %d %Y"], (_WHICH_FIRST, "month")),
     *_dates(rf"{_DAY}[ -][A-Za-z]{{3,9}}[ -]\d{{4}}", ["%d %b %Y", "%d %B %Y"]),
     *_dates(rf"[A-Za-z]{{3,9}} {_DAY},? \d{{4}}", ["%b %d %Y", "%B %d %Y"]),
+    *(  # each is the other's rival, so these are known for dates and never read
+        replace(spelling, on_request=True)
+        for century in ("19", "20")
+        for spelling in _dates(_SHORT_YEAR, ["%d %b %y", "%d %m %y", "%m %d %y"], (_WHICH_CENTURY, century))
+    ),
 )
 
 # Semicolons are how spreadsheets save where the decimal mark is a comma, so there 1.234 may be a thousand and more.
