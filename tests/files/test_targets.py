@@ -94,6 +94,11 @@ def test_a_published_file_is_judged_as_a_validated_one(write):
     zips = col("zip").distinct_values(required=["90210"])
     suite = insitu.Suite("s", [col("zip").matches(r"^\d{5}$"), col("n").at_least(0), zips], key="id")
     done = insitu.publish(suite, connection, table=path, to="clean", quarantine="rejects", on_fail="drop")
-    assert connection.execute("FROM clean").fetchall() == [(1, 90210, "5")]
+    assert connection.execute("FROM clean").fetchall() == [(1, 90210, 5)]
     assert connection.execute("SELECT id FROM rejects ORDER BY id").fetchall() == [(2,), (3,)]
     assert connection.execute(done.run["zip.matches"].unexpected_index_query).fetchall() == [(2, 501)]
+
+
+def test_only_parquet_is_read_by_a_pattern(write):
+    with pytest.raises(insitu.DatabaseError, match="only Parquet"):
+        insitu.validate(insitu.Suite("test", [insitu.row_count()]), write("a\n1\n").with_name("d*.csv"))

@@ -1,5 +1,8 @@
 """A file as the candidate."""
 
+from datetime import date
+from decimal import Decimal
+
 import pytest
 from publish.statements import after_each_statement
 
@@ -22,7 +25,7 @@ def test_a_file_is_judged_as_validate_judges_it(db, publish, values, reasons, or
     options = {"table": orders, "key": "id", "where": where, "quarantine": "rejects", "mode": "append"}
     done = publish(*checks, col("price").sum(min=6), on_fail="drop", **options)
     assert values("clean", "id") == [1, 5]
-    assert reasons() == [(2, ["range"]), (3, ["cents"]), (4, ["range"])]
+    assert reasons() == [("2", ["range"]), ("3", ["cents"]), ("4", ["range"])]
     assert [db.failing_ids(done.run[name]) for name in ("range", "cents")] == [[2, 4], [3]]
 
 
@@ -52,3 +55,41 @@ def test_a_file_needs_a_database_to_go_to(orders):
 def test_a_server_cannot_read_a_file(db, publish, orders):
     with pytest.raises(SuiteError, match="load it into a table first"):
         publish(table=orders)
+
+
+def test_text_and_the_quarantine_get_cells_as_they_were_written(db, publish, tmp_path):
+    rows = [("1", "1.10", "1e5", "31/01/2024"), ("2", "1.1", "2E3", "1/2/2024"), ("3", "2", "1e1", "3/2/2024")]
+    (path := tmp_path / "b.csv").write_text("\n".join(["id,ver,code,day", *map(",".join, rows)]))
+    db.table("clean", "id text, ver text, code text, day text")
+    for _ in range(2):
+        publish(col("id").at_most(1), table=path, quarantine="rejects", run_id="one")
+    publish(col("id").at_most(2, on_fail="drop"), table=path)
+    assert db.sql("SELECT * FROM clean ORDER BY id") == rows[:2]
+    assert db.sql("SELECT id, ver, code, day FROM rejects ORDER BY id") == rows[1:]
+
+
+@pytest.mark.parametrize("columns", [None, "v decimal(10, 2), day date, zip text"])
+def test_what_is_left_of_a_column_with_strays_has_its_type(db, publish, tmp_path, columns):
+    (path := tmp_path / "c.csv").write_text('v,day,zip\n"1,234.5",31/01/2024,007\nn/a,soon,x\n5,01/02/2024,8\n')
+    if columns:
+        db.table("clean", columns)
+    checks = col("v").at_least(0), col("day").at_least("2024-01-01"), col("zip").at_least(0)
+    publish(*checks, table=path, on_fail="drop")
+    expected = [(Decimal("1234.5"), date(2024, 1, 31), "007"), (5, date(2024, 2, 1), "8")]
+    assert db.sql("SELECT * FROM clean ORDER BY day") == expected
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"), [("n/a", "cannot hold 1"), ("1.25", "would change 1"), ("007", "would change")]
+)
+def test_a_cell_that_the_target_would_change_is_refused(db, publish, tmp_path, cell, message):
+    (path := tmp_path / "c.csv").write_text(f"id,v\n1,x\n2,5\n3,{cell}\n")
+    db.table("clean", "id integer, v integer")
+    with pytest.raises(SuiteError, match=message):
+        publish(col("id").at_least(2), table=path, on_fail="drop")
+
+
+@pytest.mark.parametrize("url", ["duckdb://", "duckdb:///:memory:"])
+def test_a_database_that_would_vanish_is_refused(db, publish, orders, url):
+    with pytest.raises(SuiteError, match="in memory"):
+        publish(table=orders, target=url)

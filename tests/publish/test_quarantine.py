@@ -85,7 +85,8 @@ def test_a_target_that_was_dropped_is_published_again(db, publish, values):
 
 def test_the_ledger_holds_no_rejected_values(db, publish):
     db.column("integer", [-424242])
-    publish(DROP, run_id="one", result_format="COMPLETE")
+    x = insitu.col("x")
+    publish(DROP, x.min(min=0, on_fail="warn"), x.not_null(segment_by="x"), run_id="one", result_format="COMPLETE")
     assert "424242" not in str(db.sql("SELECT * FROM _insitu_ledger"))
 
 
@@ -146,3 +147,28 @@ def test_a_replace_with_no_id_leaves_no_ledger_and_can_still_be_retried(db, publ
     assert tables() == {"t", "clean", "rejects"}
     publish(DROP, quarantine="rejects", run_id=first.run.id)
     assert (values("clean"), values("rejects")) == ([1], [-1])
+
+
+def test_a_retry_records_only_the_rows_that_are_new(db, publish, values):
+    for rows in ([500, None], [500, None, 600, 500], [600, 500]):
+        db.table("t", "x integer, y text", [(x, None) for x in rows])
+        publish(FAIL, insitu.col("x").not_null(), quarantine="rejects", run_id="one")
+    assert values("rejects") == [500, 500, 600, None]
+
+
+def test_a_run_id_tells_python_filters_apart(db, publish, values):
+    db.column("integer", [1, 2])
+    assert [publish(run_id="one", where=lambda t: t.id == 0).repeated for _ in range(2)] == [False, True]
+    with pytest.raises(SuiteError, match="already published"):
+        publish(run_id="one", where=lambda t: t.id == 1)
+
+
+@pytest.mark.engines("duckdb")
+def test_a_run_id_tells_ibis_tables_apart(db, publish):
+    import ibis
+
+    db.column("integer", [1, 2])
+    t = ibis.table({"id": "int32", "x": "int32"}, name="t")
+    assert [publish(run_id="one", table=t.filter(t.x == 1)).repeated for _ in range(2)] == [False, True]
+    with pytest.raises(SuiteError, match="already published"):
+        publish(run_id="one", table=t.filter(t.x == 2))

@@ -128,7 +128,7 @@ def test_a_constraint_violation_changes_nothing(db, publish, values, tables):
     ("columns", "message"),
     [
         ("id integer, xx integer", "no column for 'x'; did you mean 'xx'"),
-        ("id integer, x integer, y text", "lacks 'y'"),
+        ("id integer, x integer, y text", "lacks 'y'.* NULL AS y"),
     ],
 )
 def test_columns_must_match(db, publish, columns, message):
@@ -219,6 +219,9 @@ def test_rows_that_refer_to_the_target_are_never_lost(db, publish, values, actio
         ({"retention": "30d"}, "needs a quarantine"),
         ({"retention": 30, "quarantine": "q"}, "a duration"),
         ({"retention": "0d", "quarantine": "q"}, "a duration"),
+        ({"retention": "6M", "quarantine": "q"}, "minutes or months"),
+        ({"retention": "6m", "quarantine": "q"}, "minutes or months"),
+        ({"run_id": ""}, "run_id is empty"),
         ({"dryrun": True}, "no option 'dryrun'"),
     ],
 )
@@ -264,3 +267,46 @@ def test_a_slice_must_mean_the_same_in_the_targets_types(db, publish, values):
     with pytest.raises(SuiteError, match="means something else"):
         publish(where="x < '2'")
     assert values("clean") == [1]
+
+
+def test_an_empty_load_is_never_reported_as_passing(db, tmp_path):
+    db.column("integer", [])
+    db.table("clean", "id integer, x integer", [(0, 7)])
+    told = []
+    suite = insitu.Suite("s", [POSITIVE], table="t", actions=insitu.Actions(error=lambda: told.append(1)))
+    done = insitu.publish(suite, db.target, to="clean", history=f"sqlite:///{tmp_path}/history.db")
+    assert (bool(done), done.run.to_gx()["success"], told, done.exit_code()) == (False, False, [1], 1)
+    assert all("allow_empty" in text for text in (done.run.to_html(), done.run.to_junit(), done.run.to_markdown()))
+
+
+@pytest.mark.engines("postgres")
+def test_a_source_behind_a_function_is_never_the_target(db, publish, values):
+    db.column("integer", [1, -1])
+    db.sql("CREATE FUNCTION f() RETURNS SETOF t LANGUAGE plpgsql AS $$BEGIN RETURN QUERY SELECT * FROM t; END$$")
+    with pytest.raises(SuiteError, match="source is never changed"):
+        publish(POSITIVE, table="SELECT * FROM f()", to="t")
+    assert all(publish(POSITIVE, table="SELECT * FROM f()") for _ in range(2))
+    assert (values("t"), values("clean")) == ([-1, 1], [1])
+
+
+@pytest.mark.engines("postgres")
+def test_a_name_that_would_be_cut_short_is_refused(db, publish):
+    db.column("integer", [1])
+    with pytest.raises(SuiteError, match="63 bytes"):
+        publish(to="é" * 32)
+
+
+@pytest.mark.engines("duckdb")
+def test_a_slice_is_not_widened_by_the_targets_collation(db, publish):
+    db.table("t", "k text", [("EU",)])
+    db.sql("CREATE TABLE clean (k text COLLATE nocase); INSERT INTO clean VALUES ('eu')")
+    with pytest.raises(SuiteError, match="collation"):
+        publish(where="k = 'EU'")
+
+
+def test_a_subquery_of_where_may_refer_to_the_candidate_by_name(db, publish, values):
+    db.column("integer", [1, 2])
+    db.table("wanted", "id integer", [(1,)])
+    db.table("clean", "id bigint, x integer", [(0, 7), (1, 8)])
+    publish(where="EXISTS (SELECT 1 FROM wanted w WHERE w.id = t.id)")
+    assert values("clean") == [2, 7]

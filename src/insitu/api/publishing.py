@@ -1,5 +1,6 @@
 """Publishing what a suite lets through."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any, Literal, Unpack
@@ -28,6 +29,9 @@ class Publication(PublishRecord):
         """3 if a check could not be evaluated or an action raised; 1 if blocked, or if a check reached `fail_on`."""
         code = self.run.exit_code(fail_on or Severity.ERROR)
         return max(int(self.status is PublishStatus.FAILED), code if code == 3 or fail_on else 0)
+
+    def __bool__(self) -> bool:
+        return self.status is PublishStatus.PUBLISHED
 
     def __str__(self) -> str:
         would = "would be " if self.dry_run else ""
@@ -73,6 +77,8 @@ def publish(
     for name, flag in {"allow_empty": allow_empty, "dry_run": dry_run}.items():
         if not isinstance(flag, bool):  # the text "false" would be true
             raise SuiteError(f"{name} is True or False, not {flag!r}")
+    if options.get("run_id") == "":  # an unset variable, which would make retries unsafe
+        raise SuiteError("run_id is empty: give one, or leave it out")
     order = Order(
         to=to,
         quarantine=quarantine,
@@ -91,6 +97,8 @@ def _retention(given: str | timedelta | None, quarantine: str | None) -> timedel
         return None
     if quarantine is None:
         raise SuiteError("retention is how long quarantined rows stay, so it needs a quarantine")
+    if isinstance(given, str) and re.search(r"(?i)\d\s*m(?![a-z])", given):
+        raise SuiteError(f"retention is a duration such as 12h or 30d: the m in {given!r} may be minutes or months")
     try:
         if timedelta(0) < (kept := duration(given)) <= timedelta(days=365_000):
             return kept

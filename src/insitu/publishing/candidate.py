@@ -32,8 +32,7 @@ class Candidate:
     def freeze(cls, session: Session, writer: Writer, rows: Rows) -> "Candidate":
         """A stored table is held by the snapshot. Anything else is evaluated once, into a stage."""
         original = rows.relation
-        may_vary = rows.where and (rows.where.find(*_MAY_VARY) or any(needs_of([rows.where])))
-        row_id = None if may_vary else writer.row_id(original)
+        row_id = None if looks_elsewhere(rows.where) else writer.row_id(original)
         if row_id is not None:
             numbered = trees.select([*_columns(original), trees.alias(row_id, ROW)], original.source)
             return cls(session, original, replace(rows, relation=_standing_in(original, numbered)), staged=False)
@@ -48,7 +47,8 @@ class Candidate:
 
     @property
     def columns(self) -> list[Expr]:
-        return _columns(self.original)
+        """With a file's numbers and dates also as they were written."""
+        return [*_columns(self.original), *self.original.texts]
 
     def select(self, columns: Sequence[Expr] | None = None, where: Expr | None = None) -> exp.Select:
         return self.numbered.select(columns or self.columns, where=where)
@@ -69,8 +69,7 @@ class Candidate:
         return self._judge(request, self._part(where), lambda query: None)[0]
 
     def _part(self, where: Expr | None) -> Relation:
-        columns = [*self.columns, *self.original.texts]
-        return _standing_in(self.original, trees.select(columns, self.numbered.relation.source, where=where))
+        return _standing_in(self.original, trees.select(self.columns, self.numbered.relation.source, where=where))
 
     def _judge(
         self, request: Request, relation: Relation, reworded: Callable[[str], str | None]
@@ -83,6 +82,11 @@ class Candidate:
         self.session.main.relations[name] = relation
         record, checks = run_suite(self.session, replace(request, table=name))
         return replace(record, results=tuple(map(shown, record.results))), checks
+
+
+def looks_elsewhere(where: Expr | None) -> bool:
+    """Whether a filter may depend on more than the row itself."""
+    return where is not None and bool(where.find(*_MAY_VARY) or any(needs_of([where])))
 
 
 def _columns(relation: Relation) -> list[Expr]:

@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
+from insitu.checks import make_check
 from insitu.dialects.writing import Writer
 from insitu.execute import Request
 from insitu.model import Policy, Result, RunRecord, Severity, Status, SuiteError
-from insitu.plan import Bound
+from insitu.model.change import UNMET
+from insitu.plan import Answer, Bound, to_result
 from insitu.publishing.candidate import Candidate
 from insitu.publishing.marks import Marks
 from insitu.rules import GroupRule, Verdict
@@ -28,6 +30,15 @@ class Decision:
     dropped: int
     rejected: int
     blocked: str | None  # why the target must stay as it is
+
+    def emptying(self, what: str) -> "Decision":
+        """Blocked, with a failed check of its own so that no action or report says that all is well."""
+        why = f"no rows would be left in {what}, which needs allow_empty"
+        check = replace(make_check("row_count", min=1), name="rows_to_publish", description="some rows are published")
+        bound = Bound(replace(check, on_fail=Policy.FAIL))
+        answer = Answer(Verdict(False, observed=0, diagnostics=(why,)))
+        results = (*self.run.results, to_result(bound, len(self.checks) + 1, answer, None, str))
+        return replace(self, run=replace(self.run, results=results), checks=[*self.checks, bound], blocked=why)
 
 
 def policy(bound: Bound, default: Policy) -> Policy:
@@ -70,8 +81,8 @@ def decide(candidate: Candidate, writer: Writer, request: Request, default: Poli
 
 
 def _blocks(result: Result) -> bool:
-    """A drop check with no answer blocks too: nobody knows which rows to drop."""
-    if result.unevaluated:
+    """A drop check with no answer blocks too: nobody knows which rows to drop. No dropping mends a `change`."""
+    if result.unevaluated or any(UNMET in part.metrics for part in (result, *result.segments)):
         return result.on_fail is not Policy.WARN
     return result.status is Status.FAILED and result.on_fail is Policy.FAIL
 

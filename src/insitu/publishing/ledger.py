@@ -78,8 +78,9 @@ class Ledger:
             self.writer.delete(self.place.table, where)
 
     def write(self, done: PublishRecord, run: RunRecord, time: datetime) -> None:
+        run = replace(run, results=tuple(map(_without_values, run.results)))
         if run.result_format.row_limit:
-            run = replace(run, results=tuple(map(_without_rows, run.results)), result_format=ResultFormat())
+            run = replace(run, result_format=ResultFormat())
         saved = self.runs.write(replace(run, statements=()))
         facts = (LAYOUT, run.id, done.target, time, self.request, done.quarantine)
         values = (*facts, *(getattr(done, name) for name in _COUNTS), saved)
@@ -91,6 +92,12 @@ class Ledger:
         return equal(self.session, {self.writer.folded(name): value for name, value in values.items()})
 
 
-def _without_rows(result: Result) -> Result:
+def _without_values(result: Result) -> Result:
     """Those who may read the target may not be allowed to see what was rejected."""
-    return replace(result, sample=None, details={}, segments=tuple(map(_without_rows, result.segments)))
+    if not result.statement_ids:  # it read no data
+        return result
+    metrics = {name: value for name, value in result.metrics.items() if result.units.get(name) != "value"}
+    observed = result.observed_value if result.observed_value in metrics.values() else None
+    return replace(
+        result, metrics=metrics, observed_value=observed, sample=None, details={}, segments=(), diagnostics=()
+    )

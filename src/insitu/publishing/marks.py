@@ -60,7 +60,7 @@ class Marks:
             trees.case(trees.column(flag), text(f", {json.dumps(name, ensure_ascii=False)}"), text(""))
             for name, flag in self.flags.items()
         ]
-        return _joined([text("["), trees.call("SUBSTR", _joined(items), trees.number(3)), text("]")])
+        return joined([text("["), trees.call("SUBSTR", joined(items), trees.number(3)), text("]")])
 
     @property
     def _same_row(self) -> Expr:
@@ -70,9 +70,9 @@ class Marks:
         return trees.or_(*(trees.column(self.flags[name]) for name in checks if name in self.flags))
 
 
-def _joined(texts: Sequence[Expr]) -> Expr:
+def joined(texts: Sequence[Expr]) -> Expr:
     """As a balanced tree, since engines limit how deep an expression goes."""
     if len(texts) == 1:
         return texts[0]
     half = len(texts) // 2
-    return exp.Paren(this=exp.DPipe(this=_joined(texts[:half]), expression=_joined(texts[half:])))
+    return exp.Paren(this=exp.DPipe(this=joined(texts[:half]), expression=joined(texts[half:])))

@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import cached_property
 from os.path import isfile
 from time import perf_counter
 
@@ -19,7 +20,7 @@ from insitu.publishing.candidate import Candidate
 from insitu.publishing.decision import Decision, decide, policy
 from insitu.publishing.ledger import Ledger, RunFormat
 from insitu.publishing.order import Order
-from insitu.publishing.outputs import locate, refuse_overlap
+from insitu.publishing.outputs import locate, refuse_overlap, refusing_hidden_reads
 from insitu.publishing.quarantine import Quarantine
 from insitu.publishing.steps import StepFailed
 from insitu.publishing.target import Target, slice_of
@@ -27,6 +28,7 @@ from insitu.rules import Scope
 from insitu.rules.definition import show_test
 
 _ATTEMPTS = 10
+_ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)  # a retry has another now()
 
 
 class _Overtaken(DatabaseError):
@@ -71,15 +73,19 @@ class Publisher:
                 scope = self._bind()
                 refuse_overlap(writer, outputs, scope.relation)
                 target = Target.fitted(session, writer, outputs.target, scope, order.append)
-            place, columns = outputs.quarantine, scope.relation.columns
-            quarantine = Quarantine.fitted(session, writer, place, columns) if place else None
+            place = outputs.quarantine
+            quarantine = Quarantine.fitted(session, writer, place, scope.relation) if place else None
 
-            decision = decide(Candidate.freeze(session, writer, scope.rows), writer, self.request, order.on_fail)
+            with refusing_hidden_reads(writer, outputs, scope.rows):
+                candidate = Candidate.freeze(session, writer, scope.rows)
+            decision = decide(candidate, writer, self.request, order.on_fail)
             self.judged = decision.run, decision.checks
             if not decision.blocked and target.would_empty(decision.rows - decision.dropped) and not order.allow_empty:
                 what = f"{'that slice of ' * (target.where is not None)}{target.place.label}"
-                decision = replace(decision, blocked=f"no rows would be left in {what}, which needs allow_empty")
+                decision = decision.emptying(what)
+                self.judged = decision.run, decision.checks
             if not decision.blocked:
+                target = target.reading_cells(scope.relation, decision)
                 target.refuse_loss(decision.survivors)
             if order.dry_run or (decision.blocked and not quarantine):
                 return _record(decision, target, quarantine, dry_run=order.dry_run), decision.run
@@ -159,15 +165,25 @@ class Publisher:
         return any(new is not old for new, old in zip(checks, before, strict=True))
 
     def _ledger(self, outputs: Outputs) -> Ledger | None:
-        request = self.request
+        return Ledger(self.session, self.writer, outputs.ledger, self.runs, self._asked) if outputs.ledger else None
+
+    @cached_property
+    def _asked(self) -> str:
+        """Within `session.reading()`. Python has no text of its own, so what it compiles to stands for it."""
+        request, table = self.request, self._table
+        where = list(map(show_test, request.where))
+        if not all(isinstance(part, str) for part in (table, *request.where)):
+            timeless = replace(request, now=_ANY_TIME, suite=replace(request.suite, checks=()))
+            scope, _ = bind_suite(self.session, timeless)
+            table = table if isinstance(table, str) else scope.dialect.sql(scope.relation.source)
+            where = [scope.dialect.sql(scope.rows.where)] if scope.rows.where else []
         asked = {
-            "table": self._table if isinstance(self._table, str) else None,
-            "where": list(map(show_test, request.where)),
+            "table": table,
+            "where": where,
             "parameters": plain(request.parameters),
             "mode": "append" if self.order.append else "replace",
         }
-        text = json.dumps(asked, sort_keys=True)
-        return Ledger(self.session, self.writer, outputs.ledger, self.runs, text) if outputs.ledger else None
+        return json.dumps(asked, sort_keys=True)
 
     def _source(self, run: RunRecord) -> str:
         return self._table if isinstance(self._table, str) and run.table == "query" else run.table

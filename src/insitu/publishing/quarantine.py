@@ -1,18 +1,20 @@
 """The quarantine: rejected rows, whole, with why. Its layout is a stored format, described in docs/publishing.md."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import count as numbers
 
 from sqlglot import exp
 
-from insitu.dialects import trees
+from insitu.dialects import Relation, trees
 from insitu.dialects.trees import Expr
 from insitu.dialects.writing import Place, Writer
 from insitu.execute import Session
 from insitu.model import Column, Kind, SuiteError, find_name
+from insitu.publishing.cells import as_written
 from insitu.publishing.decision import Decision
+from insitu.publishing.marks import joined
 from insitu.publishing.steps import count, definition, equal, step
 
 LAYOUT = 1
@@ -25,6 +27,7 @@ _OWN = {
     "_insitu_time": Kind.TIMESTAMPTZ,
     "_insitu_layout": Kind.INTEGER,
 }
+_TEXT, _COPY = "__text", "__copy"
 _STEM = 56  # bytes of a column's name that leave room for a suffix on every engine
 
 
@@ -34,10 +37,14 @@ class Quarantine:
     writer: Writer
     place: Place
     homes: dict[Column, str]  # where each column of the candidate goes
+    values: Sequence[Expr]  # what goes there: of a file, the cell as it was written
     own: dict[str, str]  # each of _OWN, as this table spells it
 
     @classmethod
-    def fitted(cls, session: Session, writer: Writer, place: Place, candidate: Sequence[Column]) -> "Quarantine":
+    def fitted(cls, session: Session, writer: Writer, place: Place, source: Relation) -> "Quarantine":
+        forms = [(column, as_written(source, column)) for column in source.columns]
+        candidate = [text.column if text else column for column, text in forms]
+        values = [text.value if text else trees.column(column.name) for column, text in forms]
         for column in candidate:
             if column.name.lower() in _OWN:
                 raise SuiteError(f"the quarantine has its own {column.name}: leave that column out of the candidate")
@@ -45,7 +52,7 @@ class Quarantine:
         own = {name: find_name(name, present) or writer.folded(name) for name in _OWN}
         if place.relation and (missing := [name for name in own.values() if name not in present]):
             raise SuiteError(f"{place.label} is not a quarantine, since it has no {missing[0]}: name a new table")
-        return cls(session, writer, place, _homes(writer.nullable(candidate), place.columns or ()), own)
+        return cls(session, writer, place, _homes(writer.nullable(candidate), place.columns or ()), values, own)
 
     def created(self) -> "Quarantine":
         """With a column for each of the candidate's. Earlier rows are never converted."""
@@ -65,29 +72,37 @@ class Quarantine:
             return
         run_id, outcome = self.session.request.run_id, "blocked" if decision.blocked else "dropped"
         this = {"_insitu_run_id": run_id, "_insitu_target": target, "_insitu_outcome": outcome}
-        if self._holds(decision, this):  # the ledger does not know every run
-            return
         facts = map(self.session.main.dialect.literal, (run_id, source, target, outcome, time, LAYOUT))
-        values = [*(trees.column(column.name) for column in self.homes), decision.marks.reasons, *facts]
-        rows = decision.marks.failing(decision.rejecting, values)
+        earlier = equal(self.session, {self.own[name]: value for name, value in this.items()})
+        found = [*self.values, decision.marks.reasons]
+        if count(self.session, self.place.table, [earlier], "look for an earlier attempt")[0]:
+            rows = self._not_recorded(decision, found, earlier).select(*facts, copy=False)
+        else:
+            rows = decision.marks.failing(decision.rejecting, [*found, *facts])
         with step(self.session, rows, f"write {self.place.label}"):
             self.writer.insert(self.place.table, [*self.homes.values(), *self.own.values()], rows)
 
-    def _holds(self, decision: Decision, attempt: dict[str, str]) -> bool:
-        """Whether an earlier attempt recorded all of these rows. They are compared as text, which any type can be."""
-        earlier = equal(self.session, {self.own[name]: value for name, value in attempt.items()})
-        if count(self.session, self.place.table, [earlier], "look for an earlier attempt")[0] < decision.rejected:
-            return False
+    def _not_recorded(self, decision: Decision, found: Sequence[Expr], earlier: Expr) -> exp.Select:
+        """The rejected rows that an earlier attempt did not record. Equal rows are told apart by numbering them."""
+        names = [f"__value{n}" for n in range(len(found))]
+        now = decision.marks.failing(decision.rejecting, [*map(trees.alias, found, names), *self._identity(found)])
+        recorded = [trees.column(name) for name in (*self.homes.values(), self.own["_insitu_failed_checks"])]
+        then = trees.select(self._identity(recorded), self.place.table, where=earlier)
+        same = (trees.compare(trees.column(name, "old"), "=", trees.column(name, "new")) for name in (_TEXT, _COPY))
+        held = trees.select([trees.number(1)], trees.subquery(then, "old"), where=trees.and_(*same))
+        missing = exp.Not(this=exp.Exists(this=held))
+        return trees.select(map(trees.column, names), trees.subquery(now, "new"), where=missing)
 
-        def texts(names: Iterable[str], reasons: Expr) -> list[Expr]:
-            values = [*(self.session.main.dialect.cast(trees.column(name), Kind.TEXT) for name in names), reasons]
-            return [trees.alias(value, f"__text{n}") for n, value in enumerate(values)]
-
-        marks, recorded = decision.marks, trees.column(self.own["_insitu_failed_checks"])
-        now = marks.failing(decision.rejecting, texts((column.name for column in self.homes), marks.reasons))
-        then = trees.select(texts(self.homes.values(), recorded), self.place.table, where=earlier)
-        new = trees.subquery(exp.Except(this=now, expression=then, distinct=True), "new")
-        return count(self.session, new, [None], "compare with the earlier attempt") == [0]
+    def _identity(self, values: Sequence[Expr]) -> list[Expr]:
+        """A row as one text, since any type can be that, and which copy of that text it is."""
+        dialect, parts = self.session.main.dialect, []
+        for value in values:
+            text = dialect.cast(value, Kind.TEXT)
+            sized = joined([dialect.cast(trees.call("LENGTH", text), Kind.TEXT), dialect.literal(":"), text])
+            parts.append(trees.call("COALESCE", sized, dialect.literal("-")))
+        whole = joined(parts)
+        copy = trees.over(trees.call("ROW_NUMBER"), [whole], order=[whole])
+        return [trees.alias(whole, _TEXT), trees.alias(copy, _COPY)]
 
     def expire(self, target: str, before: datetime) -> None:
         """Only this target's rows: others that share the table have their own retention."""

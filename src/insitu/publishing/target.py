@@ -1,15 +1,18 @@
 """The target: whether the candidate fits it, and which of its rows a replace may touch."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
 
 from insitu.dialects import Relation, trees
+from insitu.dialects.driver import Reading
 from insitu.dialects.trees import Expr
 from insitu.dialects.writing import Place, Writer
 from insitu.execute import Session
 from insitu.model import CheckError, Column, Kind, SuiteError, did_you_mean, find_name
+from insitu.publishing import cells
+from insitu.publishing.decision import Decision
 from insitu.publishing.steps import StepFailed, count, step
 from insitu.rules import Scope
 from insitu.rules.rows import needs_of
@@ -23,6 +26,8 @@ class Target:
     pairs: Sequence[tuple[Column, Column]]  # each column of the candidate, and the target's for it
     append: bool
     where: Expr | None  # the slice, in the target's terms
+    alias: str | None  # the candidate's name, if a subquery of `where` uses it
+    readings: Mapping[Column, Reading] = field(default_factory=dict)  # of a file's columns, where another form fits
 
     @classmethod
     def fitted(cls, session: Session, writer: Writer, place: Place, scope: Scope, append: bool) -> "Target":
@@ -32,22 +37,46 @@ class Target:
         where = slice_of(scope, place.relation) if place.relation and not append else None
         if next(needs_of([where]), None) is not None:
             raise SuiteError("where names the slice to replace, so write its test of another table as a subquery")
-        return cls(session, writer, place, pairs, append, where)
+        used = list(where.find_all(exp.Column)) if where else []
+        named, name = {column.name for column in used}, scope.relation.name
+        for mine, theirs in pairs:
+            if theirs.name in named and theirs.collated and not mine.collated:
+                raise SuiteError(f"where may match more in {place.label}, whose {theirs.name} has another collation")
+        alias = name if any(column.table.lower() == name.lower() for column in used) else None
+        return cls(session, writer, place, pairs, append, where, alias)
+
+    def reading_cells(self, source: Relation, decision: Decision) -> "Target":
+        """Text gets a file's cells as written. Once its strays are dropped, a column has the type of the rest."""
+        readings, pairs, rows = {}, [], trees.subquery(decision.survivors, "new")
+        for own, theirs in self.pairs:
+            if self.place.relation:
+                reading = cells.to_fit(source, own, theirs.kind)
+            else:
+                reading = cells.as_checked(source, own, decision.checks) if decision.dropped else None
+            strays = reading and reading.readable and trees.not_(reading.readable)
+            if strays and (left := count(self.session, rows, [strays], f"read {own.name}")[0]):
+                if self.place.relation:
+                    what = _conversion(own, theirs, self.place)
+                    raise SuiteError(f"{what}, which cannot hold {left:,} of its values: drop those rows with a check")
+            elif reading:
+                readings[own] = reading
+            pairs.append((own, readings[own].column if own in readings and not self.place.relation else theirs))
+        return replace(self, pairs=pairs, readings=readings)
 
     def would_empty(self, incoming: int) -> bool:
         """A slice is counted even when rows are coming, so that the user's SQL first meets these rows read-only."""
         if self.append or not self.place.relation or (incoming and self.where is None):
             return False
-        (present,) = count(self.session, self.place.table, [self.where], f"count the rows of {self.place.label}")
+        (present,) = count(self.session, self._sliced, [self.where], f"count the rows of {self.place.label}")
         return present > 0 and not incoming
 
     def refuse_loss(self, rows: exp.Select) -> None:
         """Where types differ, every value must come back unchanged from the target's type."""
         dialect = self.session.main.dialect
-        for own, theirs in self.pairs:
+        for own, value, theirs in self._values():
             if own.type == theirs.type:
                 continue
-            value, what = trees.column(own.name), _conversion(own, theirs, self.place)
+            what = _conversion(own, theirs, self.place)
             back = trees.cast(trees.cast(value, theirs.type), own.type)
             differs = exp.NullSafeNEQ(this=dialect.comparable(back, own), expression=dialect.comparable(value, own))
             try:
@@ -55,9 +84,9 @@ class Target:
             except StepFailed as error:
                 raise SuiteError(f"{what}, and the database {error}") from None
             if changed:
-                raise SuiteError(f"{what}, which would change {changed:,} of its values")
+                raise SuiteError(f"{what}, which would change {changed:,} of its values: alter that column's type")
         if self.where is not None and any(own.type != theirs.type for own, theirs in self.pairs):
-            converted = trees.subquery(self._converted(rows), "converted")
+            converted = trees.subquery(self._converted(rows), self.alias or "converted")
             every, inside = count(self.session, converted, [None, self.where], "place the new rows in the slice")
             if inside != every:
                 raise SuiteError(f"where means something else in {self.place.label}, whose columns have other types")
@@ -65,7 +94,7 @@ class Target:
     def created(self, rows: exp.Select) -> "Target":
         if self.place.relation:
             return self
-        empty = trees.select([exp.Star()], trees.subquery(rows, "new"), where=exp.false())
+        empty = trees.select([exp.Star()], trees.subquery(self._converted(rows), "new"), where=exp.false())
         with step(self.session, empty, f"create {self.place.label}"):
             return replace(self, place=self.writer.create(self.place, empty))
 
@@ -75,16 +104,24 @@ class Target:
             if self.append:
                 self.writer.insert(self.place.table, names, query)
             else:
-                self.writer.replace(self.place.table, self.where, names, query)
+                self.writer.replace(self._sliced, self.where, names, query)
+
+    @property
+    def _sliced(self) -> exp.Table:
+        alias = self.alias and exp.TableAlias(this=trees.name(self.alias))
+        return exp.Table(**{**self.place.table.args, "alias": alias}) if alias else self.place.table
 
     def _converted(self, rows: exp.Select) -> exp.Select:
-        values = []
-        for own, theirs in self.pairs:
-            value = trees.column(own.name)
-            values.append(
-                trees.alias(value if own.type == theirs.type else trees.cast(value, theirs.type), theirs.name)
-            )
+        values = [
+            trees.alias(value if own.type == theirs.type else trees.cast(value, theirs.type), theirs.name)
+            for own, value, theirs in self._values()
+        ]
         return trees.select(values, trees.subquery(rows, "new"))
+
+    def _values(self) -> Iterator[tuple[Column, Expr, Column]]:
+        for own, theirs in self.pairs:
+            reading = self.readings.get(own)
+            yield (reading.column, reading.value, theirs) if reading else (own, trees.column(own.name), theirs)
 
 
 def _pairs(candidate: Sequence[Column], place: Place, writer: Writer) -> list[tuple[Column, Column]]:
@@ -97,7 +134,10 @@ def _pairs(candidate: Sequence[Column], place: Place, writer: Writer) -> list[tu
         if own.kind.is_moment and theirs.kind.is_moment and [own.kind, theirs.kind].count(Kind.TIMESTAMPTZ) == 1:
             raise SuiteError(f"{_conversion(own, theirs, place)}: convert it in a query that names the time zone")
     if unmatched and (missing := sorted(unmatched.keys() - writer.filled_columns(place.table))):
-        raise SuiteError(f"the candidate lacks {', '.join(map(repr, missing))}, for which {place.label} has no default")
+        raise SuiteError(
+            f"the candidate lacks {', '.join(map(repr, missing))}, for which {place.label} has no default: "
+            f"give it one, or publish a query that adds NULL AS {missing[0]}"
+        )
     return pairs
 
 

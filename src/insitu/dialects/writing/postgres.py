@@ -11,11 +11,17 @@ from sqlglot import exp
 from insitu.dialects import trees
 from insitu.dialects.driver import Relation
 from insitu.dialects.trees import Expr
-from insitu.dialects.writing.writer import Outputs, Writer, in_a_transaction
+from insitu.dialects.writing.writer import Outputs, Place, Writer, in_a_transaction, unaliased
 from insitu.model import Column, SuiteError, find_name
 
 if TYPE_CHECKING:
     from insitu.dialects.postgres import PostgresDriver
+
+_NAME_BYTES = 63
+
+_READ_LOCKS = """
+SELECT nspname, relname FROM pg_catalog.pg_locks JOIN pg_catalog.pg_class c ON c.oid = relation
+JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace WHERE pid = pg_backend_pid() AND mode = 'AccessShareLock' """
 
 _FILLED = """
 SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = {} AND (atthasdef OR attidentity <> '')"""
@@ -97,6 +103,15 @@ class PostgresWriter(Writer):
         scans = [node for node in self._plan(self.sql(trees.select([exp.Star()], source))) if "Relation Name" in node]
         return super().tables_read(source) | {self.sql(trees.table(s["Schema"], s["Relation Name"])) for s in scans}
 
+    def tables_touched(self) -> set[str]:
+        return {self.sql(trees.table(*parts)) for parts in self.driver.run(_READ_LOCKS)}
+
+    def place(self, parts: Sequence[str]) -> Place:
+        for name in parts:
+            if len(name.encode()) > _NAME_BYTES:  # it would be cut short, perhaps to another table's name
+                raise SuiteError(f"{name} is longer than the {_NAME_BYTES} bytes that Postgres allows a name")
+        return super().place(parts)
+
     def nullable(self, columns: Sequence[Column]) -> Sequence[Column]:
         """A domain may forbid NULL, so its base type stands in for it."""
         bases = dict(map(tuple, self.driver.run(_DOMAINS)))
@@ -110,7 +125,7 @@ class PostgresWriter(Writer):
         self.driver.run(self._insert(table, columns, rows))
 
     def replace(self, table: exp.Table, where: Expr | None, columns: Sequence[str], rows: Expr) -> None:
-        referrers = self.driver.run(_REFERRERS.format(self._oid(table)))
+        referrers = self.driver.run(_REFERRERS.format(self._oid(unaliased(table))))
         if not referrers or not self.driver.run(trees.select([trees.number(1)], table, where=where, limit=1)):
             return super().replace(table, where, columns, rows)
         for key, child, cascades in referrers:
@@ -124,7 +139,9 @@ class PostgresWriter(Writer):
         after = trees.select(
             [exp.Star()], trees.subquery(rows, "new"), where=trees.compare(deleted, ">=", trees.number(0))
         )
-        self.driver.run(f"WITH insitu_deleted AS ({delete} RETURNING 1) {self._insert(table, columns, after)}")
+        self.driver.run(
+            f"WITH insitu_deleted AS ({delete} RETURNING 1) {self._insert(unaliased(table), columns, after)}"
+        )
         return None
 
     def _insert(self, table: exp.Table, columns: Sequence[str], rows: Expr) -> str:

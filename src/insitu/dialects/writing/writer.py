@@ -110,6 +110,10 @@ class Writer:
         named = ([part.name for part in table.parts] for table in source.find_all(exp.Table) if table.db)
         return {self.sql(found.source) for parts in named if (found := self.driver.find(parts))}
 
+    def tables_touched(self) -> set[str]:
+        """Those that this transaction has read so far, if the engine can tell."""
+        return set()
+
     def nullable(self, columns: Sequence[Column]) -> Sequence[Column]:
         """With types that hold the same values and NULL too, for a quarantine whose columns come and go."""
         return columns
@@ -137,9 +141,12 @@ class Writer:
         self.driver.run(exp.Delete(this=table, where=where and exp.Where(this=where)))
 
     def replace(self, table: exp.Table, where: Expr | None, columns: Sequence[str], rows: Expr) -> None:
-        """Replaces rows and never the table, so that its grants, views, indexes and constraints survive."""
+        """Replaces rows and never the table, so that its grants, views, indexes and constraints survive.
+
+        The table may have an alias, for `where` to use.
+        """
         self.delete(table, where)
-        self.insert(table, columns, rows)
+        self.insert(unaliased(table), columns, rows)
 
     def folded(self, name: str) -> str:
         """What the engine makes of a name that is not quoted."""
@@ -166,6 +173,10 @@ class Writer:
         if schema is None and len(parts) == 1:
             raise SuiteError(f"there is no current schema to create {parts[0]} in: write schema.table")
         return Place(trees.table(*(schema or parts[:-1]), parts[-1]), None, has_schema=schema is not None)
+
+
+def unaliased(table: exp.Table) -> exp.Table:
+    return trees.table(*(part.name for part in table.parts)) if table.alias else table
 
 
 def in_a_transaction() -> SuiteError:
