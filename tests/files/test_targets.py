@@ -95,7 +95,7 @@ def test_a_published_file_is_judged_as_a_validated_one(write):
     suite = insitu.Suite("s", [col("zip").matches(r"^\d{5}$"), col("n").at_least(0), zips], key="id")
     done = insitu.publish(suite, connection, table=path, to="clean", quarantine="rejects", on_fail="drop")
     assert connection.execute("FROM clean").fetchall() == [(1, 90210, 5)]
-    assert connection.execute("SELECT id FROM rejects ORDER BY id").fetchall() == [(2,), (3,)]
+    assert connection.execute("SELECT id FROM rejects ORDER BY id").fetchall() == [("2",), ("3",)]
     assert connection.execute(done.run["zip.matches"].unexpected_index_query).fetchall() == [(2, 501)]
 
 
