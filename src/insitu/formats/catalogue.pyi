@@ -146,7 +146,7 @@ def sum(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., stri
 def mean(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
     """The average is within bounds. It is exact for integers and decimals."""
 def metric(aggregate: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
-    """An aggregate of your own, in SQL or as an Ibis function of the table, is within bounds."""
+    """An aggregate of your own, in SQL or as an Ibis function of the table, is within bounds, or is true."""
 def freshness(column: Any, max_age: Any, timezone: Any = ..., **options: Any) -> Check:
     """The latest value is no older than `max_age`, such as `90m` or `1d 6h`. `timezone` is a zoneless column's."""
 def distinct_count(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
