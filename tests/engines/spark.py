@@ -12,7 +12,7 @@ import sqlglot
 from sqlglot import exp
 
 from engines import Database, Unavailable
-from insitu.dialects.spark import Spark as SparkDialect
+from insitu.dialects.spark.dialect import Spark as SparkDialect
 
 SETTINGS = {
     "spark.driver.host": "127.0.0.1",

@@ -171,3 +171,9 @@ def test_times_of_day_are_not_compared_as_text(column, failing):
 def test_a_year_of_two_digits_is_not_guessed_or_compared_as_text(write, result, days):
     found = result(col("d").between("2024-01-01", "2024-12-31"), write(f"d\n{days}\n"))
     assert found.status == "errored" and "century" in found.diagnostics[0]
+
+
+def test_dates_in_an_unknown_spelling_are_not_compared_as_text(tmp_path):
+    (tmp_path / "weeks.csv").write_text("d\n2024W05\n2024W06\n")
+    suite = {"columns": {"d": [{"at_least": "2024-03-01"}]}}
+    assert insitu.validate(suite, tmp_path / "weeks.csv").results[0].status == "errored"

@@ -124,7 +124,7 @@ def test_an_error_in_the_data_is_one_checks_alone_and_shows_no_value(db):
 
 
 def test_a_suite_too_large_for_one_statement_is_split(db, monkeypatch):
-    monkeypatch.setattr("insitu.dialects.snowflake.Snowflake.max_bytes", 600)
+    monkeypatch.setattr("insitu.dialects.snowflake.dialect.Snowflake.max_bytes", 600)
     db.column("text", ["0"])
     run = db.validate(*(x.in_([str(n), "y" * 200]) for n in range(4)), x.in_(["y" * 600]))
     assert [result.status for result in run] == ["passed", "failed", "failed", "failed", "errored"]

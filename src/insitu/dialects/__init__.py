@@ -1,4 +1,4 @@
-"""All that differs between engines, one module each. No other package names an engine."""
+"""All that differs between engines, one package each. Nothing outside this one names an engine."""
 
 import os
 import re
@@ -55,7 +55,7 @@ def file_url(engine: str, path: str) -> str | None:
 
 def scratch(script: str) -> AbstractContextManager[Any]:
     """A target: a database in this process's memory, filled by a script."""
-    from insitu.dialects.duckdb import in_memory
+    from insitu.dialects.duckdb.driver import in_memory
 
     return in_memory().execute(script)
 

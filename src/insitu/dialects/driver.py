@@ -18,7 +18,7 @@ from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, InsituError, SuiteError, did_you_mean
 
 if TYPE_CHECKING:
-    from insitu.dialects.writing import Writer
+    from insitu.dialects.writer import Writer
 
 Row: TypeAlias = Sequence[Any]
 
@@ -72,7 +72,6 @@ class Driver:
 
     dialect_class: ClassVar[type[Dialect]]
     connection: Connection
-    hears_signals = True  # false unless the driver itself stops its statement when a signal handler raises
     fragile = False  # an error in the data would end a transaction that is not ours to restart
     default_table: str | None = None  # when the target is itself a table, as a file or a DataFrame is
 
@@ -152,7 +151,8 @@ class Driver:
         return self.dialect.sql(query)
 
     def run(self, statement: str | Expr) -> list[Row]:
-        if self.hears_signals or current_thread() is not main_thread():
+        """The main thread only waits, because drivers either hold back a signal or leave their statement running."""
+        if current_thread() is not main_thread():
             return self._fetch(statement)
         running = self._worker.submit(self._fetch, statement)
         try:

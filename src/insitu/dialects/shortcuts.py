@@ -1,6 +1,5 @@
-"""The expressions behind the planner's rewrites, for the engines on which they were measured to pay."""
+"""The expressions behind the planner's rewrites. An engine gives those that were measured to pay on it."""
 
-import json
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
@@ -47,50 +46,3 @@ class Shortcuts:
     def is_listed(self, text: Expr, listed: Expr, source: Expr) -> Expr | None:
         """Whether a text is one of the few in a column of `source`, in a form fit for a parallel scan's aggregates."""
         return None
-
-
-class DuckDBShortcuts(Shortcuts):
-    columnar = True
-    word_type = "UBIGINT"
-
-    def streamed_rows(self, plan: Any) -> int | None:
-        (node,) = json.loads(plan)
-        while node["name"] in ("PROJECTION", "FILTER"):
-            (node,) = node["children"]
-        return None if node["children"] else int(node["extra_info"].get("Estimated Cardinality", 0))
-
-    def is_member(self, text: Expr, members: Sequence[Expr]) -> Expr | None:
-        # A cast is done once for each entry of a column's dictionary, and IN once for each row.
-        enum = exp.DataType(this=exp.DType.ENUM, expressions=list(members))
-        return trees.not_(trees.is_null(exp.TryCast(this=text, to=enum)))
-
-
-class PostgresShortcuts(Shortcuts):
-    row_wise = True
-    hashed_list_size = 9
-    word_type = "BIGINT"
-
-    def streamed_rows(self, plan: Any) -> int | None:
-        node = (json.loads(plan) if isinstance(plan, str) else plan)[0]["Plan"]
-        return int(node["Plan Rows"]) if node["Startup Cost"] <= node["Total Cost"] / 10 else None
-
-    def bits_set(self, word: Expr) -> Expr:
-        return super().bits_set(trees.cast(word, "BIT(64)"))
-
-    def unestimated(self, query: exp.Select) -> exp.Select:
-        # OFFSET keeps the subquery apart. A bare 0 would first need a cast, and that rules out a parallel plan.
-        return exp.Select(**query.args, offset=exp.Offset(expression=trees.text("0")))
-
-    def among(self, value: Expr, query: exp.Select) -> Expr:
-        # An array is computed once and handed to every worker. A subquery's rows would be joined in one process.
-        rows = trees.select([exp.Star()], trees.call("UNNEST", trees.call("ARRAY", query)))
-        return super().among(value, rows)
-
-    def hash(self, values: Sequence[Expr], kinds: Sequence[Kind]) -> Expr | None:
-        if len(values) == 1 and (own := {Kind.TEXT: "HASHTEXTEXTENDED", Kind.UUID: "UUID_HASH_EXTENDED"}.get(kinds[0])):
-            return trees.call("COALESCE", trees.call(own, values[0], trees.number(0)), trees.number(0))
-        return trees.call("HASH_RECORD_EXTENDED", trees.call("ROW", *values), trees.number(0))
-
-    def is_listed(self, text: Expr, listed: Expr, source: Expr) -> Expr | None:
-        as_keys = trees.select([trees.call("JSONB_OBJECT_AGG", listed, exp.true())], source)
-        return trees.call("JSONB_EXISTS", exp.Subquery(this=as_keys), text)

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from insitu.dialects import Relation, trees
 from insitu.dialects.trees import Expr
-from insitu.dialects.writing import Writer
+from insitu.dialects.writer import Writer
 from insitu.execute import Request, Session, run_suite
 from insitu.model import Result, RunRecord, SuiteError
 from insitu.plan import Bound

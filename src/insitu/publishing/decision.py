@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlglot import exp
 
 from insitu.checks import make_check
-from insitu.dialects.writing import Writer
+from insitu.dialects.writer import Writer
 from insitu.execute import Request
 from insitu.model import Policy, Result, RunRecord, Severity, Status, SuiteError
 from insitu.model.change import UNMET

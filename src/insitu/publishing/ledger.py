@@ -6,7 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from insitu.dialects import trees
-from insitu.dialects.writing import Place, Writer
+from insitu.dialects.writer import Place, Writer
 from insitu.execute import Session
 from insitu.model import Kind, Result, ResultFormat, RunRecord, SuiteError
 from insitu.model.publication import PublishRecord, PublishStatus

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.dialects.writing import Writer
+from insitu.dialects.writer import Writer
 from insitu.publishing.candidate import ROW, Candidate
 from insitu.publishing.steps import count, step
 

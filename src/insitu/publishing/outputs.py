@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from itertools import combinations
 
 from insitu.dialects import Relation
-from insitu.dialects.writing import Outputs, Place, Writer
+from insitu.dialects.writer import Outputs, Place, Writer
 from insitu.model import CheckError, SuiteError
 from insitu.publishing import ledger
 from insitu.publishing.candidate import looks_elsewhere

@@ -9,8 +9,7 @@ from time import perf_counter
 
 from sqlglot import exp
 
-from insitu.dialects.writing import Outputs
-from insitu.dialects.writing.writer import WAIT_SECONDS
+from insitu.dialects.writer import WAIT_SECONDS, Outputs
 from insitu.execute import Session, run_suite
 from insitu.execute.runner import bind_suite
 from insitu.model import CheckError, DatabaseError, RunRecord, Status, SuiteError, Unsupported, plain

@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from insitu.dialects import Relation, trees
 from insitu.dialects.trees import Expr
-from insitu.dialects.writing import Place, Writer
+from insitu.dialects.writer import Place, Writer
 from insitu.execute import Session
 from insitu.model import Column, Kind, SuiteError, find_name
 from insitu.publishing.cells import as_written

@@ -8,7 +8,7 @@ from sqlglot import exp
 from insitu.dialects import Relation, trees
 from insitu.dialects.driver import Reading
 from insitu.dialects.trees import Expr
-from insitu.dialects.writing import Place, Writer
+from insitu.dialects.writer import Place, Writer
 from insitu.execute import Session
 from insitu.model import CheckError, Column, Kind, SuiteError, did_you_mean, find_name
 from insitu.publishing import cells

@@ -3,6 +3,7 @@
 A database's columns have no other readings, and come back from here unchanged.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
@@ -40,7 +41,8 @@ def to_order(x: "Field", bounds: Sequence[Any] = (), *, strict: bool = False) ->
     """To put in order: as what most of its values are, or else as what the bounds are."""
     if x.kind is not Kind.TEXT:
         return x
-    must = not _holds(x.column, bounds)
+    # Dates that a file spells in an unknown way must not be put in order as text.
+    must = not _holds(x.column, bounds) or any(re.match(r"\d{4}-\d\d-\d\d", str(bound)) for bound in bounds)
     fitting = (own for own in x.readings() if (own.usual or must) and _holds(own.column, bounds))
     return read(x, next(fitting, None), strict=strict)
 

@@ -17,9 +17,9 @@ from sqlglot import exp
 
 from insitu.dialects import trees
 from insitu.dialects.driver import Relation, first_line
-from insitu.dialects.duckdb import DuckDBDriver, in_memory
+from insitu.dialects.duckdb.driver import DuckDBDriver, in_memory
+from insitu.dialects.duckdb.writer import DuckDBWriter
 from insitu.dialects.trees import Expr
-from insitu.dialects.writing.duckdb import DuckDBWriter
 from insitu.model import CheckError, DatabaseError, InsituError, SuiteError
 
 if TYPE_CHECKING:

@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from insitu.dialects import trees
 from insitu.dialects.driver import Reading, Row
-from insitu.dialects.duckdb import described
+from insitu.dialects.duckdb.driver import described
 from insitu.dialects.local.spellings import SPELLINGS, Spelling
 from insitu.dialects.trees import Expr
 from insitu.model import Kind

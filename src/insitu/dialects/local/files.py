@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from insitu.dialects import trees
 from insitu.dialects.driver import Driver, Reading, Relation
-from insitu.dialects.duckdb import described
+from insitu.dialects.duckdb.driver import described
 from insitu.dialects.local.cells import Typed, find_types, text_readings
 from insitu.dialects.local.spellings import SPELLINGS, Spelling
 from insitu.dialects.trees import Expr

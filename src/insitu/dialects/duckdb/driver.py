@@ -1,4 +1,4 @@
-"""DuckDB: a database file, or a user's own connection."""
+"""A connection to DuckDB: its catalog, its snapshot and its errors."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -13,66 +13,12 @@ from sqlalchemy import URL, Connection, Engine
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.dialect import Dialect
 from insitu.dialects.driver import DeclaredKey, Driver, Relation, borrow, first_line
+from insitu.dialects.duckdb.dialect import DuckDB
+from insitu.dialects.duckdb.writer import DuckDBWriter, when_free
 from insitu.dialects.passthrough import passthrough
-from insitu.dialects.patterns import RE2, json
-from insitu.dialects.shortcuts import DuckDBShortcuts
 from insitu.dialects.trees import Expr
-from insitu.dialects.writing.duckdb import DuckDBWriter, when_free
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError
-
-
-class DuckDB(Dialect):
-    name = "duckdb"
-    regex = RE2
-    shortcuts = DuckDBShortcuts()
-    max_columns = 10_000
-    code_point_collation = "binary"
-    unordered_kinds = frozenset()
-    side_effects = frozenset(
-        {"nextval", "setval", "*checkpoint", "query", "json_execute_serialized_sql", "*_execute", "write_log"}
-        | {"enable_*", "disable_*", "truncate_duckdb_logs", "dbgen", "dsdgen", "start_ui*", "load_aws_credentials"}
-    )
-
-    def understood(self, parsed: Expr) -> Expr:
-        def searching(node: Expr) -> Expr:  # since version 2, ~ searches
-            is_operator = isinstance(node, exp.RegexpFullMatch) and "called" not in node.meta
-            return self.search(node.this, node.expression) if is_operator else node
-
-        return parsed.transform(searching, copy=False)
-
-    def widened(self, value: Expr, column: Column) -> Expr:
-        if column.kind is Kind.INTEGER:
-            return trees.cast(value, "HUGEINT")
-        if column.kind is Kind.DECIMAL:
-            return trees.cast(value, f"DECIMAL(38, {column.scale})")
-        return super().widened(value, column)
-
-    def is_nan(self, value: Expr, column: Column) -> Expr:
-        return trees.call("ISNAN", value)
-
-    def count_if(self, test: Expr) -> Expr:
-        return trees.call("COUNT_IF", test)  # a third cheaper than FILTER
-
-    def raises(self, value: Expr) -> Expr:
-        return trees.is_null(trees.call("TRY", trees.is_null(value)))
-
-    def search(self, text: Expr, pattern: Expr) -> Expr:
-        return trees.call("REGEXP_MATCHES", text, pattern)
-
-    def is_json(self, text: Expr) -> Expr:
-        # The parser allows trailing commas, which the pattern does not, and refuses half a surrogate pair.
-        no_halves = trees.call("REGEXP_REPLACE", text, *map(trees.text, (r"u[Dd]", "u0", "g")))
-        parses = trees.case(trees.call("JSON_VALID", text), exp.true(), trees.call("JSON_VALID", no_halves))
-        return trees.and_(self.matches(text, json.WELL_SPELLED), parses)
-
-    def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
-        # As one list, so that the values are gathered once.
-        listed = exp.Array(expressions=[self.cast(trees.text(str(q)), Kind.FLOAT) for q in fractions])
-        found = trees.call("QUANTILE_CONT" if interpolated else "QUANTILE_DISC", value, listed)
-        return [trees.call("LIST_EXTRACT", found, trees.number(n + 1)) for n in range(len(fractions))]
-
 
 _KINDS = {
     r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER": Kind.INTEGER,
@@ -127,7 +73,6 @@ class _OwnCursor:
 
 class DuckDBDriver(Driver):
     dialect_class = DuckDB
-    hears_signals = False
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         self.raw: Any = target

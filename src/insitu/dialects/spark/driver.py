@@ -1,176 +1,24 @@
-"""Spark SQL: a SparkSession, a DataFrame or a Spark Connect URL. A run works in a clone of the user's session."""
+"""A connection to Spark: its catalog, its snapshot and its errors."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from datetime import UTC, datetime, timedelta
-from functools import cached_property
-from itertools import islice
 from threading import get_ident
 from types import SimpleNamespace
-from typing import Any, ClassVar, NoReturn
+from typing import Any, NoReturn
 from urllib.parse import urlsplit
-from uuid import UUID, uuid4
+from uuid import uuid4
 
 from sqlalchemy import Connection
 from sqlglot import exp
-from sqlglot.dialects import spark
-from sqlglot.generators.spark import SparkGenerator
-from sqlglot.parsers.spark import SparkParser
 
 from insitu.dialects import trees
-from insitu.dialects.dialect import Dialect
 from insitu.dialects.driver import Driver, Relation, Row, first_line
 from insitu.dialects.passthrough import passthrough
-from insitu.dialects.patterns import JAVA, json
-from insitu.dialects.patterns.stack import repeat_limit
-from insitu.dialects.shortcuts import Shortcuts
+from insitu.dialects.spark.cursor import Cursor
+from insitu.dialects.spark.dialect import TOO_LONG, Spark
 from insitu.dialects.trees import Expr
-from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError
-
-_TOO_LONG = "a text is too long for a regex that repeats a group"
-
-
-class _Grammar(spark.Spark):
-    """sqlglot's, with text read and written as Spark does."""
-
-    class Tokenizer(spark.Spark.Tokenizer):
-        STRING_ESCAPES = ["\\", "'", '"']  # noqa: RUF012
-
-    class Parser(SparkParser):
-        # As EXTRACT, it is known to read the clock, and is pinned to UTC.
-        FUNCTIONS: ClassVar = SparkParser.FUNCTIONS | dict.fromkeys(
-            ("DATE_PART", "DATEPART"), lambda args: exp.Extract(this=exp.var(args[0].name), expression=args[1])
-        )
-
-    class Generator(SparkGenerator):
-        # These rewrites are for Hive, and would change trees that are shared.
-        EXPRESSIONS_WITHOUT_NESTED_CTES: ClassVar[set[Any]] = set()
-        TRANSFORMS: ClassVar = {node: to for node, to in SparkGenerator.TRANSFORMS.items() if node is not exp.Select}
-
-        def escape_str(self, *args: Any, **kwargs: Any) -> str:
-            # A client fills in ${name} before it parses, even inside a literal.
-            return super().escape_str(*args, **kwargs).replace("${", r"\u0024{")
-
-
-class _Shortcuts(Shortcuts):
-    explain = "EXPLAIN COST"
-    word_type = "BIGINT"
-
-    def streamed_rows(self, plan: Any) -> int | None:
-        """From the size of the files, at 40 bytes a row. A source of unknown size is said to have exabytes."""
-        steps = r"(?:[ +-]*(?:Project|Filter) .*\n)*[ +-]*Relation.*sizeInBytes=([\d.]+) ([KMGT]?)i?B"
-        found = re.match(rf"== Optimized Logical Plan ==\n{steps}", plan)
-        return int(float(found[1]) * 1024 ** " KMGT".index(found[2] or " ") / 40) if found else None
-
-    def row(self, values: Sequence[Expr]) -> Expr:
-        return trees.call("STRUCT", *values)
-
-
-class Spark(Dialect):
-    name = "spark"
-    grammar = _Grammar()
-    regex = JAVA
-    shortcuts = _Shortcuts()
-    quantile_kinds = frozenset()
-    code_point_collation = "UTF8_BINARY"
-    side_effects = frozenset({"reflect", "try_reflect", "java_method"})
-    type_names: ClassVar[dict[Kind, str]] = Dialect.type_names | {
-        Kind.FLOAT: "DOUBLE",
-        Kind.TEXT: "STRING",
-        Kind.TIMESTAMP: "TIMESTAMP_NTZ",
-        Kind.TIMESTAMPTZ: "TIMESTAMP_LTZ",
-    }
-
-    @cached_property
-    def ibis_compiler(self) -> str:  # type: ignore[override]
-        import ibis
-
-        class Options(ibis.config.Config):  # type: ignore[misc]
-            treat_nan_as_null: bool = False
-
-        ibis.options.pyspark = ibis.options.pyspark or Options()  # Ibis sets them only when it connects
-        return "pyspark"
-
-    def literal(self, value: Any) -> Expr:
-        if isinstance(value, timedelta):
-            parts = (value.days, 0, 0, f"{value.seconds}.{value.microseconds:06}")
-            return trees.call("MAKE_DT_INTERVAL", *map(trees.number, parts))
-        return super().literal(str(value) if isinstance(value, UUID) else value)
-
-    def comparable(self, value: Expr, column: Column) -> Expr:
-        value = trees.call("RTRIM", value) if column.as_text else value  # a cast keeps the padding of char(n)
-        return self.by_code_point(value) if column.collated else value
-
-    def beside(self, number: Expr, own: Column, other: Column) -> Expr:
-        # Where no decimal has room for both sides, Spark rounds the finer one.
-        whole_digits = (own.precision or 20) - (own.scale or 0)
-        rounds = (other.scale or 0) > max(own.scale or 0, 38 - whole_digits)
-        return trees.cast(number, f"DECIMAL(38, {other.scale})") if rounds else number
-
-    def widened(self, value: Expr, column: Column) -> Expr:
-        return trees.cast(value, "DECIMAL(20, 0)") if column.kind is Kind.INTEGER else super().widened(value, column)
-
-    def summable(self, value: Expr, column: Column) -> Expr:
-        return self.widened(value, column) if column.type == "bigint" else value
-
-    def is_nan(self, value: Expr, column: Column) -> Expr:
-        return trees.compare(value, "=", self.cast(trees.text("NaN"), Kind.FLOAT))  # ISNAN is false of NULL
-
-    def is_whole(self, number: Expr) -> Expr:
-        return trees.compare(trees.call("MOD", number, trees.number(1)), "=", trees.number(0))  # FLOOR overflows
-
-    def search(self, text: Expr, pattern: Expr) -> Expr:
-        found = trees.call("REGEXP_LIKE", text, pattern)
-        if (limit := repeat_limit(pattern.name)) is None:
-            return found
-        sizes = (trees.call("OCTET_LENGTH", text), trees.call("REGEXP_COUNT", text, trees.text(limit[0])))
-        too_long = trees.and_(*(trees.compare(size, ">", trees.number(limit[1])) for size in sizes))
-        return trees.case(too_long, trees.call("RAISE_ERROR", trees.text(_TOO_LONG)), found)
-
-    def is_json(self, text: Expr) -> Expr:
-        """Spark's parsers are lenient, so values are replaced by 0, from the inside out, until one is left."""
-
-        def replaced(value: Expr, pattern: str, by: str) -> Expr:
-            no_recursion = pattern.replace(")*", ")*+")  # Java would otherwise use its stack for each repeat
-            return trees.call("REGEXP_REPLACE", value, trees.text(no_recursion), trees.text(by))
-
-        space = r"[ \t\n\r]*"
-        item = f'{space}(0|""){space}'
-        pair = f'{space}""{space}:{item}'
-        innermost = rf"\[({item}(,{item})*|{space})\]|\{{({pair}(,{pair})*|{space})\}}"
-        depth = trees.call("LEAST", trees.call("REGEXP_COUNT", text, trees.text(r"[\[{]")), trees.number(1000))
-        rest, level = exp.Var(this="rest"), exp.Var(this="level")
-        reduced = trees.call(
-            "AGGREGATE",
-            trees.call("SEQUENCE", trees.number(0), depth),
-            replaced(replaced(text, json.STRING, '""'), json.WORD, "0"),
-            exp.Lambda(this=replaced(rest, innermost, "0"), expressions=[rest, level]),
-        )
-        return self.search(reduced, trees.text(rf"^{item}\z"))
-
-    def in_utc(self, zoned: Expr) -> Expr:
-        # CONVERT_TIMEZONE goes by the client's clock, which is ambiguous for an hour each autumn.
-        since = (exp.Var(this="MICROSECOND"), trees.call("UNIX_MICROS", zoned), self.literal(datetime(1970, 1, 1)))
-        return self.cast(trees.call("TIMESTAMPADD", *since), Kind.TIMESTAMP)
-
-    def as_instant(self, naive: Expr) -> Expr:
-        clock = self.cast(self.cast(naive, Kind.TIMESTAMP), Kind.TEXT)
-        return self.cast(trees.call("CONCAT", clock, trees.text("Z")), Kind.TIMESTAMPTZ)
-
-
-_KINDS = {
-    r"(tiny|small|big)?int": Kind.INTEGER,
-    r"decimal\(.*": Kind.DECIMAL,
-    r"float|double": Kind.FLOAT,
-    r"string.*|(var)?char\(.*": Kind.TEXT,
-    r"timestamp": Kind.TIMESTAMPTZ,
-    r"timestamp_ntz": Kind.TIMESTAMP,
-    r"time\(.*": Kind.TIME,
-    r"interval (day|hour|minute|second).*": Kind.INTERVAL,
-    r"variant": Kind.JSON,
-    **{kind.value: kind for kind in (Kind.BOOLEAN, Kind.DATE, Kind.BINARY)},
-}
+from insitu.model import CheckError, Column, DatabaseError, InsituError, SuiteError
 
 _SETTINGS = {
     "spark.sql.session.timeZone": "UTC",
@@ -179,71 +27,10 @@ _SETTINGS = {
 }
 _HIVE_SYNTAX = {"spark.sql.parser.escapedStringLiterals", "spark.sql.parser.quotedRegexColumnNames"}
 _FRAME = "__dataframe"  # the view of a DataFrame, in the clone alone
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-
-
-class _Cursor:
-    """As much of a DB-API cursor as SQLAlchemy uses. A query starts when its first row is asked for."""
-
-    rowcount = -1
-
-    def __init__(self, session: Any) -> None:
-        self.session = session
-        self.rows: Iterator[Row] | None = None
-
-    def execute(self, sql: str) -> None:
-        self.frame = self.session.sql(sql)
-        self.columns = tuple(map(_column, self.frame.schema))
-        self.description = [(column.name, *[None] * 6) for column in self.columns] or None
-
-    def fetchone(self) -> Row | None:
-        self.rows = self.rows or self._read(lambda frame: frame.collect())
-        return next(self.rows, None)
-
-    def fetchmany(self, size: int) -> list[Row]:
-        self.rows = self.rows or self._read(lambda frame: frame.toLocalIterator())
-        return list(islice(self.rows, size))
-
-    def close(self) -> None:
-        self.rows = None
-
-    def _read(self, fetch: Callable[[Any], Any]) -> Iterator[Row]:
-        """PySpark gives an instant in this machine's zone, and cannot give a variant or a count of months."""
-        columns, frame = self.columns, self.frame
-        names = [f"c{n}" for n in range(len(columns))]
-        if (sent := list(map(_as_sent, names, columns))) != names:
-            frame = frame.toDF(*names).selectExpr(*sent)
-        for row in fetch(frame):
-            yield list(map(_as_received, row, columns))
-
-
-def _as_sent(name: str, column: Column) -> str:
-    if column.kind is Kind.TIMESTAMPTZ:
-        return f"UNIX_MICROS({name})"
-    if column.kind is Kind.JSON:
-        return f"TO_JSON({name})"
-    return f"STRING({name})" if column.kind is Kind.OTHER and re.search(r"\binterval\b", column.type) else name
-
-
-def _as_received(value: Any, column: Column) -> Any:
-    if column.kind is Kind.TIMESTAMPTZ and value is not None:
-        return _EPOCH + timedelta(microseconds=value)
-    return value.asDict(recursive=True) if hasattr(value, "asDict") else value
-
-
-def _column(field: Any) -> Column:
-    declared = field.metadata.get("__CHAR_VARCHAR_TYPE_STRING") or field.dataType.simpleString()
-    kind = next((kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, declared)), Kind.OTHER)
-    if kind is Kind.DECIMAL:
-        return Column(field.name, declared, kind, field.dataType.precision, field.dataType.scale)
-    if kind is Kind.TEXT:
-        return Column(field.name, declared, kind, as_text=declared.startswith("char"), collated="collate" in declared)
-    return Column(field.name, declared, kind, {"float": 32, "double": 64}.get(declared))
 
 
 class SparkDriver(Driver):
     dialect_class = Spark
-    hears_signals = False  # one that breaks into Py4J can leave the job running
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         self.context: Any = None  # Spark Connect has none
@@ -261,7 +48,7 @@ class SparkDriver(Driver):
             place = f"sc://{urlsplit(target).netloc.rpartition('@')[2]}" if isinstance(target, str) else "the session"
             raise DatabaseError(f"cannot connect to {place}: {_cause(error)}", transient=True) from None
         dbapi = SimpleNamespace(Error=Exception, paramstyle="qmark")
-        return passthrough(dbapi, SimpleNamespace(cursor=lambda: _Cursor(self.session)), cleanup)
+        return passthrough(dbapi, SimpleNamespace(cursor=lambda: Cursor(self.session)), cleanup)
 
     def _open(self, target: Any, cleanup: ExitStack) -> Any:
         if isinstance(target, str):
@@ -388,7 +175,7 @@ class SparkDriver(Driver):
 
     def describe(self, source: Expr) -> tuple[Column, ...]:
         with self._job(), self.executing(trees.select([exp.Star()], source)) as result:
-            assert isinstance(result.cursor, _Cursor)
+            assert isinstance(result.cursor, Cursor)
             return result.cursor.columns
 
     def failing_query(self, relation: Relation, query: exp.Query, failing: int | None) -> str:
@@ -429,8 +216,8 @@ class SparkDriver(Driver):
         lost = r"JVM has gone|UNAVAILABLE|INVALID_HANDLE|stopped SparkContext|SparkContext was shut down"
         if re.search(lost, message) or isinstance(error, ConnectionError) or "Network" in type(error).__name__:
             return DatabaseError(f"the connection was lost: {message}", transient=True)
-        if _TOO_LONG in message:
-            return CheckError(f"{_TOO_LONG}, and could overflow Java's stack: repeat a class, as in [ab]+, instead")
+        if TOO_LONG in message:
+            return CheckError(f"{TOO_LONG}, and could overflow Java's stack: repeat a class, as in [ab]+, instead")
         if state.startswith(("42", "0A", "KD")) or self.reveal_values:  # about the statement, or about a file
             return CheckError(message)
         if condition := re.match(r"\[[A-Z_.]+\]", message):  # what follows may quote a cell in any form
@@ -477,6 +264,3 @@ def _cause(error: BaseException) -> str:
     if grpc := re.search(r'status = StatusCode\.(\w+)\s+details = "([^\n;]*?)["\n;]', text):
         return f"{grpc[1]}: {grpc[2]}"
     return first_line(Exception(text) if text else error).partition(" SQLSTATE:")[0].strip()
-
-
-DRIVER = SparkDriver

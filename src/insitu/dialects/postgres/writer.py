@@ -11,11 +11,11 @@ from sqlglot import exp
 from insitu.dialects import trees
 from insitu.dialects.driver import Relation
 from insitu.dialects.trees import Expr
-from insitu.dialects.writing.writer import Outputs, Place, Writer, in_a_transaction, unaliased
+from insitu.dialects.writer import Outputs, Place, Writer, in_a_transaction, unaliased
 from insitu.model import Column, SuiteError, find_name
 
 if TYPE_CHECKING:
-    from insitu.dialects.postgres import PostgresDriver
+    from insitu.dialects.postgres.driver import PostgresDriver
 
 _NAME_BYTES = 63
 

@@ -13,11 +13,11 @@ from sqlglot import exp
 from insitu.dialects import trees
 from insitu.dialects.driver import Relation
 from insitu.dialects.trees import Expr
-from insitu.dialects.writing.writer import Outputs, Writer, in_a_transaction
+from insitu.dialects.writer import Outputs, Writer, in_a_transaction
 from insitu.model import DatabaseError
 
 if TYPE_CHECKING:
-    from insitu.dialects.duckdb import DuckDBDriver
+    from insitu.dialects.duckdb.driver import DuckDBDriver
 
 T = TypeVar("T")
 

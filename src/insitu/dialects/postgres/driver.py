@@ -1,4 +1,4 @@
-"""PostgreSQL, through psycopg or a user's own SQLAlchemy engine."""
+"""A connection to Postgres: its catalog, its snapshot and its errors."""
 
 import re
 import sys
@@ -13,112 +13,12 @@ from sqlalchemy.exc import DBAPIError
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.dialect import Dialect
 from insitu.dialects.driver import DeclaredKey, Driver, Relation, Row, borrow, first_line, shown
 from insitu.dialects.passthrough import passthrough
-from insitu.dialects.patterns import ARE, json, translate
-from insitu.dialects.shortcuts import PostgresShortcuts
+from insitu.dialects.postgres.dialect import Postgres
+from insitu.dialects.postgres.writer import PostgresWriter
 from insitu.dialects.trees import Expr
-from insitu.dialects.writing.postgres import PostgresWriter
-from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, Unsupported, find_name
-
-
-class Postgres(Dialect):
-    name = "postgres"
-    regex = ARE
-    shortcuts = PostgresShortcuts()
-    code_point_collation = "C"
-    nan_kinds = frozenset({Kind.FLOAT, Kind.DECIMAL})
-    side_effects = frozenset(
-        {
-            "nextval",
-            "setval",
-            "set_config",
-            "dblink*",
-            "lo_*",
-            "query_to_xml*",
-            "ts_stat",
-            "ts_rewrite",
-            "pg_*_backend",
-            "pg_*advisory_*",
-        }
-        | {"pg_reload_conf", "pg_rotate_logfile", "pg_switch_wal", "pg_promote", "pg_stat_*reset*", "pg_file_*"}
-        | {
-            "pg_create_*",
-            "pg_drop_*",
-            "pg_copy_*",
-            "pg_logical_*",
-            "pg_replication_*",
-            "pg_backup_*",
-            "brin_*",
-            "gin_*",
-        }
-    )
-
-    def text(self, value: str) -> Expr:
-        # E'...' reads the same whatever standard_conforming_strings is in the client that a query is pasted into.
-        return exp.ByteString(this=value) if "\\" in value else trees.text(value)
-
-    def is_null(self, value: Expr, column: Column) -> Expr:
-        if column.kind is Kind.OTHER:  # a composite IS NULL when all of its fields are
-            return exp.NullSafeEQ(this=trees.wrap(value), expression=exp.Null())
-        return super().is_null(value, column)
-
-    def sortable(self, text: Expr) -> Expr:
-        return text if isinstance(text, exp.Collate) else self.by_code_point(text)
-
-    def extreme(self, function: str, value: Expr, column: Column) -> Expr:
-        if column.kind is Kind.BOOLEAN:
-            return trees.call("BOOL_AND" if function == "MIN" else "BOOL_OR", value)
-        if column.kind in (Kind.UUID, Kind.JSON, Kind.BINARY):
-            raise Unsupported(f"{self.name} has no {function.lower()} of {column.type}")
-        return trees.call(function, value)
-
-    def comparable(self, value: Expr, column: Column) -> Expr:
-        return trees.cast(value, "JSONB") if column.type == "json" else super().comparable(value, column)
-
-    def widened(self, value: Expr, column: Column) -> Expr:
-        if column.type in ("smallint", "integer"):
-            return self.cast(value, Kind.INTEGER)
-        return super().widened(value, column)
-
-    def count_if(self, test: Expr) -> Expr:
-        return exp.Filter(this=trees.count_rows(), expression=exp.Where(this=test))
-
-    def same(self, left: Expr, right: Expr) -> Expr:
-        # IS NOT DISTINCT FROM can only be joined by a nested loop. Arrays hash, and their NULLs are equal.
-        return exp.EQ(this=exp.Array(expressions=[left]), expression=exp.Array(expressions=[right]))
-
-    def search(self, text: Expr, pattern: Expr) -> Expr:
-        return exp.RegexpLike(this=trees.wrap(text), expression=pattern)
-
-    def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
-        # As one array, so that the sorted values are read once.
-        (found,) = super().quantiles(value, [0], interpolated=interpolated)
-        found.this.set("expressions", [exp.Array(expressions=list(map(trees.number, fractions)))])
-        places = map(trees.number, range(1, len(fractions) + 1))
-        return [exp.Bracket(this=exp.Paren(this=found), expressions=[place], offset=1) for place in places]
-
-    def ranked(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
-        if column.kind is not Kind.DECIMAL or not 0 < (column.precision or 0) <= 15:
-            return super().ranked(value, column, fractions)
-        # Floats sort a third faster, and give back any decimal of up to 15 digits unchanged.
-        return [trees.cast(own, column.type) for own in self.quantiles(self.cast(value, Kind.FLOAT), fractions)]
-
-    def is_json(self, text: Expr) -> Expr:
-        # Before version 16 only a cast can parse JSON, and it raises. So brackets are paired off, level by level.
-        def without(pattern: str, value: Expr) -> Expr:
-            return trees.call("REGEXP_REPLACE", value, *map(self.literal, (translate(pattern, ARE), "", "g")))
-
-        rest, levels = trees.column("__rest"), trees.table("__levels")
-        outermost = trees.select([trees.alias(without(json.STRING, text), rest.name)])
-        next_level = trees.select([without(json.INNERMOST, rest)], levels, where=self.matches(rest, json.INNERMOST))
-        paired = trees.select([trees.call("BOOL_OR", trees.not_(self.matches(rest, json.PUNCTUATION)))], levels)
-        named = exp.CTE(this=trees.union_all([outermost, next_level]), alias=exp.TableAlias(this=levels.this))
-        paired.set("with_", exp.With(expressions=[named], recursive=True))
-        nested = trees.case(trees.not_(self.matches(text, json.WELL_SPELLED)), exp.false(), exp.Subquery(this=paired))
-        return trees.case(self.matches(text, json.FLAT), exp.true(), nested)
-
+from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, find_name
 
 _KINDS = {
     **dict.fromkeys(["int2", "int4", "int8"], Kind.INTEGER),
@@ -183,7 +83,6 @@ ORDER BY conname"""
 
 class PostgresDriver(Driver):
     dialect_class = Postgres
-    hears_signals = False
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         if isinstance(target, URL):
@@ -375,6 +274,3 @@ def _unreachable(url: URL, error: BaseException) -> DatabaseError:
     cause = first_line(error).rpartition("failed: ")[2]
     refused_login = any(word in cause for word in ("password", "does not exist", "pg_hba", "invalid"))
     return DatabaseError(f"cannot connect to {shown(url)}: {cause}", transient=not refused_login)
-
-
-DRIVER = PostgresDriver

@@ -10,11 +10,11 @@ from sqlglot import exp
 from insitu.dialects import trees
 from insitu.dialects.driver import Relation, split_name
 from insitu.dialects.trees import Expr
-from insitu.dialects.writing.writer import Outputs, Place, Writer, in_a_transaction
+from insitu.dialects.writer import Outputs, Place, Writer, in_a_transaction
 from insitu.model import CheckError, SuiteError, find_name
 
 if TYPE_CHECKING:
-    from insitu.dialects.snowflake import SnowflakeDriver
+    from insitu.dialects.snowflake.driver import SnowflakeDriver
 
 
 class SnowflakeWriter(Writer):

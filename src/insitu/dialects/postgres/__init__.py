@@ -1,0 +1,5 @@
+"""PostgreSQL, through psycopg or a user's own SQLAlchemy engine."""
+
+from insitu.dialects.postgres.driver import PostgresDriver
+
+DRIVER = PostgresDriver

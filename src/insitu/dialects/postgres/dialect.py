@@ -1,0 +1,142 @@
+"""What SQL means on Postgres."""
+
+from collections.abc import Sequence
+from json import loads
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.dialects import trees
+from insitu.dialects.dialect import Dialect
+from insitu.dialects.patterns import ARE, json, translate
+from insitu.dialects.shortcuts import Shortcuts
+from insitu.dialects.trees import Expr
+from insitu.model import Column, Kind, Unsupported
+
+
+class _Shortcuts(Shortcuts):
+    row_wise = True
+    hashed_list_size = 9
+    word_type = "BIGINT"
+
+    def streamed_rows(self, plan: Any) -> int | None:
+        node = (loads(plan) if isinstance(plan, str) else plan)[0]["Plan"]
+        return int(node["Plan Rows"]) if node["Startup Cost"] <= node["Total Cost"] / 10 else None
+
+    def bits_set(self, word: Expr) -> Expr:
+        return super().bits_set(trees.cast(word, "BIT(64)"))
+
+    def unestimated(self, query: exp.Select) -> exp.Select:
+        # OFFSET keeps the subquery apart. A bare 0 would first need a cast, and that rules out a parallel plan.
+        return exp.Select(**query.args, offset=exp.Offset(expression=trees.text("0")))
+
+    def among(self, value: Expr, query: exp.Select) -> Expr:
+        # An array is computed once and handed to every worker. A subquery's rows would be joined in one process.
+        rows = trees.select([exp.Star()], trees.call("UNNEST", trees.call("ARRAY", query)))
+        return super().among(value, rows)
+
+    def hash(self, values: Sequence[Expr], kinds: Sequence[Kind]) -> Expr | None:
+        if len(values) == 1 and (own := {Kind.TEXT: "HASHTEXTEXTENDED", Kind.UUID: "UUID_HASH_EXTENDED"}.get(kinds[0])):
+            return trees.call("COALESCE", trees.call(own, values[0], trees.number(0)), trees.number(0))
+        return trees.call("HASH_RECORD_EXTENDED", trees.call("ROW", *values), trees.number(0))
+
+    def is_listed(self, text: Expr, listed: Expr, source: Expr) -> Expr | None:
+        as_keys = trees.select([trees.call("JSONB_OBJECT_AGG", listed, exp.true())], source)
+        return trees.call("JSONB_EXISTS", exp.Subquery(this=as_keys), text)
+
+
+class Postgres(Dialect):
+    name = "postgres"
+    regex = ARE
+    shortcuts = _Shortcuts()
+    code_point_collation = "C"
+    nan_kinds = frozenset({Kind.FLOAT, Kind.DECIMAL})
+    side_effects = frozenset(
+        {
+            "nextval",
+            "setval",
+            "set_config",
+            "dblink*",
+            "lo_*",
+            "query_to_xml*",
+            "ts_stat",
+            "ts_rewrite",
+            "pg_*_backend",
+            "pg_*advisory_*",
+        }
+        | {"pg_reload_conf", "pg_rotate_logfile", "pg_switch_wal", "pg_promote", "pg_stat_*reset*", "pg_file_*"}
+        | {
+            "pg_create_*",
+            "pg_drop_*",
+            "pg_copy_*",
+            "pg_logical_*",
+            "pg_replication_*",
+            "pg_backup_*",
+            "brin_*",
+            "gin_*",
+        }
+    )
+
+    def text(self, value: str) -> Expr:
+        # E'...' reads the same whatever standard_conforming_strings is in the client that a query is pasted into.
+        return exp.ByteString(this=value) if "\\" in value else trees.text(value)
+
+    def is_null(self, value: Expr, column: Column) -> Expr:
+        if column.kind is Kind.OTHER:  # a composite IS NULL when all of its fields are
+            return exp.NullSafeEQ(this=trees.wrap(value), expression=exp.Null())
+        return super().is_null(value, column)
+
+    def sortable(self, text: Expr) -> Expr:
+        return text if isinstance(text, exp.Collate) else self.by_code_point(text)
+
+    def extreme(self, function: str, value: Expr, column: Column) -> Expr:
+        if column.kind is Kind.BOOLEAN:
+            return trees.call("BOOL_AND" if function == "MIN" else "BOOL_OR", value)
+        if column.kind in (Kind.UUID, Kind.JSON, Kind.BINARY):
+            raise Unsupported(f"{self.name} has no {function.lower()} of {column.type}")
+        return trees.call(function, value)
+
+    def comparable(self, value: Expr, column: Column) -> Expr:
+        return trees.cast(value, "JSONB") if column.type == "json" else super().comparable(value, column)
+
+    def widened(self, value: Expr, column: Column) -> Expr:
+        if column.type in ("smallint", "integer"):
+            return self.cast(value, Kind.INTEGER)
+        return super().widened(value, column)
+
+    def count_if(self, test: Expr) -> Expr:
+        return exp.Filter(this=trees.count_rows(), expression=exp.Where(this=test))
+
+    def same(self, left: Expr, right: Expr) -> Expr:
+        # IS NOT DISTINCT FROM can only be joined by a nested loop. Arrays hash, and their NULLs are equal.
+        return exp.EQ(this=exp.Array(expressions=[left]), expression=exp.Array(expressions=[right]))
+
+    def search(self, text: Expr, pattern: Expr) -> Expr:
+        return exp.RegexpLike(this=trees.wrap(text), expression=pattern)
+
+    def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
+        # As one array, so that the sorted values are read once.
+        (found,) = super().quantiles(value, [0], interpolated=interpolated)
+        found.this.set("expressions", [exp.Array(expressions=list(map(trees.number, fractions)))])
+        places = map(trees.number, range(1, len(fractions) + 1))
+        return [exp.Bracket(this=exp.Paren(this=found), expressions=[place], offset=1) for place in places]
+
+    def ranked(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
+        if column.kind is not Kind.DECIMAL or not 0 < (column.precision or 0) <= 15:
+            return super().ranked(value, column, fractions)
+        # Floats sort a third faster, and give back any decimal of up to 15 digits unchanged.
+        return [trees.cast(own, column.type) for own in self.quantiles(self.cast(value, Kind.FLOAT), fractions)]
+
+    def is_json(self, text: Expr) -> Expr:
+        # Before version 16 only a cast can parse JSON, and it raises. So brackets are paired off, level by level.
+        def without(pattern: str, value: Expr) -> Expr:
+            return trees.call("REGEXP_REPLACE", value, *map(self.literal, (translate(pattern, ARE), "", "g")))
+
+        rest, levels = trees.column("__rest"), trees.table("__levels")
+        outermost = trees.select([trees.alias(without(json.STRING, text), rest.name)])
+        next_level = trees.select([without(json.INNERMOST, rest)], levels, where=self.matches(rest, json.INNERMOST))
+        paired = trees.select([trees.call("BOOL_OR", trees.not_(self.matches(rest, json.PUNCTUATION)))], levels)
+        named = exp.CTE(this=trees.union_all([outermost, next_level]), alias=exp.TableAlias(this=levels.this))
+        paired.set("with_", exp.With(expressions=[named], recursive=True))
+        nested = trees.case(trees.not_(self.matches(text, json.WELL_SPELLED)), exp.false(), exp.Subquery(this=paired))
+        return trees.case(self.matches(text, json.FLAT), exp.true(), nested)

@@ -1,0 +1,5 @@
+"""Spark SQL: a SparkSession, a DataFrame or a Spark Connect URL. A run works in a clone of the user's session."""
+
+from insitu.dialects.spark.driver import SparkDriver
+
+DRIVER = SparkDriver

@@ -1,0 +1,83 @@
+"""A SparkSession as a DB-API cursor, so that SQLAlchemy can carry statements to it."""
+
+import re
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime, timedelta
+from itertools import islice
+from typing import Any
+
+from insitu.dialects.driver import Row
+from insitu.model import Column, Kind
+
+_KINDS = {
+    r"(tiny|small|big)?int": Kind.INTEGER,
+    r"decimal\(.*": Kind.DECIMAL,
+    r"float|double": Kind.FLOAT,
+    r"string.*|(var)?char\(.*": Kind.TEXT,
+    r"timestamp": Kind.TIMESTAMPTZ,
+    r"timestamp_ntz": Kind.TIMESTAMP,
+    r"time\(.*": Kind.TIME,
+    r"interval (day|hour|minute|second).*": Kind.INTERVAL,
+    r"variant": Kind.JSON,
+    **{kind.value: kind for kind in (Kind.BOOLEAN, Kind.DATE, Kind.BINARY)},
+}
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+class Cursor:
+    """As much of a DB-API cursor as SQLAlchemy uses. A query starts when its first row is asked for."""
+
+    rowcount = -1
+
+    def __init__(self, session: Any) -> None:
+        self.session = session
+        self.rows: Iterator[Row] | None = None
+
+    def execute(self, sql: str) -> None:
+        self.frame = self.session.sql(sql)
+        self.columns = tuple(map(_column, self.frame.schema))
+        self.description = [(column.name, *[None] * 6) for column in self.columns] or None
+
+    def fetchone(self) -> Row | None:
+        self.rows = self.rows or self._read(lambda frame: frame.collect())
+        return next(self.rows, None)
+
+    def fetchmany(self, size: int) -> list[Row]:
+        self.rows = self.rows or self._read(lambda frame: frame.toLocalIterator())
+        return list(islice(self.rows, size))
+
+    def close(self) -> None:
+        self.rows = None
+
+    def _read(self, fetch: Callable[[Any], Any]) -> Iterator[Row]:
+        """PySpark gives an instant in this machine's zone, and cannot give a variant or a count of months."""
+        columns, frame = self.columns, self.frame
+        names = [f"c{n}" for n in range(len(columns))]
+        if (sent := list(map(_as_sent, names, columns))) != names:
+            frame = frame.toDF(*names).selectExpr(*sent)
+        for row in fetch(frame):
+            yield list(map(_as_received, row, columns))
+
+
+def _as_sent(name: str, column: Column) -> str:
+    if column.kind is Kind.TIMESTAMPTZ:
+        return f"UNIX_MICROS({name})"
+    if column.kind is Kind.JSON:
+        return f"TO_JSON({name})"
+    return f"STRING({name})" if column.kind is Kind.OTHER and re.search(r"\binterval\b", column.type) else name
+
+
+def _as_received(value: Any, column: Column) -> Any:
+    if column.kind is Kind.TIMESTAMPTZ and value is not None:
+        return _EPOCH + timedelta(microseconds=value)
+    return value.asDict(recursive=True) if hasattr(value, "asDict") else value
+
+
+def _column(field: Any) -> Column:
+    declared = field.metadata.get("__CHAR_VARCHAR_TYPE_STRING") or field.dataType.simpleString()
+    kind = next((kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, declared)), Kind.OTHER)
+    if kind is Kind.DECIMAL:
+        return Column(field.name, declared, kind, field.dataType.precision, field.dataType.scale)
+    if kind is Kind.TEXT:
+        return Column(field.name, declared, kind, as_text=declared.startswith("char"), collated="collate" in declared)
+    return Column(field.name, declared, kind, {"float": 32, "double": 64}.get(declared))
