@@ -29,6 +29,9 @@ columns:
     - mode: [1]
     - exists
     - type: integer
+    - data_type: integer
+    - same_as: {column: id}
+    - differs_from: 9
   price:
     - sum: {min: 0}
     - mean: {min: 0}
@@ -57,6 +60,7 @@ columns:
 checks:
   - row_count: {min: 1}
   - complete: [n, s]
+  - every_column: {column: id, not_null: }
   - unique: [n, s]
   - group_row_count: {group_by: n, max: 1}
   - expect: ts >= d

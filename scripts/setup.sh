@@ -24,6 +24,7 @@ environment() {
       ensure_uv
       "$UV" venv --quiet --allow-existing --python "$PYTHON" "$folder"
       "$UV" pip install --quiet --compile-bytecode --python "$folder" "$@"
+      "$folder/bin/python" -m compileall -q src
     )
     echo "$wanted" >"$folder/installed"
   fi

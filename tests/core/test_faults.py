@@ -50,7 +50,8 @@ def endless_run(db, tmp_path, program):
     (tmp_path / "suite.yml").write_text(f"table: {ENDLESS}\ncolumns: {{x: [at_least: 0]}}")
     db.release()
     announce = "from insitu.execute import Session as S; run = S.run; S.run = lambda *a: print(flush=True) or run(*a)"
-    command = [sys.executable, "-c", f"{announce}; import insitu, insitu.cli; {program}"]
+    hear = "import signal; signal.signal(2, signal.default_int_handler)"  # a background job starts deaf to Ctrl-C
+    command = [sys.executable, "-c", f"{hear}; {announce}; import insitu, insitu.cli; {program}"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(
         command, cwd=tmp_path, env={**os.environ, "INSITU_URL": db.target}, text=True, **pipes

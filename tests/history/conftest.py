@@ -2,6 +2,7 @@ from uuid import uuid4
 
 import engines
 import pytest
+from engines import postgres
 
 import insitu
 from insitu.dialects import scratch
@@ -16,11 +17,14 @@ def file_store(tmp_path):
 def store(request, file_store, servers):
     """An empty store of each kind."""
     if request.param == "sqlite":
-        return file_store
+        yield file_store
+        return
     try:
-        return f"{servers['postgres']}?schema=Kept_{uuid4().hex}"
+        server = servers["postgres"]
     except engines.Unavailable as reason:
         pytest.skip(f"left out: {reason}")
+    with postgres.database(server, None) as db:
+        yield f"{db.target}?schema=Kept_{uuid4().hex}"
 
 
 class Days:

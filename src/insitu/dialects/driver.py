@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 Row: TypeAlias = Sequence[Any]
 
+MAX_NAME_LENGTH = 2_000
+
 # Without no_parameters, a driver reads % in a literal as a placeholder. A user's engine may be set to stream.
 _AS_IT_IS = {"no_parameters": True, "stream_results": False}
 _NAME_PART = re.compile(r'\s*(?:"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|([^."`]*[^."`\s]))\s*(?:\.(?=.)|\Z)')
@@ -196,6 +198,8 @@ class Driver:
 
 def split_name(table: str, most: int = 3) -> list[str]:
     """The parts of `database.schema.table`, each bare or quoted."""
+    if len(table) > MAX_NAME_LENGTH:
+        raise CheckError(f"a table's name may be at most {MAX_NAME_LENGTH:,} characters long")
     parts, position = list[str](), 0
     while len(parts) < most and (found := _NAME_PART.match(table, position)):
         double, back, bare = found.groups()

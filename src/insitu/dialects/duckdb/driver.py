@@ -76,7 +76,7 @@ class DuckDBDriver(Driver):
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         self.raw: Any = target
-        self._untouched = isinstance(target, URL) and not self.writable  # so no transaction, and nothing temporary
+        self._untouched = isinstance(target, URL)  # so it has no transaction, and nothing temporary
         if isinstance(target, URL):
             opening = self._worker.submit(partial(when_free, self._open) if self.writable else self._open, target)
             self.dialect.sql(
@@ -192,6 +192,7 @@ class DuckDBDriver(Driver):
         return tuple(described(name, declared, collated.get(name, False)) for name, declared in listed)
 
     def writer(self) -> DuckDBWriter:
+        self._untouched = False  # even a dry run has a transaction and stages
         return DuckDBWriter(self)
 
     def cancel(self) -> None:
