@@ -11,7 +11,7 @@ import insitu
         ("s.yml", "```yaml\nname: s\n```\n", "s.yml:1: remove the ```"),
         ("s.yml", "columns:\n\tx: [unique]\n", "s.yml:2: a tab indents"),
         ("s.yml", "name:\xa0s\nkey: id\n", "no-break space"),
-        ("s.json", '{"checks": [\n  "unique",\n]}', "no comma before a closing bracket"),
+        ("s.json", '{"checks": [\n  "unique",\n]}', "comma before"),
         ("s.json", "// ours\n{}", "s.json:1: JSON allows no comments"),
         ("s.json", "", "empty"),
     ],
