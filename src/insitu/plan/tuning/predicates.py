@@ -70,7 +70,7 @@ def _known_matches(test: Expr, head: Head) -> Expr | None:
     common = trees.compare(trees.count_rows(), ">=", trees.number(COMMON))
     matching = trees.select([text], head.first_rows([text]), where=test, group=[text], having=common)
     known = head.shortcuts.is_listed(text, text, trees.subquery(matching, "known"))
-    return known and trees.case(known, exp.true(), _no_stranger(test, text) or test)
+    return known and trees.case(known, exp.true(), _no_stranger(test, _bytewise(text, head)) or test)
 
 
 def _no_stranger(test: exp.RegexpLike, text: Expr) -> Expr | None:
