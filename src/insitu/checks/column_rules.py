@@ -9,13 +9,13 @@ from insitu.checks.comparisons import equals
 from insitu.checks.text_formats import NAMED_FORMATS
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.model import Check, CheckError, Kind
+from insitu.model import NUMBER_KINDS, Check, CheckError, Kind
 from insitu.rules import CATALOGUE, Field, RowRule, Scope, Subject, Test, Value, check
 from insitu.rules.readings import read
 
 DataType: TypeAlias = Literal["integer", "float", "decimal", "boolean", "date", "datetime", "string", "categorical"]
 
-_NUMBERS = {Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT}
+_NUMBERS = set(NUMBER_KINDS)
 _MOMENTS = {Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ}
 _NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 # The kinds of column that can hold each type, and how text spells it.

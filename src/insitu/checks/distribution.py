@@ -12,14 +12,13 @@ from insitu.checks.bounds import Bounds, exactly
 from insitu.checks.metrics import column_metric
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.model import CheckError, Kind
+from insitu.model import NUMBER_KINDS, CheckError, Kind
 from insitu.rules import Aggregate, Asking, Field, RowRule, Scope, Subject, Values, Verdict, check
 from insitu.rules.readings import to_order
 from insitu.rules.values import as_typed
 
 Share: TypeAlias = Annotated[float, msgspec.Meta(ge=0, le=1)]
 
-_NUMBERS = (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
 # Engines round differently where a fraction falls exactly between two ranks. This moves it to one side, and is
 # too small to reach the next rank.
 _NUDGE = 1e-14
@@ -50,7 +49,7 @@ def _by_running_count(t: Scope, x: Field, fractions: Sequence[float]) -> Expr:
 @column_metric("median", "the median of {column}")
 def median(t: Scope, x: Field) -> Asking[Any]:
     """The middle value, or the exact mean of the two middle ones, is within bounds."""
-    x = x.require(*_NUMBERS)
+    x = x.require(*NUMBER_KINDS)
     low, high = map(exactly, (yield from ranked(t, x, [0.5 - _NUDGE, 0.5 + _NUDGE])))
     return low if low == high else low / Fraction(2) + high / Fraction(2)
 
@@ -71,7 +70,7 @@ def quantiles(t: Scope, column: Subject, at: list[Share], ranges: Values) -> Ask
 @column_metric("stdev", "the standard deviation of {column}")
 def stdev(t: Scope, x: Field) -> Asking[Any]:
     """The sample standard deviation is within bounds. One value has none."""
-    x = x.require(*_NUMBERS)
+    x = x.require(*NUMBER_KINDS)
     (value,) = yield [t.aggregate(lambda own: t.dialect.stdev(own, x.column), x.value)]
     return None if value is None else float(value)
 

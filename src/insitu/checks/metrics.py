@@ -13,7 +13,7 @@ from sqlglot import exp
 from insitu.checks.bounds import NUMBER, Bounds, exactly
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.model import CheckError, Column, Kind
+from insitu.model import NUMBER_KINDS, CheckError, Column, Kind
 from insitu.rules import Aggregate, Asking, Field, Scope, Subject, Test, Value, Verdict, check
 from insitu.rules.readings import to_order
 from insitu.rules.values import as_typed, instant
@@ -92,7 +92,7 @@ def _extreme(t: Scope, kind: str, x: Field) -> Aggregate:
 
 
 def total(t: Scope, x: Field) -> Aggregate:
-    x = x.require(Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
+    x = x.require(*NUMBER_KINDS)
     return t.aggregate("SUM", t.dialect.summable(x.value, x.column))
 
 

@@ -6,10 +6,10 @@ from itertools import zip_longest
 from typing import Any
 
 from insitu.checks.bounds import Bounds
-from insitu.model import CheckError, Column, Kind, did_you_mean, find_name
+from insitu.model import NUMBER_KINDS, CheckError, Column, Kind, did_you_mean, find_name
 from insitu.rules import Scope, Subject, Value, Verdict, check
 
-_PORTABLE = {kind.value: {kind} for kind in Kind} | {"number": {Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT}}
+_PORTABLE = {kind.value: {kind} for kind in Kind} | {"number": set(NUMBER_KINDS)}
 # Suites first written for DataFrames name Python's and NumPy's types, in exactly this case.
 _PYTHON_TYPES = {
     "str|str_|string|object": {Kind.TEXT},

@@ -4,14 +4,13 @@ import json
 import sys
 from collections.abc import Callable
 from contextlib import nullcontext, redirect_stdout
-from functools import reduce
 from typing import Any
 
 import click
 
 from insitu.actions import StopPipeline
 from insitu.api import Checkpoint, checkpoint
-from insitu.cli.common import F, fail, html_option, progress, run_options
+from insitu.cli.common import F, fail, html_option, progress, run_options, with_options
 from insitu.model import LEVELS, Severity
 from insitu.report.terminal import print_runs
 
@@ -35,7 +34,7 @@ _REPORT_OPTIONS = [
 
 
 def report_options(command: F) -> F:
-    return reduce(lambda decorated, option: option(decorated), reversed(_REPORT_OPTIONS), command)
+    return with_options(_REPORT_OPTIONS, command)
 
 
 @click.command()

@@ -104,7 +104,12 @@ _RUN_OPTIONS = [
 
 def run_options(command: F) -> F:
     """`url`, and the keyword arguments of `validate`."""
-    return reduce(lambda decorated, option: option(decorated), reversed(_RUN_OPTIONS), command)
+    return with_options(_RUN_OPTIONS, command)
+
+
+def with_options(options: Sequence[Callable[[Any], Any]], command: F) -> F:
+    """Listed by --help in this order."""
+    return reduce(lambda decorated, option: option(decorated), reversed(options), command)
 
 
 @contextmanager

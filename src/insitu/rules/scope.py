@@ -14,7 +14,7 @@ from sqlglot import exp
 
 from insitu.dialects import Dialect, Relation, parsing, trees
 from insitu.dialects.trees import Expr
-from insitu.model import Check, CheckError, ColumnRef, Kind, Nulls, ResultFormat, did_you_mean, find_name
+from insitu.model import NUMBER_KINDS, Check, CheckError, ColumnRef, Kind, Nulls, ResultFormat, did_you_mean, find_name
 from insitu.rules import user_sql
 from insitu.rules.definition import CATALOGUE, show_test
 from insitu.rules.field import Field
@@ -106,7 +106,7 @@ class Scope:
         return found.require(*kinds) if kinds else found
 
     def number(self, subject: Any) -> Field:
-        return self.field(subject, Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
+        return self.field(subject, *NUMBER_KINDS)
 
     def text(self, subject: Any) -> Field:
         return self.field(subject, Kind.TEXT)

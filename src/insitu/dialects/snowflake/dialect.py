@@ -17,7 +17,7 @@ from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
 from insitu.dialects.patterns import POSIX, json, translate
 from insitu.dialects.trees import Expr
-from insitu.model import Column, Kind
+from insitu.model import NUMBER_KINDS, Column, Kind
 
 
 class _Generator(SnowflakeGenerator):
@@ -46,7 +46,7 @@ class Snowflake(Dialect):
     max_columns = 1000
     max_branches = 100
     max_bytes = 1_000_000
-    quantile_kinds = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT})
+    quantile_kinds = frozenset(NUMBER_KINDS)
     side_effects = frozenset({"system$*", "getnextval", "nextval"})
     type_names: ClassVar[dict[Kind, str]] = {
         **Dialect.type_names,
