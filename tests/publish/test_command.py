@@ -1,8 +1,11 @@
 """insitu publish"""
 
 import json
+from xml.etree import ElementTree
 
 import pytest
+
+import insitu
 
 pytestmark = pytest.mark.engines("duckdb")
 
@@ -44,3 +47,25 @@ def test_a_retry(command, values):
     first, again = (command("--on-fail", "drop", "--mode", "append", "--run-id", "one") for _ in range(2))
     assert (first.exit_code, again.exit_code, values("clean")) == (0, 0, [10, 20])
     assert "nothing changed now" in again.output
+
+
+@pytest.mark.parametrize(
+    ("policy", "title", "handling", "code"),
+    [("drop", "Published", "dropped", 0), ("warn", "Published", "let through", 0), ("fail", "Not published", "", 1)],
+)
+def test_every_output_has_one_verdict(command, tmp_path, policy, title, handling, code):
+    text = command("--on-fail", policy, "--html", tmp_path / "report.html")
+    assert (text.exit_code, "FAILED" in text.output) == (code, False)
+    assert text.output.splitlines()[-1].startswith(f"{title.upper()}  ")
+    assert f"(33.3%); {handling}" in text.output or not handling
+    assert f"<title>{title}: s" in (tmp_path / "report.html").read_text()
+    assert f" {title}: " in command("--on-fail", policy, "--format", "markdown").stdout.splitlines()[0]
+    junit = ElementTree.fromstring(command("--on-fail", policy, "--format", "junit").stdout)
+    assert junit.get("failures") == str(code)
+    assert "1 of 3 rows failed" in "".join(junit.itertext())
+
+
+def test_a_suites_own_meta_is_not_taken_for_a_publication(db):
+    db.column("integer", [1])
+    suite = insitu.Suite("s", [insitu.row_count(min=1)], table="t", meta={"publication": "weekly"})
+    assert "Passed" in insitu.validate(suite, db.target).to_markdown()

@@ -34,14 +34,7 @@ class Publication(PublishRecord):
         return self.status is PublishStatus.PUBLISHED
 
     def __str__(self) -> str:
-        would = "would be " if self.dry_run else ""
-        if self.status is PublishStatus.FAILED:
-            parts = [f"{self.target} {would}left as it was: {self.reason}"]
-        else:
-            parts = [f"{words.count(self.published, 'row')} {would}published to {self.target}"]
-        parts += [f"{self.dropped:,} dropped"] * bool(self.dropped)
-        parts += [f"{self.quarantined:,} quarantined in {self.quarantine}"] * bool(self.quarantine)
-        return "; ".join(parts + ["that was an earlier attempt, and nothing changed now"] * self.repeated)
+        return words.fate(self)
 
     def __repr__(self) -> str:
         return f"<Publication: {self}>"

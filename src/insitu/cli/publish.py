@@ -10,7 +10,7 @@ from insitu.actions import StopPipeline
 from insitu.cli.check import printing_aside, report, report_options
 from insitu.cli.common import fail, progress, run_options
 from insitu.model import LEVELS, DatabaseError, Policy, Severity
-from insitu.report.words import printable
+from insitu.report import words
 
 
 @click.command()
@@ -52,9 +52,11 @@ def publish(
     except (DatabaseError, StopPipeline) as error:
         report(api.Checkpoint((error.run,)), output, html, queries)
         fail("; ".join([f"an action stopped the run: {error}", *error.__notes__]), error.run.exit_code() or 1)
-    try:
-        report(api.Checkpoint((done.run,)), output, html, queries)
-    finally:  # the rows were written, even if a report cannot be
-        title = "DRY RUN" if done.dry_run else "PUBLISHED" if done.status == "published" else "NOT PUBLISHED"
-        click.echo(f"{click.style(title, bold=True)}  {printable(done)}", err=output != "text")
-    sys.exit(done.exit_code(Severity(fail_on) if fail_on else None))
+    if output != "text":  # first, since the rows were written even if a report cannot be
+        verdict = words.verdict([done.run])
+        click.echo(f"{verdict.title.upper()}  {verdict.detail}", err=True)
+    report(api.Checkpoint((done.run,)), output, html, queries)
+    code = done.exit_code(Severity(fail_on) if fail_on else None)
+    if done and code == 1:
+        fail(f"a check reached {done.run.severity}, and --fail-on is {fail_on}", code)
+    sys.exit(code)

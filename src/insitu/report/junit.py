@@ -17,7 +17,7 @@ def to_junit(runs: Sequence[RunRecord]) -> str:
         for name, value in (("table", run.table), ("engine", run.engine), ("run_id", run.id)):
             _add(properties, "property", name=name, value=value)
         for result in run.results:
-            _describe(_add(suite, "testcase", classname=run.suite, name=result.name), result)
+            _describe(_add(suite, "testcase", classname=run.suite, name=result.name), run, result)
         for number, trouble in enumerate(words.troubles(run), 1):
             case = _add(suite, "testcase", classname=run.suite, name=f"(problem {number})")
             _add(case, "error", trouble, type="problem", message=trouble)
@@ -27,13 +27,15 @@ def to_junit(runs: Sequence[RunRecord]) -> str:
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
 
 
-def _describe(case: Element, result: Result) -> None:
+def _describe(case: Element, run: RunRecord, result: Result) -> None:
     message = words.sentence(result)
     lines = [message, *words.failing_segments(result, MAX_SEGMENTS)]
     if result.n_failed and result.unexpected_index_query:
         lines += ["", words.query(result.unexpected_index_query)]
     if result.status is Status.SKIPPED:
         _add(case, "skipped", message=message)
+    elif handling := words.handling(run, result):  # its policy dealt with it, so the job did not fail
+        _add(case, "system-out", "\n".join([f"{handling.capitalize()}: {message}", *lines[1:]]))
     elif words.needs_attention(result):
         tag = "error" if result.unevaluated else "failure"
         _add(case, tag, "\n".join(lines), type=words.outcome(result), message=message)

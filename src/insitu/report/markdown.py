@@ -14,7 +14,7 @@ MARKS = dict(zip(words.OUTCOMES, ("❓", "❓", "🛑", "❌", "⚠️", "🔹",
 
 def to_markdown(runs: Sequence[RunRecord]) -> str:
     verdict = words.verdict(runs)
-    lines = [f"## {MARKS[verdict.tone]} {verdict}"]
+    lines = [f"## {MARKS[verdict.tone]} {_verdict(runs)}"]
     room = MAX_LENGTH
     for line in (line for run in runs for line in _section(run, alone=len(runs) == 1)):
         room -= len(line) + 1
@@ -32,7 +32,7 @@ def _section(run: RunRecord, *, alone: bool) -> Iterator[str]:
     if alone:
         yield f"**{_code(run.suite)}** on {facts}"
     else:
-        yield from (f"### {MARKS[verdict.tone]} {_code(run.suite)}", "", facts, "", f"{verdict}.")
+        yield from (f"### {MARKS[verdict.tone]} {_code(run.suite)}", "", facts, "", f"{_verdict([run])}.")
     for trouble in words.troubles(run):
         yield from ("", f"> {_code(trouble)}")
     pressing = words.pressing(run)
@@ -41,6 +41,12 @@ def _section(run: RunRecord, *, alone: bool) -> Iterator[str]:
         yield from map(_row, pressing[:MAX_ROWS])
     if len(pressing) > MAX_ROWS:
         yield from ("", f"And {words.count(len(pressing) - MAX_ROWS, 'more check')} in need of attention.")
+
+
+def _verdict(runs: Sequence[RunRecord]) -> str:
+    """A publication's names tables and checks."""
+    verdict = words.verdict(runs)
+    return f"{verdict.title}: {_code(verdict.detail)}" if any(map(words.publication, runs)) else str(verdict)
 
 
 def _row(result: Result) -> str:

@@ -67,7 +67,7 @@ class _Layout:
         names = [words.printable(result.name) for result in listed]
         column = min(max(map(cell_len, names), default=0), max(self.width - len(INDENT) - 36, 24))
         for result, name in zip(listed, names, strict=True):
-            yield from self.check(result, name + " " * (column - cell_len(name)))
+            yield from self.check(result, name + " " * (column - cell_len(name)), words.handling(run, result))
         if hidden := len(results) - len(listed):
             yield [(f"  Not listed: {hidden:,} passed or skipped", "dim")]
         if run.past and run.past.differences:
@@ -76,8 +76,8 @@ class _Layout:
             yield from self.paragraph(trouble, "magenta", indent="  ")
         yield []
 
-    def check(self, result: Result, name: str) -> Iterator[Line]:
-        outcome, finding = words.outcome(result), words.finding(result)
+    def check(self, result: Result, name: str, handling: str | None) -> Iterator[Line]:
+        outcome, finding = words.outcome(result), "; ".join(filter(None, (words.finding(result), handling)))
         pressing = words.needs_attention(result)
         label = (f"  {self.mark(outcome)} {outcome}".ljust(len(INDENT)), LOOKS[outcome][2])
         if len(INDENT + name + finding) + 2 <= self.width:
@@ -95,8 +95,12 @@ class _Layout:
 
     def verdict(self, runs: Sequence[RunRecord]) -> Iterator[Line]:
         verdict = words.verdict(runs)
-        title = f"{self.mark(verdict.tone)} {verdict.title.upper()}"
-        first, *rest = textwrap.wrap(verdict.detail, self.width - len(title) - 2)
+        title = verdict.title.upper()
+        if any(map(words.publication, runs)):  # one whole line, for a script to find
+            first, rest = verdict.detail, list[str]()
+        else:
+            title = f"{self.mark(verdict.tone)} {title}"
+            first, *rest = textwrap.wrap(verdict.detail, self.width - len(title) - 2)
         yield [(title, f"bold {LOOKS[verdict.tone][2]}"), (f"  {first}", "")]
         yield from ([(" " * (len(title) + 2) + line, "")] for line in rest)
 

@@ -4,11 +4,13 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
 
-from insitu.model import LEVELS, Result, RunRecord, Severity, Status, SuiteError, did_you_mean, plain
+from insitu.model import LEVELS, Policy, Result, RunRecord, Severity, Status, SuiteError, did_you_mean, plain
+from insitu.model.publication import PublishRecord, PublishStatus
 
 # What a reader is told of a check, most pressing first. `failed` alone means that no threshold was reached.
 OUTCOMES = ("errored", "unsupported", "critical", "error", "warning", "failed", "passed", "skipped")
@@ -206,8 +208,49 @@ def tally(runs: Sequence[RunRecord]) -> dict[str, int]:
     return {name: counts[name] for name in OUTCOMES if counts[name]}
 
 
+def publication(run: RunRecord) -> PublishRecord | None:
+    """What became of the run's rows, if it judged a candidate."""
+    with suppress(KeyError, TypeError, ValueError):  # the suite's own meta may use the word
+        said = run.meta["publication"]
+        return PublishRecord(**{**said, "status": PublishStatus(said["status"])})
+    return None
+
+
+def handling(run: RunRecord, result: Result) -> str | None:
+    """What a check's policy did about its failure, in a publication that went ahead."""
+    done = publication(run) if needs_attention(result) and not result.unevaluated else None
+    if not done or done.status is PublishStatus.FAILED:
+        return None
+    return "dropped" if result.on_fail is Policy.DROP else "let through"
+
+
+def fate(done: PublishRecord) -> str:
+    would = "would be " if done.dry_run else ""
+    if done.status is PublishStatus.FAILED:
+        parts = [f"{done.target} {would}left as it was: {done.reason}"]
+    else:
+        parts = [f"{count(done.published, 'row')} {would}published to {done.target}"]
+    parts += [f"{done.dropped:,} dropped"] * bool(done.dropped)
+    parts += [f"{done.quarantined:,} quarantined in {done.quarantine}"] * bool(done.quarantine)
+    return printable("; ".join(parts + ["that was an earlier attempt, and nothing changed now"] * done.repeated))
+
+
 def verdict(runs: Sequence[RunRecord]) -> Verdict:
-    """The whole answer in one line. It is `Passed` only if checks ran and nothing at all went wrong."""
+    """The whole answer in one line. A publication's is what became of its rows, whatever its policies let fail."""
+    checks = _of_checks(runs)
+    if len(runs) != 1 or not (done := publication(runs[0])):
+        return checks
+    blocked = done.status is PublishStatus.FAILED
+    title = "Dry run" if done.dry_run else "Not published" if blocked else "Published"
+    if blocked:
+        tone = "critical" if checks.tone == "critical" else "error"
+    else:
+        tone = "errored" if runs[0].exit_code() == 3 else "warning" if checks.tone in FAILING else checks.tone
+    return Verdict(tone, title, fate(done))
+
+
+def _of_checks(runs: Sequence[RunRecord]) -> Verdict:
+    """It is `Passed` only if checks ran and nothing at all went wrong."""
     seen = Counter(tally(runs))
     unevaluated = seen["errored"] + seen["unsupported"]
     failing = sum(seen[name] for name in FAILING)
