@@ -10,7 +10,7 @@ def publish(db):
     """Publishes `t` to `clean` under these checks."""
 
     def publish(*checks, target=None, **options):
-        suite = insitu.Suite("test", checks, table="t")
+        suite = insitu.Suite("test", checks or [insitu.row_count(min=0)], table="t")
         return insitu.publish(suite, db.target if target is None else target, **{"to": "clean", **options})
 
     return publish

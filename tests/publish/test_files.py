@@ -1,6 +1,6 @@
 """A file as the candidate."""
 
-from datetime import date
+from datetime import date, datetime
 from decimal import Decimal
 
 import pytest
@@ -93,3 +93,42 @@ def test_a_cell_that_the_target_would_change_is_refused(db, publish, tmp_path, c
 def test_a_database_that_would_vanish_is_refused(db, publish, orders, url):
     with pytest.raises(SuiteError, match="in memory"):
         publish(table=orders, target=url)
+
+
+@pytest.mark.parametrize("mode", ["append", "replace"])
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["5", "5.5", "1.25", "7", "0.001"],
+        ["0.5", "123456789012345678901"],
+        ["5", "99999999999999999999"],
+        ["5", "2.5e-40"],
+        ["2024-01-31", "2024-02-01 10:30:00"],
+    ],
+)
+def test_a_target_that_a_file_made_widens_for_later_files(db, publish, values, tmp_path, cells, mode):
+    path = tmp_path / "day.csv"
+    for n, cell in enumerate(cells):
+        path.write_text(f"id,V\n{n},{cell}\n")
+        assert publish(table=path, mode=mode, where=f"id = {n}", dry_run=True)
+        assert publish(table=path, mode=mode, where=f"id = {n}")
+    read = datetime.fromisoformat if "2024" in cells[0] else Decimal
+    assert [read(str(v)) for (v,) in db.sql("SELECT v FROM clean ORDER BY id")] == list(map(read, cells))
+    assert db.sql("SELECT DISTINCT typeof(id) FROM clean") == [("BIGINT",)]
+
+
+def test_a_column_that_had_strays_widens_too(db, publish, values, tmp_path):
+    for cell in ("5", "1.25"):
+        (path := tmp_path / "day.csv").write_text(f"v\n{cell}\nsoon\n{cell}\n")
+        publish(col("v").at_least(0), table=path, mode="append", on_fail="drop")
+    assert values("clean", "v") == [1.25, 1.25, 5, 5]
+
+
+@pytest.mark.parametrize(("first", "then"), [("9007199254740993", "2.5e-40"), ("5", "007")])
+def test_widening_changes_no_value(db, publish, values, tmp_path, first, then):
+    (path := tmp_path / "day.csv").write_text(f"v\n{first}\n")
+    publish(table=path)
+    path.write_text(f"v\n{then}\n")
+    with pytest.raises(SuiteError, match="would change 1"):
+        publish(table=path, mode="append")
+    assert values("clean", "v") == [int(first)]

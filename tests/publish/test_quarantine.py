@@ -172,3 +172,64 @@ def test_a_run_id_tells_ibis_tables_apart(db, publish):
     assert [publish(run_id="one", table=t.filter(t.x == 1)).repeated for _ in range(2)] == [False, True]
     with pytest.raises(SuiteError, match="already published"):
         publish(run_id="one", table=t.filter(t.x == 2))
+
+
+X = insitu.col("x")
+
+
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize(
+    ("first", "then", "options", "message"),
+    [
+        ([DROP], [DROP, FAIL], {}, "without the check small"),
+        ([DROP, FAIL], [DROP], {}, "with the check small"),
+        ([X.at_least(0)], [X.at_least(5)], {}, "x.at_least was different"),
+        ([X.at_least(0)], [X.at_least(0, nulls="fail")], {}, "was different"),
+        ([X.at_least(2, mostly=0.5)], [X.at_least(2)], {}, "was different"),
+        ([FAIL], [FAIL], {"on_fail": "drop"}, "was different"),
+        ([FAIL], [FAIL], {"skip": "small"}, "was different"),
+        ([insitu.expect("f", lambda t: t.x > 0)], [insitu.expect("f", lambda t: t.x > 1)], {}, "f was different"),
+        ([insitu.metric(lambda t: t.x.max(), min=2)], [insitu.metric(lambda t: t.x.min(), min=2)], {}, "different"),
+        ([DROP], [DROP], {"quarantine": "rejects"}, "without the quarantine main.rejects"),
+    ],
+)
+def test_a_retry_that_asks_for_other_checks_is_refused(db, publish, first, then, options, message):
+    db.column("integer", [1, 2])
+    assert publish(*first, run_id="one")
+    with pytest.raises(SuiteError, match=f"already published .*{message}"):
+        publish(*then, run_id="one", **options)
+    assert publish(*first, run_id="one").repeated
+    db.sql("DROP TABLE t")
+    assert publish(*first, run_id="one").repeated
+
+
+def test_wording_and_order_are_no_part_of_a_retry(db, publish):
+    db.column("integer", [1])
+    publish(DROP, FAIL, run_id="one", quarantine="rejects")
+    assert publish(insitu.expect("small", "x < 100", description="is small", tags=["new"]), DROP, run_id="one").repeated
+
+
+@pytest.mark.engines("duckdb")
+def test_a_ledger_row_with_no_digests_is_held_to_its_checks_names(db, publish):
+    db.column("integer", [1])
+    every = insitu.each().not_null()
+    publish(DROP, every, run_id="one")
+    db.sql("""UPDATE _insitu_ledger SET request = '{"mode": "replace", "parameters": {}, "table": "t", "where": []}'""")
+    assert publish(DROP, every, run_id="one").repeated
+    with pytest.raises(SuiteError, match="without the check small"):
+        publish(DROP, every, FAIL, run_id="one")
+
+
+@pytest.mark.engines("postgres", "snowflake")
+def test_two_publishers_that_bring_back_a_dropped_target_keep_each_others_record(db, publish, values):
+    db.column("integer", [1])
+    publish(run_id="stale", mode="append")
+    db.sql("DROP TABLE clean")
+    rivals = ["quick"]
+
+    def overtake(reason):
+        if reason.startswith("delete stale rows") and rivals:
+            publish(run_id=rivals.pop(), mode="append")
+
+    publish(run_id="slow", mode="append", progress=overtake)
+    assert (values("_insitu_ledger", "run_id"), values("clean")) == (["quick", "slow"], [1, 1])

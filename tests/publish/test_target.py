@@ -3,6 +3,7 @@
 from uuid import uuid4
 
 import pytest
+from publish.statements import after_each_statement
 
 import insitu
 from insitu import DatabaseError, SuiteError, col
@@ -280,13 +281,54 @@ def test_an_empty_load_is_never_reported_as_passing(db, tmp_path):
 
 
 @pytest.mark.engines("postgres")
-def test_a_source_behind_a_function_is_never_the_target(db, publish, values):
-    db.column("integer", [1, -1])
-    db.sql("CREATE FUNCTION f() RETURNS SETOF t LANGUAGE plpgsql AS $$BEGIN RETURN QUERY SELECT * FROM t; END$$")
+@pytest.mark.parametrize(
+    ("table", "to"),
+    [
+        ("SELECT * FROM all_of('t')", "t"),
+        ("SELECT * FROM all_of('t0')", "t"),
+        ("SELECT * FROM all_of('t')", "t0"),
+        ("SELECT id, x_of(id) AS x FROM generate_series(0, 1) id", "t"),
+        ("v", "t"),
+    ],
+)
+@pytest.mark.parametrize("also", [None, "check", "where", "function in where"])
+def test_a_source_behind_a_function_is_never_the_target(db, publish, values, table, to, also):
+    db.sql("""CREATE TABLE t (id integer PRIMARY KEY, x integer) PARTITION BY LIST (id);
+        CREATE TABLE t0 PARTITION OF t DEFAULT; INSERT INTO t VALUES (0, 1), (1, -1);
+        CREATE FUNCTION all_of(name text) RETURNS TABLE (id integer, x integer) LANGUAGE plpgsql
+          AS $$BEGIN RETURN QUERY EXECUTE 'SELECT * FROM ' || name; END$$;
+        CREATE FUNCTION x_of(n integer) RETURNS integer LANGUAGE sql SET enable_seqscan = off
+          AS 'SELECT x FROM t WHERE id = n';
+        CREATE VIEW v AS SELECT * FROM all_of('t')""")
+    checks = [POSITIVE, *[col("id").references("t.id")] * (also == "check")]
+    where = {"where": "id <= (SELECT max(id) FROM t)", "function in where": "x_of(id) IS NOT NULL"}.get(also)
     with pytest.raises(SuiteError, match="source is never changed"):
-        publish(POSITIVE, table="SELECT * FROM f()", to="t")
-    assert all(publish(POSITIVE, table="SELECT * FROM f()") for _ in range(2))
+        publish(*checks, table=table, to=to, where=where)
+    assert all(publish(*checks, table=table, where=where) for _ in range(2))
     assert (values("t"), values("clean")) == ([-1, 1], [1])
+
+
+@pytest.mark.engines("postgres")
+@pytest.mark.parametrize(("table", "runs"), [("SELECT * FROM t", 1), ("SELECT * FROM f()", 2)])
+def test_a_check_and_where_may_read_the_target_of_a_query(db, publish, values, table, runs):
+    db.column("integer", [1, 2])
+    db.table("clean", "id integer, x integer", [(0, 1)])
+    db.sql("CREATE FUNCTION f() RETURNS SETOF t LANGUAGE plpgsql AS $$BEGIN RETURN QUERY SELECT * FROM t; END$$")
+    known, sent = col("id").references("clean.id", on_fail="warn"), []
+    with after_each_statement(sent.append):
+        publish(known, table=table, mode="append", where="id > (SELECT max(id) FROM clean)")
+    assert 1 + sum(sql.startswith("EXPLAIN (ANALYZE") for sql in sent) == runs
+    assert publish(known, table=table, mode="append")
+    assert values("clean") == [1, 1, 2, 2]
+
+
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize("suite", [insitu.Suite("empty"), {"name": "empty", "expectations": []}])
+def test_a_suite_with_no_checks_is_refused(db, tables, suite):
+    db.column("integer", [1])
+    with pytest.raises(SuiteError, match="has no checks"):
+        insitu.publish(suite, db.target, table="t", to="clean")
+    assert tables() == {"t"}
 
 
 @pytest.mark.engines("postgres")

@@ -11,7 +11,7 @@ Where DDL is transactional, `preparing` opens the one transaction. Where DDL com
 
 import re
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from uuid import uuid4
 
@@ -110,9 +110,28 @@ class Writer:
         named = ([part.name for part in table.parts] for table in source.find_all(exp.Table) if table.db)
         return {self.sql(found.source) for parts in named if (found := self.driver.find(parts))}
 
-    def tables_touched(self) -> set[str]:
-        """Those that this transaction has read so far, if the engine can tell."""
+    def noting_reads(self) -> AbstractContextManager[set[str]]:
+        """Once the block has ended, the set holds the tables that it read, if the engine can tell."""
+        return nullcontext(set())
+
+    def hidden_reads(self, source: Expr) -> set[str]:
+        """The tables that a source is seen to read when it is run, if it calls a function that may hide some."""
         return set()
+
+    def tentatively(self) -> AbstractContextManager[None]:
+        """A block ahead of `changing` whose statements are undone if it raises."""
+        return nullcontext()
+
+    def guessed_columns(self, table: exp.Table) -> set[str]:
+        """Those that `mark_guessed` marked. Only an engine that reads files has any."""
+        return set()
+
+    def mark_guessed(self, table: exp.Table, column: str) -> None:
+        """Notes that a column's type came from a file's cells, and is nobody's choice."""
+
+    def retype(self, table: exp.Table, column: Column) -> None:
+        change = exp.AlterColumn(this=trees.name(column.name), dtype=declared(column.type))
+        self.driver.run(exp.Alter(this=table, kind="TABLE", actions=[change]))
 
     def nullable(self, columns: Sequence[Column]) -> Sequence[Column]:
         """With types that hold the same values and NULL too, for a quarantine whose columns come and go."""
@@ -173,6 +192,11 @@ class Writer:
         if schema is None and len(parts) == 1:
             raise SuiteError(f"there is no current schema to create {parts[0]} in: write schema.table")
         return Place(trees.table(*(schema or parts[:-1]), parts[-1]), None, has_schema=schema is not None)
+
+
+def declared(type_name: str) -> Expr:
+    """A type as the engine itself spells it."""
+    return exp.DataType(this=exp.DType.USERDEFINED, kind=type_name)
 
 
 def unaliased(table: exp.Table) -> exp.Table:

@@ -15,12 +15,13 @@ from insitu.history.changes import judged
 from insitu.history.differences import TREND_RUNS, compared
 from insitu.history.reading import LOOK_BACK, Checked, earlier_runs
 from insitu.history.readings import Tracked
-from insitu.history.series import Place, digest, series_and_slice
+from insitu.history.series import Place, series_and_slice
 from insitu.history.writing import result_row, storable, write
 from insitu.model import CheckError, DatabaseError, RunRecord, Unsupported
 from insitu.model.change import Change
 from insitu.model.history import Past
 from insitu.plan import Bound, named_checks
+from insitu.plan.identity import digest
 from insitu.rules import Scope
 
 _NO_STORE = "change needs a history store: give history=, --history or INSITU_HISTORY"

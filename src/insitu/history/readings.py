@@ -14,10 +14,11 @@ from typing import Any, TypeAlias
 
 from sqlglot import exp
 
-from insitu.history.series import digest, is_time
+from insitu.history.series import is_time
 from insitu.model import Check, Parameter, Result, plain
 from insitu.model.change import UNMET
 from insitu.plan import Bound
+from insitu.plan.identity import compiled, digest, has_python
 from insitu.rules import CATALOGUE, GroupRule, RowRule
 
 Number: TypeAlias = int | float | Decimal
@@ -46,15 +47,7 @@ class Tracked:
         text = json.dumps(plain(_rule_alone(replace(check, args=args))), sort_keys=True)
         used = self.parameters.keys() & set(re.findall(r"(?<!:):(\w+)", text))
         steady = sorted(f"{n}={plain(self.parameters[n])}" for n in used if not is_time(n, self.parameters[n]))
-        return digest(text, *steady, *(self._sql() if re.search(r'"<\w+>"', text) else ()))
-
-    def _sql(self) -> list[str]:
-        """A Python function has no text of its own, so what it compiled to stands for it."""
-        if self.bound.rule is None:
-            return []
-        scope = self.bound.scope
-        parts = [self.bound.fails, scope.where, *scope.may_raise, *(field.value for field in scope.fields.values())]
-        return list(dict.fromkeys(scope.dialect.sql(part) for part in parts if part is not None))
+        return digest(text, *steady, *(compiled(self.bound) if has_python(text) else ()))
 
     def numbers(self, result: Result) -> dict[str, Number]:
         """The metrics that may be kept, of the check's result or of one of its segments."""

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime, time
-from hashlib import sha256
 from typing import Any
 
 from sqlglot import exp
@@ -48,10 +47,6 @@ class Place:
     @property
     def when(self) -> str:
         return when(self.slice, self.as_of)
-
-
-def digest(*parts: str) -> str:
-    return sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 
 def series_and_slice(table: Scope) -> tuple[str, str]:

@@ -6,11 +6,12 @@ from datetime import datetime
 from typing import Any
 
 from insitu.dialects import trees
-from insitu.dialects.writer import Place, Writer
+from insitu.dialects.writer import Outputs, Place, Writer
 from insitu.execute import Session
 from insitu.model import Kind, Result, ResultFormat, RunRecord, SuiteError
 from insitu.model.publication import PublishRecord, PublishStatus
-from insitu.publishing.steps import definition, equal, step
+from insitu.publishing.asked import Asked
+from insitu.publishing.steps import Overtaken, definition, equal, step
 
 NAME = "_insitu_ledger"
 LAYOUT = 1
@@ -41,7 +42,7 @@ class Ledger:
     writer: Writer
     place: Place
     runs: RunFormat
-    request: str  # what was asked for, which a retry must ask for again
+    asked: Asked
 
     def created(self) -> "Ledger":
         if self.place.relation:
@@ -51,8 +52,9 @@ class Ledger:
         with step(self.session, self.place.table, f"create {self.place.label}"):
             return replace(self, place=self.writer.create(self.place, columns))
 
-    def recall(self, target: Place) -> tuple[PublishRecord, RunRecord] | None:
+    def recall(self, outputs: Outputs) -> tuple[PublishRecord, RunRecord] | None:
         """What this run id did to the target before, if anything."""
+        target, wanted = outputs.target, outputs.quarantine and outputs.quarantine.label
         if not self.place.relation or not target.relation:
             return None
         run_id, names = self.session.request.run_id, ("layout", "request", "quarantine", "run", *_COUNTS)
@@ -62,27 +64,34 @@ class Ledger:
             found = self.session.main.driver.run(query)
         if not found:
             return None
-        layout, request, quarantine, run, *counts = found[0]
-        if layout > LAYOUT or request != self.request:
-            how = "by a later release of insitu" if layout > LAYOUT else f"from something else: {request}"
-            raise SuiteError(f"the run id {run_id!r} was already published to {target.label}, {how}")
+        layout, request, quarantine, saved, *counts = found[0]
+        already = f"the run id {run_id!r} was already published to {target.label}"
+        if layout > LAYOUT:
+            raise SuiteError(f"{already}, by a later release of insitu")
+        run = self.runs.read(saved)
+        elsewhere = f"without the quarantine {wanted}" if wanted not in (None, quarantine) else None
+        if how := self.asked.difference(request, run) or elsewhere:
+            raise SuiteError(f"{already}, {how}; to publish again, give another id")
         facts: dict[str, Any] = dict(zip(_COUNTS, map(int, counts), strict=True))
         status = PublishStatus.PUBLISHED
         done = PublishRecord(status=status, target=target.label, quarantine=quarantine, repeated=True, **facts)
-        return done, self.runs.read(run)
+        return done, run
 
     def forget(self, target: Place) -> None:
         """For a target that was dropped: what was published to it is not in the new one."""
         where = self._about(target=target.label)
-        with step(self.session, where, f"delete stale rows of {self.place.label}"):
+        with self.writer.tentatively(), step(self.session, where, f"delete stale rows of {self.place.label}"):
             self.writer.delete(self.place.table, where)
+            # A row that is not stale was written after the target came back, so the target shows by now.
+            if self.writer.place([part.name for part in target.table.parts]).relation:
+                raise Overtaken
 
     def write(self, done: PublishRecord, run: RunRecord, time: datetime) -> None:
         run = replace(run, results=tuple(map(_without_values, run.results)))
         if run.result_format.row_limit:
             run = replace(run, result_format=ResultFormat())
         saved = self.runs.write(replace(run, statements=()))
-        facts = (LAYOUT, run.id, done.target, time, self.request, done.quarantine)
+        facts = (LAYOUT, run.id, done.target, time, self.asked.text, done.quarantine)
         values = (*facts, *(getattr(done, name) for name in _COUNTS), saved)
         row = trees.select(map(self.session.main.dialect.literal, values))
         with step(self.session, self.place.table, f"write {self.place.label}"):

@@ -5,11 +5,13 @@ from contextlib import contextmanager
 from itertools import combinations
 
 from insitu.dialects import Relation
-from insitu.dialects.writer import Outputs, Place, Writer
+from insitu.dialects.writer import Outputs, Writer
+from insitu.execute import Session
 from insitu.model import CheckError, SuiteError
 from insitu.publishing import ledger
 from insitu.publishing.candidate import looks_elsewhere
 from insitu.publishing.order import Order
+from insitu.publishing.steps import step
 from insitu.rules import Rows
 
 
@@ -23,34 +25,40 @@ def locate(writer: Writer, order: Order) -> Outputs:
     return Outputs(target, quarantine, writer.place(beside) if order.needs_ledger else None)
 
 
-def refuse_overlap(writer: Writer, outputs: Outputs, source: Relation) -> None:
-    places = {role: place for role, place in vars(outputs).items() if place}
-    stored = {
-        role: writer.tables_read(place.table) if place.relation else {writer.sql(place.table)}
-        for role, place in places.items()
-    }
-    read = writer.tables_read(source.source)
-    for role, place in places.items():
-        if stored[role] & read:
-            raise _is_the_source(role, place)
-    for first, second in combinations(places, 2):
-        if stored[first] & stored[second]:
-            raise SuiteError(f"{places[first].label} cannot be both the {first} and the {second}")
+class Overlap:
+    """The stored tables behind each output, which no other output and no source may share."""
 
+    def __init__(self, writer: Writer, outputs: Outputs, source: Relation) -> None:
+        """Within `session.reading()`. Refuses whatever a plan shows."""
+        self.writer = writer
+        self.places = {role: place for role, place in vars(outputs).items() if place}
+        self.stored = {
+            role: writer.tables_read(place.table) if place.relation else {writer.sql(place.table)}
+            for role, place in self.places.items()
+        }
+        self._refuse(writer.tables_read(source.source))
+        for first, second in combinations(self.places, 2):
+            if self.stored[first] & self.stored[second]:
+                raise SuiteError(f"{self.places[first].label} cannot be both the {first} and the {second}")
 
-@contextmanager
-def refusing_hidden_reads(writer: Writer, outputs: Outputs, rows: Rows) -> Iterator[None]:
-    """Around staging, since what a function reads is in no plan. A `where` may read the target."""
-    if rows.relation.is_table or looks_elsewhere(rows.where):
-        yield
-        return
-    before = writer.tables_touched()
-    yield
-    read = writer.tables_touched() - before
-    for role, place in vars(outputs).items():
-        if place and writer.sql(place.table) in read:
-            raise _is_the_source(role, place)
+    @contextmanager
+    def watching(self, session: Session, rows: Rows) -> Iterator[None]:
+        """Around staging, since what a function reads is in no plan."""
+        if rows.relation.is_table:
+            yield
+            return
+        with self.writer.noting_reads() as read:
+            yield
+        if looks_elsewhere(rows.where) and any(read & own for own in self.stored.values()):
+            # A `where` may read the target, so the source has to answer for itself.
+            source = rows.relation.source
+            with session.reading(), step(session, source, f"find what {rows.relation.label} reads"):
+                read = self.writer.hidden_reads(source)
+        self._refuse(read)
 
-
-def _is_the_source(role: str, place: Place) -> SuiteError:
-    return SuiteError(f"the {role} {place.label} is what the candidate reads, and the source is never changed")
+    def _refuse(self, read: set[str]) -> None:
+        for role, place in self.places.items():
+            if self.stored[role] & read:
+                raise SuiteError(
+                    f"the {role} {place.label} is what the candidate reads, and the source is never changed"
+                )

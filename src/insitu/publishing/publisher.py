@@ -1,6 +1,5 @@
 """One publication, from finding its tables to committing. It starts again if another publisher creates one."""
 
-import json
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -12,26 +11,21 @@ from sqlglot import exp
 from insitu.dialects.writer import WAIT_SECONDS, Outputs
 from insitu.execute import Session, run_suite
 from insitu.execute.runner import bind_suite
-from insitu.model import CheckError, DatabaseError, RunRecord, Status, SuiteError, Unsupported, plain
+from insitu.model import CheckError, DatabaseError, RunRecord, Status, SuiteError, Unsupported
 from insitu.model.publication import PublishRecord, PublishStatus
 from insitu.plan import Bound, named_checks
+from insitu.publishing.asked import Asked
 from insitu.publishing.candidate import Candidate
 from insitu.publishing.decision import Decision, decide, policy
 from insitu.publishing.ledger import Ledger, RunFormat
 from insitu.publishing.order import Order
-from insitu.publishing.outputs import locate, refuse_overlap, refusing_hidden_reads
+from insitu.publishing.outputs import Overlap, locate
 from insitu.publishing.quarantine import Quarantine
-from insitu.publishing.steps import StepFailed
+from insitu.publishing.steps import Overtaken, StepFailed
 from insitu.publishing.target import Target, slice_of
 from insitu.rules import Scope
-from insitu.rules.definition import show_test
 
 _ATTEMPTS = 10
-_ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)  # a retry has another now()
-
-
-class _Overtaken(DatabaseError):
-    """Another publisher created or altered one of the tables first."""
 
 
 class Publisher:
@@ -40,6 +34,8 @@ class Publisher:
         if self.request.target is None or session.main.driver.default_table is not None:
             raise SuiteError("publish writes to a database: give its URL, and the table, query or file as `table`")
         self.writer = session.main.driver.writer()
+        if not self.request.suite.checks:
+            raise SuiteError(f"the suite {self.request.suite.name!r} has no checks, so it would let every row through")
         self.judged: tuple[RunRecord, list[Bound]] | None = None  # kept for when writing then fails
 
     def publish(self) -> tuple[PublishRecord, RunRecord]:
@@ -48,7 +44,7 @@ class Publisher:
             with self.session.reading():
                 outputs = locate(self.writer, self.order)
                 ledger = self._ledger(outputs)
-                if earlier := ledger and ledger.recall(outputs.target):  # first, since the source may be gone by now
+                if earlier := ledger and ledger.recall(outputs):  # first, since the source may be gone by now
                     return earlier
                 self._find_reads()
             try:
@@ -68,14 +64,14 @@ class Publisher:
             self._forget_tables()  # they may have changed before the locks were taken
             with session.reading():
                 if locate(writer, order) != outputs:
-                    raise _Overtaken("the tables kept changing while publishing waited its turn", transient=True)
+                    raise Overtaken
                 scope = self._bind()
-                refuse_overlap(writer, outputs, scope.relation)
+                overlap = Overlap(writer, outputs, scope.relation)
                 target = Target.fitted(session, writer, outputs.target, scope, order.append)
             place = outputs.quarantine
             quarantine = Quarantine.fitted(session, writer, place, scope.relation) if place else None
 
-            with refusing_hidden_reads(writer, outputs, scope.rows):
+            with overlap.watching(session, scope.rows):
                 candidate = Candidate.freeze(session, writer, scope.rows)
             decision = decide(candidate, writer, self.request, order.on_fail)
             self.judged = decision.run, decision.checks
@@ -84,7 +80,7 @@ class Publisher:
                 decision = decision.emptying(what)
                 self.judged = decision.run, decision.checks
             if not decision.blocked:
-                target = target.reading_cells(scope.relation, decision)
+                target = target.reading_cells(scope.relation, decision).widened(decision.survivors)
                 target.refuse_loss(decision.survivors)
             if order.dry_run or (decision.blocked and not quarantine):
                 return _record(decision, target, quarantine, dry_run=order.dry_run), decision.run
@@ -102,7 +98,7 @@ class Publisher:
         done = _record(decision, target, quarantine)
         made = Outputs(target.place, quarantine.place if quarantine else None, ledger.place if ledger else None)
         with self.writer.changing(made):
-            if earlier := ledger and ledger.recall(target.place):  # it got there while this one waited
+            if earlier := ledger and ledger.recall(made):  # it got there while this one waited
                 return earlier
             if quarantine:
                 if self.order.retention is not None:
@@ -142,13 +138,16 @@ class Publisher:
         return scope
 
     def _worth_repeating(self, error: Exception, outputs: Outputs) -> bool:
-        if isinstance(error, DatabaseError) and error.transient:
-            return isinstance(error, _Overtaken)
         self._forget_tables()
-        with self.session.reading():
-            if locate(self.writer, self.order) != outputs:
-                return True
-        return self.judged is None and not isinstance(error, StepFailed) and self._set_aside_errors()
+        try:
+            with self.session.reading():
+                if isinstance(error, Overtaken) or locate(self.writer, self.order) != outputs:
+                    return True
+        except DatabaseError:  # the first error says more
+            return False
+        if self.judged or isinstance(error, StepFailed) or (isinstance(error, DatabaseError) and error.transient):
+            return False
+        return self._set_aside_errors()
 
     def _set_aside_errors(self) -> bool:
         """With no savepoints, one check's error ends the transaction. Finds such checks, to go on without them."""
@@ -167,22 +166,8 @@ class Publisher:
         return Ledger(self.session, self.writer, outputs.ledger, self.runs, self._asked) if outputs.ledger else None
 
     @cached_property
-    def _asked(self) -> str:
-        """Within `session.reading()`. Python has no text of its own, so what it compiles to stands for it."""
-        request, table = self.request, self._table
-        where = list(map(show_test, request.where))
-        if not all(isinstance(part, str) for part in (table, *request.where)):
-            timeless = replace(request, now=_ANY_TIME, suite=replace(request.suite, checks=()))
-            scope, _ = bind_suite(self.session, timeless)
-            table = table if isinstance(table, str) else scope.dialect.sql(scope.relation.source)
-            where = [scope.dialect.sql(scope.rows.where)] if scope.rows.where else []
-        asked = {
-            "table": table,
-            "where": where,
-            "parameters": plain(request.parameters),
-            "mode": "append" if self.order.append else "replace",
-        }
-        return json.dumps(asked, sort_keys=True)
+    def _asked(self) -> Asked:
+        return Asked.of(self.session, self._table, self.order)
 
     def _source(self, run: RunRecord) -> str:
         return self._table if isinstance(self._table, str) and run.table == "query" else run.table

@@ -7,12 +7,20 @@ from sqlglot import exp
 
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
+from insitu.dialects.writer import declared
 from insitu.execute import Session
 from insitu.model import CheckError, DatabaseError
 
 
 class StepFailed(DatabaseError):
     """The database refused one statement. Unlike a check's error, that ends the publication."""
+
+
+class Overtaken(DatabaseError):
+    """Another publisher created or altered one of the tables first."""
+
+    def __init__(self) -> None:
+        super().__init__("the tables kept changing while publishing waited its turn", transient=True)
 
 
 @contextmanager
@@ -34,7 +42,7 @@ def count(session: Session, source: Expr, tests: Sequence[Expr | None], doing: s
 
 
 def definition(name: str, type_name: str) -> Expr:
-    return exp.ColumnDef(this=trees.name(name), kind=exp.DataType(this=exp.DType.USERDEFINED, kind=type_name))
+    return exp.ColumnDef(this=trees.name(name), kind=declared(type_name))
 
 
 def equal(session: Session, values: dict[str, str]) -> Expr:

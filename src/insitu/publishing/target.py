@@ -1,6 +1,6 @@
 """The target: whether the candidate fits it, and which of its rows a replace may touch."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from sqlglot import exp
@@ -8,7 +8,7 @@ from sqlglot import exp
 from insitu.dialects import Relation, trees
 from insitu.dialects.driver import Reading
 from insitu.dialects.trees import Expr
-from insitu.dialects.writer import Place, Writer
+from insitu.dialects.writer import Place, Writer, declared
 from insitu.execute import Session
 from insitu.model import CheckError, Column, Kind, SuiteError, did_you_mean, find_name
 from insitu.publishing import cells
@@ -28,6 +28,7 @@ class Target:
     where: Expr | None  # the slice, in the target's terms
     alias: str | None  # the candidate's name, if a subquery of `where` uses it
     readings: Mapping[Column, Reading] = field(default_factory=dict)  # of a file's columns, where another form fits
+    guessed: Sequence[str] = ()  # the columns whose type is only what a file's cells suggest
 
     @classmethod
     def fitted(cls, session: Session, writer: Writer, place: Place, scope: Scope, append: bool) -> "Target":
@@ -61,7 +62,8 @@ class Target:
             elif reading:
                 readings[own] = reading
             pairs.append((own, readings[own].column if own in readings and not self.place.relation else theirs))
-        return replace(self, pairs=pairs, readings=readings)
+        guessed = [theirs.name for own, theirs in pairs if own in readings or cells.as_written(source, own)]
+        return replace(self, pairs=pairs, readings=readings, guessed=guessed)
 
     def would_empty(self, incoming: int) -> bool:
         """A slice is counted even when rows are coming, so that the user's SQL first meets these rows read-only."""
@@ -70,17 +72,24 @@ class Target:
         (present,) = count(self.session, self._sliced, [self.where], f"count the rows of {self.place.label}")
         return present > 0 and not incoming
 
+    def widened(self, rows: exp.Select) -> "Target":
+        """A type that an earlier file gave the target gives way to one that holds its old values and these."""
+        guessed = self.writer.guessed_columns(self.place.table) if self.place.relation else ()
+        new, pairs = trees.subquery(rows, "new"), []
+        for (own, theirs), (read, value, _) in zip(self.pairs, self._values(), strict=True):
+            fits = theirs.name not in guessed or not self._changed(new, read, value, theirs, _try_cast)
+            wide = None if fits else cells.wider(theirs, read)
+            if wide and self._changed(self.place.table, theirs, trees.column(theirs.name), wide, _try_cast):
+                wide = None
+            pairs.append((own, wide or theirs))
+        return replace(self, pairs=pairs)
+
     def refuse_loss(self, rows: exp.Select) -> None:
         """Where types differ, every value must come back unchanged from the target's type."""
-        dialect = self.session.main.dialect
         for own, value, theirs in self._values():
-            if own.type == theirs.type:
-                continue
             what = _conversion(own, theirs, self.place)
-            back = trees.cast(trees.cast(value, theirs.type), own.type)
-            differs = exp.NullSafeNEQ(this=dialect.comparable(back, own), expression=dialect.comparable(value, own))
             try:
-                (changed,) = count(self.session, trees.subquery(rows, "new"), [differs], f"convert {own.name}")
+                changed = self._changed(trees.subquery(rows, "new"), own, value, theirs, trees.cast)
             except StepFailed as error:
                 raise SuiteError(f"{what}, and the database {error}") from None
             if changed:
@@ -91,12 +100,27 @@ class Target:
             if inside != every:
                 raise SuiteError(f"where means something else in {self.place.label}, whose columns have other types")
 
+    def _changed(self, rows: Expr, own: Column, value: Expr, theirs: Column, cast: Callable[[Expr, str], Expr]) -> int:
+        """How many of a column's values would not come back from another's type."""
+        if own.type == theirs.type:
+            return 0
+        back, comparable = cast(cast(value, theirs.type), own.type), self.session.main.dialect.comparable
+        differs = exp.NullSafeNEQ(this=comparable(back, own), expression=comparable(value, own))
+        return count(self.session, rows, [differs], f"convert {own.name}")[0]
+
     def created(self, rows: exp.Select) -> "Target":
+        """Or else widened, if it has to be."""
         if self.place.relation:
+            for column in (theirs for _, theirs in self.pairs if theirs not in self.place.relation.columns):
+                with step(self.session, self.place.table, f"widen {column.name} in {self.place.label}"):
+                    self.writer.retype(self.place.table, column)
             return self
         empty = trees.select([exp.Star()], trees.subquery(self._converted(rows), "new"), where=exp.false())
         with step(self.session, empty, f"create {self.place.label}"):
-            return replace(self, place=self.writer.create(self.place, empty))
+            place = self.writer.create(self.place, empty)
+            for name in self.guessed:
+                self.writer.mark_guessed(place.table, name)
+        return replace(self, place=place)
 
     def write(self, rows: exp.Select) -> None:
         query, names = self._converted(rows), [theirs.name for _, theirs in self.pairs]
@@ -139,6 +163,10 @@ def _pairs(candidate: Sequence[Column], place: Place, writer: Writer) -> list[tu
             f"give it one, or publish a query that adds NULL AS {missing[0]}"
         )
     return pairs
+
+
+def _try_cast(value: Expr, type_name: str) -> Expr:
+    return exp.TryCast(this=value, to=declared(type_name))
 
 
 def _conversion(own: Column, theirs: Column, place: Place) -> str:

@@ -24,9 +24,10 @@ T = TypeVar("T")
 _FILE_WAIT_SECONDS = 60
 _TURN = Lock()  # DuckDB has no table lock, and two transactions that fill an empty table do not conflict
 
-_FILLED = """
-SELECT column_name FROM duckdb_columns() WHERE (column_default IS NOT NULL OR is_generated)
-AND database_name = {} AND schema_name = {} AND table_name = {}"""
+_GUESSED = "insitu: typed from a file"  # a stored format
+
+_COLUMNS = """
+SELECT column_name FROM duckdb_columns() WHERE ({}) AND database_name = {} AND schema_name = {} AND table_name = {}"""
 
 _SCHEMAS = """
 SELECT database_name, schema_name, current_database(), current_schema() FROM duckdb_schemas()
@@ -83,9 +84,20 @@ class DuckDBWriter(Writer):
         return None
 
     def filled_columns(self, table: exp.Table) -> set[str]:
+        return self._columns(table, "column_default IS NOT NULL OR is_generated")
+
+    def guessed_columns(self, table: exp.Table) -> set[str]:
+        return self._columns(table, f"comment = {self.driver.quote(_GUESSED)}")
+
+    def mark_guessed(self, table: exp.Table, column: str) -> None:
+        named = exp.Dot(this=table, expression=trees.name(column))
+        self.driver.run(exp.Comment(this=named, kind="COLUMN", expression=trees.text(_GUESSED)))
+
+    def _columns(self, table: exp.Table, test: str) -> set[str]:
         quote = self.driver.quote
         database = quote(table.catalog) if table.catalog else "current_database()"
-        return {name for (name,) in self.driver.run(_FILLED.format(database, quote(table.db), quote(table.name)))}
+        found = self.driver.run(_COLUMNS.format(test, database, quote(table.db), quote(table.name)))
+        return {name for (name,) in found}
 
     def row_id(self, relation: Relation) -> Expr | None:
         source, hidden = relation.source, any(column.name.lower() == "rowid" for column in relation.columns)

@@ -19,9 +19,19 @@ if TYPE_CHECKING:
 
 _NAME_BYTES = 63
 
-_READ_LOCKS = """
-SELECT nspname, relname FROM pg_catalog.pg_locks JOIN pg_catalog.pg_class c ON c.oid = relation
+# A lock shows that a table was read, but not again once it is held. The count of scans does, unless it is turned off.
+_READS = """
+SELECT nspname, relname, CASE WHEN CAST(current_setting('track_counts') AS boolean) THEN (
+    SELECT pg_stat_get_xact_numscans(c.oid) + pg_stat_get_xact_tuples_fetched(c.oid)
+      + coalesce(sum(pg_stat_get_xact_numscans(indexrelid)), 0) FROM pg_catalog.pg_index WHERE indrelid = c.oid) END
+FROM pg_catalog.pg_locks JOIN pg_catalog.pg_class c ON c.oid = relation
 JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace WHERE pid = pg_backend_pid() AND mode = 'AccessShareLock' """
+
+# How a plan spells a call of anything that may run SQL of its own.
+_OPAQUE = """
+SELECT quote_ident(proname) || '(' FROM pg_catalog.pg_proc
+WHERE pronamespace <> CAST('pg_catalog' AS regnamespace) OR proname ~ '_to_xml|^ts_(stat|rewrite)$'
+UNION SELECT oprname FROM pg_catalog.pg_operator WHERE oprnamespace <> CAST('pg_catalog' AS regnamespace)"""
 
 _FILLED = """
 SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = {} AND (atthasdef OR attidentity <> '')"""
@@ -61,8 +71,6 @@ class PostgresWriter(Writer):
             yield
         finally:
             with suppress(Exception):  # the connection is gone, and the transaction with it
-                if self.driver.connection.invalidated:
-                    raw.cancel()
                 raw.rollback()
 
     @contextmanager
@@ -103,8 +111,22 @@ class PostgresWriter(Writer):
         scans = [node for node in self._plan(self.sql(trees.select([exp.Star()], source))) if "Relation Name" in node]
         return super().tables_read(source) | {self.sql(trees.table(s["Schema"], s["Relation Name"])) for s in scans}
 
-    def tables_touched(self) -> set[str]:
-        return {self.sql(trees.table(*parts)) for parts in self.driver.run(_READ_LOCKS)}
+    @contextmanager
+    def noting_reads(self) -> Iterator[set[str]]:
+        before, read = set(map(tuple, self.driver.run(_READS))), set[str]()
+        yield read
+        for schema, name, scans in self.driver.run(_READS):
+            if scans is None or (schema, name, scans) not in before:
+                read.add(self.sql(trees.table(schema, name)))
+
+    def hidden_reads(self, source: Expr) -> set[str]:
+        select = self.sql(trees.select([exp.Star()], source))
+        plan = "".join(line for (line,) in self.driver.run(f"EXPLAIN VERBOSE {select}"))
+        if not any(call in plan for (call,) in self.driver.run(_OPAQUE)):
+            return set()
+        with self.noting_reads() as read:
+            self.driver.run(f"EXPLAIN (ANALYZE, TIMING OFF) {select}")
+        return read
 
     def place(self, parts: Sequence[str]) -> Place:
         for name in parts:

@@ -39,14 +39,19 @@ class SnowflakeWriter(Writer):
                     raw.cursor().execute(f"DROP TABLE IF EXISTS {self.sql(self.stages.pop())}")
 
     @contextmanager
-    def changing(self, outputs: Outputs) -> Iterator[None]:
+    def tentatively(self) -> Iterator[None]:
         self.driver.run("BEGIN")
-        # There is no LOCK TABLE, but a DELETE holds its table until the transaction ends.
-        first = outputs.target if outputs.target.relation else outputs.quarantine
-        if first:
-            self.delete(first.table, exp.false())
         yield
         self.driver.run("COMMIT")
+
+    @contextmanager
+    def changing(self, outputs: Outputs) -> Iterator[None]:
+        with self.tentatively():
+            # There is no LOCK TABLE, but a DELETE holds its table until the transaction ends.
+            first = outputs.target if outputs.target.relation else outputs.quarantine
+            if first:
+                self.delete(first.table, exp.false())
+            yield
 
     def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
         raw = self.driver.raw
