@@ -14,6 +14,7 @@ from insitu.actions import (
 )
 from insitu.api import Checkpoint, Publication, Run, checkpoint, load_run, load_suite, publish, validate
 from insitu.api.draft import Draft, draft, draft_schema
+from insitu.api.frames import rows_at
 from insitu.api.history import History
 from insitu.formats.python import builder, col, each, expect, python_name
 from insitu.model import (
@@ -68,6 +69,7 @@ __all__ = [
     "load_run",
     "load_suite",
     "publish",
+    "rows_at",
     "validate",
 ]
 

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import threading
 from decimal import Decimal
 
 import pytest
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 
 import insitu
 from insitu import col
+from insitu.dialects.local.text_file import TextFile
 
 CLEAN = "id,name,amount\n1,\"Zoë, A\",1.50\n2,#2,\n3,'x',-3.25\n"
 TABLE = (
@@ -34,6 +36,11 @@ SAME = {
     "tabs": separated("\t"),
     "bars": separated("|"),
     "spaces after separators": separated(", "),
+    "spaces around separators": separated(" , "),
+    "spaces in the rows only": separated(", ").replace("id, name, amount", "id,name,amount"),
+    "spaces in one column": CLEAN.replace(',"Z', ', "Z').replace(",#", ", #").replace(",'", ", '"),
+    "spaces end each line": CLEAN.replace("\n", " \n"),
+    "aligned": "id,name    ,amount\n1 ,\"Zoë, A\",  1.50\n2 ,#2      ,\n3 ,'x'     , -3.25\n",
     "spaces in the header": CLEAN.replace("id,name,amount", "id ,name ,amount "),
     "title": "Orders\n\n" + CLEAN,
     "title from a spreadsheet": "Orders,,\n,,\n" + CLEAN,
@@ -83,16 +90,46 @@ def test_gzip(write, contents):
         ("a,b\n1,é\n".encode("cp1252"), "is not UTF-8"),
         (("a,b\n" + "x,y\n" * 50_000 + "x,é\n").encode("cp1252"), "is not UTF-8"),
         ("a,b\n1,2\n".encode("utf-16"), "is not UTF-8"),
+        ('a,b\n1,   "x, y"\n', "data.csv:2: the header has 2 columns, and this row has 3"),
         ("", "is empty"),
         ("\t\t\n", "is empty"),
         ("1,Ann\n2,Bob\n", "has no header"),
         ("id,n\n1,5\n2,6\nTotal,11\n\n", "data.csv:4: the last row holds totals"),
     ],
-    ids=range(13),
+    ids=range(14),
 )
 def test_a_broken_file_is_refused_with_its_cause(write, result, content, message):
     with pytest.raises(insitu.DatabaseError, match=message):
         result(insitu.row_count(min=1), write(content))
+
+
+def test_an_odd_space_is_data_and_is_named_as_the_cause(write, result, contents):
+    path = write("id,state\n1,paid\n2,paid \n3,lost\n4,paid\n")
+    found = result(col("state").in_("paid"), path)
+    assert (found.unexpected_count, found.diagnostics) == (
+        2,
+        ("in 1 of the failing rows, a value has spaces around it",),
+    )
+    assert result(col("state").matches("^paid"), path).diagnostics == ()
+    assert contents(write('id,s\n1," a"\n2," b"\n'))[1] == [[1, " a"], [2, " b"]]
+
+
+def test_the_search_for_a_bad_line_stops_when_the_run_does(write, result, monkeypatch):
+    path, lines, reached = write("a,b\n" + "1,2\n" * 5_000 + "3\n"), TextFile.lines, []
+
+    def stalling(file):
+        for number, line in enumerate(lines(file)):
+            if number == 1_000:
+                cancel.set()
+                file.cancelled.wait(10)
+            reached.append(number)
+            yield line
+
+    cancel = threading.Event()
+    monkeypatch.setattr(TextFile, "lines", stalling)
+    with pytest.raises(insitu.DatabaseError, match="the run was cancelled"):
+        result(insitu.row_count(min=1), path, cancel=cancel)
+    assert max(reached) == 1_000
 
 
 def test_an_empty_line_in_a_file_of_one_column_is_a_missing_value(write, contents):
@@ -124,7 +161,7 @@ def test_a_file_that_changes_during_the_run_ends_it(write, result):
 
 @settings(max_examples=40)
 @given(
-    st.lists(st.tuples(*[st.text("a ,;|\t\"'#\n\\é", max_size=4)] * 2), max_size=6),
+    st.lists(st.tuples(*[st.text("a ,;|\t\"'#\n\\é", max_size=4).map(lambda own: own.strip(" "))] * 2), max_size=6),
     st.sampled_from(",;\t|"),
 )
 def test_whatever_a_csv_writer_wrote_is_read_back(write, contents, cells, separator):

@@ -155,6 +155,36 @@ def test_codes_keep_their_zeros_and_still_have_a_range(column, failing):
     assert failing(x.between(1, 10), path) == [2]
 
 
+@pytest.mark.parametrize(("one", "other"), [("1.1", "1.10"), ("1E5", "100000"), ("2", "2.0")])
+def test_numbers_that_differ_as_written_are_different_keys(column, write, failing, result, one, other):
+    path, parent = column(one, other, f" {other}", "0.5"), write(f"x,id\n{one},0\n0.5,3\n", "parent.csv")
+    assert failing(x.unique(), path) == [1, 2]
+    assert failing(insitu.any([x.unique(), x.less_than(0)]), path) == [1, 2]
+    assert result(x.distinct_count(min=1), path).observed_value == 3
+    assert failing(x.references(str(parent), key="x"), path) == [1, 2]
+    assert result(insitu.reconcile(str(parent), key="x"), column(other, "0.5")).metrics["extra_row_count"] == 1
+
+
+def test_versions_are_segments_as_written_and_numbers_to_a_set_or_a_sum(column, failing, result):
+    path = column("1.1", "1.10", "1.10")
+    parts = result(col("id").at_most(1, segment_by="x"), path).segments
+    assert [(own.segment, own.unexpected_count) for own in parts] == [({"x": "1.1"}, 0), ({"x": "1.10"}, 1)]
+    assert [own.observed_value for own in result(x.sum(min=0, segment_by="x"), path).segments] == [
+        Decimal("1.1"),
+        Decimal("2.2"),
+    ]
+    assert failing(x.in_(1.1), path) == []
+    assert failing(x.in_("1.10"), path) == [0]
+
+
+def test_a_key_is_still_a_number_where_the_other_side_is_only_that(column, write, failing, result):
+    whole, typed = write("x\n7\n100000\n", "whole.csv"), write('{"x": 1.1}\n{"x": 7}\n{"x": 7.0}\n', "a.jsonl")
+    assert failing(x.references(str(whole), key="x"), column("7.0", "8.0")) == [1]
+    assert failing(x.references(str(whole), key="x"), column("7", "1E5")) == [1]
+    assert failing(x.references(str(typed), key="x"), column("1.10", "1.2")) == [1]
+    assert result(x.unique(), typed).unexpected_count == 2
+
+
 @pytest.mark.parametrize("cells", [(), ("", "")])
 def test_a_column_with_no_values_takes_any_check(column, failing, cells):
     for check in (x.between(0, 1), x.at_least("2024-01-01"), x.in_(True), x.matches("a"), x.at_most(col("id"))):

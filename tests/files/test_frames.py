@@ -12,6 +12,7 @@ import pytest
 
 import insitu
 from insitu import col
+from insitu.dialects.local.arrow import to_arrow
 
 x = col("x")
 
@@ -47,6 +48,17 @@ def test_the_query_returns_the_failing_rows_whatever_the_index(index):
         pd.testing.assert_frame_equal(
             eval(found.unexpected_index_query), df.iloc[positions], check_index_type=False, check_freq=False
         )
+
+
+def test_the_query_does_not_grow_with_the_failing_rows():
+    size = 300_000  # more than one of DuckDB's chunks of work
+    numbers = np.random.default_rng(0).integers(-size, size, size)
+    df = pd.DataFrame({"x": numbers, 7: np.array([1, "it's"] * (size // 2), object)}, index=numbers % 5)
+    checks = [x.at_least(0), x.unique(), col("7").at_least(0), insitu.no_rows("SELECT * FROM {batch} WHERE x > 0")]
+    masks = [df.x < 0, df.x.duplicated(keep=False), df[7] != 1, df.x > 0]
+    for found, mask in zip(insitu.validate(insitu.Suite("s", checks), df), masks, strict=True):
+        assert len(found.unexpected_index_query) < 600
+        assert eval(found.unexpected_index_query, {"df": df}).equals(df[mask.to_numpy()])
 
 
 def test_each_segment_and_reference_has_its_own_rows(result, write):
@@ -113,11 +125,17 @@ def test_polars_and_arrow_keep_nan_apart_from_null(make):
     )
 
 
-def test_numbers_and_text_are_not_copied(result):
-    df = pd.DataFrame({"x": np.arange(200_000), "s": pd.array(["some text"] * 200_000, "string[pyarrow]")})
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame, pa.table])
+def test_numbers_and_text_are_not_copied(result, make):
+    df = make({"x": np.arange(200_000), "s": ["some text"] * 200_000})
     before, during = pa.total_allocated_bytes(), []
     assert result(x.at_least(0), df, progress=lambda _: during.append(pa.total_allocated_bytes())).success
     assert during[0] - before < 100_000
+
+
+def test_a_polars_frame_in_several_chunks_is_not_joined():
+    df = pl.concat([pl.DataFrame({"x": [1, 2], "s": ["a", "b"]})] * 3, rechunk=False)
+    assert [column.num_chunks for column in to_arrow(df)[0].columns] == [3, 3]
 
 
 @pytest.mark.parametrize("target", [pd.Series([1]), pd.DataFrame(), pl.Series([1])])

@@ -32,10 +32,14 @@ def test_json_lines_keeps_every_key_and_value(write, contents, failing):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.jsonl", '{"a": 1}\n["secret"]\n', "something other than a JSON object, near line 2$"),
-        ("a.jsonl", '{"a": 1}\n{"a": secret}\n', r"something other than a JSON object, near line \d$"),
+        ("a.jsonl", '{"a": 1}\n["secret"]\n', "a.jsonl:2: this line has something other than a JSON object$"),
+        ("a.jsonl", '{"a": 1}\n\n\n[1]\n', "a.jsonl:4: "),
+        ("a.jsonl", '{"a": 1}\n\n{"a": 2\n{"a": 3}\n', "a.jsonl:3: "),
+        ("a.jsonl", '{"a": 1}\n{"a": 1, "a": 2}\n', "a.jsonl:2: this line has an object that repeats a key$"),
+        ("a.json", '[\n{"a": 1},\n{"a": secret}]', "a.json: record 2 is something other than a JSON object$"),
+        ("a.jsonl", '{"a": 1}\n{"a": secret}\n', "a.jsonl:2: this line has something other than a JSON object$"),
         ("a.jsonl", '{"a": 1}\n{"A": 2}\n', "differ only in case"),
-        ("a.jsonl", '# notes\n{"a": 1}\n', "something other than a JSON object, near record"),
+        ("a.jsonl", '# notes\n{"a": 1}\n', "a.jsonl:1: "),
         ("a.jsonl", "", "has no JSON objects"),
         ("a.parquet", "id,name\n1,this is text\n", "a.parquet"),
     ],

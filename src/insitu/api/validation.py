@@ -9,7 +9,7 @@ from typing import Any, Unpack
 from insitu.actions import StopPipeline, fire
 from insitu.api.options import Options, SuiteLike, make_request
 from insitu.api.run import Checkpoint, Run
-from insitu.execute import Request, connect, run_suite, unevaluated
+from insitu.execute import Request, connect, run_guessing, unevaluated
 from insitu.model import DatabaseError, RunRecord, SuiteError
 from insitu.plan import Bound
 
@@ -28,7 +28,7 @@ def validate(suite: SuiteLike, target: Any = None, /, **options: Unpack[Options]
 def run_request(request: Request) -> Run:
     try:
         with connect(request) as session:
-            record, checks = run_suite(session, request)
+            record, checks = run_guessing(session, request)
     except DatabaseError as error:
         error.run = conclude(request, *unevaluated(request, error))
         raise

@@ -13,7 +13,7 @@ from insitu.dialects import trees
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Kind, Unsupported
 from insitu.rules import Asking, Field, Scope, Subject, Values, Verdict, check
-from insitu.rules.readings import to_match
+from insitu.rules.readings import to_identify, to_match
 from insitu.rules.values import as_typed, coerce, is_nan
 
 MAX_LISTED = 20
@@ -23,7 +23,8 @@ VALUE, COUNT, LISTED = (trees.column(name) for name in ("__value", "__count", "_
 
 
 def _distinct_and_rows(t: Scope, x: Field) -> Asking[tuple[int, int]]:
-    (counts,) = yield [t.groups([x], (0, 0), trees.not_(x.is_null))]  # no group has no rows, so all are reported
+    # No group has no rows, so all are reported.
+    (counts,) = yield [t.groups([to_identify(x)], (0, 0), trees.not_(x.is_null))]
     return counts[0], counts[1]
 
 

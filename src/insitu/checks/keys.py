@@ -3,12 +3,13 @@
 from insitu.checks.missing import Ignore, ignored
 from insitu.model import CheckError
 from insitu.rules import GroupRule, Scope, Subjects, check
+from insitu.rules.readings import to_identify
 
 
 @check("unique", "{columns} is unique")
 def unique(t: Scope, columns: Subjects, ignore: Ignore = "all_missing") -> GroupRule:
     """No value, or combination of values, repeats. Every copy fails. In rows that are kept, NULLs are equal."""
-    keys = [t.field(column) for column in columns]
+    keys = [to_identify(t.field(column)) for column in columns]
     return GroupRule(tuple(keys), (1, 1), ignored(keys, ignore), "duplicate_group_count")
 
 
@@ -17,4 +18,4 @@ def group_row_count(t: Scope, group_by: Subjects, min: int = 1, max: int | None 
     """Every group has this many rows. All rows of a group that does not, fail. NULL is a group."""
     if max is not None and min > max:
         raise CheckError(f"min ({min}) is greater than max ({max})")
-    return GroupRule(tuple(t.field(column) for column in group_by), (min, max))
+    return GroupRule(tuple(to_identify(t.field(column)) for column in group_by), (min, max))

@@ -10,6 +10,7 @@ from insitu.dialects.driver import split_name
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Unsupported
 from insitu.rules import Asking, Counts, Field, RowRule, Scope, Subjects, Table, Verdict, check
+from insitu.rules.readings import to_join
 
 
 @check("references", lambda key, **_: "{columns} is in {to}" + (" ({key})" if key else ""))
@@ -23,7 +24,7 @@ def references(t: Scope, columns: Subjects, to: Table, key: Subjects | None = No
     if len(key) != len(own):
         raise CheckError(f"{len(own)} columns cannot refer to a key of {len(key)}")
     children, parents = zip(
-        *(child.aligned(parent.field(name)) for child, name in zip(own, key, strict=True)), strict=True
+        *(Field.aligned(*to_join(child, parent.field(name))) for child, name in zip(own, key, strict=True)), strict=True
     )
     found, *_ = t.look_up(parent.select(parents).distinct(copy=False), children)
     return RowRule(trees.not_(trees.is_null(found)), ignored(own, "any_missing"))
@@ -63,7 +64,8 @@ def reconcile(t: Scope, other: Table, key: Subjects | None = None, compare: Subj
     if any(field.name.lower() == "difference" for field in keys):
         raise CheckError("reconcile has a column `difference` of its own, so its key cannot have that name")
     values = [t.column(name) for name in compare or t.columns if t.column(name).name not in {k.name for k in keys}]
-    pairs = [field.aligned(there.field(field.name)) for field in (*keys, *values)]
+    pairs = [Field.aligned(*to_join(field, there.field(field.name))) for field in keys]
+    pairs += [field.aligned(there.field(field.name)) for field in values]
     differences = _differences(t, there, keys, pairs)
     kinds = [
         trees.compare(trees.column("difference"), "=", trees.text(word)) for word in ("missing", "extra", "changed")

@@ -1,7 +1,7 @@
 """What it takes to talk to an engine: connect, describe, hold a snapshot, cancel, and explain an error."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
@@ -41,6 +41,7 @@ class Reading:
     usual: bool = False  # most values can be
     doubt: str | None = None  # why it would be a guess
     lossless: bool = False  # it may be stored in place of the text, as 7 may not for 007
+    identifies: bool = False  # it tells keys apart better than the column's own type: 1.10 is not version 1.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +58,16 @@ class Relation:
     readings: Callable[[str], Sequence[Reading]] = lambda column: ()  # may scan a file
     texts: tuple[Expr, ...] = ()  # hidden columns that readings use: a file's numbers and dates as they were written
     with_texts: Expr | None = None  # the source that has them, where `source` does not
+    is_plain_text: bool = False  # a file that people may have typed, with spaces that they did not mean
+
+
+@dataclass(frozen=True)
+class Guess:
+    """A file as its first rows show it."""
+
+    relation: Relation
+    # The file with only these columns typed, and a test of a row that raises unless the guess holds there.
+    relying_on: Callable[[Collection[str]], tuple[Relation, Expr]]
 
 
 @dataclass(frozen=True)
@@ -136,6 +147,10 @@ class Driver:
             return self._estimated(found)
         others = self.table_names(parts[-2] if len(parts) > 1 else None)
         raise CheckError(f"there is no table or view {table!r}{did_you_mean(parts[-1], others)}")
+
+    def guess(self, table: str) -> Guess | None:
+        """For a table whose types would take a long scan to find. Called outside `reading`."""
+        return None
 
     def _estimated(self, relation: Relation) -> Relation:
         """The catalog does not know the size of a view, a query or a table just loaded. The engine's planner may."""

@@ -1,5 +1,6 @@
 """Runs a plan: the connection, one snapshot, the timeout, and keeping one check's error from the others."""
 
+from insitu.execute.guessing import run_guessing
 from insitu.execute.request import Request
 from insitu.execute.runner import Preview, RowStream, failing_rows, preview, run_suite, unevaluated
 from insitu.execute.session import Session, connect
@@ -12,6 +13,7 @@ __all__ = [
     "connect",
     "failing_rows",
     "preview",
+    "run_guessing",
     "run_suite",
     "unevaluated",
 ]

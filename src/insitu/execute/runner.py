@@ -35,7 +35,8 @@ def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
     return scope, [bind(check, sliced, request.skip) for check in checks]
 
 
-def run_suite(session: Session, request: Request) -> tuple[RunRecord, list[Bound]]:
+def run_suite(session: Session, request: Request, *also: Bound) -> tuple[RunRecord, list[Bound]]:
+    """`also` share the checks' scans, and have no results."""
     started, clock = datetime.now(UTC), time.perf_counter()
     driver, errors = session.main.driver, dict[int, Answer]()
     while True:
@@ -43,7 +44,7 @@ def run_suite(session: Session, request: Request) -> tuple[RunRecord, list[Bound
         with session.reading():
             scope, checks = bind_suite(session, request)
             rounds = program(
-                [Bound(b.check, error=errors[n].error) if n in errors else b for n, b in enumerate(checks)]
+                [Bound(b.check, error=errors[n].error) if n in errors else b for n, b in enumerate([*checks, *also])]
             )
             asked, answers = _begin(rounds)
         with session.reading():

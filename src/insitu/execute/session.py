@@ -15,6 +15,10 @@ from insitu.model import CheckError, DatabaseError, InsituError, Statement, Unsu
 _WATCH_SECONDS = 0.1
 
 
+class WrongGuess(DatabaseError):
+    """A statement failed on a table whose types were only guessed."""
+
+
 class Database:
     """One connection, as the catalog that checks are bound to."""
 
@@ -52,6 +56,7 @@ class Session:
         self.statements: list[Statement] = []
         self.stopped: str | None = None  # why, once it has timed out or been cancelled
         self.databases: dict[str | None, Database] = {}
+        self._guessing = False
         self._cleanup = cleanup
         self._reading = ExitStack()
         self.main = self._open(None, request.target, writable)
@@ -88,6 +93,15 @@ class Session:
                 self._reading.enter_context(database.driver.reading(list(database.relations.values())))
             yield
 
+    @contextmanager
+    def guessing(self) -> Iterator[None]:
+        """A statement that fails ends the block, since no check is to blame."""
+        self._guessing = True
+        try:
+            yield
+        finally:
+            self._guessing = False
+
     @property
     def snapshot_held(self) -> bool:
         return all(database.driver.snapshot_held for database in self.databases.values())
@@ -104,6 +118,9 @@ class Session:
             with own.recovering():
                 yield own.driver
         except InsituError as error:
+            if self._guessing and isinstance(error, CheckError):
+                failure = "the types of the first rows may not hold, so the run starts again"
+                raise WrongGuess(failure) from None
             failure = str(error)
             raise
         finally:

@@ -15,6 +15,7 @@ from insitu.plan.rounds import own_error
 from insitu.rules import CATALOGUE, GroupRule, RowRule, Rule, Scope
 from insitu.rules.definition import show_test
 from insitu.rules.parameters import resolve
+from insitu.rules.readings import to_identify
 
 
 @dataclass
@@ -66,7 +67,7 @@ def _scope(check: Check, table: Scope) -> Scope:
         scope.mostly = share(resolve(check.mostly, table.parameters, table.now))
     if check.where is not None:
         scope.where, scope.conditions = table.aside().test(check.where), (*table.conditions, check.where)
-    scope.segments = tuple(map(table.column, check.segment_by))
+    scope.segments = tuple(to_identify(table.column(name)) for name in check.segment_by)
     for segment in scope.segments:
         if segment.kind in (Kind.JSON, Kind.BINARY, Kind.INTERVAL, Kind.OTHER):
             raise Unsupported(f"{segment.name} is {segment.column.type}, which cannot name a segment")

@@ -9,7 +9,7 @@ from sqlglot import exp
 
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.model import Nulls, Sample
+from insitu.model import Kind, Nulls, Sample
 from insitu.plan import segments
 from insitu.plan.bind import Bound
 from insitu.plan.rehearsal import rehearsed
@@ -85,10 +85,23 @@ def _judge_rows(bound: Bound, rule: RowRule | GroupRule) -> Asking[Verdict]:
         ]
         whole = segments.combine(t, verdict(totals, fails), parts)
     else:
-        whole = verdict((yield measures), fails)
+        padded = _padded(t, rule, fails)
+        values = yield [*measures, *padded]
+        whole = verdict(values[: len(measures)], fails)
+        if spaced := sum(values[len(measures) :]):
+            whole = replace(whole, diagnostics=(f"in {spaced:,} of the failing rows, a value has spaces around it",))
     if t.result_format.row_limit and whole.counts:
         whole = replace(whole, sample=(yield from _sample(t, fails, shown, whole.counts.failing)))
     return whole
+
+
+def _padded(t: Scope, rule: RowRule | GroupRule, fails: Expr) -> list[Measure]:
+    """Counts the failing rows of a CSV file whose text starts or ends with a space, which is easy to overlook."""
+    texts = [field.stored for field in t.fields.values() if field.kind is Kind.TEXT and t.relation.is_plain_text]
+    if not texts or rule.missing is None or isinstance(rule, GroupRule):
+        return []
+    spaced = trees.or_(*(exp.Like(this=own, expression=trees.text(like)) for own in texts for like in (" %", "% ")))
+    return [replace(t.count(), test=trees.case(spaced, fails))]
 
 
 def _sample(t: Scope, fails: Expr, shown: list[Field], failing: int) -> Asking[Sample]:

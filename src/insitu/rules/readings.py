@@ -32,7 +32,7 @@ def of_kind(x: "Field", kinds: Sequence[Kind]) -> "Field":
 
 def to_match(x: "Field", values: Sequence[Any], *, strict: bool = False) -> "Field":
     """To look for these values in. Texts are looked for as they are written, so 7 is not '007'."""
-    if _holds(x.column, values) and not (x.kind is Kind.INTEGER and all(isinstance(own, str) for own in values)):
+    if _holds(x.column, values) and not (x.kind.is_number and all(isinstance(own, str) for own in values)):
         return x
     return read(x, next((own for own in x.readings() if _holds(own.column, values)), None), strict=strict)
 
@@ -60,6 +60,19 @@ def to_pair(x: "Field", y: "Field") -> tuple["Field", "Field"]:
     pairs = chain(((read(a, own), b) for own in choices(a, b)), ((a, read(b, own)) for own in choices(b, a)))
     first, second = next(pairs, (a, b))[::step]
     return first, second
+
+
+def to_identify(x: "Field") -> "Field":
+    """As a key. A CSV file's 1.1 and 1.10, or 1E5 and 100000, may be versions or codes, and so are not the same."""
+    return read(x, next((own for own in x.readings() if own.identifies), None)) if x.kind.is_number else x
+
+
+def to_join(x: "Field", y: "Field") -> tuple["Field", "Field"]:
+    """As keys of two tables: as written where both are, except that 7.0 is still the whole number 7."""
+    a, b = to_identify(x), to_identify(y)
+    if Kind.FLOAT in (x.kind, y.kind) and (a is not x or b is not y):
+        a, b = (of_kind(own, [Kind.TEXT]) if own.kind is Kind.INTEGER else own for own in (a, b))
+    return (a, b) if a.kind is b.kind else (x, y)
 
 
 def in_sql(x: "Field", column: exp.Column) -> exp.Expr:

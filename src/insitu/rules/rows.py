@@ -28,14 +28,16 @@ class Rows:
     def select(self, columns: Sequence[Expr], *, where: Expr | None = None, **clauses: Any) -> exp.Select:
         """`clauses` are those of `trees.select`."""
         first = self.where
-        needs = list(needs_of([*columns, where, first]))
-        needs_texts = any(isinstance(node, exp.Column) for node in needs)
+        needs = list(needs_of([*columns, where, first, *clauses.get("group", ())]))
+        windows = list(dict.fromkeys(node for node in needs if isinstance(node, exp.Window)))
+        within = list(needs_of(part for window in windows for part in window.iter_expressions()))
+        needs_texts = any(isinstance(node, exp.Column) for node in (*needs, *within))
         source = (self.relation.with_texts if needs_texts else None) or self.relation.source
-        if windows := list(dict.fromkeys(node for node in needs if isinstance(node, exp.Window))):
+        if windows:
             names = {window: f"__window{n}" for n, window in enumerate(windows, 1)}
             everything = exp.Column(this=exp.Star(), table=trees.name(self.relation.name))
             inner = [everything, *(trees.alias(window, name) for window, name in names.items())]
-            joins = _joins(needs_of([first, *(part for window in windows for part in window.iter_expressions())]))
+            joins = _joins([*needs_of([first]), *within])
             source = trees.subquery(trees.select(inner, source, joins=joins, where=first), self.relation.name)
             columns, where, first = [_lift(c, names) for c in columns], where and _lift(where, names), None
         return trees.select(columns, source, joins=_joins(needs), where=trees.both(first, where), **clauses)

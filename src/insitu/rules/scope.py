@@ -66,10 +66,11 @@ class Scope:
 
     @classmethod
     def open(cls, catalog: Catalog, table: Any, now: datetime, parameters: Mapping[str, Any], **more: Any) -> "Scope":
-        """On a table's name, a query (as text, or already bound) or an Ibis table."""
-        if parsing.is_query(table) if isinstance(table, str) else not isinstance(table, Expr):
+        """On a table's name, a query (as text, or already bound), an Ibis table or a relation."""
+        if parsing.is_query(table) if isinstance(table, str) else not isinstance(table, Expr | Relation):
             table = user_sql.query(table, catalog, now, parameters)
-        rows = Rows(catalog.relation(table), catalog.dialect, database=catalog.database)
+        relation = table if isinstance(table, Relation) else catalog.relation(table)
+        rows = Rows(relation, catalog.dialect, database=catalog.database)
         return cls(catalog, rows, now, parameters, **more)
 
     def but(self, **changes: Any) -> "Scope":
@@ -94,6 +95,11 @@ class Scope:
             return [self.column(name) for name in self.key_names]
         except CheckError as error:
             raise CheckError(f"in the key: {error}") from None
+
+    @property
+    def taken(self) -> list[str]:
+        """The columns that any check of the run has asked for so far."""
+        return list(self._fields)
 
     def field(self, subject: Any, *kinds: Kind) -> Field:
         """A column by name, or an expression in SQL or Ibis. With `kinds`, it must be one of them."""

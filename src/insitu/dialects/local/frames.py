@@ -1,75 +1,87 @@
-"""A DataFrame as an Arrow table that shares its memory, and pandas expressions for its rows."""
+"""A DataFrame as a relation, and pandas expressions for its failing rows."""
 
-from collections.abc import Sequence
 from contextlib import suppress
-from numbers import Real
 from typing import Any
 
-import pyarrow as pa
+from sqlglot import exp
 
-from insitu.dialects.local.files import distinct_names
-from insitu.model import SuiteError
+from insitu.dialects import trees
+from insitu.dialects.driver import Driver, Relation, first_line
+from insitu.dialects.duckdb.driver import in_memory
+from insitu.dialects.local.arrow import is_pandas, to_arrow
+from insitu.dialects.local.readings import text_readings
+from insitu.dialects.trees import Expr
+from insitu.model import CheckError, DatabaseError, InsituError
 
-
-def is_pandas(frame: Any) -> bool:
-    return hasattr(frame, "iloc")
-
-
-def to_arrow(frame: Any) -> tuple[Any, set[str]]:
-    """The table, and the columns that are text only because their values have no one type."""
-    if hasattr(frame, "collect") and not is_pandas(frame):
-        frame = frame.collect()
-    elif hasattr(frame, "to_table") and not is_pandas(frame):
-        frame = frame.to_table()
-    if not hasattr(frame, "columns") and not hasattr(frame, "schema"):
-        raise SuiteError(f"insitu cannot validate a {type(frame).__name__}: give it a table with named columns")
-    if is_pandas(frame):
-        names, (arrays, loose) = frame.columns, _from_pandas(frame)
-    else:
-        table = pa.table(frame)
-        names, arrays, loose = table.column_names, table.columns, set()
-    if not arrays:
-        raise SuiteError("the DataFrame has no columns")
-    loose |= {position for position, array in enumerate(arrays) if pa.types.is_null(array.type)}
-    names = distinct_names(list(names))
-    arrays = [array.cast(pa.string()) if position in loose else array for position, array in enumerate(arrays)]
-    return pa.table(arrays, names=names), {names[position] for position in loose}
+NAME = "df"
+_LABEL, _POSITION = "DataFrame", "__position"
+_MOST_LISTED = 1_000
 
 
-def _from_pandas(frame: Any) -> tuple[list[Any], set[int]]:
-    """DuckDB's own scan of pandas guesses the type of an object column from a sample, so Arrow converts instead."""
-    arrays, loose = [], set()
-    for position, (_, series) in enumerate(frame.items()):
-        if (array := _typed(series)) is None:
-            array = pa.array(list(map(str, series)), pa.string(), mask=series.isna().to_numpy())
-            loose.add(position)
-        arrays.append(array)
-    return arrays, loose
+class Frame:
+    def __init__(self, frame: Any, connection: Any) -> None:
+        """Makes it the connection's table `df`."""
+        self._frame = frame
+        try:
+            table, self._loose = to_arrow(frame)
+            connection.register(NAME, table)
+        except InsituError:
+            raise
+        except Exception as error:  # each library has errors of its own
+            raise DatabaseError(f"cannot read the DataFrame: {type(error).__name__}: {first_line(error)}") from None
 
+    def relation(self, driver: Driver) -> Relation:
+        source = trees.table(NAME)
+        of_text, columns = text_readings(driver.run, source), driver.describe(source)
+        return Relation(_LABEL, NAME, source, columns, readings=lambda own: of_text(own) if own in self._loose else ())
 
-def _typed(series: Any) -> Any:
-    """None if no Arrow type that DuckDB reads holds every value as it is."""
-    if series.dtype == object:
-        types = set(map(type, series.dropna().to_numpy()))
-        if len(types) > 1 and not all(issubclass(own, Real) and not issubclass(own, bool) for own in types):
+    def pandas_query(self, driver: Driver, relation: Relation, query: exp.Query, failing: int | None) -> str | None:
+        """An expression on `df`. None for other frames, and where the query's rows are not rows of the frame."""
+        if relation.label != _LABEL or not is_pandas(self._frame) or failing is None or not _frame_in(query):
             return None
-    with suppress(pa.ArrowException, OverflowError):
-        array = pa.array(series, from_pandas=True)
-        inner = getattr(array.type, "value_type", array.type)
-        if not isinstance(inner, pa.ExtensionType | pa.Decimal256Type):  # periods and intervals are extensions
-            return array.cast(pa.float32()) if array.type == pa.float16() else array
-    return None
+        with suppress(CheckError):  # a user's query may filter by a name that it selected
+            positions = _positions(query)
+            if failing > _MOST_LISTED:
+                if driver.run(trees.select([trees.count_rows()], trees.subquery(positions, "found")))[0][0] == failing:
+                    return f"__import__('insitu').rows_at(df, {driver.dialect.sql(positions)!r})"
+            elif len(found := driver.run(positions.limit(failing + 1)) if failing else []) == failing:
+                return self._listing(sorted(position for (position,) in found))
+        return None
+
+    def _listing(self, positions: list[int]) -> str:
+        """By label where whole numbers name one row each, as GX writes it; else by position, which is always right."""
+        index = self._frame.index
+        if index.dtype.kind in "iu" and index.is_unique and not index.hasnans:
+            return f"df.filter(items={index[positions].tolist()}, axis=0)"
+        return f"df.iloc[{positions}]"
 
 
-def with_positions(table: Any, name: str) -> Any:
-    import numpy as np
+def rows_at(frame: Any, query: str) -> Any:
+    with in_memory() as connection:
+        Frame(frame, connection)
+        (positions,) = connection.execute("SET TimeZone = 'UTC'").execute(query).fetchnumpy().values()
+    positions.sort()
+    return frame.iloc[positions]
 
-    return table.append_column(name, pa.array(np.arange(table.num_rows)))
+
+def _positions(query: exp.Query) -> exp.Query:
+    """The query, for the positions of its rows in the frame."""
+    position = exp.Sub(this=trees.over(trees.call("ROW_NUMBER")), expression=trees.number(1))
+    numbered = trees.select([exp.Star(), trees.alias(position, _POSITION)], trees.table(NAME))
+    query = query.copy()
+    if table := _frame_in(query):
+        table.replace(trees.subquery(numbered, NAME))
+    query.set("expressions", [trees.column(_POSITION, NAME)])
+    query.set("order", None)
+    return query
 
 
-def pandas_query(frame: Any, positions: Sequence[int]) -> str:
-    """By label where whole numbers name one row each, as GX writes it; else by position, which is always right."""
-    index = frame.index
-    if index.dtype.kind in "iu" and index.is_unique and not index.hasnans:
-        return f"df.filter(items={index[list(positions)].tolist()}, axis=0)"
-    return f"df.iloc[{list(positions)}]"
+def _frame_in(query: Expr, *, whole_rows: bool = False) -> exp.Table | None:
+    """The DataFrame in the query's FROM, if each row of the query is one of its rows."""
+    source = query.args.get("from_")
+    reshaped = any(map(query.args.get, ("group", "having", "qualify", "distinct", "limit", "with_")))
+    if source is None or reshaped or source.this.alias_or_name != NAME or (whole_rows and not query.is_star):
+        return None
+    if isinstance(source.this, exp.Subquery):
+        return _frame_in(source.this.this, whole_rows=True)
+    return source.this if source.this.name == NAME and not source.this.args.get("joins") else None

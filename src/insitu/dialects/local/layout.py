@@ -5,14 +5,16 @@ and it takes a row that starts with # for a comment.
 """
 
 import csv
-import gzip
 import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from insitu.dialects.local.sources import distinct_names
+from insitu.dialects.local.text_file import TextFile
 from insitu.model import CheckError
 
 MAX_LINE_BYTES = 2_000_000  # DuckDB's own limit
@@ -24,19 +26,37 @@ _NUMBER = re.compile(r"\s*[-+]?\d[\d.,/:\s-]*")
 
 @dataclass(frozen=True)
 class Layout:
-    path: Path
+    file: TextFile
     separator: str
     skip: int  # rows above the header
     header: list[str]
 
     @property
-    def spaced(self) -> bool:
-        """Whether a space follows each separator, as the header shows."""
-        return len(self.header) > 1 and all(name.startswith(" ") for name in self.header[1:])
+    def path(self) -> Path:
+        return self.file.path
+
+    @cached_property
+    def names(self) -> list[str]:
+        return distinct_names(self.header)
+
+    @property
+    def named(self) -> int:
+        """The columns up to the last that has a name. A separator may end each line."""
+        return max((n for n, name in enumerate(self.header, 1) if name.strip()), default=len(self.header))
+
+    @cached_property
+    def padded(self) -> list[str]:
+        """The columns whose spaces are how the file was typed, as its first lines show. Elsewhere they are data."""
+        lines = islice(self.file.lines(), self.skip, self.skip + _HEAD_ROWS)
+        split = (re.sub(r'"[^"]*"', '"', line).rstrip("\r\n").split(self.separator) for line in lines)
+        columns = list(zip(*(row for row in split if len(row) == len(self.header)), strict=True))
+        if columns[1:] and all(name.startswith(" ") for name, *_ in columns[1:]):
+            return self.names
+        return [name for name, cells in zip(self.names, columns, strict=False) if _is_padded(*cells)]
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """The rows below the header, each with the line on which it starts."""
-        return islice(_rows(self.path, self.separator, strict=True, spaced=self.spaced), self.skip + 1, None)
+        return islice(_rows(self.file, self.separator, strict=True), self.skip + 1, None)
 
     def count_rows(self) -> int:
         """The rows that hold anything. It is slow, and names the first line that has too few values or too many."""
@@ -55,17 +75,20 @@ class Layout:
         if unlike_the_rest and re.fullmatch(TOTAL, last[0]):
             raise CheckError(f"{self.path}:{line}: the last row holds totals, which are not data: remove it")
 
-    def line_of(self, position: int, value: str) -> int | None:
+    def line_of(self, column: str, value: str) -> int | None:
         """The first line that has this value in that column."""
-        return next((line for line, row in self.rows() if value in map(str.strip, row[position : position + 1])), None)
+        if column not in self.names:
+            return None
+        at = self.names.index(column)
+        return next((line for line, row in self.rows() if value.strip() in map(str.strip, row[at : at + 1])), None)
 
 
-def find_layout(path: Path) -> Layout:
+def find_layout(file: TextFile) -> Layout:
     """By the separator under which most of the first rows are as wide as the header."""
-    heads = {mark: [row for _, row in islice(_rows(path, mark), _HEAD_ROWS)] for mark in _SEPARATORS}
+    heads = {mark: [row for _, row in islice(_rows(file, mark), _HEAD_ROWS)] for mark in _SEPARATORS}
     if not all(any(map(_filled, head)) for head in heads.values()):
-        raise CheckError(f"{path} is empty: it has no header")
-    layouts = [Layout(path, mark, at := _header_position(head), head[at]) for mark, head in heads.items()]
+        raise CheckError(f"{file.path} is empty: it has no header")
+    layouts = [Layout(file, mark, at := _header_position(head), head[at]) for mark, head in heads.items()]
 
     def fit(layout: Layout) -> tuple[bool, int, int, bool]:
         width, rows = len(layout.header), heads[layout.separator][layout.skip :]
@@ -73,7 +96,7 @@ def find_layout(path: Path) -> Layout:
 
     best = max(layouts, key=fit)
     if _NUMBER.fullmatch(best.header[0]) and not all(map(_NUMBER.fullmatch, best.header)):
-        raise CheckError(f"{path} has no header: its first row starts with a number. Add a row of column names")
+        raise CheckError(f"{file.path} has no header: its first row starts with a number. Add a row of column names")
     return best
 
 
@@ -96,23 +119,27 @@ def _filled(row: Sequence[str]) -> int:
     return sum(1 for cell in row if cell.strip(" "))
 
 
-def _rows(path: Path, separator: str, *, strict: bool = False, spaced: bool = False) -> Iterator[tuple[int, list[str]]]:
+def _is_padded(name: str, *cells: str) -> bool:
+    """Whether, on one side, the name and a value have a space, or three values in four do."""
+    values = [cell for cell in cells if cell.strip(" ")]
+    for has in (str.startswith, str.endswith):
+        spaced = sum(has(value, " ") for value in values)
+        if spaced >= (1 if has(name, " ") else max(2, 0.75 * len(values))):
+            return True
+    return False
+
+
+def _rows(file: TextFile, separator: str, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
-    opener, line = gzip.open if path.suffix.lower() == ".gz" else open, 1
+    # DuckDB allows one space before an opening quote, and any after a closing one.
+    beside_quotes = re.compile(rf'(?:^|(?<=[{separator}])) (?=")|(?<=") +(?=[{separator}\r\n]|$)')
+    lines = (beside_quotes.sub("", text) if '"' in text else text for text in file.lines())
+    reader, line = csv.reader(lines, delimiter=separator, strict=strict), 1
     try:
-        with opener(path, "rt", encoding="utf-8-sig", newline="") as file:
-            reader = csv.reader(file, delimiter=separator, strict=strict, skipinitialspace=spaced)
-            for row in reader:
-                yield line, row
-                line = reader.line_num + 1
-    except UnicodeError:
-        raise CheckError(f"{path} is not UTF-8 text: save it as CSV UTF-8") from None
+        for row in reader:
+            yield line, row
+            line = reader.line_num + 1
     except csv.Error as error:
-        if strict and "field limit" in str(error):
-            raise CheckError(
-                f"{path}:{line}: a row is over {MAX_LINE_BYTES:,} bytes, or a quote is not closed"
-            ) from None
         if strict:
-            raise CheckError(f"{path}:{line}: a quote is not closed, or is not doubled ({error})") from None
-    except (OSError, EOFError) as error:
-        raise CheckError(f"cannot read {path}: {getattr(error, 'strerror', None) or error}") from None
+            too_long = f"a row is over {MAX_LINE_BYTES:,} bytes, or " if "field limit" in str(error) else ""
+            raise CheckError(f"{file.path}:{line}: {too_long}a quote is not closed, or is not doubled") from None

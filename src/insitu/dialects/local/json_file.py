@@ -1,0 +1,66 @@
+"""JSON Lines, or a JSON array of objects, as a relation with a column for every key in the file."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from itertools import islice
+from pathlib import Path
+from threading import Event
+
+from insitu.dialects import trees
+from insitu.dialects.driver import Driver, Relation
+from insitu.dialects.local.column_types import Typed, find_types
+from insitu.dialects.local.readings import text_readings
+from insitu.dialects.local.sources import converted, reader, typed_relation
+from insitu.dialects.local.spellings import SPELLINGS, Spelling
+from insitu.dialects.local.text_file import TextFile
+from insitu.dialects.trees import Expr
+from insitu.model import CheckError
+
+_NUMBERS = {"BIGINT", "UBIGINT", "HUGEINT", "DOUBLE"}
+_FAULT = re.compile(r'(Malformed JSON|JSON transform error) in file "(.*?)",.*? in (line|record)\S* (\d+)')
+
+
+def relation(driver: Driver, label: str, path: Path) -> Relation:
+    """JSON says what is a number, so of its strings only dates get a type."""
+    record = trees.column("json")
+    pairs = trees.call("JSON_KEYS", record), trees.call("JSON_TYPE", record, trees.text("$.*"))
+    objects = reader("read_json_objects", path, format="auto")
+    held: dict[str, set[str]] = {}
+    for key, kind in driver.run(trees.select([trees.call("UNNEST", own) for own in pairs], objects).distinct()):
+        held.setdefault(key, set()).update({kind} - {"NULL"})
+    if not held:
+        raise CheckError(f"{path} has no JSON objects")
+    first = trees.select([pairs[0]], objects, limit=1)
+    order = {key: position for position, key in enumerate(driver.run(first)[0][0] or ())}
+    names = sorted(held, key=lambda key: (order.get(key, len(order)), key))
+    copies = Counter(key.lower() for key in names)
+    if twins := [key for key in names if not key or copies[key.lower()] > 1]:
+        raise CheckError(f"{path} has keys that are empty or differ only in case: {', '.join(map(repr, twins))}")
+    declared = {name: "JSON" if held[name] & {"OBJECT", "ARRAY"} else "VARCHAR" for name in names}
+
+    def allowed(kinds: set[str], spelling: Spelling) -> bool:
+        if spelling.kind.is_moment:
+            return kinds == {"VARCHAR"}
+        return kinds <= _NUMBERS if spelling.kind.is_number else kinds == {"BOOLEAN"}
+
+    def source(typed: Mapping[str, Typed], with_text: bool) -> Expr:
+        rows = reader("read_json", path, format="auto", records=True, columns=declared)
+        return converted(rows, typed, with_text)
+
+    spellings = {name: [one for one in SPELLINGS if allowed(held[name], one)] for name in names}
+    any_column = trees.call("COUNT", trees.column(names[0]))  # reading one finds the lines that are not objects
+    typed, *_ = find_types(driver.run, source({}, False), spellings, any_column)
+    return typed_relation(label, declared, typed, source, text_readings(driver.run, source({}, False)))
+
+
+def explain(message: str, cancelled: Event) -> CheckError | None:
+    """DuckDB counts records, not lines, and one too many where the JSON is malformed."""
+    if not (found := _FAULT.match(message)):
+        return None
+    path, record = Path(found[2]), int(found[4]) - (found[1] == "Malformed JSON")
+    fault = "an object that repeats a key" if "has duplicate key" in message else "something other than a JSON object"
+    if found[3] == "record" and ".json" in map(str.lower, path.suffixes):
+        return CheckError(f"{path}: record {record} is {fault}")
+    filled = (number for number, line in enumerate(TextFile(path, cancelled).lines(), 1) if line.strip())
+    return CheckError(f"{path}:{next(islice(filled, max(record - 1, 0), None), record)}: this line has {fault}")
