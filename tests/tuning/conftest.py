@@ -1,7 +1,7 @@
 import pytest
 
 from insitu.plan import tuning
-from insitu.plan.tuning import duplicates, few_values, predicates
+from insitu.plan.tuning import duplicates, few_values, gate, predicates
 
 # With these, each rewrite applies wherever it can, however little it would pay.
 EAGER = [
@@ -11,6 +11,7 @@ EAGER = [
     (few_values, "ROWS_PER_VALUE", 0),
     (predicates, "COMMON", 1),
 ]
+GATED = [(tuning, "GATE_ROWS", 1), (gate, "FEWEST_TESTS", 1), (gate, "RARE", 0)]
 
 
 @pytest.fixture
@@ -20,11 +21,11 @@ def both_ways(db):
     def results(run):
         return [(r.name, r.status, r.metrics, r.sample, r.unexpected_index_query, r.diagnostics) for r in run]
 
-    def run(*checks, **options):
+    def run(*checks, gated=False, **options):
         options = {"result_format": "COMPLETE", **options}
         plain = db.validate(*checks, **options)
         with pytest.MonkeyPatch.context() as patch:
-            for setting in EAGER:
+            for setting in EAGER + GATED * gated:
                 patch.setattr(*setting)
             tuned = db.validate(*checks, **options)
         assert repr(results(tuned)) == repr(results(plain))  # as text, in which NaN equals NaN

@@ -76,3 +76,14 @@ def test_finding_duplicates_spills_to_disk_when_memory_is_short(db):
         insitu.Suite("keys", [col("x").unique()], table="t"), f"{db.target}?memory_limit=90MB&threads=2"
     )
     assert run.results[0].unexpected_count == 2
+
+
+@pytest.mark.engines("postgres")
+def test_only_tests_that_seldom_fail_anywhere_in_the_table_go_behind_a_gate(db):
+    clean, late = ", ".join(f"id % 9 AS c{n}" for n in range(8)), "nullif(id / 500000, 1) AS late, id"
+    db.sql(f"CREATE TABLE t AS SELECT {clean}, {late} FROM generate_series(1, 1200000) AS s(id)")
+    db.sql("INSERT INTO t SELECT 0, 0, 0, 9, 0, 0, 0, 0, 0 FROM generate_series(1, 3); ANALYZE t")
+    run = db.validate(*(col(f"c{n}").at_most(8) for n in range(8)), col("late").not_null())
+    assert [result.unexpected_count for result in run] == [0, 0, 0, 3, 0, 0, 0, 0, 500_000]
+    assert "gate: " in run.statements[-1].reason
+    assert 'COUNT(*) FILTER(WHERE "late" IS NULL)' in run.statements[-1].sql

@@ -6,6 +6,7 @@ from fnmatch import translate
 from sqlglot import exp
 from sqlglot.errors import ParseError, SqlglotError
 
+from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
 from insitu.dialects.faithful import faithful, regrouped
 from insitu.dialects.trees import Expr
@@ -53,6 +54,8 @@ def _parse(text: str, into: type[Expr], dialect: Dialect) -> Expr:
     if len(statements) != 1:
         raise CheckError(f"SQL must be exactly one expression or query: {_excerpt(text)}")
     refuse_side_effects(statements[0], dialect)
+    for written in list(statements[0].find_all(exp.ByteString, exp.RawString, exp.UnicodeString, exp.National)):
+        trees.in_its_case(written)
     return dialect.understood(regrouped(statements[0]))
 
 

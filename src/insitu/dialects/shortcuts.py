@@ -15,14 +15,18 @@ class Shortcuts:
     row_wise: ClassVar[bool] = False  # it pays to put a cheap test of text before a costly one
     hashed_list_size: ClassVar[int] = 0  # a shorter IN list is searched item by item
     explain: ClassVar[str] = "EXPLAIN (FORMAT JSON)"  # gives the plan that `streamed_rows` reads
-    word_type: ClassVar[str]  # 64 bits, each of which a left shift can set
 
     def streamed_rows(self, plan: Any) -> int | None:
         """The rows that a plan expects; None if it must do much of its work before it gives the first."""
         raise NotImplementedError
 
-    def row(self, values: Sequence[Expr]) -> Expr:
-        return trees.call("ROW", *values)
+    def count_distinct(self, values: Sequence[Expr]) -> Expr:
+        """An aggregate of a few thousand rows. It only chooses a plan, so it need not be exact."""
+        return exp.Count(this=exp.Distinct(expressions=[trees.call("ROW", *values) if values[1:] else values[0]]))
+
+    def bit(self, position: Expr) -> Expr:
+        """A word of 64 bits, with one of them set."""
+        return exp.BitwiseLeftShift(this=trees.cast(trees.number(1), "BIGINT"), expression=trees.cast(position, "INT"))
 
     def bits_set(self, word: Expr) -> Expr:
         return trees.call("BIT_COUNT", word)
@@ -42,6 +46,10 @@ class Shortcuts:
     def is_member(self, text: Expr, members: Sequence[Expr]) -> Expr | None:
         """Whether a stored text is one of some distinct constants, false for NULL; None if IN is as fast."""
         return None
+
+    def side_by_side(self, tests: Sequence[Expr], digits: int, where: Expr) -> Expr:
+        """Where it is row-wise: a text of digits, in which each so many count the rows that pass one test."""
+        raise NotImplementedError
 
     def is_listed(self, text: Expr, listed: Expr, source: Expr) -> Expr | None:
         """Whether a text is one of the few in a column of `source`, in a form fit for a parallel scan's aggregates."""

@@ -45,6 +45,12 @@ def text(value: str) -> Expr:
     return exp.Literal(this=value, is_string=True)
 
 
+def in_its_case(written: Expr) -> Expr:
+    """An escaped or raw text, which sqlglot would otherwise hold equal to the same letters in another case."""
+    written.set("exactly", text(written.this))
+    return written
+
+
 def call(function: str, *arguments: Expr) -> Expr:
     """A function that sqlglot renders as it is written, with no translation."""
     return exp.Anonymous(this=function, expressions=list(arguments))

@@ -24,11 +24,11 @@ def finish(session: Session, rounds: Rounds[T], asked: Sequence[Measure]) -> T:
 
 
 def past_probes(session: Session, rounds: Rounds[object], asked: Sequence[Measure]) -> Sequence[Measure]:
-    """What is asked next if `asked` are the probes that choose a plan, and otherwise `asked`."""
+    """The probes that choose a plan, which are run, and then what that plan asks first."""
     if not asked or not all(isinstance(measure, Probe) for measure in asked):
         return asked
     answers = _answer(session, asked, suspect_rows=True)
-    return rounds.send([answers[measure] for measure in asked])
+    return [*asked, *past_probes(session, rounds, rounds.send([answers[measure] for measure in asked]))]
 
 
 def _answer(session: Session, measures: Sequence[Measure], *, suspect_rows: bool) -> dict[Measure, Answer]:

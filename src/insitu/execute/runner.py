@@ -127,9 +127,7 @@ def preview(request: Request) -> Preview:
     with connect(request) as session, session.reading():
         scope, checks = bind_suite(session, request)
         rounds = program(checks)
-        first = _begin(rounds)[0]
-        then = past_probes(session, rounds, first)
-        statements = fuse(first) + ([] if then is first else fuse(then))
+        statements = fuse(past_probes(session, rounds, _begin(rounds)[0]))
         problems = {bound.name: str(bound.error) for bound in checks if bound.error}
         # A metric check meets its errors only once it is started, and the plan has used up that start.
         for bound in (bound for bound in checks if isinstance(bound.rule, Generator)):

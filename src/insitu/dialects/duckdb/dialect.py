@@ -16,13 +16,23 @@ from insitu.model import Column, Kind
 
 class _Shortcuts(Shortcuts):
     columnar = True
-    word_type = "UBIGINT"
 
     def streamed_rows(self, plan: Any) -> int | None:
         (node,) = loads(plan)
         while node["name"] in ("PROJECTION", "FILTER"):
             (node,) = node["children"]
         return None if node["children"] else int(node["extra_info"].get("Estimated Cardinality", 0))
+
+    def count_distinct(self, values: Sequence[Expr]) -> Expr:
+        # Each DISTINCT sets up a hash table that takes longer than a probe's rows do.
+        return trees.call("LIST_UNIQUE", trees.call("LIST", trees.call("HASH", *values)))
+
+    def bit(self, position: Expr) -> Expr:
+        one, places = (trees.cast(own, "UBIGINT") for own in (trees.number(1), position))
+        return exp.BitwiseLeftShift(this=one, expression=places)
+
+    def hash(self, values: Sequence[Expr], kinds: Sequence[Kind]) -> Expr | None:
+        return trees.call("HASH", *values) if Kind.TEXT in kinds else None
 
     def is_member(self, text: Expr, members: Sequence[Expr]) -> Expr | None:
         # A cast is done once for each entry of a column's dictionary, and IN once for each row.
@@ -60,6 +70,8 @@ class DuckDB(Dialect):
         return trees.call("ISNAN", value)
 
     def count_if(self, test: Expr) -> Expr:
+        if isinstance(test, exp.Is) and isinstance(test.expression, exp.Null):  # a column with none is not even read
+            return exp.Paren(this=exp.Sub(this=trees.count_rows(), expression=exp.Count(this=test.this)))
         return trees.call("COUNT_IF", test)  # a third cheaper than FILTER
 
     def raises(self, value: Expr) -> Expr:

@@ -17,7 +17,6 @@ from insitu.model import Column, Kind, Unsupported
 class _Shortcuts(Shortcuts):
     row_wise = True
     hashed_list_size = 9
-    word_type = "BIGINT"
 
     def streamed_rows(self, plan: Any) -> int | None:
         node = (loads(plan) if isinstance(plan, str) else plan)[0]["Plan"]
@@ -40,8 +39,14 @@ class _Shortcuts(Shortcuts):
             return trees.call("COALESCE", trees.call(own, values[0], trees.number(0)), trees.number(0))
         return trees.call("HASH_RECORD_EXTENDED", trees.call("ROW", *values), trees.number(0))
 
+    def side_by_side(self, tests: Sequence[Expr], digits: int, where: Expr) -> Expr:
+        ones = exp.Array(expressions=[trees.case(test, trees.text("1"), trees.text("0")) for test in tests])
+        spaced = trees.cast(trees.call("ARRAY_TO_STRING", ones, trees.text("0" * (digits - 1))), "NUMERIC")
+        return trees.cast(exp.Filter(this=trees.call("SUM", spaced), expression=exp.Where(this=where)), "TEXT")
+
     def is_listed(self, text: Expr, listed: Expr, source: Expr) -> Expr | None:
-        as_keys = trees.select([trees.call("JSONB_OBJECT_AGG", listed, exp.true())], source)
+        padding = trees.call("REPEAT", trees.text(" "), trees.number(128))  # a shorter object is unpacked for each row
+        as_keys = trees.select([trees.call("JSONB_OBJECT_AGG", listed, padding)], source)
         return trees.call("JSONB_EXISTS", exp.Subquery(this=as_keys), text)
 
 
@@ -79,7 +84,7 @@ class Postgres(Dialect):
 
     def text(self, value: str) -> Expr:
         # E'...' reads the same whatever standard_conforming_strings is in the client that a query is pasted into.
-        return exp.ByteString(this=value) if "\\" in value else trees.text(value)
+        return trees.in_its_case(exp.ByteString(this=value)) if "\\" in value else trees.text(value)
 
     def is_null(self, value: Expr, column: Column) -> Expr:
         if column.kind is Kind.OTHER:  # a composite IS NULL when all of its fields are

@@ -52,6 +52,10 @@ _SETTINGS = {
     "cursor_tuple_fraction": "1",
 }
 
+# A key bitmap of a few million rows, or the parents of an anti-join, would spill at the default of 4 MB.
+_ENOUGH_MEMORY = """SELECT set_config('work_mem', '16MB', true)
+WHERE pg_size_bytes(current_setting('work_mem')) < pg_size_bytes('16MB')"""
+
 _RELATIONS = """
 SELECT n.nspname, c.relname, c.oid, c.relkind IN ('r', 'p'), c.reltuples, pg_table_is_visible(c.oid), current_database()
 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
@@ -137,7 +141,7 @@ class PostgresDriver(Driver):
         try:
             for relation in relations:
                 self.hold(relation)
-            self.run("SAVEPOINT insitu")
+            self.run(f"{_ENOUGH_MEMORY}; SAVEPOINT insitu")
             self.snapshot_held = not nested or self.run("SHOW transaction_isolation")[0][0] != "read committed"
             yield
         finally:

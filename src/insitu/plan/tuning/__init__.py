@@ -13,6 +13,7 @@ from typing import Any
 from insitu.plan.rounds import Answer, Rounds, together, traced
 from insitu.plan.tuning.duplicates import duplicates_by_suspects
 from insitu.plan.tuning.few_values import dictionary_set, once_per_value
+from insitu.plan.tuning.gate import gates
 from insitu.plan.tuning.orphans import anti_join
 from insitu.plan.tuning.predicates import cheaper_tests
 from insitu.plan.tuning.probe import Head, Probe
@@ -30,6 +31,7 @@ REWRITES = {
     once_per_value: 1_000_000,
     cheaper_tests: 10_000,
 }
+GATE_ROWS = 1_000_000  # a gate serves many measures at once, and comes before those
 
 
 class Tuner:
@@ -39,7 +41,13 @@ class Tuner:
         self._head = cache(Head)
 
     def tune(self, measures: Sequence[Measure]) -> Rounds[Sequence[Answer]]:
-        askers = [self._rewritten(measure) for measure in measures]
+        gated: dict[Measure, Asking[Any]] = {}
+        for rows in dict.fromkeys(measure.rows for measure in measures if _size(measure) >= GATE_ROWS):
+            found = yield from traced(
+                gates([measure for measure in measures if measure.rows is rows], self._head(rows))
+            )
+            gated |= found.value or {}
+        askers = [gated.get(measure) or self._rewritten(measure) for measure in measures]
         if not any(askers):
             return (yield measures)
         tuning = together(list(map(_or_plain, askers, measures)))
@@ -51,11 +59,14 @@ class Tuner:
             return done.value  # type: ignore[no-any-return]
 
     def _rewritten(self, measure: Measure) -> Asking[Any] | None:
-        rows = measure.rows
-        if rows.dialect.shortcuts is None or rows.by:
-            return None
-        worth_trying = (rewrite for rewrite, least in REWRITES.items() if (rows.relation.row_estimate or 0) >= least)
-        return next(filter(None, (rewrite(measure, self._head(rows)) for rewrite in worth_trying)), None)
+        worth_trying = (rewrite for rewrite, least in REWRITES.items() if _size(measure) >= least)
+        return next(filter(None, (rewrite(measure, self._head(measure.rows)) for rewrite in worth_trying)), None)
+
+
+def _size(measure: Measure) -> int:
+    """The rows that it is likely to read, or 0 if it cannot be tuned."""
+    rows = measure.rows
+    return 0 if rows.dialect.shortcuts is None or rows.by else rows.relation.row_estimate or 0
 
 
 def _or_plain(asking: Asking[Any] | None, measure: Measure) -> Rounds[Answer]:

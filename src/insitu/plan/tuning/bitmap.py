@@ -31,7 +31,7 @@ class Bitmap:
 
     def totals(self, *, with_buckets: bool) -> exp.Select:
         """The rows beyond one a key, the keys with an even number of rows, and the crowded buckets if they are few."""
-        seen, odd = (trees.call(function, trees.column("bit")) for function in ("BIT_OR", "BIT_XOR"))
+        seen, odd = _bits("BIT_OR"), _bits("BIT_XOR")
         each = {
             "surplus": _operate(trees.count_rows(), exp.Sub, self.shortcuts.bits_set(seen)),
             "even": self.shortcuts.bits_set(_operate(seen, exp.BitwiseXor, odd)),
@@ -63,15 +63,11 @@ class Bitmap:
         return [trees.column(f"bucket{n}") for n in range(len(self.split) + len(self.whole))]
 
     def _crowded(self, columns: Sequence[Expr]) -> exp.Select:
-        # A NULL has buckets of its own, so any bit will do for it.
-        lows = [trees.cast(_or_zero(_operate(value, exp.BitwiseAnd, self._low_bits)), "INT") for value in self.split]
+        lows = [_operate(value, exp.BitwiseAnd, self._low_bits) for value in self.split]
         position = reduce(lambda a, b: _operate(_operate(a, exp.Mul, self._low_bits + 1), exp.Add, b), lows)
-        bit = _operate(trees.cast(trees.number(1), self.shortcuts.word_type), exp.BitwiseLeftShift, position)
         named = [trees.alias(value, name.name) for value, name in zip(self.bucket, self._names, strict=True)]
-        keys = self.shortcuts.unestimated(self.rows.select([*named, trees.alias(bit, "bit")]))
-        crowded = trees.compare(
-            trees.count_rows(), ">", self.shortcuts.bits_set(trees.call("BIT_OR", trees.column("bit")))
-        )
+        keys = self.shortcuts.unestimated(self.rows.select([*named, trees.alias(self.shortcuts.bit(position), "bit")]))
+        crowded = trees.compare(trees.count_rows(), ">", self.shortcuts.bits_set(_bits("BIT_OR")))
         return trees.select(columns, trees.subquery(keys, "keys"), group=self._names, having=crowded)
 
 
@@ -88,6 +84,11 @@ def _operate(left: Expr, operator: type[Expr], right: Expr | int) -> Expr:
     return operator(
         this=trees.wrap(left), expression=trees.number(right) if isinstance(right, int) else trees.wrap(right)
     )
+
+
+def _bits(aggregate: str) -> Expr:
+    """A NULL in the key sets no bit. It has buckets of its own, which therefore count as crowded."""
+    return _or_zero(trees.call(aggregate, trees.column("bit")))
 
 
 def _or_zero(value: Expr) -> Expr:

@@ -19,6 +19,12 @@ LONGEST_LIKE = 64
 def cheaper_tests(measure: Measure, head: Head) -> Asking[Any] | None:
     if not head.shortcuts.row_wise or not isinstance(measure, Count | Examples) or measure.test is None:
         return None
+    test, reasons = cheaper(measure.test, head)
+    return instead(replace(measure, test=test, reason=reasons[0])) if reasons else None
+
+
+def cheaper(whole: Expr, head: Head) -> tuple[Expr, list[str]]:
+    """The test with every swap that applies, and their reasons."""
     reasons: list[str] = []
 
     def swapped(test: Expr) -> Expr:
@@ -27,19 +33,18 @@ def cheaper_tests(measure: Measure, head: Head) -> Asking[Any] | None:
         if isinstance(test, exp.Not | exp.Paren):
             return type(test)(this=swapped(test.this))
         for swap, reason in SWAPS.items():
-            if cheaper := swap(test, head):
+            if better := swap(test, head):
                 reasons.append(reason)
-                return cheaper
+                return better
         return test
 
-    test = swapped(measure.test)
-    return instead(replace(measure, test=test, reason=reasons[0])) if reasons else None
+    return swapped(whole), reasons
 
 
 def _hashed_set(test: Expr, head: Head) -> Expr | None:
     members = test.expressions if isinstance(test, exp.In) else []
     short = head.shortcuts.hashed_list_size - len(members)
-    if len(members) < 2 or short <= 0 or not all(map(_is_constant_text, members)):
+    if len(members) < 2 or short <= 0 or not _is_text(test.this, head) or any(m.find(exp.Column) for m in members):
         return None
     return exp.In(this=_bytewise(test.this, head), expressions=members + members[-1:] * short)
 
@@ -48,17 +53,15 @@ def _short_length(test: Expr, head: Head) -> Expr | None:
     """A text has no more characters than bytes, and LIKE stops at the first few."""
     if not isinstance(test, exp.LT | exp.LTE | exp.GT | exp.GTE) or not test.expression.is_int:
         return None
-    text = test.this.expressions[0] if isinstance(test.this, exp.Anonymous) and test.this.expressions else None
-    if text is None or not _is_text(text, head) or test.this != head.rows.dialect.length(text):
+    if (text := measured_text(test.this, head)) is None:
         return None
-    if isinstance(test, exp.GT | exp.GTE):
-        return trees.wrap(
-            trees.and_(type(test)(this=trees.call("OCTET_LENGTH", text), expression=test.expression), test)
-        )
-    enough = int(test.expression.to_py()) + isinstance(test, exp.LTE)
-    if not 0 < enough <= LONGEST_LIKE:
+    if isinstance(test, exp.GT | exp.LTE):  # as a maximum is usually written
+        in_bytes = type(test)(this=trees.call("OCTET_LENGTH", text), expression=test.expression)
+        return trees.wrap((trees.and_ if isinstance(test, exp.GT) else trees.or_)(in_bytes, test))
+    if not 0 < (least := int(test.expression.to_py())) <= LONGEST_LIKE:
         return None
-    return trees.not_(exp.Like(this=_bytewise(text, head), expression=trees.text("_" * enough + "%")))
+    enough = exp.Like(this=_bytewise(text, head), expression=trees.text("_" * least + "%"))
+    return enough if isinstance(test, exp.GTE) else trees.not_(enough)
 
 
 def _known_matches(test: Expr, head: Head) -> Expr | None:
@@ -75,12 +78,23 @@ def _known_matches(test: Expr, head: Head) -> Expr | None:
 
 def _no_stranger(test: exp.RegexpLike, text: Expr) -> Expr | None:
     """For `^[a-z]+$` and the like, it is quicker to search for a character outside the class."""
-    one_class = re.fullmatch(r"\^\[([\w ][^\[\]\\]*)\]([+*])\$", test.expression.name)
-    if one_class is None or test.args.get("flag"):
+    if (one_class := single_class(test)) is None:
         return None
     stranger = exp.RegexpLike(this=text, expression=trees.text(f"[^{one_class[1]}]"))
     not_empty = trees.compare(trees.call("OCTET_LENGTH", text), ">", trees.number(0)) if one_class[2] == "+" else None
     return trees.and_(trees.not_(stranger), not_empty)
+
+
+def measured_text(value: Expr, head: Head) -> Expr | None:
+    """The text column whose length this is."""
+    text = value.expressions[0] if isinstance(value, exp.Anonymous) and value.expressions else None
+    return text if text and _is_text(text, head) and value == head.rows.dialect.length(text) else None
+
+
+def single_class(test: Expr) -> re.Match[str] | None:
+    """The class and its quantifier, if the test is a regex such as `^[a-z]+$`."""
+    is_regex = isinstance(test, exp.RegexpLike) and test.expression.is_string and not test.args.get("flag")
+    return re.fullmatch(r"\^\[([\w ][^\[\]\\]*)\]([+*])\$", test.expression.name) if is_regex else None
 
 
 def _bytewise(value: Expr, head: Head) -> Expr:

@@ -1,4 +1,4 @@
-"""Counts taken on a table's first rows, from which a rewrite judges whether it will pay."""
+"""Counts taken on a few of a table's rows, from which a rewrite judges whether it will pay."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -13,6 +13,8 @@ from insitu.dialects.shortcuts import Shortcuts
 from insitu.dialects.trees import Expr
 from insitu.model import Column
 from insitu.rules import Aggregate, Asking, Measure, Rows
+
+_REASON = "probe: chooses how to run the checks"
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,17 +49,28 @@ class Head:
 
     @cached_property
     def _probed(self) -> Rows:
-        relation = self.rows.relation
-        label = f"the first {self.size:,} rows of {relation.label}"
-        return replace(
-            self.rows, relation=replace(relation, label=label, source=self.first_rows([exp.Star()])), where=None
-        )
+        return self._part(f"the first {self.size:,} rows", self.first_rows([exp.Star()]))
+
+    @cached_property
+    def _scattered(self) -> Rows:
+        """From all over a table, since its newest rows are the likeliest to be at fault."""
+        relation, percent = self.rows.relation, trees.number(f"{min(100, 100 * self.size / self.estimate):f}")
+        pages = exp.TableSample(method=exp.var("SYSTEM"), percent=percent, seed=trees.number(0))
+        some = trees.select([exp.Star()], exp.Table(**relation.source.args, sample=pages), limit=2 * self.size)
+        return self._part(f"about {self.size:,} rows", trees.subquery(some, relation.name))
+
+    def _part(self, which: str, source: Expr) -> Rows:
+        relation = replace(self.rows.relation, label=f"{which} of {self.rows.relation.label}", source=source)
+        return replace(self.rows, relation=relation, where=None)
+
+    def count_scattered(self, test: Expr) -> Probe:
+        return Probe(self._scattered, self.rows.dialect.count_if(test), reason=_REASON)
 
     def count(self, value: Expr) -> Probe:
-        return Probe(self._probed, exp.Count(this=value), reason="probe: chooses how to run the checks")
+        return Probe(self._probed, exp.Count(this=value), reason=_REASON)
 
     def count_distinct(self, values: Sequence[Expr]) -> Probe:
-        return self.count(exp.Distinct(expressions=[self.shortcuts.row(values) if values[1:] else values[0]]))
+        return Probe(self._probed, self.shortcuts.count_distinct(values), reason=_REASON)
 
 
 def instead(measure: Measure) -> Asking[Any]:
