@@ -186,7 +186,7 @@ _TEXTS |= st.sampled_from(["$PARAMETER", "column", "a, b", "[", "1.5", "-", "2d"
     st.lists(_TEXTS | st.just(""), min_size=2, max_size=5, unique=True),
 )
 def test_any_name_or_value_survives_being_written(names, values):
-    frame = pd.DataFrame(dict.fromkeys(names, values * 6))
+    frame = pd.DataFrame(dict.fromkeys([f"{name} status" for name in names], values * 6) | dict.fromkeys(names, 1))
     run = insitu.validate(insitu.draft(frame).suite, frame)
     assert not failing(run)
     assert [result.arguments["values"] for result in run if result.kind == "in"] == [sorted(values)] * len(names)
@@ -219,11 +219,51 @@ def test_a_mistake_is_named(options, error, words):
 @pytest.mark.parametrize(
     ("name", "values"),
     [("x", ["SMITH JOHN", "DOE JANE"]), ("x", ["田中", "佐藤"]), ("x", ["de Vries", "van Dam"])]
-    + [(name, ["jsmith", "mjones"]) for name in ("approver", "pw", "diagnosis")],
+    + [("x", values) for values in (["alice", "bob"], ["ANN", "BOB"], ["j_smith", "m_jones"], ["brown", "green"])]
+    + [(name, ["jsmith", "mjones"]) for name in ("approver", "pw", "diagnosis", "vorname", "prénom", "passcode")],
 )
 def test_names_are_not_written_however_they_are_spelled(name, values):
     text = insitu.draft(pd.DataFrame({name: values * 50, "y": ["NOT_SENT", "in transit"] * 50})).text
     assert values[0] not in text and "in transit" in text
+
+
+@pytest.mark.parametrize(
+    ("name", "values"),
+    [
+        ("x", ["Paid", "Shipped", "chargeback"]),
+        ("zahlung", ["card", "cash"]),
+        ("von", ["EWR", "JFK", "LGA"]),
+        ("x", ["N", "Y"]),
+        ("bestellstatus", ["bezahlt", "offen"]),
+        ("country_name", ["Chad", "Jordan"]),
+    ],
+)
+def test_labels_are_known_by_their_column_or_by_themselves(name, values):
+    text = insitu.draft(
+        pd.DataFrame({name: values * 50, "y": ["alice"] * 25 * len(values) + ["bob"] * 25 * len(values)})
+    )
+    assert [own.args["values"] for own in text.suite.checks if own.kind == "in"] == [values]
+    assert "2 common values, not shown" in text.text
+    assert not any("alice" in statement.sql for statement in text.statements)
+
+
+def test_a_files_strays_are_remarked_on_and_the_draft_fits_a_clean_file(tmp_path):
+    def write(name, amount, day, empty):
+        rows = [f"{n % 40}.5,2020-01-{n % 28 + 1:02},{empty},0{1000 + n}" for n in range(299)]
+        (tmp_path / name).write_text("\n".join(["amount,sold,e,sku", *rows, f"{amount},{day},,01299"]))
+        return tmp_path / name
+
+    draft = insitu.draft(dirty := write("dirty.csv", "n/a", "soon", ""))
+    assert "1 of 300 values is not decimal" in draft.text and "1 of 300 values is not date" in draft.text
+    assert "n/a" not in draft.text and {"matches", "length"} <= {own.kind for own in draft.suite.checks}
+    assert not failing(insitu.validate(draft.suite, dirty))
+    assert not failing(insitu.validate(draft.suite, write("clean.csv", "1.5", "2020-01-01", "3")))
+    dirty.write_text(dirty.read_text() + "\nn/a,2020-01-01,,01300")
+    assert failing(insitu.validate(draft.suite, dirty)) == {"amount.data_type", "amount.between"}
+
+    dirty.write_text("n\n" + "1\n2\nNA\n" * 10)
+    draft = insitu.draft(dirty)
+    assert "10 of 30 values are not integer" in draft.text and not failing(insitu.validate(draft.suite))
 
 
 @pytest.mark.engines("duckdb")

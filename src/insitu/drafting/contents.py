@@ -4,10 +4,12 @@ from typing import Any
 
 from insitu.checks import make_check
 from insitu.checks.text_formats import NAMED_FORMATS
-from insitu.drafting import names
+from insitu.dialects.driver import Reading
+from insitu.drafting import names, privacy
 from insitu.drafting.facts import MOST_STRAYS, ColumnFacts, Guess, TableFacts
 from insitu.drafting.sample import Found, Sample
 from insitu.model import Kind
+from insitu.rules.readings import read
 
 MOST_VALUES = 25
 _LEAST_COPIES = 5  # a value in fewer rows than this, or in under one row of _ONE_IN, is rare and is never written
@@ -15,6 +17,8 @@ _ONE_IN = 2_000
 _LEAST_TRIED = 20
 _FORMATS = ("uuid", "email", "url", "ipv4", "date", "timestamp")
 _CODES = (r"^\d+$", r"^[A-Z]+$", r"^[A-Z]+-\d+$", r"^[A-Z0-9]+$", r"^[0-9a-f]{16,}$")  # the narrowest first
+_NOT_ONLY_WORDS = r"\d|^ *(true|True|TRUE|false|False|FALSE) *$"
+_DATA_TYPES = {Kind.TIMESTAMP: "datetime", Kind.TIMESTAMPTZ: "datetime"}  # where the check's word is not the kind's
 
 
 def ask(table: TableFacts, sample: Sample) -> None:
@@ -24,26 +28,33 @@ def ask(table: TableFacts, sample: Sample) -> None:
             # Low enough that chance cannot hide a common value.
             at_least = least_copies(column) if sample.size == table.rows else 2
             sample.frequent_values(f"values of {column.name}", column.field, at_least, 2 * MOST_VALUES)
-        if column.field.kind is Kind.TEXT and (column.filled or 0) >= _LEAST_TRIED:
-            sample.count_matches(f"shape of {column.name}", column.field, patterns)
+        if column.field.kind is Kind.TEXT and column.filled:
+            sample.count_matches(f"shape of {column.name}", column.field, [*patterns, _NOT_ONLY_WORDS])
 
 
 def guess(table: TableFacts, found: Found, share: float) -> dict[tuple[str, Any], ColumnFacts]:
     """Sets each column's guesses. Returns the values that only a full count can show to be common or rare."""
     doubtful: dict[tuple[str, Any], ColumnFacts] = {}
     for column in table.columns.values():
+        if reading := _but_for_strays(column, found):
+            kind, column.mostly = reading.column.kind, read(column.field, reading)
+            wanted = _DATA_TYPES.get(kind, kind.value)
+            column.well_typed = Guess(make_check("data_type", column=column.name, type=wanted))
+            if not names.is_category(column.name):  # grades 1, 2, 3 and K are still a set
+                continue
         counts = {text: count / share for text, count, *_ in found[f"values of {column.name}"]}
         least = least_copies(column)
         common = sorted(counts.values(), reverse=True)[:MOST_VALUES]
         # In a sample, the sum has an error of its own.
         slack = MOST_STRAYS + (0 if share == 1 else 5 / ((column.filled or 1) * share) ** 0.5)
         enough = len(counts) > 1 or names.is_category(column.name)
-        if counts and enough and sum(common) >= (1 - slack) * (column.filled or 0) and _fit_to_write(column, counts):
+        is_a_set = counts and enough and sum(common) >= (1 - slack) * (column.filled or 0)
+        if is_a_set and (column.field.kind is not Kind.TEXT or privacy.may_be_written(column.name, counts)):
             typed = {text if column.field.kind is Kind.TEXT else int(text): count for text, count in counts.items()}
             column.values = Guess(make_check("in", column=column.name, values=sorted(typed)))
             doubtful |= {(column.name, v): column for v, count in typed.items() if share < 1 and count < 5 * least}
         else:
-            column.shape = _shape(column, found)
+            column.shape, column.withheld = _shape(column, found), len(common) if is_a_set else 0
     return doubtful
 
 
@@ -62,8 +73,11 @@ def _could_be_a_set(column: ColumnFacts) -> bool:
     )
 
 
-def _fit_to_write(column: ColumnFacts, values: dict[str, float]) -> bool:
-    return column.field.kind is not Kind.TEXT or names.may_be_written(column.name, values)
+def _but_for_strays(column: ColumnFacts, found: Found) -> Reading | None:
+    """What a file's column of text would be. Its readings take a scan, so a column of words is not asked for them."""
+    if not any(2 * matching[-1] > tried for _, tried, *matching in found[f"shape of {column.name}"]):
+        return None
+    return next((own for own in column.field.readings() if own.usual and own.lossless and not own.doubt), None)
 
 
 def _shape(column: ColumnFacts, found: Found) -> Guess | None:

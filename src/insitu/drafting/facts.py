@@ -29,11 +29,14 @@ class ColumnFacts:
     # From the sample
     sampled: int = 0
     distinct: int | None = None
+    withheld: int = 0  # common values that may not be written
+    mostly: Field | None = None  # a file's text as the numbers, dates or booleans that it would be but for its strays
 
     # From the last scan
     values: Guess | None = None
     shape: Guess | None = None
     lengths: tuple[int, int] | None = None
+    well_typed: Guess | None = None
 
     @property
     def name(self) -> str:

@@ -1,4 +1,4 @@
-"""What a column's name, or the look of its values, suggests. A hint only ever makes a draft more or less careful."""
+"""What a column's name suggests. A hint only ever makes a draft more or less careful."""
 
 import re
 from collections.abc import Collection
@@ -10,11 +10,13 @@ _PERSONAL = (
     "login owner author by who person people customer client patient employee staff manager agent rep assignee clerk "
     "contact member driver doctor teacher student buyer seller sender recipient salesperson payee payer "
     "approver reviewer insured claimant beneficiary holder applicant guest tenant pw passphrase credential "
-    "diagnosis disease medication religion ethnicity"
+    "zipcode passcode pincode access diagnosis disease medication religion ethnicity"
 )
 _CATEGORY = (
     "status state type kind category class code flag level tier grade priority mode method channel currency country "
-    "region segment stage color colour size unit plan platform department gender sex language locale source species"
+    "region segment stage color colour size unit plan platform department gender sex language locale source species "
+    "origin carrier reason outcome role severity event device browser season shape zone brand industry sector market "
+    "typ tipo estado stato statut zustand kategorie categorie categoria"
 )
 _TIME = "date time timestamp datetime ts dt at epoch year yr period week batch partition"
 _ARRIVAL = "loaded load ingested inserted synced updated modified created"
@@ -40,15 +42,19 @@ def is_identifier(name: str) -> bool:
 
 
 def is_category(name: str) -> bool:
-    return any(word.endswith(tuple(_CATEGORY.split())) for word in words(name)[-1:])
+    return _category_word(name).endswith(tuple(_CATEGORY.split()))
+
+
+def _category_word(name: str) -> str:
+    """The last word, but `country_name` is as much a category as `country`."""
+    *before, last = ["", *words(name)]
+    return before[-1] if last == "name" and _has(_CATEGORY, before[-1:]) and before[-1] != "code" else last
 
 
 def is_personal(name: str) -> bool:
     """`customer` and `zip_code` are; `customer_type` and `country_name` are not."""
     found = words(name)
-    if found[-1:] == ["name"] and _has(_CATEGORY, found[-2:-1]) and "code" not in found:
-        return False
-    if is_category(name) and found[-1] != "code":
+    if is_category(name) and not found[-1].endswith("code"):
         return False
     return _has(_PERSONAL, found) or any(re.search("name$|mail|phone|passw", word) for word in found)
 
@@ -73,19 +79,3 @@ def tells_arrival(name: str) -> bool:
 def calendar_range(name: str) -> tuple[int, int] | None:
     found = words(name)
     return None if not found or "per" in found else _CALENDAR.get(found[-1])
-
-
-def may_be_written(name: str, values: Collection[str]) -> bool:
-    """Whether these texts are codes or labels, rather than people, addresses, secrets, dates or prose."""
-    if any(len(value) > 30 or re.search(r"@|://|\d{4}|\d[-./ ]\d+[-./ ]\d", value) for value in values):
-        return False
-    # Only the column's name can tell Shipped from Alice.
-    return is_category(name) or not any(map(_may_be_a_name, values))
-
-
-def _may_be_a_name(value: str) -> bool:
-    """Alice, SMITH JOHN, de Vries, or anything in a script that has no capitals."""
-    parts = re.findall(r"[^\W\d]+", value)
-    several = len(parts) > 1 and bool(re.search("[ ,]", value)) and not value.islower()
-    caseless = any(letter.isalpha() and letter.lower() == letter.upper() for letter in value)
-    return several or caseless or any(part[:1].isupper() and part[1:2].islower() for part in parts)

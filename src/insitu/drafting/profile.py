@@ -18,6 +18,8 @@ from insitu.plan import Rounds, bind
 from insitu.rules import Aggregate, Measure, Scope
 from insitu.rules.values import as_typed
 
+_ENDS = ("MIN", "MAX")
+
 
 def profile(t: Scope, declared: Sequence[DeclaredKey]) -> Rounds[TableFacts]:
     filtered = {column.name for column in t.rows.where.find_all(exp.Column)} if t.rows.where else set()
@@ -46,19 +48,22 @@ def _totals(t: Scope, table: TableFacts) -> Rounds[None]:
     for name, column in table.columns.items():
         x = column.field
         asked[name, "nulls"] = t.count(x.is_null)
-        for function in ("MIN", "MAX") if x.kind.is_number else ("MAX",) if x.kind.is_moment else ():
+        for function in _ENDS if x.kind.is_number else ("MAX",) if x.kind.is_moment else ():
             asked[name, function] = t.aggregate(partial(t.dialect.extreme, function, column=x.column), x.value)
     found = yield from _measured(table, asked)
     table.rows = found[None]
     for name, column in table.columns.items():
         column.filled = table.rows - found[name, "nulls"] if (name, "nulls") in found else None
-        column.low, column.high = (as_typed(found.get((name, end)), column.field.column) for end in ("MIN", "MAX"))
+        column.low, column.high = (as_typed(found.get((name, end)), column.field.column) for end in _ENDS)
 
 
 def _breaches(t: Scope, table: TableFacts, doubtful: Mapping[tuple[str, Any], ColumnFacts]) -> Rounds[None]:
     """Each guess is counted by the very predicate that its check will use, so the draft passes on this table."""
     columns, asked = table.columns.values(), dict[Any, exp.Expr]()
-    guesses = [*table.references, *filter(None, (guess for c in columns for guess in (c.values, c.shape)))]
+    guesses = [
+        *table.references,
+        *filter(None, (guess for c in columns for guess in (c.values, c.shape, c.well_typed))),
+    ]
     for guess in guesses:
         bound = bind(guess.check, t)
         if bound.error or bound.fails is None:
@@ -70,7 +75,9 @@ def _breaches(t: Scope, table: TableFacts, doubtful: Mapping[tuple[str, Any], Co
     coded = [column for column in columns if column.shape and column.shape.check.kind == "matches"]
     for column in coded:
         length = t.dialect.length(column.field.value)
-        asked |= {(column.name, end): trees.call(end, length) for end in ("MIN", "MAX")}
+        asked |= {(column.name, end): trees.call(end, length) for end in _ENDS}
+    ranged = {c.name: c.mostly.value for c in columns if c.mostly and c.mostly.kind.is_number}
+    asked |= {(name, "number", end): trees.call(end, value) for name, value in ranged.items() for end in _ENDS}
     distinct = {key.columns: count_distinct(values) for key in table.keys if (values := keys.compared(table, key))}
     asked |= {(", ".join(names), "distinct"): count for names, count in distinct.items()}
 
@@ -86,8 +93,10 @@ def _breaches(t: Scope, table: TableFacts, doubtful: Mapping[tuple[str, Any], Co
             kept = [other for other in check.args["values"] if other != value]
             column.values = Guess(replace(check, args={**check.args, "values": kept}), column.values.failing + copies)
     for column in coded:
-        shortest, longest = (found.get((column.name, end)) for end in ("MIN", "MAX"))
+        shortest, longest = (found.get((column.name, end)) for end in _ENDS)
         column.lengths = None if shortest is None or longest is None else (int(shortest), int(longest))
+    for name in ranged:
+        table.columns[name].low, table.columns[name].high = (found.get((name, "number", end)) for end in _ENDS)
     for key in table.keys:
         rows = table.rows if key.columns[1:] else table.columns[key.columns[0]].filled
         if rows is not None and (number := found.get((", ".join(key.columns), "distinct"))) is not None:

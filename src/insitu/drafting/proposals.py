@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, timedelta
 from decimal import ROUND_CEILING, Context, Decimal
 from typing import Any
@@ -27,8 +27,7 @@ class Proposal:
 
 
 def for_column(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
-    kind = column.field.kind
-    yield Proposal("exists" if kind is Kind.OTHER else {"type": kind.value})
+    yield from _type(column)
     yield from _presence(table, column)
     for key in table.keys:
         if key.columns == (column.name,):
@@ -43,8 +42,11 @@ def for_column(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
     values = list(_values(column))
     yield from values
     yield from _shape(column)
-    if kind.is_number and not values:
+    if column.field.kind.is_number and not values:
         yield from _range(table, column)
+    elif column.well_typed and not values and (mostly := _mostly(column.well_typed.failing or 0, column.filled or 1)):
+        for own in _range(table, column):  # stray text fails a range too
+            yield replace(own, entry=own.entry and {**own.entry, "mostly": mostly})
     if column is _clock(table):
         age = max(table.now - instant(column.high), timedelta()) / timedelta(hours=1)
         yield Proposal({"freshness": f"{math.ceil(age / 12) + 2}d"}, f"the latest was {age:.0f} h old")
@@ -70,6 +72,20 @@ def row_key(table: TableFacts) -> tuple[str, ...]:
     held = [key for key in table.keys if key.repeats == 0 and not key.whole_row]
     whole = [key for key in held if all(table.columns[name].filled == table.rows for name in key.columns)]
     return max(whole, key=lambda key: key.primary).columns if whole else ()
+
+
+def _type(column: ColumnFacts) -> Iterator[Proposal]:
+    """A file's column that is text only for its strays, or for having no values, will not be text in the next file."""
+    kind, guess = column.field.kind, column.well_typed
+    if guess and guess.failing:
+        wanted, mostly = guess.check.args["type"], _mostly(guess.failing, column.filled or 1)
+        strays = f"{guess.failing:,} of {column.filled:,} values {'is' if guess.failing == 1 else 'are'} not {wanted}"
+        entry = {"data_type": wanted, "mostly": mostly} if mostly else "exists"
+        yield Proposal(entry, f"{strays}: mend the file, or list markers under missing")
+    elif kind is Kind.OTHER or (column.filled == 0 and column.field.readings()):
+        yield Proposal("exists")
+    else:
+        yield Proposal({"type": kind.value})
 
 
 def _presence(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
@@ -100,6 +116,8 @@ def _repeats(number: int) -> str:
 
 
 def _values(column: ColumnFacts) -> Iterator[Proposal]:
+    if column.withheld:
+        yield Proposal(None, f"{column.withheld} common values, not shown as they may be private: `in` can list them")
     if column.values and 0 < len(values := column.values.check.args["values"]) <= MOST_VALUES:
         proposals = _tolerant({"in": values}, column.values, column.filled, "")
         yield from (proposal for proposal in proposals if proposal.entry)
