@@ -50,9 +50,9 @@ class Spelling:
 
 def _grouped(point: str, grouping: str) -> Spelling:
     def rewrite(cell: Expr) -> Expr:
-        return trees.call("TRANSLATE", cell, trees.text(point + grouping), trees.text("."))
+        return trees.call("TRANSLATE", cell, trees.text(_MINUS + point + grouping), trees.text("-."))
 
-    pattern = rf"-?(?:{_WHOLE}|[1-9]\d{{0,2}}(?:[{grouping}]\d{{3}}){{1,5}})(?:[{point}]\d{{1,18}})?"
+    pattern = rf"[-{_MINUS}]?(?:{_WHOLE}|[1-9]\d{{0,2}}(?:[{grouping}]\d{{3}}){{1,5}})(?:[{point}]\d{{1,18}})?"
     return Spelling("a number", Kind.DECIMAL, pattern, rewrite, (_WHICH_MARK, point))
 
 
@@ -77,6 +77,7 @@ def _dates(pattern: str, formats: list[str], guess: tuple[str, str] | None = Non
 
 
 _WHOLE = r"0|[1-9]\d{0,17}"
+_MINUS = "\N{MINUS SIGN}"
 _SPACES = " \N{NO-BREAK SPACE}\N{NARROW NO-BREAK SPACE}"
 _DAY, _MONTH = r"(?:0?[1-9]|[12]\d|3[01])", r"(?:0?[1-9]|1[0-2])"
 _ISO, _TIME = r"\d{4}-\d\d-\d\d", r"[T ]\d\d?:\d\d(?::\d\d(?:\.\d{1,6}0*)?)?"
