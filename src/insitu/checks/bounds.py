@@ -11,6 +11,7 @@ from typing import Any
 from insitu.dialects import trees
 from insitu.model import CheckError, Column, Kind
 from insitu.rules import Field, RowRule, Scope, Verdict
+from insitu.rules.doubles import ALL_WHOLE
 from insitu.rules.values import coerce, instant, is_nan
 
 NUMBER = Column("this metric", "a number", Kind.DECIMAL)
@@ -56,7 +57,7 @@ class Bounds:
         """Exactly: a decimal never passes through a float. NULL and NaN are within no bounds."""
         if observed is None or is_nan(observed):
             return False
-        convert = float if isinstance(observed, float) else exactly
+        convert = float if isinstance(observed, float) and abs(observed) < ALL_WHOLE else exactly
         return all(_OPERATORS[side](exactly(observed), convert(coerce(bound, self.of))) for side, bound in self.sides)
 
     def verdict(self, metric: str, observed: Any, **others: Any) -> Verdict:

@@ -51,8 +51,9 @@ def all_equal(t: Scope, columns: Subjects, ignore: Ignore = "all_missing", nulls
 def all_different(t: Scope, columns: Subjects, ignore: Ignore = "all_missing") -> RowRule:
     """No two of the columns hold the same value in a row. Two NULLs are a repeat."""
     fields = _several(columns, t.field)
-    pairs = (map(trees.wrap, a.aligned(b)) for a, b in combinations(fields, 2))
-    return RowRule(trees.and_(*(exp.NullSafeNEQ(this=a, expression=b) for a, b in pairs)), ignored(fields, ignore))
+    return RowRule(
+        trees.and_(*(trees.differ(a.paired(b)) for a, b in combinations(fields, 2))), ignored(fields, ignore)
+    )
 
 
 @check("row_sum", "{columns} add up to {total}")

@@ -61,7 +61,7 @@ def _comparable(ours: Scope, theirs: Scope) -> bool:
     pairs = list(zip(map(ours.column, ours.columns), map(theirs.column, theirs.columns), strict=True))
     try:
         for own, other in pairs:
-            own.aligned(other)
+            own.paired(other)
     except CheckError:
         return False
     # Widened to meet another type, a 32-bit 0.1 would no longer equal 0.1.

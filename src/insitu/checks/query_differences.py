@@ -16,6 +16,7 @@ from insitu.dialects import trees
 from insitu.dialects.trees import Expr
 from insitu.model import plain
 from insitu.rules import Asking, Listing, Scope
+from insitu.rules.doubles import ALL_WHOLE
 from insitu.rules.values import as_typed, instant
 
 
@@ -31,16 +32,18 @@ class Differences(NamedTuple):
 def in_database(ours: Scope, theirs: Scope, limit: int) -> Asking[Differences]:
     """Our rows count 1 and theirs -1, so a row's sum is its surplus."""
     fields = [(ours.column(own), theirs.column(other)) for own, other in zip(ours.columns, theirs.columns, strict=True)]
-    names = [f"__column{n}" for n in range(len(fields))]
-    columns, sign, surplus = list(map(trees.column, names)), trees.column("__sign"), trees.column("surplus")
-    aligned = zip(*(own.aligned(other) for own, other in fields), strict=True)
+    paired = [own.paired(other) for own, other in fields]
+    pairs = [own[0] for own in paired] + [tiebreak for own in paired for tiebreak in own[1:]]
+    names = [f"__column{n}" for n in range(len(pairs))]
+    grouped, sign, surplus = list(map(trees.column, names)), trees.column("__sign"), trees.column("surplus")
+    columns = grouped[: len(fields)]
     sides = [
         scope.select(list(map(trees.alias, [*values, trees.number(weight)], [*names, sign.name])))
-        for scope, values, weight in zip((ours, theirs), aligned, (1, -1), strict=True)
+        for scope, values, weight in zip((ours, theirs), zip(*pairs, strict=True), (1, -1), strict=True)
     ]
     sums = [trees.alias(trees.call("SUM", sign), surplus.name), trees.alias(trees.count_rows(), "__count")]
     both = trees.subquery(trees.union_all(sides), "both_sides")
-    groups = trees.subquery(trees.select([*columns, *sums], both, group=columns), "groups")
+    groups = trees.subquery(trees.select([*columns, *sums], both, group=grouped), "groups")
     more, fewer = (trees.compare(surplus, operator, trees.number(0)) for operator in "><")
     totals = [
         trees.call("SUM", own) for own in (trees.column("__count"), *(trees.case(s, surplus) for s in (more, fewer)))
@@ -106,7 +109,9 @@ def _canonical(cell: Any) -> Any:
     if cell is None or type(cell) in (str, int, bool):
         return cell
     if isinstance(cell, float | Decimal):
-        if not (number := Decimal(repr(cell)) if isinstance(cell, float) else cell).is_finite():
+        if not (
+            number := Decimal(repr(cell) if isinstance(cell, float) and abs(cell) < ALL_WHOLE else cell)
+        ).is_finite():
             return float(number)
         ratio = number.as_integer_ratio()
         return ratio[0] if ratio[1] == 1 else ratio

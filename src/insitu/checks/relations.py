@@ -1,6 +1,7 @@
 """Checks of this table against another."""
 
 import re
+from itertools import accumulate, chain
 
 from sqlglot import exp
 
@@ -23,9 +24,8 @@ def references(t: Scope, columns: Subjects, to: Table, key: Subjects | None = No
     parent, key = (t.other(to), key or columns) if key or len(own) > 1 else _table_and_column(t, to, columns)
     if len(key) != len(own):
         raise CheckError(f"{len(own)} columns cannot refer to a key of {len(key)}")
-    children, parents = zip(
-        *(Field.aligned(*to_join(child, parent.field(name))) for child, name in zip(own, key, strict=True)), strict=True
-    )
+    paired = (Field.paired(*to_join(child, parent.field(name))) for child, name in zip(own, key, strict=True))
+    children, parents = zip(*chain.from_iterable(paired), strict=True)
     found, *_ = t.look_up(parent.select(parents).distinct(copy=False), children)
     return RowRule(trees.not_(trees.is_null(found)), ignored(own, "any_missing"))
 
@@ -64,9 +64,7 @@ def reconcile(t: Scope, other: Table, key: Subjects | None = None, compare: Subj
     if any(field.name.lower() == "difference" for field in keys):
         raise CheckError("reconcile has a column `difference` of its own, so its key cannot have that name")
     values = [t.column(name) for name in compare or t.columns if t.column(name).name not in {k.name for k in keys}]
-    pairs = [Field.aligned(*to_join(field, there.field(field.name))) for field in keys]
-    pairs += [field.aligned(there.field(field.name)) for field in values]
-    differences = _differences(t, there, keys, pairs)
+    differences = _differences(t, there, keys, values)
     kinds = [
         trees.compare(trees.column("difference"), "=", trees.text(word)) for word in ("missing", "extra", "changed")
     ]
@@ -83,19 +81,26 @@ def reconcile(t: Scope, other: Table, key: Subjects | None = None, compare: Subj
     )
 
 
-def _differences(t: Scope, there: Scope, keys: list[Field], pairs: list[tuple[Expr, Expr]]) -> Expr:
+def _differences(t: Scope, there: Scope, keys: list[Field], compared: list[Field]) -> Expr:
     """Each key of either table, with how its rows differ or NULL."""
+    paired = [Field.paired(*to_join(field, there.field(field.name))) for field in keys]
+    *starts, width = accumulate(map(len, paired), initial=0)
+    paired += [field.paired(there.field(field.name)) for field in compared]
+    pairs = list(chain.from_iterable(paired))
     names = [f"__column{n}" for n in range(len(pairs) + 1)]
     ours, theirs = ([trees.column(name, side) for name in names] for side in ("ours", "theirs"))
     sides = [
         trees.subquery(scope.select(list(map(trees.alias, [*values, trees.number(1)], names))), side)
         for scope, side, values in zip((t, there), ("ours", "theirs"), zip(*pairs, strict=True), strict=True)
     ]
-    matched = trees.and_(*(trees.compare(ours[n], "=", theirs[n]) for n in range(len(keys))))
-    changed = trees.or_(*(exp.NullSafeNEQ(this=ours[n], expression=theirs[n]) for n in range(len(keys), len(pairs))))
+    matched = trees.and_(*(trees.compare(ours[n], "=", theirs[n]) for n in range(width)))
+    changed = trees.differ(zip(ours[width:-1], theirs[width:-1], strict=True))
     tests = {"missing": trees.is_null(ours[-1]), "extra": trees.is_null(theirs[-1]), "changed": changed}
     difference = exp.Case(ifs=[exp.If(this=test, true=trees.text(word)) for word, test in tests.items()])
-    shown = [trees.alias(exp.Coalesce(this=ours[n], expressions=[theirs[n]]), key.name) for n, key in enumerate(keys)]
+    shown = [
+        trees.alias(exp.Coalesce(this=ours[n], expressions=[theirs[n]]), key.name)
+        for n, key in zip(starts, keys, strict=True)
+    ]
     join = exp.Join(this=sides[1], side="FULL", on=matched)
     return trees.subquery(
         trees.select([*shown, trees.alias(difference, "difference")], sides[0], joins=[join]), "pairs"

@@ -71,6 +71,11 @@ def compare(left: Expr, operator: str, right: Expr) -> Expr:
     return COMPARISONS[operator](this=wrap(left), expression=wrap(right))
 
 
+def differ(pairs: Iterable[tuple[Expr, Expr]]) -> Expr:
+    """Whether the two of any pair differ. NULL equals NULL."""
+    return or_(*(exp.NullSafeNEQ(this=wrap(left), expression=wrap(right)) for left, right in pairs))
+
+
 def outside(count: Expr, low: int, high: int | None) -> Expr:
     """Whether a count, which is at least 1, is out of inclusive bounds."""
     too_few = compare(count, "<", number(low)) if low > 1 else None

@@ -12,6 +12,7 @@ from insitu.dialects import Dialect, trees
 from insitu.dialects.driver import Reading
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind
+from insitu.rules import doubles
 from insitu.rules.readings import comparable, of_kind, to_match, to_order, to_pair
 from insitu.rules.values import coerce, is_nan, nearest_held
 
@@ -71,18 +72,21 @@ class Field:
         """Against a value or another field. `operator` is one of = <> < <= > >=."""
         if isinstance(other, Field):
             x, y = to_pair(self, other) if operator in ("=", "<>") else to_pair(to_order(self), to_order(other))
-            left, right = x.aligned(y)
+            (left, right), *tiebreak = x.paired(y)
             if operator not in ("=", "<>") and x.kind is Kind.TEXT:
                 left, right = x.sortable, y.sortable
+            holds = trees.compare(left, operator, right)
+            for own, theirs in tiebreak:
+                holds = trees.case(trees.compare(left, "=", right), trees.compare(own, operator, theirs), holds)
             known = trees.case(trees.not_(trees.or_(x.is_null, y.is_null)), trees.and_(x.readable, y.readable))
-            return trees.and_(trees.compare(left, operator, right), known if x.readable or y.readable else None)
+            return trees.and_(holds, known if x.readable or y.readable else None)
         if operator in ("=", "<>"):
             equal = self.is_in([other])
             return equal if operator == "=" else trees.not_(equal)
         bound = coerce(other, self.column)
         if is_nan(bound):
             raise CheckError(f"NaN cannot be a bound of {self.name}")
-        if self.kind in (Kind.INTEGER, Kind.DECIMAL) and (held := nearest_held(bound, self.column)) != bound:
+        if self.kind.is_number and (held := nearest_held(bound, self.column)) != bound:
             above, below = (">", "<=") if held < bound else (">=", "<")
             operator, bound = above if ">" in operator else below, held
         return trees.and_(trees.compare(self.sortable, operator, self.literal(bound)), self.readable)
@@ -98,7 +102,7 @@ class Field:
     def members(self, values: Iterable[Any]) -> list[Any]:
         """Those of the values that the column could hold, in its type, each once."""
         typed = [coerce(value, self.column) for value in values if value is not None]
-        if self.kind in (Kind.INTEGER, Kind.DECIMAL):
+        if self.kind.is_number:
             holds_nan = self.kind in self.dialect.nan_kinds
             typed = [v for v in typed if (holds_nan if is_nan(v) else nearest_held(v, self.column) == v)]
         return list(dict.fromkeys(typed))
@@ -118,8 +122,8 @@ class Field:
             return self.dialect.beside(self.dialect.literal(value), _WHOLE_NUMBER, self.column)
         return self.dialect.literal(value)
 
-    def aligned(self, other: "Field") -> tuple[Expr, Expr]:
-        """Both values in one type, so that comparing them depends on no session setting."""
+    def paired(self, other: "Field") -> list[tuple[Expr, Expr]]:
+        """Both values in one type, whatever the session's settings; then, if that type rounds, what breaks a tie."""
         x, y = to_pair(self, other)
         kinds = {x.kind, y.kind}
         if not comparable(x.kind, y.kind):
@@ -131,9 +135,15 @@ class Field:
             if Kind.TIMESTAMPTZ in kinds and field.kind is not Kind.TIMESTAMPTZ:
                 return self.dialect.as_instant(field.value)
             if Kind.FLOAT in kinds and field.kind is not Kind.FLOAT:
-                return self.dialect.cast(field.value, Kind.FLOAT)
+                return doubles.nearest(field.value, field.column, self.dialect)
             if partner.kind is Kind.DECIMAL and field.kind is not Kind.FLOAT:
                 return self.dialect.beside(field.value, field.column, partner.column)
             return field.value
 
-        return converted(x, y), converted(y, x)
+        def rounding(field: Field) -> Expr:
+            if field.kind is Kind.FLOAT:
+                return trees.case(trees.not_(trees.is_null(field.value)), trees.number(0))
+            return doubles.rounding(field.value, field.column, self.dialect)
+
+        rounds = Kind.FLOAT in kinds and (doubles.may_round(x.column) or doubles.may_round(y.column))
+        return [(converted(x, y), converted(y, x)), *([(rounding(x), rounding(y))] if rounds else [])]

@@ -36,11 +36,13 @@ def exact_number(value: Any) -> int | Decimal:
     return int(number) if number.is_finite() and number == number.to_integral_value() else number
 
 
-def nearest_held(number: int | Decimal, column: Column) -> int | Decimal:
-    """A value that an integer or decimal column can hold, with no other between it and `number`.
+def nearest_held(number: Any, column: Column) -> Any:
+    """A value that a column of numbers can hold, with no other between it and `number`.
 
     An engine would otherwise widen the column to fit the literal, which can overflow or pass through a float.
     """
+    if column.kind is Kind.FLOAT:
+        return float(number)
     precision, scale = (column.precision or 38, 0) if column.kind is Kind.INTEGER else (column.precision, column.scale)
     if precision is None or scale is None or (isinstance(number, int) and abs(number) < 10 ** (precision - scale)):
         return number
@@ -97,6 +99,13 @@ def _utc_or_offset(zone: str | None, offset: int | None) -> int | None:
     return offset
 
 
+def _float(value: Any) -> float | int:
+    """A 64-bit integer that no float holds stays as it is, so that it equals none."""
+    nearest = float(number := exact_number(value))
+    is_between = isinstance(number, int) and not isinstance(value, float) and nearest != number and abs(number) < 2**64
+    return int(number) if is_between else nearest
+
+
 def _date(value: Any) -> date:
     moment = _timestamp(value)
     return moment if moment.time() != time() else moment.date()
@@ -122,7 +131,7 @@ def _only(*types: type) -> Callable[[Any], Any]:
 _COERCIONS: dict[Kind, Callable[[Any], Any]] = {
     Kind.INTEGER: exact_number,
     Kind.DECIMAL: exact_number,
-    Kind.FLOAT: lambda value: float(exact_number(value)),
+    Kind.FLOAT: _float,
     Kind.TEXT: _only(str),
     Kind.BOOLEAN: _boolean,
     Kind.DATE: _date,

@@ -1,0 +1,66 @@
+"""Compares an integer or a decimal with a double, exactly, on engines that have no type to hold both.
+
+The number's nearest double settles all but a tie, and what rounding took from the number settles that. A double stands
+for the shortest decimal that names it, so 0.1 equals 0.1; between 2**53 and 2**124 it stands for its own whole value.
+"""
+
+import re
+from collections.abc import Iterable
+
+from sqlglot import exp
+
+from insitu.dialects import Dialect, trees
+from insitu.dialects.trees import Expr
+from insitu.model import Column, Kind
+
+ALL_WHOLE = 2**53
+_SAFE_DIGITS = 15  # numbers this short have a double each
+_WORD = 2**62
+
+
+def may_round(column: Column) -> bool:
+    if column.kind is Kind.INTEGER:
+        return not re.fullmatch(r"u?(tinyint|smallint|int|integer)", column.type.lower())
+    return column.kind is Kind.DECIMAL and (column.precision is None or column.precision > _SAFE_DIGITS)
+
+
+def nearest(number: Expr, column: Column, dialect: Dialect) -> Expr:
+    by_text = column.kind is Kind.DECIMAL and may_round(column)  # a direct cast may miss by a bit
+    return dialect.cast(dialect.cast(number, Kind.TEXT) if by_text else number, Kind.FLOAT)
+
+
+def rounding(number: Expr, column: Column, dialect: Dialect) -> Expr:
+    """1, 0 or -1, as the number is above, at or below its nearest double. NULL for NULL."""
+    number, double = trees.wrap(number), nearest(number, column, dialect)
+
+    def under(value: Expr, limit: float) -> Expr:
+        return trees.compare(trees.call("ABS", value), "<", dialect.literal(limit))
+
+    def beside(left: Expr, right: Expr) -> Expr:
+        return _first(
+            (trees.compare(left, side, right), trees.number(n)) for side, n in ((">", 1), ("=", 0), ("<", -1))
+        )
+
+    if column.kind is Kind.INTEGER:  # by halves, since the double of the largest integer is too large for its type
+        half = trees.cast(exp.Div(this=double, expression=trees.number(2), typed=True), column.type)
+        exact = beside(exp.Sub(this=number, expression=half), half)
+        return trees.case(under(double, ALL_WHOLE), trees.number(0), exact)
+
+    # Only a cast to BIGINT keeps every digit of a double, so a large one is carried over in two parts.
+    word = dialect.cast(trees.number(_WORD), Kind.FLOAT)
+    high = dialect.cast(exp.Div(this=double, expression=word, typed=True), Kind.INTEGER)
+    low = dialect.cast(exp.Sub(this=double, expression=exp.Mul(this=high, expression=word)), Kind.INTEGER)
+    whole = exp.Add(
+        this=exp.Mul(this=trees.cast(high, "DECIMAL(19, 0)"), expression=trees.number(_WORD)), expression=low
+    )
+    cases = []
+    if column.precision is not None:
+        too_large = dialect.literal(float(10 ** (column.precision - (column.scale or 0))))
+        cases.append((trees.compare(trees.call("ABS", double), "=", too_large), beside(trees.number(0), number)))
+    is_whole = trees.and_(trees.not_(under(double, ALL_WHOLE)), under(double, float(_WORD**2)))
+    cases.append((is_whole, beside(number, trees.cast(whole, column.type))))
+    return _first(cases, beside(number, trees.cast(dialect.cast(double, Kind.TEXT), column.type)))
+
+
+def _first(cases: Iterable[tuple[Expr, Expr]], otherwise: Expr | None = None) -> Expr:
+    return exp.Case(ifs=[exp.If(this=condition, true=then) for condition, then in cases], default=otherwise)
