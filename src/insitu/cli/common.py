@@ -54,11 +54,13 @@ def _parameters(ctx: click.Context, option: click.Parameter, given: Sequence[str
         return {}
     from insitu.formats.documents import read_text
 
-    return {name: read_text(text) if text[:1] + text[-1:] == "[]" else text for name, text in pairs.items()}
+    return {
+        name: read_text(text, as_cells=True) if text[:1] + text[-1:] == "[]" else text for name, text in pairs.items()
+    }
 
 
 def _names(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> list[str]:
-    return [name.strip() for names in given for name in names.split(",")]
+    return [name.strip() for names in given for name in names.split(",") if name.strip()]
 
 
 def _all_of(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> str | None:

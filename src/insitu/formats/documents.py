@@ -4,12 +4,15 @@ import json
 import re
 from collections.abc import Sequence
 from decimal import Decimal
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import yaml
 
 from insitu.model import SuiteError
+from insitu.model.unquoted import unquoted
+from insitu.rules import CATALOGUE
 
 MAX_BYTES = 20_000_000
 MAX_DEPTH = 100
@@ -22,6 +25,8 @@ _SCALARS = {
     "float": r"[-+]?((0|[1-9](_?[0-9])*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?|[-+]?\.(inf|Inf|INF)",
     "merge": r"<<",
 }
+
+_PARAMETER_KEYS = ("parameters", "suite_parameters", "evaluation_parameters")
 
 _SLIPS = {
     r"^```": "remove the ``` lines around the suite",
@@ -51,7 +56,29 @@ class _Loader(yaml.CSafeLoader):
             seen.add(key.value)
         merged = yaml.MappingNode(node.tag, list(node.value))
         self.flatten_mapping(merged)
-        return {key.value: self.construct_object(value, deep=deep) for key, value in merged.value}
+        return {key.value: self._under(key.value, value, deep) for key, value in merged.value}
+
+    def _under(self, key: str, node: yaml.Node, deep: bool) -> Any:
+        if key in _PARAMETER_KEYS and isinstance(node, yaml.MappingNode):
+            names = self.construct_mapping(node, deep)
+            return names | {name.value: self.cells(own) for name, own in node.value if name.value in names}
+        if key == "missing" and isinstance(node, yaml.SequenceNode):  # NULL is missing anyway, so the word is meant
+            return [own.value if own.value in ("null", "Null", "NULL") else self.cells(own) for own in node.value]
+        return self.cells(node) if key in _cell_keys() else self.construct_object(node, deep=deep)
+
+    def cells(self, node: yaml.Node) -> Any:
+        """Values to look for in a column, whose type will say what they are."""
+        if isinstance(node, yaml.SequenceNode):
+            return list(map(self.cells, node.value))
+        value = self.construct_object(node, deep=True)
+        return unquoted(value, node.value) if isinstance(value, int | float | Decimal) else value
+
+
+@cache
+def _cell_keys() -> set[str]:
+    """The checks and arguments that take a column's values, in every format."""
+    ours = (own for definition in CATALOGUE.values() for name in definition.cells for own in (name, definition.kind))
+    return {*ours, "missing", "arg_values", "value_set", "value_pairs_set", "parameter"}
 
 
 def _number(text: str) -> float | Decimal:
@@ -98,11 +125,12 @@ def _slip(slips: dict[str, str], text: str, line: int) -> str | None:
     return next((words for pattern, words in slips.items() if re.search(pattern, near, re.MULTILINE)), None)
 
 
-def read_text(text: str) -> Any:
-    """A value typed on the command line; one that is not YAML stays text."""
+def read_text(text: str, *, as_cells: bool = False) -> Any:
+    """YAML from no file, or a list of a column's values as typed on the command line. What is not YAML stays text."""
     try:
         _check_size(text.encode())
-        return yaml.load(text, _Loader)
+        node = yaml.compose(text, _Loader) if as_cells else None
+        return _Loader("").cells(node) if node else yaml.load(text, _Loader)
     except yaml.YAMLError:
         return text
 

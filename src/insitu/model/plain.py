@@ -10,12 +10,16 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any
 
+from insitu.model.unquoted import Unquoted
+
 
 def plain(value: Any) -> Any:
     """Dates become ISO text, decimals become numbers, and NaN and the infinities become their names."""
     if value is None or type(value) in (str, int, bool):
         return value
     match value:
+        case Unquoted():
+            return plain(value.value)
         case Enum():
             return value.value
         case Decimal() if value.is_finite() and abs(value) > 2**53 and value == value.to_integral_value():

@@ -11,6 +11,7 @@ from zlib import crc32
 from insitu.checks.build import share
 from insitu.dialects.trees import Expr
 from insitu.model import Check, CheckError, Column, Kind, Nulls, Parameter, Selector, Unsupported, find_name, plain
+from insitu.model.unquoted import bare
 from insitu.plan.rounds import own_error
 from insitu.rules import CATALOGUE, GroupRule, RowRule, Rule, Scope
 from insitu.rules.definition import show_test
@@ -64,7 +65,7 @@ def bind(check: Check, table: Scope | CheckError, skip: Collection[str] = ()) ->
 def _scope(check: Check, table: Scope) -> Scope:
     scope = table.but(fields={}, may_raise=[], missing=check.missing, mostly=check.mostly)
     if isinstance(check.mostly, Parameter):
-        scope.mostly = share(resolve(check.mostly, table.parameters, table.now))
+        scope.mostly = share(bare(resolve(check.mostly, table.parameters, table.now)))
     if check.where is not None:
         scope.where, scope.conditions = table.aside().test(check.where), (*table.conditions, check.where)
     scope.segments = tuple(to_identify(table.column(name)) for name in check.segment_by)

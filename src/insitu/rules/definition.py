@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property
 from string import Formatter
 from types import UnionType
@@ -11,6 +12,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar, get_args, get_origin
 import msgspec
 
 from insitu.model import Check, ColumnRef, Parameter, SuiteError, did_you_mean, plain
+from insitu.model.unquoted import Unquoted, bare
 from insitu.rules.rule import Rule
 
 MAX_VALUES = 200_000
@@ -48,6 +50,14 @@ class Definition:
         return frozenset(name for name, own in self.parameters.items() if _is_list(own.annotation))
 
     @cached_property
+    def cells(self) -> frozenset[str]:
+        """The arguments that are one or more values of the column."""
+        listed = (
+            name for name, own in self.parameters.items() if Values in (own.annotation, *get_args(own.annotation))
+        )
+        return frozenset(listed) | (self.parameters.keys() & {"value"})
+
+    @cached_property
     def defaults(self) -> dict[str, Any]:
         return {name: own.default for name, own in self.parameters.items() if own.default is not own.empty}
 
@@ -71,7 +81,7 @@ class Definition:
             if any(isinstance(item, Parameter) for item in value):
                 return value
         try:
-            return msgspec.convert(value, annotation, strict=False)
+            return msgspec.convert(value if name in self.cells else bare(value), annotation, strict=False)
         except msgspec.ValidationError as error:
             raise SuiteError(f"{self.kind} has a wrong {name}: {error}", name) from None
 
@@ -115,6 +125,8 @@ def show(value: Any) -> str:
             return value.column
         case Parameter():
             return f"${value.expression}"
+        case Unquoted(value=float() | Decimal()):
+            return value.text
         case str():
             return f"'{value}'"
         case list() | tuple():

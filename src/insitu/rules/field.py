@@ -12,6 +12,7 @@ from insitu.dialects import Dialect, trees
 from insitu.dialects.driver import Reading
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind
+from insitu.model.unquoted import bare
 from insitu.rules import doubles
 from insitu.rules.readings import comparable, of_kind, to_match, to_order, to_pair
 from insitu.rules.values import coerce, is_nan, nearest_held
@@ -83,7 +84,7 @@ class Field:
         if operator in ("=", "<>"):
             equal = self.is_in([other])
             return equal if operator == "=" else trees.not_(equal)
-        bound = coerce(other, self.column)
+        bound = coerce(bare(other) if self.kind is Kind.TEXT else other, self.column)  # as text, 10 would be under 9
         if is_nan(bound):
             raise CheckError(f"NaN cannot be a bound of {self.name}")
         if self.kind.is_number and (held := nearest_held(bound, self.column)) != bound:

@@ -12,6 +12,7 @@ from decimal import Decimal
 from typing import Any
 
 from insitu.model import CheckError, Parameter, did_you_mean
+from insitu.model.unquoted import bare
 
 MAX_LENGTH = 2_000
 MAX_BITS = 1_024  # of a whole number; floats end there too
@@ -117,7 +118,7 @@ def _look_up(name: str, values: Mapping[str, Any]) -> Any:
         if name.lower() in _CONSTANTS:
             return _CONSTANTS[name.lower()]
         raise CheckError(f"no value was given for the parameter {name!r}{did_you_mean(name, values)}")
-    value = values[name]
+    value = bare(values[name])
     if isinstance(value, str):
         for read in (int, float, datetime.fromisoformat):
             with suppress(ValueError):

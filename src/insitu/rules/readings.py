@@ -14,6 +14,7 @@ from sqlglot import exp
 from insitu.dialects import trees
 from insitu.dialects.driver import Reading
 from insitu.model import CheckError, Column, ColumnRef, Kind
+from insitu.model.unquoted import Unquoted, bare
 from insitu.rules.values import coerce
 
 if TYPE_CHECKING:
@@ -32,6 +33,9 @@ def of_kind(x: "Field", kinds: Sequence[Kind]) -> "Field":
 
 def to_match(x: "Field", values: Sequence[Any], *, strict: bool = False) -> "Field":
     """To look for these values in. Texts are looked for as they are written, so 7 is not '007'."""
+    if x.kind is Kind.TEXT and all(isinstance(own, Unquoted) for own in values):  # as what most of its values are
+        usual = (own for own in x.readings() if own.usual and _holds(own.column, values))
+        return read(x, next(usual, None) if values else None, strict=strict)
     if _holds(x.column, values) and not (x.kind.is_number and all(isinstance(own, str) for own in values)):
         return x
     return read(x, next((own for own in x.readings() if _holds(own.column, values)), None), strict=strict)
@@ -42,7 +46,7 @@ def to_order(x: "Field", bounds: Sequence[Any] = (), *, strict: bool = False) ->
     if x.kind is not Kind.TEXT:
         return x
     # Dates that a file spells in an unknown way must not be put in order as text.
-    must = not _holds(x.column, bounds) or any(re.match(r"\d{4}-\d\d-\d\d", str(bound)) for bound in bounds)
+    must = not _holds(x.column, bare(list(bounds))) or any(re.match(r"\d{4}-\d\d-\d\d", str(bound)) for bound in bounds)
     fitting = (own for own in x.readings() if (own.usual or must) and _holds(own.column, bounds))
     return read(x, next(fitting, None), strict=strict)
 

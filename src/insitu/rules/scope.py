@@ -15,6 +15,7 @@ from sqlglot import exp
 from insitu.dialects import Dialect, Relation, parsing, trees
 from insitu.dialects.trees import Expr
 from insitu.model import NUMBER_KINDS, Check, CheckError, ColumnRef, Kind, Nulls, ResultFormat, did_you_mean, find_name
+from insitu.model.unquoted import Unquoted
 from insitu.rules import user_sql
 from insitu.rules.definition import CATALOGUE, show_test
 from insitu.rules.field import Field
@@ -245,7 +246,8 @@ def _with_missing(field: Field, values: Sequence[Any]) -> Field:
     fitting = []
     for value in values:
         with suppress(CheckError):
-            fitting += field.members([str(value) if field.kind is Kind.TEXT and value is not None else value])
+            as_text = field.kind is Kind.TEXT and not isinstance(value, Unquoted | None)
+            fitting += field.members([str(value) if as_text else value])
     if not fitting:
         return field
     marker = field.is_in(fitting)

@@ -10,6 +10,7 @@ from sqlglot import exp
 from insitu.dialects import parsing, trees
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Parameter
+from insitu.model.unquoted import bare
 from insitu.rules.parameters import resolve
 from insitu.rules.readings import in_sql
 from insitu.rules.time_zones import pin_to_utc
@@ -69,7 +70,7 @@ def _settle(tree: Expr, catalog: "Catalog", now: datetime, parameters: Mapping[s
     for node in reversed(list(tree.walk())):
         match node:
             case exp.Placeholder():
-                value = resolve(Parameter(node.name), parameters, now)
+                value = bare(resolve(Parameter(node.name), parameters, now))
                 if isinstance(value, list | tuple) and isinstance(node.parent, exp.In):
                     _fill_list(node.parent, node, [literal(item) for item in value])
                 elif isinstance(value, list | tuple):

@@ -12,6 +12,7 @@ from typing import Any
 from uuid import UUID
 
 from insitu.model import CheckError, Column, Kind, Unsupported
+from insitu.model.unquoted import Unquoted
 
 _MAX_DIGITS = 1_000
 
@@ -19,6 +20,8 @@ _MAX_DIGITS = 1_000
 def coerce(value: Any, column: Column) -> Any:
     if column.kind in (Kind.JSON, Kind.BINARY):
         raise Unsupported(f"values cannot be compared with {column.name}, which is {column.type}")
+    if isinstance(value, Unquoted):
+        value = value.text if column.kind in (Kind.TEXT, Kind.OTHER) else value.value
     try:
         return _COERCIONS[column.kind](value)
     except (ValueError, TypeError, ArithmeticError):
