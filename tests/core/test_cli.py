@@ -31,6 +31,7 @@ def check(db, cli, tmp_path):
         ("at_least: {$PARAMETER: low}", ["--param", "low=-1"], 0),
         ("in: {$PARAMETER: known}", ["--param", "known=[1, 2]"], 1),
         ("not_nul", [], 2),
+        ("not_null", ["--skip", "x.not_nul"], 2),
         ("not_null", ["--param", "low"], 2),
         ("at_least: 0, matches: a", [], 3),
         ("not_null", ["--table", "nowhere"], 3),

@@ -48,6 +48,28 @@ def test_checks_are_skipped_by_name_or_tag(db):
     assert run.exit_code() == 0
 
 
+@pytest.mark.engines("duckdb")
+def test_a_skip_that_fits_no_check_of_any_suite_is_refused(db):
+    db.column("integer", [None])
+    one, other = insitu.Suite("one", [x.null(tags="slow")]), insitu.Suite("other", [insitu.each().not_null()])
+    done = insitu.checkpoint([one, other], db.target, table="t", skip=["slow", "x.not_null"])
+    assert [result.status for run in done for result in run] == ["skipped", "passed", "skipped"]
+    for suites, word in (([one], "slwo"), ([one, other], "slwo"), ([other], "y.not_null")):
+        with pytest.raises(insitu.SuiteError, match=f"cannot skip '{word}'.*did you mean"):
+            insitu.checkpoint(suites, db.target, table="t", skip=word)
+
+
+@pytest.mark.parametrize("name", ["values (1).csv", "with tax.csv", "from vendor.csv", "(old) x.csv", "select all.tsv"])
+def test_a_file_whose_name_starts_as_sql_does_is_a_file(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_text("x\n1\n-1\n")
+    suite = insitu.Suite("test", [x.at_least(0), x.references(name, key="x")])
+    for run in (insitu.validate(suite, name), insitu.validate(suite, table=name)):
+        assert answers(run) == [("failed", 1), ("passed", 0)]
+    with pytest.raises(insitu.DatabaseError, match="there is no file"):
+        insitu.validate(suite, "values (2).csv")
+
+
 @pytest.mark.engines("postgres")
 @pytest.mark.parametrize("driver", ["psycopg", "psycopg2"])
 @pytest.mark.parametrize("isolation", ["AUTOCOMMIT", "READ COMMITTED"])

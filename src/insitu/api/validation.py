@@ -12,6 +12,7 @@ from insitu.api.run import Checkpoint, Run
 from insitu.execute import Request, connect, run_guessing, unevaluated
 from insitu.model import DatabaseError, RunRecord, SuiteError
 from insitu.plan import Bound
+from insitu.plan.naming import named_checks, refuse_unknown_skips
 
 _SUITE_FILES = (".yml", ".yaml", ".json")
 
@@ -57,6 +58,10 @@ def checkpoint(
     All are read before any runs. A table that cannot be read is one errored run, and the others go on.
     """
     requests = [make_request(suite, target, options) for suite in _each_suite(suites)]
+    if requests[1:] and requests[0].skip:
+        named = [check for request in requests for check in named_checks(request.suite.checks, ())]
+        refuse_unknown_skips(requests[0].skip, named, [check for request in requests for check in request.suite.checks])
+        requests = [replace(request, skip=requests[0].skip, skip_is_shared=True) for request in requests]
     runs, stop = [], None
     for request in requests:
         try:

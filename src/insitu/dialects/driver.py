@@ -225,9 +225,9 @@ def split_name(table: str, most: int = 3) -> list[str]:
     return parts
 
 
-def join_name(*parts: str) -> str:
-    """The name that `split_name` reads as these parts."""
-    return ".".join(part if part.isidentifier() else trees.name(part).sql() for part in parts)
+def join_name(*parts: str, quoted: bool = False) -> str:
+    """The name that `split_name` reads as these parts. Quoted, it is never taken for a file, as `raw.json` may be."""
+    return ".".join(part if part.isidentifier() and not quoted else trees.name(part).sql() for part in parts)
 
 
 def borrow(target: Engine | Connection, cleanup: ExitStack) -> Connection:

@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import translate
+from os.path import isfile
 
 from sqlglot import exp
 from sqlglot.errors import ParseError, SqlglotError
@@ -15,12 +16,13 @@ from insitu.model import CheckError
 MAX_SQL_LENGTH = 1_000_000
 
 _QUERY_START = re.compile(r"\s*(\(|--|/\*|(select|with|from|values)[\s*(])", re.IGNORECASE)
+_FILE_NAME = re.compile(r"(?!.*\bfrom\b).*\.[a-z]\w*", re.IGNORECASE)  # with no FROM, no query ends so
 _WRITES = (exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.Command, exp.Into, exp.Lock, exp.NextValueFor, exp.QueryTransform)
 
 
 def is_query(text: str) -> bool:
-    """Whether the text given for a table is a query rather than a name."""
-    return bool(_QUERY_START.match(text))
+    """Whether the text given for a table is a query rather than a name, such as `values (1).csv`."""
+    return bool(_QUERY_START.match(text)) and not _FILE_NAME.fullmatch(text) and not isfile(text)  # noqa: PTH113
 
 
 def parse_expression(text: str, dialect: Dialect) -> Expr:
@@ -42,7 +44,7 @@ def _parse(text: str, into: type[Expr], dialect: Dialect) -> Expr:
         raise CheckError(f"SQL may be at most {MAX_SQL_LENGTH:,} characters long")
     try:
         parser, tokens = faithful(dialect.grammar.parser_class)(dialect=dialect.grammar), dialect.grammar.tokenize(text)
-        as_query = into is exp.Select and is_query(text)
+        as_query = into is exp.Select and _QUERY_START.match(text)
         parsed = parser.parse(tokens, text) if as_query else parser.parse_into(into, tokens, text)
     except RecursionError:
         raise CheckError(f"the SQL is nested too deeply: {_excerpt(text)}") from None

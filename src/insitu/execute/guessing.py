@@ -17,7 +17,7 @@ from insitu.execute.runner import bind_suite, run_suite
 from insitu.execute.session import Session, WrongGuess
 from insitu.model import Check, RunRecord, Selector, find_name
 from insitu.plan import Bound, program
-from insitu.plan.bind import subjects
+from insitu.plan.naming import subjects
 from insitu.rules import RowRule, Scope
 
 _OF_NULLS = ("not_null", "null_rate", "not_null_rate")

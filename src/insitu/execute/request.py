@@ -31,9 +31,14 @@ class Request:
     parameters: Mapping[str, Any] = field(default_factory=dict)
     result_format: ResultFormat = field(default_factory=ResultFormat)
     skip: frozenset[str] = frozenset()
+    skip_is_shared: bool = False  # with other suites, so it may name their checks
     timeout: float | None = None
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     run_id: str = field(default_factory=lambda: str(uuid4()))
     history: Memory | None = None
     cancel: Event | None = None  # setting it, from any thread, cancels the run
     progress: Callable[[str], object] | None = None  # told the reason for each statement as it starts
+
+    def table_meant(self, targets_own: str | None = None) -> Any:
+        """The one given for the run; else the target, where that is itself a table; else the suite's, or None."""
+        return next((table for table in (self.table, targets_own, self.suite.table) if table is not None), None)

@@ -14,14 +14,14 @@ from insitu.execute.request import Request
 from insitu.execute.session import Session, connect
 from insitu.model import CheckError, Column, DatabaseError, Result, RunRecord, SuiteError, did_you_mean, plain
 from insitu.plan import Answer, Bound, Planned, Rounds, bind, fuse, named_checks, program, to_result, whole_rows
+from insitu.plan.naming import refuse_unknown_skips
 from insitu.rules import Measure, Scope
 from insitu.rules.definition import show_test
 
 
 def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
     """Within `session.reading()`. Reads only the catalog."""
-    choices = (request.table, session.main.driver.default_table, request.suite.table)
-    if (table := next((choice for choice in choices if choice is not None), None)) is None:
+    if (table := request.table_meant(session.main.driver.default_table)) is None:
         raise SuiteError(f"the suite {request.suite.name!r} names no table, and none was given")
     options = {"result_format": request.result_format, "key_names": request.key, "conditions": request.where}
     scope = Scope.open(session.main, table, request.now, request.parameters, **options)
@@ -32,6 +32,8 @@ def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
     except CheckError as error:
         sliced = type(error)(f"in the run's where: {error}")
     checks = named_checks(request.suite.checks, scope.relation.columns)
+    if request.skip and checks and not request.skip_is_shared:
+        refuse_unknown_skips(request.skip, checks)
     return scope, [bind(check, sliced, request.skip) for check in checks]
 
 
@@ -83,7 +85,7 @@ def unevaluated(request: Request, error: DatabaseError) -> tuple[RunRecord, list
         to_result(bound, n, Answer(error=bound.error and CheckError(str(error))), request.suite.thresholds, str)
         for n, bound in enumerate(checks, 1)
     ]
-    table = next((name for name in (request.table, request.suite.table) if isinstance(name, str)), "")
+    table = meant if isinstance(meant := request.table_meant(), str) else ""
     found = {"table": table, "engine": "", "started": datetime.now(UTC), "seconds": 0.0, "results": tuple(results)}
     return _record(request, **found, aborted=str(error)), checks
 

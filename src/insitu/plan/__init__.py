@@ -4,10 +4,11 @@ bind: each check becomes a rule. judge: each rule asks for measures and gives a 
 are answered by cheaper ones. fuse: measures become as few statements as the engine allows.
 """
 
-from insitu.plan.bind import Bound, bind, named_checks
+from insitu.plan.bind import Bound, bind
 from insitu.plan.fuse import fuse
 from insitu.plan.grade import to_result
 from insitu.plan.judge import program, whole_rows
+from insitu.plan.naming import named_checks
 from insitu.plan.rounds import Answer, Rounds
 from insitu.plan.statement import Planned
 from insitu.plan.tuning import Probe

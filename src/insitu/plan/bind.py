@@ -1,20 +1,15 @@
-"""Gives each check of a suite its name and, against the real schema, its rule."""
+"""Gives each check of a suite its rule, against the real schema."""
 
-from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
 from functools import cached_property
-from typing import Any
-from zlib import crc32
 
 from insitu.checks.build import share
 from insitu.dialects.trees import Expr
-from insitu.model import Check, CheckError, Column, Kind, Nulls, Parameter, Selector, Unsupported, find_name, plain
+from insitu.model import Check, CheckError, Kind, Nulls, Parameter, Unsupported, find_name
 from insitu.model.unquoted import bare
 from insitu.plan.rounds import own_error
 from insitu.rules import CATALOGUE, GroupRule, RowRule, Rule, Scope
-from insitu.rules.definition import show_test
 from insitu.rules.parameters import resolve
 from insitu.rules.readings import to_identify
 
@@ -73,50 +68,3 @@ def _scope(check: Check, table: Scope) -> Scope:
         if segment.kind in (Kind.JSON, Kind.BINARY, Kind.INTERVAL, Kind.OTHER):
             raise Unsupported(f"{segment.name} is {segment.column.type}, which cannot name a segment")
     return scope
-
-
-def named_checks(checks: Sequence[Check], columns: Sequence[Column]) -> list[Check]:
-    """One check for each selected column, and a name for each that does not depend on its position."""
-    checks = [each for check in checks for each in _for_each_column(check, columns)]
-    names = [check.name or _default_name(check) for check in checks]
-    wanted = Counter(names)
-    taken = Counter(check.name for check in checks if check.name)
-    for position, (check, name) in enumerate(zip(checks, names, strict=True)):
-        if not check.name:
-            if wanted[name] > 1:
-                content = plain([check.args, check.where, check.nulls, check.missing, check.mostly, check.segment_by])
-                name = f"{name}.{crc32(repr(content).encode(errors='replace')) & 0xFFFF:04x}"
-            taken[name] += 1
-            checks[position] = replace(check, name=name if taken[name] == 1 else f"{name}.{taken[name]}")
-    return checks
-
-
-def subjects(check: Check) -> list[Any]:
-    """The columns that a check is written on."""
-    given = check.args.get("column") or check.args.get("columns") or check.args.get("group_by") or []
-    return given if isinstance(given, list) else [given]
-
-
-def _default_name(check: Check) -> str:
-    on = "+".join(map(show_test, subjects(check)))
-    return f"{on}.{check.kind}" if on else check.kind
-
-
-def _for_each_column(check: Check, columns: Sequence[Column]) -> Iterator[Check]:
-    selector = next((subject for subject in subjects(check) if isinstance(subject, Selector)), None)
-    if selector is None:
-        yield check
-        return
-    argument = "column" if "column" in check.args else "columns"
-    selected = selector.columns or [column.name for column in columns if _selects(selector, column)]
-    for name in selected:
-        args = {**check.args, argument: name if argument == "column" else [name]}
-        yield replace(check, args=args, name=check.name and f"{name}.{check.name}")
-    if not selected:
-        args = {**check.args, argument: str(selector) if argument == "column" else [str(selector)]}
-        yield replace(check, args=args, refusal=CheckError(f"no column fits {selector}"))
-
-
-def _selects(selector: Selector, column: Column) -> bool:
-    fits_type = selector.type in (None, column.kind) or (selector.type == "number" and column.kind.is_number)
-    return fits_type and fnmatchcase(column.name.lower(), selector.pattern.lower())

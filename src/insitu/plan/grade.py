@@ -4,7 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from insitu.model import LEVELS, Check, Result, Severity, Status, Thresholds, Unsupported, plain
-from insitu.plan.bind import Bound, subjects
+from insitu.plan.bind import Bound
+from insitu.plan.naming import subjects
 from insitu.plan.rounds import Answer
 from insitu.rules import CATALOGUE, Verdict
 from insitu.rules.definition import show_test

@@ -115,10 +115,10 @@ class Publisher:
         try:
             bind_suite(self.session, self.request)
         except CheckError:
-            if isinstance(self._table, str) and isfile(self._table):  # noqa: PTH113 (Path raises on a long query)
+            if isinstance(table := self.request.table_meant(), str) and isfile(table):  # noqa: PTH113 (too long for Path)
                 engine = self.session.main.dialect.name
                 raise SuiteError(
-                    f"{self._table} is a file, which {engine} cannot read, and no row travels through the client: "
+                    f"{table} is a file, which {engine} cannot read, and no row travels through the client: "
                     "load it into a table first"
                 ) from None
             raise
@@ -167,14 +167,11 @@ class Publisher:
 
     @cached_property
     def _asked(self) -> Asked:
-        return Asked.of(self.session, self._table, self.order)
+        return Asked.of(self.session, self.request.table_meant(), self.order)
 
     def _source(self, run: RunRecord) -> str:
-        return self._table if isinstance(self._table, str) and run.table == "query" else run.table
-
-    @property
-    def _table(self) -> object:
-        return self.request.suite.table if self.request.table is None else self.request.table
+        table = self.request.table_meant()
+        return table if isinstance(table, str) and run.table == "query" else run.table
 
 
 def _record(decision: Decision, target: Target, quarantine: Quarantine | None, dry_run: bool = False) -> PublishRecord:

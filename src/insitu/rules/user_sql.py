@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from sqlglot import exp
 
 from insitu.dialects import parsing, trees
+from insitu.dialects.driver import join_name
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Parameter
 from insitu.model.unquoted import bare
@@ -114,7 +115,7 @@ def _names_a_cte(table: exp.Table) -> bool:
 def _qualify(table: exp.Table, catalog: "Catalog") -> None:
     """Also makes the table one that the snapshot holds. One that is not found is left for the engine to name."""
     with suppress(CheckError):
-        source = catalog.relation(".".join(trees.name(part.name).sql() for part in table.parts)).source
+        source = catalog.relation(join_name(*(part.name for part in table.parts), quoted=True)).source
         if isinstance(source, exp.Table) and len(source.parts) > len(table.parts):
             for role in ("db", "catalog"):
                 table.set(role, source.args.get(role))

@@ -1,0 +1,70 @@
+"""Gives each check of a suite its columns and its name."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from typing import Any
+from zlib import crc32
+
+from insitu.model import Check, CheckError, Column, Selector, SuiteError, did_you_mean, plain
+from insitu.rules.definition import show_test
+
+
+def named_checks(checks: Sequence[Check], columns: Sequence[Column]) -> list[Check]:
+    """One check for each selected column, and a name for each that does not depend on its position."""
+    checks = [each for check in checks for each in _for_each_column(check, columns)]
+    names = [check.name or _default_name(check) for check in checks]
+    wanted = Counter(names)
+    taken = Counter(check.name for check in checks if check.name)
+    for position, (check, name) in enumerate(zip(checks, names, strict=True)):
+        if not check.name:
+            if wanted[name] > 1:
+                content = plain([check.args, check.where, check.nulls, check.missing, check.mostly, check.segment_by])
+                name = f"{name}.{crc32(repr(content).encode(errors='replace')) & 0xFFFF:04x}"
+            taken[name] += 1
+            checks[position] = replace(check, name=name if taken[name] == 1 else f"{name}.{taken[name]}")
+    return checks
+
+
+def refuse_unknown_skips(skip: Collection[str], named: Sequence[Check], unbound: Sequence[Check] = ()) -> None:
+    """A check among `unbound` that selects its columns has not met them yet, so any column may be in its name."""
+    known = {word for check in named for word in (check.name or "", *check.tags)}
+    endings = [f".{check.name or check.kind}" for check in unbound if _selector(check)]
+    for word in sorted(set(skip) - known, key=str):
+        if not any(ending in str(word) for ending in endings):
+            raise SuiteError(f"cannot skip {word!r}: no check has that name or tag{did_you_mean(word, known)}")
+
+
+def subjects(check: Check) -> list[Any]:
+    """The columns that a check is written on."""
+    given = check.args.get("column") or check.args.get("columns") or check.args.get("group_by") or []
+    return given if isinstance(given, list) else [given]
+
+
+def _default_name(check: Check) -> str:
+    on = "+".join(map(show_test, subjects(check)))
+    return f"{on}.{check.kind}" if on else check.kind
+
+
+def _selector(check: Check) -> Selector | None:
+    return next((subject for subject in subjects(check) if isinstance(subject, Selector)), None)
+
+
+def _for_each_column(check: Check, columns: Sequence[Column]) -> Iterator[Check]:
+    if (selector := _selector(check)) is None:
+        yield check
+        return
+    argument = "column" if "column" in check.args else "columns"
+    selected = selector.columns or [column.name for column in columns if _selects(selector, column)]
+    for name in selected:
+        args = {**check.args, argument: name if argument == "column" else [name]}
+        yield replace(check, args=args, name=check.name and f"{name}.{check.name}")
+    if not selected:
+        args = {**check.args, argument: str(selector) if argument == "column" else [str(selector)]}
+        yield replace(check, args=args, refusal=CheckError(f"no column fits {selector}"))
+
+
+def _selects(selector: Selector, column: Column) -> bool:
+    fits_type = selector.type in (None, column.kind) or (selector.type == "number" and column.kind.is_number)
+    return fits_type and fnmatchcase(column.name.lower(), selector.pattern.lower())
