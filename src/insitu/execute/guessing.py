@@ -37,8 +37,7 @@ def run_guessing(session: Session, request: Request) -> tuple[RunRecord, list[Bo
 
 
 def _guess(session: Session, request: Request) -> Guess | None:
-    choices = (request.table, session.main.driver.default_table, request.suite.table)
-    table = next((choice for choice in choices if choice is not None), None)
+    table = request.table_meant(session.main.driver.default_table)
     return session.main.driver.guess(table) if isinstance(table, str) else None
 
 
@@ -49,7 +48,7 @@ def _needing_types(session: Session, request: Request, relation: Relation) -> li
     if by_type or request.history or request.result_format.include_unexpected_rows:
         return names
     suite = replace(request.suite, checks=tuple(own for own in written if not _only_counts_nulls(own, names)))
-    scope, checks = bind_suite(session, replace(request, suite=suite, table=relation))
+    scope, checks = bind_suite(session, replace(request, suite=suite, table=relation, skip_is_shared=True))
     next(program(checks), None)  # a metric takes its columns once it is started
     checks = [bound for bound in checks if not bound.check.skip]
     if any(own.error or not (own.fails or subjects(own.check) or own.check.kind == "row_count") for own in checks):

@@ -55,8 +55,10 @@ def rounding(number: Expr, column: Column, dialect: Dialect) -> Expr:
     )
     cases = []
     if column.precision is not None:
-        too_large = dialect.literal(float(10 ** (column.precision - (column.scale or 0))))
-        cases.append((trees.compare(trees.call("ABS", double), "=", too_large), beside(trees.number(0), number)))
+        limit = 10 ** (column.precision - (column.scale or 0))
+        if float(limit) >= limit or limit >= _WORD**2:  # the largest numbers have a double that their type cannot hold
+            too_large = trees.compare(trees.call("ABS", double), "=", dialect.literal(float(limit)))
+            cases.append((too_large, beside(trees.number(0), number)))
     is_whole = trees.and_(trees.not_(under(double, ALL_WHOLE)), under(double, float(_WORD**2)))
     cases.append((is_whole, beside(number, trees.cast(whole, column.type))))
     return _first(cases, beside(number, trees.cast(dialect.cast(double, Kind.TEXT), column.type)))
