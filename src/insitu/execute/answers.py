@@ -17,7 +17,7 @@ def finish(session: Session, rounds: Rounds[T], asked: Sequence[Measure]) -> T:
     """Runs rounds that have begun, and have asked for `asked`, to their end."""
     try:
         while True:
-            answers = _answer(session, asked, suspect_rows=True)
+            answers = _answer(session, list(dict.fromkeys(asked)), suspect_rows=True)
             asked = rounds.send([answers[measure] for measure in asked])
     except StopIteration as done:
         return done.value  # type: ignore[no-any-return]
@@ -28,7 +28,8 @@ def past_probes(session: Session, rounds: Rounds[object], asked: Sequence[Measur
     if not asked or not all(isinstance(measure, Probe) for measure in asked):
         return asked
     answers = _answer(session, asked, suspect_rows=True)
-    return [*asked, *past_probes(session, rounds, rounds.send([answers[measure] for measure in asked]))]
+    then = rounds.send([answers[measure] for measure in asked])
+    return [*asked, *dict.fromkeys(past_probes(session, rounds, then))]
 
 
 def _answer(session: Session, measures: Sequence[Measure], *, suspect_rows: bool) -> dict[Measure, Answer]:

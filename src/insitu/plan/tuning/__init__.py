@@ -6,6 +6,7 @@ plan and never decide a result, and no rewrite brings a cell's value out of the 
 asked for failing rows.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
 from typing import Any
@@ -18,7 +19,7 @@ from insitu.plan.tuning.orphans import anti_join
 from insitu.plan.tuning.predicates import cheaper_tests
 from insitu.plan.tuning.probe import Head, Probe
 from insitu.plan.tuning.statistics import statistics_first
-from insitu.rules import Asking, Measure
+from insitu.rules import Asking, Measure, Rows
 
 __all__ = ["Probe", "Tuner"]
 
@@ -41,12 +42,13 @@ class Tuner:
         self._head = cache(Head)
 
     def tune(self, measures: Sequence[Measure]) -> Rounds[Sequence[Answer]]:
+        large: dict[Rows, list[Measure]] = defaultdict(list)
+        for measure in measures:
+            if _size(measure) >= GATE_ROWS:
+                large[measure.rows].append(measure)
         gated: dict[Measure, Asking[Any]] = {}
-        for rows in dict.fromkeys(measure.rows for measure in measures if _size(measure) >= GATE_ROWS):
-            found = yield from traced(
-                gates([measure for measure in measures if measure.rows is rows], self._head(rows))
-            )
-            gated |= found.value or {}
+        for rows, own in large.items():
+            gated |= (yield from traced(gates(own, self._head(rows)))).value or {}
         askers = [gated.get(measure) or self._rewritten(measure) for measure in measures]
         if not any(askers):
             return (yield measures)
