@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Any
 
 from insitu.model import LEVELS, Result, RunRecord, Severity, Status, plain
-from insitu.report import words
+from insitu.report import findings, outcomes
 
 
 class _Facts(dict[str, Any]):
@@ -35,7 +35,7 @@ class Event(_Facts):
             level_num=20 + 10 * level.rank,  # as in `logging`
             time=run.started.isoformat(timespec="seconds"),
             autobrief=result.description,
-            failure_text=words.sentence(result),
+            failure_text=findings.sentence(result),
             name=result.name,
             status=result.status.value,
             suite=run.suite,
@@ -56,10 +56,10 @@ class Summary(_Facts):
         self.run = run
         steps = {result.step: result for result in run.results}
         counted = {step: result for step, result in steps.items() if result.status is not Status.SKIPPED}
-        failing = [step for step, result in counted.items() if result.n_failed or words.needs_attention(result)]
+        failing = [step for step, result in counted.items() if result.n_failed or outcomes.needs_attention(result)]
         passing = sorted(counted.keys() - failing)
         unevaluated = sum(result.unevaluated for result in run.results)
-        reached = {level: words.by_step(run, level) for level in LEVELS}
+        reached = {level: outcomes.by_step(run, level) for level in LEVELS}
         shares = {step: _share_failed(result) for step, result in counted.items()}
         if unevaluated or run.aborted:
             highest = "critical"

@@ -14,7 +14,7 @@ from insitu.actions.notifier import Notifier, without_secrets
 from insitu.actions.telemetry import OpenTelemetry
 from insitu.actions.web import Slack, Webhook
 from insitu.model import LEVELS, Action, Actions, InsituError, Result, RunRecord, Severity, SuiteError, did_you_mean
-from insitu.report import words
+from insitu.report import outcomes, words
 
 NOTIFIERS: dict[str, type[Notifier]] = {
     "slack": Slack,
@@ -63,7 +63,7 @@ def fire(run: RunRecord, actions: Sequence[Actions | None], final_actions: Seque
 def _due(result: Result, actions: Actions) -> list[tuple[Severity, Action]]:
     """Most severe first. With `highest_only`, just the highest level reached that has any action."""
     reached = (result.reached if result.thresholds and not result.unevaluated else None) or [
-        level for level in LEVELS if words.reaches(result, level)
+        level for level in LEVELS if outcomes.reaches(result, level)
     ]
     levels = [level for level in reversed(reached) if actions.at(level)]
     return [(level, action) for level in levels[: 1 if actions.highest_only else None] for action in actions.at(level)]

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from insitu.actions.events import Event, Summary
 from insitu.model import InsituError, Result, RunRecord, SuiteError, did_you_mean
-from insitu.report import words
+from insitu.report import findings, outcomes, verdicts, words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -53,21 +53,21 @@ class Notifier(ABC):
 
 
 def headline(run: RunRecord) -> str:
-    return words.printable(f"{words.verdict([run]).title}: {run.suite} on {run.table}")
+    return words.printable(f"{verdicts.verdict([run]).title}: {run.suite} on {run.table}")
 
 
 def paragraphs(run: RunRecord, results: Sequence[Result], limit: int) -> list[str]:
     """The verdict, then the worst `limit` of the checks that need attention."""
-    pressing = words.pressing(run, results)
+    pressing = outcomes.pressing(run, results)
     lines = [
-        f"{words.outcome(result).upper()}  {words.printable(result.name)}\n{words.sentence(result, values=False)}"
+        f"{outcomes.outcome(result).upper()}  {words.printable(result.name)}\n{findings.sentence(result, values=False)}"
         for result in pressing[:limit]
     ]
     if len(pressing) > limit:
         lines.append(f"And {words.count(len(pressing) - limit, 'more check')}.")
     if run.aborted:  # the cause stays behind, since a file's reader quotes the line that it could not read
         lines.append("The database or table could not be read. The run's own output has the cause.")
-    return [words.verdict([run]).detail, *lines, " · ".join([*words.facts(run), f"run {run.id}"])]
+    return [verdicts.verdict([run]).detail, *lines, " · ".join([*verdicts.facts(run), f"run {run.id}"])]
 
 
 def secret(variable: str) -> str:

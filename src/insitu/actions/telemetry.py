@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from insitu.actions.notifier import Notifier
 from insitu.model import InsituError, Result, RunRecord, Status
-from insitu.report import words
+from insitu.report import outcomes, words
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,10 +45,10 @@ class OpenTelemetry(Notifier):
 
 def _readings(run: RunRecord, results: Sequence[Result]) -> Iterator[tuple[str, str, float, dict[str, str]]]:
     """Name, unit, value and labels. The labels of a series never change, so a recovery replaces a failure."""
-    tally = words.tally([run])
+    tally = outcomes.tally([run])
     yield "insitu.run.success", "", int(run.success), {}
     yield "insitu.run.duration", "s", run.seconds, {}
-    for outcome in words.OUTCOMES:
+    for outcome in outcomes.OUTCOMES:
         yield "insitu.run.checks", "{check}", tally.get(outcome, 0), {"outcome": outcome}
     for result in results:
         if result.status is Status.SKIPPED:

@@ -10,7 +10,7 @@ from typing import Any
 
 from insitu.actions.notifier import Notifier, headline, paragraphs, secret
 from insitu.model import InsituError, Result, RunRecord
-from insitu.report import words
+from insitu.report import findings, outcomes, verdicts, words
 
 ATTEMPTS = 3
 BUSY = (429, 502, 503, 504)
@@ -42,7 +42,7 @@ class Webhook(Notifier):
     token_env: str | None = None
 
     def send(self, run: RunRecord, results: Sequence[Result]) -> None:
-        verdict = words.verdict([run])
+        verdict = verdicts.verdict([run])
         payload = {
             "version": 1,
             "run_id": run.id,
@@ -54,8 +54,8 @@ class Webhook(Notifier):
             "success": run.success,
             "severity": run.severity,
             "verdict": str(verdict),
-            "counts": words.tally([run]),
-            "checks": [_check(result) for result in words.pressing(run, results)],
+            "counts": outcomes.tally([run]),
+            "checks": [_check(result) for result in outcomes.pressing(run, results)],
         }
         headers = {"Authorization": f"Bearer {secret(self.token_env)}"} if self.token_env else {}
         post(self.url_env, payload, headers, self.timeout)
@@ -71,7 +71,7 @@ def _text(content: str, limit: int) -> dict[str, Any]:
 
 def _check(result: Result) -> dict[str, Any]:
     names = ("step", "name", "kind", "columns", "status", "severity", "n_evaluated", "n_failed", "tags")
-    return {name: getattr(result, name) for name in names} | {"text": words.sentence(result, values=False)}
+    return {name: getattr(result, name) for name in names} | {"text": findings.sentence(result, values=False)}
 
 
 def post(url_env: str, payload: object, headers: Mapping[str, str], timeout: float) -> None:

@@ -17,7 +17,7 @@ from insitu.api.options import SuiteLike
 from insitu.dialects import file_url
 from insitu.model import LEVELS, Severity
 from insitu.model.publication import PublishStatus
-from insitu.report import words
+from insitu.report import findings, outcomes, verdicts
 
 _PASSED_ON = ("table", "key", "where", "parameters", "skip", "now", "series")
 
@@ -90,8 +90,8 @@ class _InsituOperator(BaseOperator):
         summary = summarise(run) | more
         if self.do_xcom_push:
             context["ti"].xcom_push(key="return_value", value=summary)
-        for result in filter(words.needs_attention, run):
-            self.log.warning("%s", words.sentence(result, values=False))
+        for result in filter(outcomes.needs_attention, run):
+            self.log.warning("%s", findings.sentence(result, values=False))
         if self.html:
             Path(self.html).parent.mkdir(parents=True, exist_ok=True)
             run.to_html(self.html)
@@ -163,5 +163,8 @@ def _target(conn_id: str | None, engines: ExitStack) -> Any:
 
 
 def _why(run: insitu.Run) -> str:
-    worst = [words.sentence(result, values=False) for result in words.worst_first(filter(words.needs_attention, run))]
-    return "; ".join([*words.troubles(run), *worst[:3], *[f"and {len(worst) - 3} more"] * (len(worst) > 3)])
+    worst = [
+        findings.sentence(result, values=False)
+        for result in outcomes.worst_first(filter(outcomes.needs_attention, run))
+    ]
+    return "; ".join([*verdicts.troubles(run), *worst[:3], *[f"and {len(worst) - 3} more"] * (len(worst) > 3)])

@@ -3,23 +3,23 @@
 from typing import Any
 
 from insitu.model import Result, RunRecord, plain
-from insitu.report import words
+from insitu.report import findings, outcomes, verdicts
 
 MAX_CHECKS = 100
 MAX_QUERY_LENGTH = 4_000
 
 
 def summarise(run: RunRecord) -> dict[str, Any]:
-    listed = words.worst_first(run.results)[:MAX_CHECKS]
+    listed = outcomes.worst_first(run.results)[:MAX_CHECKS]
     return {
         "run_id": run.id,
         "suite": run.suite,
         "table": run.table,
         "success": run.success,
         "severity": run.severity.value,
-        "counts": words.tally([run]),
+        "counts": outcomes.tally([run]),
         "row_count": run.row_count,
-        "problems": list(words.troubles(run)),
+        "problems": list(verdicts.troubles(run)),
         "checks": [_check(result) for result in listed],
         "checks_left_out": len(run.results) - len(listed),
     }
@@ -32,6 +32,6 @@ def _check(result: Result) -> dict[str, Any]:
         "status": result.status.value,
         "severity": result.severity.value,
         "metrics": plain({name: value for name, value in result.metrics.items() if result.units[name] != "value"}),
-        "notes": list(words.notes(result, values=False)),
+        "notes": list(findings.notes(result, values=False)),
         "unexpected_index_query": query if query and len(query) <= MAX_QUERY_LENGTH else None,
     }

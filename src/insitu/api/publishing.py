@@ -14,7 +14,7 @@ from insitu.execute import Request, connect, unevaluated
 from insitu.model import CheckError, DatabaseError, Policy, RunRecord, Severity, SuiteError, did_you_mean, plain
 from insitu.model.publication import PublishRecord, PublishStatus
 from insitu.publishing import Order, Publisher, RunFormat
-from insitu.report import saved, words
+from insitu.report import saved, verdicts
 
 _RUNS = RunFormat(lambda run: saved.to_json([run]), lambda text: saved.from_json(text)[0])
 
@@ -34,7 +34,7 @@ class Publication(PublishRecord):
         return self.status is PublishStatus.PUBLISHED
 
     def __str__(self) -> str:
-        return words.fate(self)
+        return verdicts.fate(self)
 
     def __repr__(self) -> str:
         return f"<Publication: {self}>"

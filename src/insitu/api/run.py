@@ -8,7 +8,17 @@ from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from insitu.execute import Request, failing_rows
 from insitu.model import InsituError, RunRecord, Severity, did_you_mean
-from insitu.report import error_report, frame, gx, html, junit, markdown, saved, words
+from insitu.report import (
+    assertions,
+    error_report,
+    frame,
+    gx,
+    html,
+    junit,
+    markdown,
+    outcomes,
+    saved,
+)
 from insitu.report.output import write_text
 from insitu.report.row_frames import rows_frame
 
@@ -51,7 +61,7 @@ class _Reports:
         return html.to_notebook(self._records)
 
     def __repr__(self) -> str:
-        counts = ", ".join(f"{number} {status}" for status, number in words.tally(self._records).items() if number)
+        counts = ", ".join(f"{number} {status}" for status, number in outcomes.tally(self._records).items() if number)
         return f"<{type(self).__name__} of {', '.join(run.suite for run in self._records)}: {counts or 'no checks'}>"
 
 
@@ -95,21 +105,21 @@ class Run(_Reports, RunRecord):
         return {result.step: result.n_failed for result in self.results}
 
     def warning(self) -> dict[int, bool]:
-        return words.by_step(self, Severity.WARNING)
+        return outcomes.by_step(self, Severity.WARNING)
 
     def critical(self) -> dict[int, bool]:
-        return words.by_step(self, Severity.CRITICAL)
+        return outcomes.by_step(self, Severity.CRITICAL)
 
     def error(self) -> dict[int, bool]:
-        return words.by_step(self, Severity.ERROR)
+        return outcomes.by_step(self, Severity.ERROR)
 
     def assert_passing(self) -> None:
         """Raises AssertionError if any row failed, or any check could not be evaluated."""
-        words.assert_passing(self)
+        assertions.assert_passing(self)
 
     def assert_below_threshold(self, level: Severity | str = Severity.WARNING) -> None:
         """Raises AssertionError if any check reached this level, or could not be evaluated."""
-        words.assert_below_threshold(self, level)
+        assertions.assert_below_threshold(self, level)
 
 
 @dataclass(frozen=True, repr=False)

@@ -10,7 +10,7 @@ from insitu.actions import StopPipeline
 from insitu.cli.check import printing_aside, report, report_options
 from insitu.cli.common import fail, progress, run_options
 from insitu.model import LEVELS, DatabaseError, Policy, Severity
-from insitu.report import words
+from insitu.report import verdicts
 
 
 @click.command()
@@ -53,7 +53,7 @@ def publish(
         report(api.Checkpoint((error.run,)), output, html, queries)
         fail("; ".join([f"an action stopped the run: {error}", *error.__notes__]), error.run.exit_code() or 1)
     if output != "text":  # first, since the rows were written even if a report cannot be
-        verdict = words.verdict([done.run])
+        verdict = verdicts.verdict([done.run])
         click.echo(f"{verdict.title.upper()}  {verdict.detail}", err=True)
     report(api.Checkpoint((done.run,)), output, html, queries)
     code = done.exit_code(Severity(fail_on) if fail_on else None)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from insitu.model import Result, RunRecord, Severity, Status, plain
-from insitu.report import words
+from insitu.report import findings, verdicts
 
 _EXAMPLES = 5
 # dataguard's names for the kinds of error, which programs that read its report match on.
@@ -22,14 +22,14 @@ def to_error_report(runs: Sequence[RunRecord]) -> dict[str, Any]:
     for run in runs:
         if errors := [_error(result) for result in run if result.status is Status.FAILED]:
             reports.append({"name": run.suite, "errors": errors, "total_errors": len(errors), "id": run.id})
-        exceptions += [_exception("run", trouble) for trouble in words.troubles(run)]
+        exceptions += [_exception("run", trouble) for trouble in verdicts.troubles(run)]
         unevaluated = (result for result in run if result.unevaluated and not run.aborted)
         exceptions += [_exception(own.status, f"{own.name}: {'; '.join(own.diagnostics)}") for own in unevaluated]
     return {"error_reports": reports, "exceptions": exceptions}
 
 
 def _error(result: Result) -> dict[str, Any]:
-    message = result.message or f"{result.description}: {words.finding(result)}"
+    message = result.message or f"{result.description}: {findings.finding(result)}"
     if result.sample and result.sample.rows:
         examples = [dict(zip(result.sample.columns, plain(row), strict=True)) for row in result.sample.rows[:_EXAMPLES]]
         message += f"; examples: {examples}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from insitu.model import LEVELS, Result, RunRecord
-from insitu.report import words
+from insitu.report import outcomes
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -42,6 +42,6 @@ def _row(run: RunRecord, result: Result) -> dict[str, Any]:
         "status": result.status.value,
         "severity": result.severity.value,
         "unexpected_percent": 100 * result.n_failed / result.n_evaluated if counted else None,
-        **{str(level): words.level_state(result, level) for level in LEVELS},
+        **{str(level): outcomes.level_state(result, level) for level in LEVELS},
         "diagnostics": "\n".join(result.diagnostics) or None,
     }

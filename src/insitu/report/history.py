@@ -4,9 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from insitu.model import Status
 from insitu.model.history import Difference, Past, Reading, Shift
 from insitu.report import words
+from insitu.report.outcomes import outcome
+from insitu.report.verdicts import leading
 
 MAX_DIFFERENCES = 50
 
@@ -21,20 +22,10 @@ TONES = {
 }
 
 
-def outcome(reading: Reading) -> str:
-    """One of `words.OUTCOMES`."""
-    unevaluated = reading.status in (Status.ERRORED, Status.UNSUPPORTED)
-    return reading.status if unevaluated or reading.severity == "none" else reading.severity
-
-
 def run_outcome(run: Mapping[str, Any]) -> str:
-    """One of `words.OUTCOMES`, for a stored run, in the order in which a verdict ranks them."""
-    if run["severity"] in ("critical", "error"):
-        return str(run["severity"])
-    if run["unevaluated"] or run["aborted"] is not None:
-        return "errored"
-    counted = "failed" if run["failed"] else "passed" if run["passed"] else "skipped"
-    return "warning" if run["severity"] == "warning" else counted
+    """The tone of a stored run's verdict."""
+    errored = run["unevaluated"] or run["aborted"] is not None
+    return leading({run["severity"]: 1, "errored": errored, "failed": run["failed"], "passed": run["passed"]})
 
 
 def number(value: float | None) -> str:

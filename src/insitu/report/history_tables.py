@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from insitu.model.history import Past, Reading, when
-from insitu.report import history, words
+from insitu.report import history, outcomes, words
 from insitu.report.terminal import STYLES, Line, print_lines
 
 Row: TypeAlias = Mapping[str, Any]
@@ -33,7 +33,7 @@ def print_results(results: Sequence[Row]) -> None:
     rows = []
     for result in results:
         reading = Reading(_when(result), result["status"], result["severity"], result["metric"], result["value"])
-        label, bar = _label(history.outcome(reading)), "#" * round(_BAR_WIDTH * (abs(reading.value or 0) / largest))
+        label, bar = _label(outcomes.outcome(reading)), "#" * round(_BAR_WIDTH * (abs(reading.value or 0) / largest))
         cells = result["suite"], reading.when, history.metric_name(reading), history.number(reading.value)
         rows.append([label, *((cell, "") for cell in cells), (bar, label[1])])
     print_lines(list(_table(("outcome", "suite", "for", "metric", "value", ""), rows)))

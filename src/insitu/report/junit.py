@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from insitu.model import Result, RunRecord, Status
-from insitu.report import words
+from insitu.report import findings, outcomes, verdicts, words
 
 MAX_SEGMENTS = 20
 
@@ -18,7 +18,7 @@ def to_junit(runs: Sequence[RunRecord]) -> str:
             _add(properties, "property", name=name, value=value)
         for result in run.results:
             _describe(_add(suite, "testcase", classname=run.suite, name=result.name), run, result)
-        for number, trouble in enumerate(words.troubles(run), 1):
+        for number, trouble in enumerate(verdicts.troubles(run), 1):
             case = _add(suite, "testcase", classname=run.suite, name=f"(problem {number})")
             _add(case, "error", trouble, type="problem", message=trouble)
         _total(suite, run.seconds)
@@ -28,17 +28,17 @@ def to_junit(runs: Sequence[RunRecord]) -> str:
 
 
 def _describe(case: Element, run: RunRecord, result: Result) -> None:
-    message = words.sentence(result)
-    lines = [message, *words.failing_segments(result, MAX_SEGMENTS)]
+    message = findings.sentence(result)
+    lines = [message, *findings.failing_segments(result, MAX_SEGMENTS)]
     if result.n_failed and result.unexpected_index_query:
         lines += ["", words.query(result.unexpected_index_query)]
     if result.status is Status.SKIPPED:
         _add(case, "skipped", message=message)
-    elif handling := words.handling(run, result):  # its policy dealt with it, so the job did not fail
+    elif handling := verdicts.handling(run, result):  # its policy dealt with it, so the job did not fail
         _add(case, "system-out", "\n".join([f"{handling.capitalize()}: {message}", *lines[1:]]))
-    elif words.needs_attention(result):
+    elif outcomes.needs_attention(result):
         tag = "error" if result.unevaluated else "failure"
-        _add(case, tag, "\n".join(lines), type=words.outcome(result), message=message)
+        _add(case, tag, "\n".join(lines), type=outcomes.outcome(result), message=message)
 
 
 def _total(element: Element, seconds: float) -> None:

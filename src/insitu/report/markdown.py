@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator, Sequence
 
 from insitu.model import Result, RunRecord
-from insitu.report import words
+from insitu.report import findings, outcomes, verdicts, words
 
 MAX_LENGTH = 60_000  # GitHub refuses a comment of more than 65,536 characters
 MAX_ROWS = 50
 MAX_SEGMENTS = 3
-MARKS = dict(zip(words.OUTCOMES, ("❓", "❓", "🛑", "❌", "⚠️", "🔹", "✅", "⏭️"), strict=True))
+MARKS = dict(zip(outcomes.OUTCOMES, ("❓", "❓", "🛑", "❌", "⚠️", "🔹", "✅", "⏭️"), strict=True))
 
 
 def to_markdown(runs: Sequence[RunRecord]) -> str:
-    verdict = words.verdict(runs)
+    verdict = verdicts.verdict(runs)
     lines = [f"## {MARKS[verdict.tone]} {_verdict(runs)}"]
     room = MAX_LENGTH
     for line in (line for run in runs for line in _section(run, alone=len(runs) == 1)):
@@ -26,16 +26,16 @@ def to_markdown(runs: Sequence[RunRecord]) -> str:
 
 
 def _section(run: RunRecord, *, alone: bool) -> Iterator[str]:
-    verdict = words.verdict([run])
-    facts = " · ".join(map(_code, words.facts(run)))
+    verdict = verdicts.verdict([run])
+    facts = " · ".join(map(_code, verdicts.facts(run)))
     yield ""
     if alone:
         yield f"**{_code(run.suite)}** on {facts}"
     else:
         yield from (f"### {MARKS[verdict.tone]} {_code(run.suite)}", "", facts, "", f"{_verdict([run])}.")
-    for trouble in words.troubles(run):
+    for trouble in verdicts.troubles(run):
         yield from ("", f"> {_code(trouble)}")
-    pressing = words.pressing(run)
+    pressing = outcomes.pressing(run)
     if pressing:
         yield from ("", "| Result | Check | Rule | Found |", "|---|---|---|---|")
         yield from map(_row, pressing[:MAX_ROWS])
@@ -45,17 +45,17 @@ def _section(run: RunRecord, *, alone: bool) -> Iterator[str]:
 
 def _verdict(runs: Sequence[RunRecord]) -> str:
     """A publication's names tables and checks."""
-    verdict = words.verdict(runs)
-    return f"{verdict.title}: {_code(verdict.detail)}" if any(map(words.publication, runs)) else str(verdict)
+    verdict = verdicts.verdict(runs)
+    return f"{verdict.title}: {_code(verdict.detail)}" if any(map(verdicts.publication, runs)) else str(verdict)
 
 
 def _row(result: Result) -> str:
-    outcome = words.outcome(result)
-    found = (words.finding(result), *words.notes(result), *words.failing_segments(result, MAX_SEGMENTS))
+    outcome = outcomes.outcome(result)
+    found = (findings.finding(result), *findings.notes(result), *findings.failing_segments(result, MAX_SEGMENTS))
     cells = (
         f"{MARKS[outcome]} {outcome}",
         _code(result.name),
-        _code(words.rule(result)),
+        _code(findings.rule(result)),
         "<br>".join(map(_code, found)),
     )
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"

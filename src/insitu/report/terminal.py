@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TextIO, TypeAlias
 
 from insitu.model import Result, RunRecord
-from insitu.report import history, words
+from insitu.report import findings, history, outcomes, verdicts, words
 
 MAX_LISTED = 50  # a longer suite lists only the checks that need attention
 MAX_SEGMENTS = 5
@@ -59,26 +59,26 @@ class _Layout:
     def run(self, run: RunRecord) -> Iterator[Line]:
         from rich.cells import cell_len
 
-        facts = (", " if self.ascii_only else " · ").join(words.facts(run))
+        facts = (", " if self.ascii_only else " · ").join(verdicts.facts(run))
         yield [(words.printable(run.suite), "bold"), (f"  {facts}", "dim")]
         yield []
         results = () if run.aborted else run.results  # each would only repeat the cause
-        listed = [result for result in results if len(results) <= MAX_LISTED or words.needs_attention(result)]
+        listed = [result for result in results if len(results) <= MAX_LISTED or outcomes.needs_attention(result)]
         names = [words.printable(result.name) for result in listed]
         column = min(max(map(cell_len, names), default=0), max(self.width - len(INDENT) - 36, 24))
         for result, name in zip(listed, names, strict=True):
-            yield from self.check(result, name + " " * (column - cell_len(name)), words.handling(run, result))
+            yield from self.check(result, name + " " * (column - cell_len(name)), verdicts.handling(run, result))
         if hidden := len(results) - len(listed):
             yield [(f"  Not listed: {hidden:,} passed or skipped", "dim")]
         if run.past and run.past.differences:
             yield from ([], *history.lines(run.past, STYLES))
-        for trouble in words.troubles(run):
+        for trouble in verdicts.troubles(run):
             yield from self.paragraph(trouble, "magenta", indent="  ")
         yield []
 
     def check(self, result: Result, name: str, handling: str | None) -> Iterator[Line]:
-        outcome, finding = words.outcome(result), "; ".join(filter(None, (words.finding(result), handling)))
-        pressing = words.needs_attention(result)
+        outcome, finding = outcomes.outcome(result), "; ".join(filter(None, (findings.finding(result), handling)))
+        pressing = outcomes.needs_attention(result)
         label = (f"  {self.mark(outcome)} {outcome}".ljust(len(INDENT)), LOOKS[outcome][2])
         if len(INDENT + name + finding) + 2 <= self.width:
             yield [label, (name, "bold" if pressing else ""), (f"  {finding}", "" if pressing else "dim")]
@@ -86,17 +86,17 @@ class _Layout:
             yield [label, (name.rstrip(), "bold" if pressing else "")]
             yield from self.paragraph(finding, "" if pressing else "dim")
         if pressing:
-            yield from self.paragraph(words.clip(words.rule(result), 300), "dim")
-        for note in (*words.notes(result), *words.failing_segments(result, MAX_SEGMENTS)):
+            yield from self.paragraph(words.clip(findings.rule(result), 300), "dim")
+        for note in (*findings.notes(result), *findings.failing_segments(result, MAX_SEGMENTS)):
             yield from self.paragraph(note, "magenta" if result.unevaluated else "")
         if self.queries and result.n_failed and result.unexpected_index_query:
             # Neither wrapped nor indented: either could change a literal.
             yield from ([], [(words.query(result.unexpected_index_query), "cyan")], [])
 
     def verdict(self, runs: Sequence[RunRecord]) -> Iterator[Line]:
-        verdict = words.verdict(runs)
+        verdict = verdicts.verdict(runs)
         title = verdict.title.upper()
-        if any(map(words.publication, runs)):  # one whole line, for a script to find
+        if any(map(verdicts.publication, runs)):  # one whole line, for a script to find
             first, rest = verdict.detail, list[str]()
         else:
             title = f"{self.mark(verdict.tone)} {title}"

@@ -10,7 +10,7 @@ from importlib.resources import files
 from typing import TYPE_CHECKING
 
 from insitu.model import LEVELS, RunRecord
-from insitu.report import history, words
+from insitu.report import findings, history, outcomes, verdicts, words
 
 if TYPE_CHECKING:
     from jinja2 import Template
@@ -55,6 +55,9 @@ def _page() -> "Template":
     )
     environment.globals.update(
         words=words,
+        outcomes=outcomes,
+        findings=findings,
+        verdicts=verdicts,
         history=history,
         LEVELS=LEVELS,
         UTC=UTC,

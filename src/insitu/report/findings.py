@@ -1,0 +1,72 @@
+"""One check in words: its rule, and what it found."""
+
+from typing import Any
+
+from insitu.model import Result, Status, plain
+from insitu.report.outcomes import needs_attention, worst_first
+from insitu.report.words import count, measured, percent, printable, value
+
+
+def rule(result: Result) -> str:
+    return f"{result.description}, where {result.where}" if result.where else result.description
+
+
+def finding(result: Result, *, values: bool = True) -> str:
+    """What the check found, in a few words. Without `values`, nothing that could have come from a cell."""
+    if result.unevaluated:
+        return "could not be evaluated"
+    if result.status is Status.SKIPPED:
+        return printable("; ".join(result.diagnostics) or "skipped")
+    if result.unexpected_count is not None and result.element_count is not None:
+        rows = count(result.n_evaluated, "row")
+        if not result.n_failed:
+            return f"{rows} passed" if result.n_evaluated else "no rows to check"
+        share = percent(result.n_failed, result.n_evaluated) + ("" if needs_attention(result) else ", tolerated")
+        return f"{result.n_failed:,} of {rows} failed ({share})"
+    if result.segments:
+        return segment_finding(result)
+    if result.unexpected_count:
+        return f"{count(result.unexpected_count, 'row')} failed"
+    if values and result.observed_value is not None:
+        return f"observed {_rounded(result.observed_value)}"
+    return "the rule holds" if result.success else "the rule does not hold"
+
+
+def segment_finding(result: Result) -> str:
+    failing, segments = sum(map(needs_attention, result.segments)), count(len(result.segments), "segment")
+    return f"{failing:,} of {segments} failed" if failing else f"{segments} passed"
+
+
+def _rounded(observed: Any) -> str:
+    if type(data := plain(observed)) is not float:
+        return measured(data, 80)
+    short = round(data, 2) if abs(data) >= 1000 else float(f"{data:.6g}")
+    return f"{'' if short == data else 'about '}{short:,}"
+
+
+def notes(result: Result, *, values: bool = True) -> tuple[str, ...]:
+    """The check's own words for a failure, then the cause of an error or a remark on its answer."""
+    if result.status is Status.SKIPPED:
+        return ()
+    own = (result.message,) if result.message and needs_attention(result) and not result.unevaluated else ()
+    # Once a statement has read the data, the engine's message may quote a cell.
+    return own + (result.diagnostics if values or not result.statement_ids else ())
+
+
+def sentence(result: Result, *, values: bool = True) -> str:
+    """The rule and what was found."""
+    remarks = notes(result, values=values)
+    return printable(". ".join([f"{rule(result)}: {finding(result, values=values)}", *remarks]))
+
+
+def segment_name(segment: Result) -> str:
+    return ", ".join(f"{printable(column)} = {value(cell, 60)}" for column, cell in (segment.segment or {}).items())
+
+
+def failing_segments(result: Result, limit: int) -> list[str]:
+    """A line for each of the worst segments."""
+    failing = worst_first(filter(needs_attention, result.segments))
+    lines = [f"{segment_name(segment)}: {finding(segment)}" for segment in failing[:limit]]
+    if len(failing) > limit:
+        lines.append(f"and {count(len(failing) - limit, 'more failing segment')}")
+    return lines

@@ -1,0 +1,55 @@
+"""What a reader is told became of each check, and which checks come first."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from insitu.model import Result, RunRecord, Severity, Status
+from insitu.model.history import Reading
+
+# What a reader is told of a check, most pressing first. `failed` alone means that no threshold was reached.
+OUTCOMES = ("errored", "unsupported", "critical", "error", "warning", "failed", "passed", "skipped")
+FAILING = ("critical", "error", "warning", "failed")
+
+
+def outcome(result: Result | Reading) -> str:
+    """One of `OUTCOMES`: the level that the check reached, or else its status."""
+    unevaluated = result.status in (Status.ERRORED, Status.UNSUPPORTED)
+    return str(result.status if unevaluated or result.severity == Severity.NONE else result.severity)
+
+
+def needs_attention(result: Result) -> bool:
+    return outcome(result) not in ("passed", "skipped")
+
+
+def worst_first(results: Iterable[Result]) -> list[Result]:
+    return sorted(results, key=lambda each: (OUTCOMES.index(outcome(each)), -each.n_failed / (each.n_evaluated or 1)))
+
+
+def pressing(run: RunRecord, results: Iterable[Result] | None = None) -> list[Result]:
+    """The checks to tell of, worst first. In a run that could not finish, each would only repeat its cause."""
+    return [] if run.aborted else worst_first(filter(needs_attention, run.results if results is None else results))
+
+
+def tally(runs: Sequence[RunRecord]) -> dict[str, int]:
+    """How many checks had each outcome, most pressing first."""
+    counts = Counter(outcome(result) for run in runs for result in run.results)
+    return {name: counts[name] for name in OUTCOMES if counts[name]}
+
+
+def reaches(result: Result, level: Severity) -> bool:
+    """Whether the check is at `level` or above. One that could not be evaluated is above them all."""
+    return result.unevaluated or result.severity.rank >= level.rank
+
+
+def level_state(result: Result, level: Severity) -> bool | None:
+    """True if the check reached this very level, False if it did not, None if that is unset or unknown."""
+    if result.status not in (Status.PASSED, Status.FAILED):
+        return None
+    if level in result.reached or level is result.severity:
+        return True
+    return None if getattr(result.thresholds, level, None) is None else False
+
+
+def by_step(run: RunRecord, level: Severity) -> dict[int, bool]:
+    """Whether each step reached this very level. One that could not be evaluated counts as having reached all."""
+    return {result.step: result.unevaluated or bool(level_state(result, level)) for result in run.results}

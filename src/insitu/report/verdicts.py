@@ -1,0 +1,117 @@
+"""A whole run in words: its verdict, its facts, and what became of a publication's rows."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from insitu.model import LEVELS, Policy, Result, RunRecord
+from insitu.model.publication import PublishRecord, PublishStatus
+from insitu.report.outcomes import FAILING, needs_attention, tally
+from insitu.report.words import count, duration, printable
+
+_TITLES = {
+    "critical": "Failed",
+    "error": "Failed",
+    "errored": "Incomplete",
+    "warning": "Warning",
+    "failed": "Within thresholds",
+    "passed": "Passed",
+    "skipped": "Nothing checked",
+}
+
+
+@dataclass(frozen=True)
+class Verdict:
+    tone: str  # the outcome whose colour and mark it takes
+    title: str
+    detail: str
+
+    def __str__(self) -> str:
+        return f"{self.title}: {self.detail}"
+
+
+def verdict(runs: Sequence[RunRecord]) -> Verdict:
+    """The whole answer in one line. A publication's is what became of its rows, whatever its policies let fail."""
+    checks = _of_checks(runs)
+    if len(runs) != 1 or not (done := publication(runs[0])):
+        return checks
+    blocked = done.status is PublishStatus.FAILED
+    title = "Dry run" if done.dry_run else "Not published" if blocked else "Published"
+    if blocked:
+        tone = "critical" if checks.tone == "critical" else "error"
+    else:
+        tone = "errored" if runs[0].exit_code() == 3 else "warning" if checks.tone in FAILING else checks.tone
+    return Verdict(tone, title, fate(done))
+
+
+def _of_checks(runs: Sequence[RunRecord]) -> Verdict:
+    """It is `Passed` only if checks ran and nothing at all went wrong."""
+    seen = Counter(tally(runs))
+    unevaluated = seen["errored"] + seen["unsupported"]
+    failing = sum(seen[name] for name in FAILING)
+    stopped = sum(run.aborted is not None for run in runs)
+    problems = sum(len(run.problems) for run in runs)
+    checks = count(seen.total() - seen["skipped"], "check")
+
+    parts = []
+    if failing:
+        levels = ", ".join(count(seen[level], level) for level in reversed(LEVELS) if seen[level])
+        levels = levels.replace("criticals", "critical")
+        parts.append(f"{failing:,} of {checks} failed ({levels or 'no threshold reached'})")
+    elif seen["passed"]:
+        parts.append(f"{seen['passed']:,} of {checks} passed")
+    others = (
+        (unevaluated, f"{count(unevaluated, 'check')} could not be evaluated"),
+        (seen["skipped"], f"{seen['skipped']:,} skipped"),
+        (stopped, f"{count(stopped, 'run') if runs[1:] else 'the run'} could not finish"),
+        (problems, f"{count(problems, 'problem')} after the checks"),
+    )
+    detail = "; ".join(parts + [text for number, text in others if number]) or "there are no checks"
+
+    tone = leading({**seen, "errored": unevaluated + stopped + problems})
+    return Verdict(tone, _TITLES[tone], detail)
+
+
+def leading(seen: Mapping[str, int]) -> str:
+    """Of the outcomes that a run had, the one that its verdict goes by."""
+    return next((tone for tone in _TITLES if seen.get(tone)), "skipped")
+
+
+def facts(run: RunRecord) -> list[str]:
+    """Where and how long it ran."""
+    rows = [] if run.row_count is None else [count(run.row_count, "row")]
+    took = [duration(run.seconds)] if run.seconds else []
+    return [printable(fact) for fact in (run.table, run.engine, *rows, *took) if fact]
+
+
+def troubles(run: RunRecord) -> tuple[str, ...]:
+    """What went wrong outside any one check."""
+    return ((run.aborted,) if run.aborted else ()) + run.problems
+
+
+def publication(run: RunRecord) -> PublishRecord | None:
+    """What became of the run's rows, if it judged a candidate."""
+    with suppress(KeyError, TypeError, ValueError):  # the suite's own meta may use the word
+        said = run.meta["publication"]
+        return PublishRecord(**{**said, "status": PublishStatus(said["status"])})
+    return None
+
+
+def fate(done: PublishRecord) -> str:
+    would = "would be " if done.dry_run else ""
+    if done.status is PublishStatus.FAILED:
+        parts = [f"{done.target} {would}left as it was: {done.reason}"]
+    else:
+        parts = [f"{count(done.published, 'row')} {would}published to {done.target}"]
+    parts += [f"{done.dropped:,} dropped"] * bool(done.dropped)
+    parts += [f"{done.quarantined:,} quarantined in {done.quarantine}"] * bool(done.quarantine)
+    return printable("; ".join(parts + ["that was an earlier attempt, and nothing changed now"] * done.repeated))
+
+
+def handling(run: RunRecord, result: Result) -> str | None:
+    """What a check's policy did about its failure, in a publication that went ahead."""
+    done = publication(run) if needs_attention(result) and not result.unevaluated else None
+    if not done or done.status is PublishStatus.FAILED:
+        return None
+    return "dropped" if result.on_fail is Policy.DROP else "let through"
