@@ -4,6 +4,7 @@ import os
 import signal
 import threading
 from datetime import timedelta
+from functools import partial
 
 from airflow.sdk import DAG
 
@@ -36,6 +37,29 @@ tolerant = single("tolerant", fail_on=None, html="reports/{{ dag.dag_id }}.html"
 hostile = single("hostile", where="CAST(id AS text) <> :id", parameters={"id": "{{ dag.dag_id }}' OR '"}, fail_on=None)
 mistyped = single("mistyped", table="nowhere")
 unreachable = single("unreachable", conn_id="unreachable")
+with_options = single("with_options", conn_id="with_options", fail_on=None)
+unwritable = single("unwritable", fail_on=None, html="file.duckdb/report.html")
 on_file = single("on_file", conn_id="file")
 retried = single("retried", FailsAfterPublishing, to="appended", mode="append", on_fail="warn")
 killed = single("killed", table=ENDLESS, retries=0, pre_execute=terminate_soon)
+
+
+def without_tls(context):
+    """The emulator speaks plain HTTP, for which Airflow's hook has no setting."""
+    from snowflake import connector
+
+    connector.connect = partial(connector.connect, protocol="http", host="127.0.0.1")
+
+
+emulated = {"conn_id": "snowflake", "pre_execute": without_tls}
+snowflake_check = single("snowflake_check", **emulated)
+snowflake_publish = single(
+    "snowflake_publish",
+    FailsAfterPublishing,
+    suite={"table": "t", "columns": {"x": [{"at_least": 0}]}},
+    to="clean",
+    quarantine="rejects",
+    mode="append",
+    on_fail="drop",
+    **emulated,
+)

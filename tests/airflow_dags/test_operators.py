@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tomllib
 from pathlib import Path
 
 import duckdb
@@ -31,15 +32,16 @@ def home(tmp_path_factory):
 
 @pytest.fixture
 def airflow(home, db, tmp_path):
-    def run(*dags):
+    def run(*dags, **more):
         connections = {
             "AIRFLOW_CONN_WAREHOUSE": db.target.replace("postgresql:", "postgres:"),
+            "AIRFLOW_CONN_WITH_OPTIONS": db.target.replace("postgresql:", "postgres:") + "?sslmode=disable",
             "AIRFLOW_CONN_UNREACHABLE": "postgres://me:hunter2@127.0.0.1:1/db",
             "AIRFLOW_CONN_FILE": json.dumps({"conn_type": "duckdb", "host": str(tmp_path / "file.duckdb")}),
         }
         command = [sys.executable, "-P", HERE / "run_dags.py", *dags]
         done = subprocess.run(
-            command, cwd=tmp_path, env=home | connections, capture_output=True, text=True, timeout=500
+            command, cwd=tmp_path, env=home | connections | more, capture_output=True, text=True, timeout=500
         )
         assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
         assert "hunter2" not in done.stdout + done.stderr + (tmp_path / "outcomes.json").read_text()
@@ -86,6 +88,8 @@ def test_what_retries_what_does_not_and_what_a_kill_cancels(db, airflow, tmp_pat
         "hostile": ("success", 1),
         "mistyped": ("failed", 1),
         "unreachable": ("failed", 2),
+        "with_options": ("success", 1),
+        "unwritable": ("failed", 1),
         "on_file": ("success", 1),
         "retried": ("success", 2),
         "killed": ("failed", 1),
@@ -101,13 +105,28 @@ def test_what_retries_what_does_not_and_what_a_kill_cancels(db, airflow, tmp_pat
     assert db.sql("SELECT 1 FROM pg_stat_activity WHERE state = 'active' AND query ~ '^SELECT COUNT.*900000'") == []
 
 
-def test_importing_the_operators_imports_no_driver(home):
+@pytest.mark.engines("snowflake")
+@pytest.mark.skipif("INSITU_TEST_SNOWFLAKE_URL" in os.environ, reason="it logs in to the emulator")
+def test_a_snowflake_connection(db, airflow):
+    db.column("integer", [-1, 5])
+    login = tomllib.loads(os.environ["SNOWFLAKE_CONNECTIONS"])["emulator"]
+    extra = {name: login[name] for name in ("account", "host", "port", "database", "session_parameters")}
+    connection = {"conn_type": "snowflake", "login": "me", "password": "hunter2", "schema": db.schema, "extra": extra}
+    outcomes = airflow("snowflake_check", "snowflake_publish", AIRFLOW_CONN_SNOWFLAKE=json.dumps(connection))
+    check, publish = (outcomes[f"snowflake_{name}"]["it"] for name in ("check", "publish"))
+    assert (check["state"], check["tries"], check["xcom"]["counts"]) == ("failed", 1, {"error": 1, "warning": 1})
+    assert (publish["state"], publish["tries"], publish["xcom"]["publication"]["repeated"]) == ("success", 2, True)
+    assert (db.sql("SELECT x FROM clean"), db.sql("SELECT x FROM rejects")) == ([(5,)], [(-1,)])
+
+
+def test_parsing_a_dag_imports_no_driver(home):
     heavy = ["ibis", "pandas", "duckdb", "psycopg", "psycopg2", "snowflake.connector", "pyspark"]
     program = f"""
 import sys
 from airflow.sdk import BaseOperator
 before = set(sys.modules)
-import insitu.airflow.operators
+from insitu.airflow.operators import InsituCheckOperator
+InsituCheckOperator(task_id="it", suite="suite.yml")
 print(sorted((set(sys.modules) - before) & set({heavy})))"""
     done = subprocess.run([sys.executable, "-c", program], env=home, capture_output=True, text=True, check=True)
     assert done.stdout.splitlines()[-1] == "[]"

@@ -10,13 +10,13 @@ from typing import Any
 
 from airflow.sdk import BaseHook, BaseOperator, Context
 from airflow.sdk.exceptions import AirflowException, AirflowFailException
+from sqlalchemy import URL
 
 import insitu
 from insitu.airflow.summary import summarise
 from insitu.api.options import SuiteLike
-from insitu.dialects import file_url
-from insitu.model import LEVELS, Severity
-from insitu.model.publication import PublishStatus
+from insitu.dialects import login_url
+from insitu.model import LEVELS, RunRecord, Severity
 from insitu.report import findings, outcomes, verdicts
 
 _PASSED_ON = ("table", "key", "where", "parameters", "skip", "now", "series")
@@ -93,8 +93,11 @@ class _InsituOperator(BaseOperator):
         for result in filter(outcomes.needs_attention, run):
             self.log.warning("%s", findings.sentence(result, values=False))
         if self.html:
-            Path(self.html).parent.mkdir(parents=True, exist_ok=True)
-            run.to_html(self.html)
+            try:
+                Path(self.html).parent.mkdir(parents=True, exist_ok=True)
+                run.to_html(self.html)
+            except (OSError, insitu.InsituError) as error:  # a retry would only check the table again
+                raise AirflowFailException(f"the report was not written ({error}). {verdicts.verdict([run])}") from None
         return summary
 
 
@@ -144,27 +147,25 @@ class InsituPublishOperator(_InsituOperator):
         with self._call(context) as (suite, target, options):
             done = insitu.publish(suite, target, run_id=run_id, **own, **options)
         summary = self._report(context, done.run, publication=done.run.meta["publication"])
-        if done.status is PublishStatus.FAILED:
+        if not done:
             raise AirflowFailException(str(done))
         self.log.info("%s", done)
         return summary
 
 
 def _target(conn_id: str | None, engines: ExitStack) -> Any:
+    """A plain login needs no hook, which takes longer to import than a small table takes to check."""
     if conn_id is None:
         return None  # the table is a file
-    connection = BaseHook.get_connection(conn_id)
-    path = connection.extra_dejson.get("database") or "/".join(filter(None, [connection.host, connection.schema]))
-    if url := file_url(connection.conn_type or "", path):
+    own = BaseHook.get_connection(conn_id)
+    fields = (own.login, own.password, own.host, own.port, own.schema)
+    if url := login_url(URL.create(own.conn_type or "", *(field or None for field in fields)), own.extra_dejson):
         return url
-    engine = BaseHook.get_hook(conn_id).get_sqlalchemy_engine()
+    engine = own.get_hook().get_sqlalchemy_engine()
     engines.callback(engine.dispose)
     return engine
 
 
-def _why(run: insitu.Run) -> str:
-    worst = [
-        findings.sentence(result, values=False)
-        for result in outcomes.worst_first(filter(outcomes.needs_attention, run))
-    ]
+def _why(run: RunRecord) -> str:
+    worst = [findings.sentence(result, values=False) for result in outcomes.pressing(run)]
     return "; ".join([*verdicts.troubles(run), *worst[:3], *[f"and {len(worst) - 3} more"] * (len(worst) > 3)])

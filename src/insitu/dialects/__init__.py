@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from contextlib import AbstractContextManager
 from importlib import import_module
 from typing import Any
@@ -13,7 +14,7 @@ from insitu.dialects.dialect import Dialect
 from insitu.dialects.driver import Driver, Relation, Row
 from insitu.model import SuiteError, did_you_mean
 
-__all__ = ["Dialect", "Driver", "Relation", "Row", "driver_for", "file_url", "scratch"]
+__all__ = ["Dialect", "Driver", "Relation", "Row", "driver_for", "login_url", "scratch"]
 
 # What a target is known by (a URL's scheme, a SQLAlchemy dialect's name, an object's package) and its module here.
 _MODULES = {
@@ -48,9 +49,12 @@ def driver_for(target: Any) -> tuple[type[Driver], Any]:
     return import_module(f"{__name__}.{_MODULES[known_by]}").DRIVER, target
 
 
-def file_url(engine: str, path: str) -> str | None:
-    """The URL of a database that is one file, or None if the engine is a server."""
-    return f"duckdb:///{path}" if engine == "duckdb" else None
+def login_url(login: URL, options: Mapping[str, Any]) -> URL | None:
+    """The URL for a login that is kept as fields, or None if it has options that only its keeper understands."""
+    if login.drivername == "duckdb":  # its path may be in any of these
+        path = options.get("database") or "/".join(filter(None, [login.host, login.database]))
+        return URL.create("duckdb", database=path)
+    return login if login.drivername == "postgres" and not options else None
 
 
 def scratch(script: str) -> AbstractContextManager[Any]:
