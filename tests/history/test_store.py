@@ -13,6 +13,7 @@ from sqlalchemy import create_engine
 import insitu
 from insitu import col, row_count
 from insitu.dialects import scratch
+from insitu.dialects.stores import Store
 
 
 def sqlite(url):
@@ -143,3 +144,13 @@ def test_a_version_1_store_is_still_read_and_still_gives_baselines(days):
 def test_a_run_with_no_store_imports_no_history():
     code = "import insitu.cli, sys; print([m for m in sys.modules if m.startswith(('insitu.hist', 'insitu.draft'))])"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_the_timeout_ends_the_wait_for_another_writer(days, store):
+    check = insitu.row_count(min=1)
+    days.run(1, 5, check, history=store)
+    with Store(store).transaction(writing=True):
+        run = days.run(2, 5, check, history=store, timeout=2)
+    assert (run["row_count"].success, run.exit_code()) == (True, 3)
+    assert "lock" in run.problems[0]
+    assert len(insitu.History(store).runs()) == 1

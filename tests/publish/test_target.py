@@ -352,3 +352,10 @@ def test_a_subquery_of_where_may_refer_to_the_candidate_by_name(db, publish, val
     db.table("clean", "id bigint, x integer", [(0, 7), (1, 8)])
     publish(where="EXISTS (SELECT 1 FROM wanted w WHERE w.id = t.id)")
     assert values("clean") == [2, 7]
+
+
+def test_a_column_of_bare_nulls_can_take_values_later(db, publish, values):
+    db.column("integer", [1])
+    for note in ("NULL", "'a'", "NULL"):
+        publish(table=f"SELECT x, {note} AS note FROM t", mode="append")
+    assert values("clean", "note") == ["a", None, None]

@@ -1,6 +1,7 @@
 """Publishing what a suite lets through."""
 
 import re
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import Any, Literal, Unpack
@@ -10,12 +11,14 @@ from insitu.api.options import Options, SuiteLike, make_request
 from insitu.api.run import Run
 from insitu.api.validation import conclude
 from insitu.checks.metrics import duration
+from insitu.dialects.waiting import Patience
 from insitu.execute import Request, connect, unevaluated
 from insitu.model import CheckError, DatabaseError, Policy, RunRecord, Severity, SuiteError, did_you_mean, plain
 from insitu.model.publication import PublishRecord, PublishStatus
 from insitu.publishing import Order, Publisher, RunFormat
 from insitu.report import saved, verdicts
 
+_FILE_WAIT_SECONDS = 60
 _RUNS = RunFormat(lambda run: saved.to_json([run]), lambda text: saved.from_json(text)[0])
 
 
@@ -101,12 +104,20 @@ def _retention(given: str | timedelta | None, quarantine: str | None) -> timedel
 
 
 def _carry_out(request: Request, order: Order) -> Publication:
-    publisher = None
+    publisher, patience = None, Patience(request.timeout or _FILE_WAIT_SECONDS, request.cancel)
+    doubt = f"it was committing, so the rows may have been published: retry with the run id {request.run_id!r}"
     try:
-        with connect(request, writable=not order.dry_run) as session:
+        with ExitStack() as stack:
+            session = patience.until_free(lambda: stack.enter_context(connect(request, writable=not order.dry_run)))
             publisher = Publisher(session, order, _RUNS)
             done, record = publisher.publish()
+    except KeyboardInterrupt as interrupt:
+        if publisher and publisher.committing:
+            interrupt.add_note(doubt)
+        raise
     except DatabaseError as error:
+        if error.transient and publisher and publisher.committing:
+            error.args = (f"{error}; {doubt}",)
         record, checks = (publisher and publisher.judged) or unevaluated(request, error)
         record = replace(record, aborted=str(error))
         error.run = Run.of(record, request) if order.dry_run else conclude(request, record, checks)
@@ -116,8 +127,8 @@ def _carry_out(request: Request, order: Order) -> Publication:
         return Publication(**vars(done), run=Run.of(record, request))
     try:
         return Publication(**vars(done), run=conclude(request, record, publisher.judged[1]))
-    except StopPipeline as stop:
-        stop.add_note(str(Publication(**vars(done), run=stop.run)))
+    except (StopPipeline, KeyboardInterrupt) as stop:
+        stop.add_note(verdicts.fate(done))
         raise
 
 

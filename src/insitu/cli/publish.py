@@ -49,13 +49,20 @@ def publish(
     try:
         with progress() as tell, printing_aside(output):
             done = api.publish(suite, url, progress=tell, **options)
+    except KeyboardInterrupt as interrupt:
+        for note in getattr(interrupt, "__notes__", ()):  # what became of the rows
+            click.echo(f"insitu: {note}", err=True)
+        raise
     except (DatabaseError, StopPipeline) as error:
         report(api.Checkpoint((error.run,)), output, html, queries)
         fail("; ".join([f"an action stopped the run: {error}", *error.__notes__]), error.run.exit_code() or 1)
     if output != "text":  # first, since the rows were written even if a report cannot be
         verdict = verdicts.verdict([done.run])
         click.echo(f"{verdict.title.upper()}  {verdict.detail}", err=True)
-    report(api.Checkpoint((done.run,)), output, html, queries)
+    try:
+        report(api.Checkpoint((done.run,)), output, html, queries)
+    except OSError as error:
+        fail(f"cannot write the output: {error.strerror}; {done}", 3)
     code = done.exit_code(Severity(fail_on) if fail_on else None)
     if done and code == 1:
         fail(f"a check reached {done.run.severity}, and --fail-on is {fail_on}", code)

@@ -1,19 +1,23 @@
 """The databases that can hold history, and how writers take turns in each."""
 
+import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, NullPool, Text, create_engine, func, inspect, select
+from sqlalchemy.exc import OperationalError
 from sqlalchemy.schema import CreateSchema
 
 from insitu.dialects import parse_url
 from insitu.dialects.driver import shown
+from insitu.dialects.waiting import Occupied, Patience
 from insitu.model import SuiteError
 
-WAIT_SECONDS = 30  # for another writer
+PATIENCE = Patience(seconds=30)  # for another writer
 SORTABLE_TEXT = Text().with_variant(Text(collation="C"), "postgresql")
 
 _LOCK = int.from_bytes(b"insitu")
@@ -44,17 +48,17 @@ class Store:
         return self._is_file and not self._engine and not Path(self._url.database or "").exists()
 
     @contextmanager
-    def transaction(self, *, writing: bool = False) -> Iterator[Connection]:
+    def transaction(self, *, writing: bool = False, patience: Patience = PATIENCE) -> Iterator[Connection]:
         """One view of the store, or one writer's turn."""
         with (self._engine or self._own_engine()).connect() as connection:
             if self._is_file:
-                connection.exec_driver_sql("BEGIN IMMEDIATE" if writing else "BEGIN")
+                patience.until_free(partial(_lock_file, connection, writing))
             else:
                 connection.execution_options(
                     isolation_level="READ COMMITTED" if writing else "REPEATABLE READ",
                     **({"schema_translate_map": {None: self.schema}} if self.schema else {}),
                 )
-                connection.execute(select(func.set_config("lock_timeout", f"{WAIT_SECONDS}s", True)))
+                connection.execute(select(func.set_config("lock_timeout", f"{math.ceil(patience.seconds)}s", True)))
                 if writing:
                     connection.execute(select(func.pg_advisory_xact_lock(_LOCK)))
                     if self.schema and not inspect(connection).has_schema(self.schema):
@@ -64,10 +68,22 @@ class Store:
 
     def _own_engine(self) -> Engine:
         if self._is_file:
-            return create_engine(self._url, poolclass=NullPool, connect_args={"timeout": WAIT_SECONDS})
+            return create_engine(self._url, poolclass=NullPool, connect_args={"timeout": 0.1})
         url = self._url.set(drivername="postgresql+psycopg").difference_update_query(["schema"])
         url = url.update_query_dict({"connect_timeout": "10", **url.query})
         return create_engine(url, poolclass=NullPool, connect_args={"prepare_threshold": None})
+
+
+def _lock_file(connection: Connection, writing: bool) -> None:
+    """Takes at once every lock that the transaction will need, so that no later statement has to wait."""
+    try:
+        connection.exec_driver_sql("BEGIN EXCLUSIVE" if writing else "BEGIN")
+        connection.exec_driver_sql("SELECT count(*) FROM sqlite_master").all()
+    except OperationalError as error:
+        if not getattr(error.orig, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+            raise
+        connection.rollback()
+        raise Occupied("it is locked by another process") from None
 
 
 def _url(given: Any) -> URL:

@@ -133,6 +133,10 @@ class Writer:
         change = exp.AlterColumn(this=trees.name(column.name), dtype=declared(column.type))
         self.driver.run(exp.Alter(this=table, kind="TABLE", actions=[change]))
 
+    def storable(self, column: Column) -> Column:
+        """A candidate's column as a new target has it."""
+        return column
+
     def nullable(self, columns: Sequence[Column]) -> Sequence[Column]:
         """With types that hold the same values and NULL too, for a quarantine whose columns come and go."""
         return columns

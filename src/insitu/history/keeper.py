@@ -7,7 +7,8 @@ from typing import NoReturn
 
 from sqlalchemy import Connection
 
-from insitu.dialects.stores import Store
+from insitu.dialects.stores import PATIENCE, Store
+from insitu.dialects.waiting import Patience
 from insitu.execute import Request
 from insitu.history import layout
 from insitu.history.baselines import Baselines, Values
@@ -40,7 +41,7 @@ class Keeper:
         series, dates = series_and_slice(table)
         record = replace(record, past=Past(self.series or series, dates))
         try:
-            with layout.for_reading(self.store) as connection:
+            with layout.for_reading(self.store, _patience(request)) as connection:
                 if connection is None:
                     return judge(record, lambda *_: [])
                 return _reviewed(connection, request, record, checks)
@@ -54,7 +55,7 @@ class Keeper:
             return ()
         series = record.past.series if record.past else self.series or ""
         try:
-            with layout.for_writing(self.store) as connection:
+            with layout.for_writing(self.store, _patience(request)) as connection:
                 write(connection, record, series, _place(request, record), _tracked(request, record, checks))
         except DatabaseError as error:
             return (f"the run was not stored: {error}",)
@@ -94,6 +95,10 @@ def _tracked(request: Request, record: RunRecord, checks: Sequence[Bound]) -> li
 def _place(request: Request, record: RunRecord) -> Place:
     past = record.past or Past(record.table)  # a run that could not go on never learnt its series
     return Place(digest(record.suite, past.series), past.slice, request.now)
+
+
+def _patience(request: Request) -> Patience:
+    return Patience(min(PATIENCE.seconds, request.timeout or PATIENCE.seconds), request.cancel)
 
 
 def _refuse(error: CheckError, *_: object) -> NoReturn:

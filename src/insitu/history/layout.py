@@ -23,7 +23,8 @@ from sqlalchemy import (
 from sqlalchemy.exc import SQLAlchemyError
 
 from insitu.dialects.driver import first_line
-from insitu.dialects.stores import SORTABLE_TEXT, Store
+from insitu.dialects.stores import PATIENCE, SORTABLE_TEXT, Store
+from insitu.dialects.waiting import Occupied, Patience
 from insitu.model import DatabaseError, SuiteError
 
 VERSION = 1
@@ -105,18 +106,18 @@ columns = Table(
 
 
 @contextmanager
-def for_reading(store: Store) -> Iterator[Connection | None]:
+def for_reading(store: Store, patience: Patience = PATIENCE) -> Iterator[Connection | None]:
     """None if nothing has been stored yet. Reading creates nothing."""
     if store.is_absent:
         yield None
         return
-    with _explained(store, "read"), store.transaction() as connection:
+    with _explained(store, "read"), store.transaction(patience=patience) as connection:
         yield connection if _is_laid_out(store, connection) else None
 
 
 @contextmanager
-def for_writing(store: Store) -> Iterator[Connection]:
-    with _explained(store, "write"), store.transaction(writing=True) as connection:
+def for_writing(store: Store, patience: Patience) -> Iterator[Connection]:
+    with _explained(store, "write"), store.transaction(writing=True, patience=patience) as connection:
         if not _is_laid_out(store, connection):
             _tables.create_all(connection, checkfirst=False)
             connection.execute(layout.insert().values(version=VERSION))
@@ -139,6 +140,6 @@ def _explained(store: Store, verb: str) -> Iterator[None]:
         yield
     except SuiteError:
         raise
-    except (SQLAlchemyError, ImportError, OSError, ValueError) as error:  # the last, of a cell edited by hand
+    except (SQLAlchemyError, Occupied, ImportError, OSError, ValueError) as error:  # the last, of a cell edited by hand
         cause = first_line(getattr(error, "orig", None) or error).rpartition("failed: ")[2]
         raise DatabaseError(f"cannot {verb} the history in {store}: {cause}") from None

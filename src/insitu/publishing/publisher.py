@@ -37,6 +37,7 @@ class Publisher:
         if not self.request.suite.checks:
             raise SuiteError(f"the suite {self.request.suite.name!r} has no checks, so it would let every row through")
         self.judged: tuple[RunRecord, list[Bound]] | None = None  # kept for when writing then fails
+        self.committing = False  # from then on, an error does not show that nothing was published
 
     def publish(self) -> tuple[PublishRecord, RunRecord]:
         started = perf_counter()
@@ -59,7 +60,7 @@ class Publisher:
 
     def _attempt(self, outputs: Outputs) -> tuple[PublishRecord, RunRecord]:
         session, writer, order = self.session, self.writer, self.order
-        self.judged, reads = None, list(session.main.relations.values())
+        self.judged, self.committing, reads = None, False, list(session.main.relations.values())
         with writer.preparing(None if order.dry_run else outputs, reads, self.request.timeout or WAIT_SECONDS):
             self._forget_tables()  # they may have changed before the locks were taken
             with session.reading():
@@ -108,6 +109,7 @@ class Publisher:
                 target.write(decision.survivors)
                 if ledger:
                     ledger.write(done, decision.run, time)
+                self.committing = True
         return done, decision.run
 
     def _find_reads(self) -> None:

@@ -34,7 +34,7 @@ class Target:
     def fitted(cls, session: Session, writer: Writer, place: Place, scope: Scope, append: bool) -> "Target":
         """Within `session.reading()`. Refuses whatever the catalog alone shows to be wrong."""
         own = scope.relation.columns
-        pairs = _pairs(own, place, writer) if place.relation else [(column, column) for column in own]
+        pairs = _pairs(own, place, writer) if place.relation else [(column, writer.storable(column)) for column in own]
         where = slice_of(scope, place.relation) if place.relation and not append else None
         if next(needs_of([where]), None) is not None:
             raise SuiteError("where names the slice to replace, so write its test of another table as a subquery")

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -15,9 +14,10 @@ from sqlglot import exp
 from insitu.dialects import trees
 from insitu.dialects.driver import DeclaredKey, Driver, Relation, borrow, first_line
 from insitu.dialects.duckdb.dialect import DuckDB
-from insitu.dialects.duckdb.writer import DuckDBWriter, when_free
+from insitu.dialects.duckdb.writer import DuckDBWriter
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.trees import Expr
+from insitu.dialects.waiting import Occupied
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError
 
 _KINDS = {
@@ -78,7 +78,7 @@ class DuckDBDriver(Driver):
         self.raw: Any = target
         self._untouched = isinstance(target, URL)  # so it has no transaction, and nothing temporary
         if isinstance(target, URL):
-            opening = self._worker.submit(partial(when_free, self._open) if self.writable else self._open, target)
+            opening = self._worker.submit(self._open, target)
             self.dialect.sql(
                 exp.true()
             )  # loading the SQL generator takes as long as opening a file, so do both at once
@@ -108,8 +108,8 @@ class DuckDBDriver(Driver):
             except duckdb.ConnectionException:
                 continue
             except duckdb.Error as error:
-                cause = first_line(error)
-                raise DatabaseError(f"cannot open {path}: {cause}", transient="lock" in cause) from None
+                problem = Occupied if "not set lock" in str(error) else DatabaseError
+                raise problem(f"cannot open {path}: {first_line(error)}") from None
         raise DatabaseError(f"{path} is already open in this process with other settings: pass that connection")
 
     def quietly(self, statement: str) -> None:

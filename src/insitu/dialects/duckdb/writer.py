@@ -1,27 +1,23 @@
 """Writing on DuckDB: one transaction. One process holds a file at a time, and its publishers take turns."""
 
 import json
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
 from threading import Lock
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
-from sqlalchemy import URL
 from sqlglot import exp
 
 from insitu.dialects import trees
 from insitu.dialects.driver import Relation
 from insitu.dialects.trees import Expr
 from insitu.dialects.writer import Outputs, Writer, in_a_transaction
-from insitu.model import DatabaseError
+from insitu.model import Column, DatabaseError, Kind
 
 if TYPE_CHECKING:
     from insitu.dialects.duckdb.driver import DuckDBDriver
 
-T = TypeVar("T")
-
-_FILE_WAIT_SECONDS = 60
 _TURN = Lock()  # DuckDB has no table lock, and two transactions that fill an empty table do not conflict
 
 _GUESSED = "insitu: typed from a file"  # a stored format
@@ -32,18 +28,6 @@ SELECT column_name FROM duckdb_columns() WHERE ({}) AND database_name = {} AND s
 _SCHEMAS = """
 SELECT database_name, schema_name, current_database(), current_schema() FROM duckdb_schemas()
 ORDER BY database_name <> current_database()"""
-
-
-def when_free(open_file: Callable[[URL], T], url: URL) -> T:
-    """Waits for another process to let go of the file."""
-    deadline = time.monotonic() + _FILE_WAIT_SECONDS
-    while True:
-        try:
-            return open_file(url)
-        except DatabaseError as error:
-            if not error.transient or time.monotonic() > deadline:
-                raise
-            time.sleep(0.1)
 
 
 class DuckDBWriter(Writer):
@@ -98,6 +82,10 @@ class DuckDBWriter(Writer):
         database = quote(table.catalog) if table.catalog else "current_database()"
         found = self.driver.run(_COLUMNS.format(test, database, quote(table.db), quote(table.name)))
         return {name for (name,) in found}
+
+    def storable(self, column: Column) -> Column:
+        """A bare NULL has a type of its own, which could hold nothing else. Other engines make it text."""
+        return replace(column, type="VARCHAR", kind=Kind.TEXT) if column.type == '"NULL"' else column
 
     def row_id(self, relation: Relation) -> Expr | None:
         source, hidden = relation.source, any(column.name.lower() == "rowid" for column in relation.columns)
