@@ -158,10 +158,10 @@ def _target(conn_id: str | None, engines: ExitStack) -> Any:
     if conn_id is None:
         return None  # the table is a file
     own = BaseHook.get_connection(conn_id)
-    fields = (own.login, own.password, own.host, own.port, own.schema)
-    if url := login_url(URL.create(own.conn_type or "", *(field or None for field in fields)), own.extra_dejson):
+    login = URL.create(own.conn_type or "", own.login, own.password, own.host, own.port, own.schema)
+    if url := login_url(login, own.extra_dejson):
         return url
-    engine = own.get_hook().get_sqlalchemy_engine()
+    engine = BaseHook.get_hook(conn_id).get_sqlalchemy_engine()
     engines.callback(engine.dispose)
     return engine
 

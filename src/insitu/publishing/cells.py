@@ -4,15 +4,12 @@ A database's columns have no other form.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from insitu.dialects import Relation
 from insitu.dialects.driver import Reading
 from insitu.model import Column, Kind
 from insitu.plan import Bound
 from insitu.rules.readings import comparable
-
-_DIGITS = 38  # the most that a decimal has
 
 
 def as_written(relation: Relation, column: Column) -> Reading | None:
@@ -36,16 +33,6 @@ def as_checked(relation: Relation, column: Column, checks: Sequence[Bound]) -> R
         if any(node is reading.readable for fails in predicates for node in fails.walk()):
             return reading
     return None
-
-
-def wider(column: Column, other: Column) -> Column | None:
-    """A column with a type that may hold the other's values too."""
-    kinds = {column.kind, other.kind}
-    if Kind.DECIMAL in kinds and kinds <= {Kind.INTEGER, Kind.DECIMAL}:
-        scale = max(column.scale or 0, other.scale or 0)
-        return Column(column.name, f"DECIMAL({_DIGITS},{scale})", Kind.DECIMAL, _DIGITS, scale)
-    alike = all(kind.is_number for kind in kinds) or kinds == {Kind.DATE, Kind.TIMESTAMP}
-    return replace(other, name=column.name) if alike else None
 
 
 def _without_strays(relation: Relation, column: Column) -> Iterator[Reading]:

@@ -81,8 +81,7 @@ class Publisher:
                 decision = decision.emptying(what)
                 self.judged = decision.run, decision.checks
             if not decision.blocked:
-                target = target.reading_cells(scope.relation, decision).widened(decision.survivors)
-                target.refuse_loss(decision.survivors)
+                target = target.taking(scope.relation, decision)
             if order.dry_run or (decision.blocked and not quarantine):
                 return _record(decision, target, quarantine, dry_run=order.dry_run), decision.run
             return self._write(decision, outputs, target, quarantine)

@@ -1,19 +1,19 @@
-"""The target: whether the candidate fits it, and which of its rows a replace may touch."""
+"""The target: creating it, writing it, and which of its rows a replace may touch."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
 from insitu.dialects import Relation, trees
-from insitu.dialects.driver import Reading
 from insitu.dialects.trees import Expr
-from insitu.dialects.writer import Place, Writer, declared
+from insitu.dialects.writer import Place, Writer
 from insitu.execute import Session
-from insitu.model import CheckError, Column, Kind, SuiteError, did_you_mean, find_name
+from insitu.model import CheckError, SuiteError
 from insitu.publishing import cells
+from insitu.publishing.conversion import Conversion, matched
 from insitu.publishing.decision import Decision
-from insitu.publishing.steps import StepFailed, count, step
+from insitu.publishing.steps import count, step
 from insitu.rules import Scope
 from insitu.rules.rows import needs_of
 
@@ -23,47 +23,45 @@ class Target:
     session: Session
     writer: Writer
     place: Place
-    pairs: Sequence[tuple[Column, Column]]  # each column of the candidate, and the target's for it
+    columns: Sequence[Conversion]
     append: bool
     where: Expr | None  # the slice, in the target's terms
     alias: str | None  # the candidate's name, if a subquery of `where` uses it
-    readings: Mapping[Column, Reading] = field(default_factory=dict)  # of a file's columns, where another form fits
     guessed: Sequence[str] = ()  # the columns whose type is only what a file's cells suggest
 
     @classmethod
     def fitted(cls, session: Session, writer: Writer, place: Place, scope: Scope, append: bool) -> "Target":
         """Within `session.reading()`. Refuses whatever the catalog alone shows to be wrong."""
-        own = scope.relation.columns
-        pairs = _pairs(own, place, writer) if place.relation else [(column, writer.storable(column)) for column in own]
+        columns = matched(session, writer, scope.relation, place)
         where = slice_of(scope, place.relation) if place.relation and not append else None
         if next(needs_of([where]), None) is not None:
             raise SuiteError("where names the slice to replace, so write its test of another table as a subquery")
         used = list(where.find_all(exp.Column)) if where else []
         named, name = {column.name for column in used}, scope.relation.name
-        for mine, theirs in pairs:
-            if theirs.name in named and theirs.collated and not mine.collated:
+        for column in columns:
+            if (theirs := column.theirs).name in named and theirs.collated and not column.own.collated:
                 raise SuiteError(f"where may match more in {place.label}, whose {theirs.name} has another collation")
         alias = name if any(column.table.lower() == name.lower() for column in used) else None
-        return cls(session, writer, place, pairs, append, where, alias)
+        return cls(session, writer, place, columns, append, where, alias)
 
-    def reading_cells(self, source: Relation, decision: Decision) -> "Target":
-        """Text gets a file's cells as written. Once its strays are dropped, a column has the type of the rest."""
-        readings, pairs, rows = {}, [], trees.subquery(decision.survivors, "new")
-        for own, theirs in self.pairs:
-            if self.place.relation:
-                reading = cells.to_fit(source, own, theirs.kind)
-            else:
-                reading = cells.as_checked(source, own, decision.checks) if decision.dropped else None
-            strays = reading and reading.readable and trees.not_(reading.readable)
-            if strays and (left := count(self.session, rows, [strays], f"read {own.name}")[0]):
-                if self.place.relation:
-                    what = _conversion(own, theirs, self.place)
-                    raise SuiteError(f"{what}, which cannot hold {left:,} of its values: drop those rows with a check")
-            elif reading:
-                readings[own] = reading
-            pairs.append((own, readings[own].column if own in readings and not self.place.relation else theirs))
-        guessed = [theirs.name for own, theirs in pairs if own in readings or cells.as_written(source, own)]
-        return replace(self, pairs=pairs, readings=readings, guessed=guessed)
+    def taking(self, source: Relation, decision: Decision) -> "Target":
+        """Ready for the rows that survive. Refuses if any value would change, or any row would leave the slice."""
+        rows = trees.subquery(decision.survivors, "new")
+        columns = [column.reading_cells(source, decision, rows) for column in self.columns]
+        if self.place.relation:
+            guessed = list(self.writer.guessed_columns(self.place.table))
+            columns = [column.widened(rows) if column.theirs.name in guessed else column for column in columns]
+        else:
+            guessed = [c.theirs.name for c in columns if c.reading or cells.as_written(source, c.own)]
+        for column in columns:
+            column.refuse_loss(rows)
+        target = replace(self, columns=columns, guessed=guessed)
+        if self.where is not None and any(column.own.type != column.theirs.type for column in columns):
+            converted = trees.subquery(target._converted(decision.survivors), self.alias or "converted")
+            every, inside = count(self.session, converted, [None, self.where], "place the new rows in the slice")
+            if inside != every:
+                raise SuiteError(f"where means something else in {self.place.label}, whose columns have other types")
+        return target
 
     def would_empty(self, incoming: int) -> bool:
         """A slice is counted even when rows are coming, so that the user's SQL first meets these rows read-only."""
@@ -72,46 +70,10 @@ class Target:
         (present,) = count(self.session, self._sliced, [self.where], f"count the rows of {self.place.label}")
         return present > 0 and not incoming
 
-    def widened(self, rows: exp.Select) -> "Target":
-        """A type that an earlier file gave the target gives way to one that holds its old values and these."""
-        guessed = self.writer.guessed_columns(self.place.table) if self.place.relation else ()
-        new, pairs = trees.subquery(rows, "new"), []
-        for (own, theirs), (read, value, _) in zip(self.pairs, self._values(), strict=True):
-            fits = theirs.name not in guessed or not self._changed(new, read, value, theirs, _try_cast)
-            wide = None if fits else cells.wider(theirs, read)
-            if wide and self._changed(self.place.table, theirs, trees.column(theirs.name), wide, _try_cast):
-                wide = None
-            pairs.append((own, wide or theirs))
-        return replace(self, pairs=pairs)
-
-    def refuse_loss(self, rows: exp.Select) -> None:
-        """Where types differ, every value must come back unchanged from the target's type."""
-        for own, value, theirs in self._values():
-            what = _conversion(own, theirs, self.place)
-            try:
-                changed = self._changed(trees.subquery(rows, "new"), own, value, theirs, trees.cast)
-            except StepFailed as error:
-                raise SuiteError(f"{what}, and the database {error}") from None
-            if changed:
-                raise SuiteError(f"{what}, which would change {changed:,} of its values: alter that column's type")
-        if self.where is not None and any(own.type != theirs.type for own, theirs in self.pairs):
-            converted = trees.subquery(self._converted(rows), self.alias or "converted")
-            every, inside = count(self.session, converted, [None, self.where], "place the new rows in the slice")
-            if inside != every:
-                raise SuiteError(f"where means something else in {self.place.label}, whose columns have other types")
-
-    def _changed(self, rows: Expr, own: Column, value: Expr, theirs: Column, cast: Callable[[Expr, str], Expr]) -> int:
-        """How many of a column's values would not come back from another's type."""
-        if own.type == theirs.type:
-            return 0
-        back, comparable = cast(cast(value, theirs.type), own.type), self.session.main.dialect.comparable
-        differs = exp.NullSafeNEQ(this=comparable(back, own), expression=comparable(value, own))
-        return count(self.session, rows, [differs], f"convert {own.name}")[0]
-
     def created(self, rows: exp.Select) -> "Target":
         """Or else widened, if it has to be."""
         if self.place.relation:
-            for column in (theirs for _, theirs in self.pairs if theirs not in self.place.relation.columns):
+            for column in (c.theirs for c in self.columns if c.theirs not in self.place.relation.columns):
                 with step(self.session, self.place.table, f"widen {column.name} in {self.place.label}"):
                     self.writer.retype(self.place.table, column)
             return self
@@ -123,7 +85,7 @@ class Target:
         return replace(self, place=place)
 
     def write(self, rows: exp.Select) -> None:
-        query, names = self._converted(rows), [theirs.name for _, theirs in self.pairs]
+        query, names = self._converted(rows), [column.theirs.name for column in self.columns]
         with step(self.session, query, f"write {self.place.label}"):
             if self.append:
                 self.writer.insert(self.place.table, names, query)
@@ -136,41 +98,7 @@ class Target:
         return exp.Table(**{**self.place.table.args, "alias": alias}) if alias else self.place.table
 
     def _converted(self, rows: exp.Select) -> exp.Select:
-        values = [
-            trees.alias(value if own.type == theirs.type else trees.cast(value, theirs.type), theirs.name)
-            for own, value, theirs in self._values()
-        ]
-        return trees.select(values, trees.subquery(rows, "new"))
-
-    def _values(self) -> Iterator[tuple[Column, Expr, Column]]:
-        for own, theirs in self.pairs:
-            reading = self.readings.get(own)
-            yield (reading.column, reading.value, theirs) if reading else (own, trees.column(own.name), theirs)
-
-
-def _pairs(candidate: Sequence[Column], place: Place, writer: Writer) -> list[tuple[Column, Column]]:
-    """By name. The target may have more columns only if it fills them in itself."""
-    unmatched, pairs = {column.name: column for column in place.columns or ()}, []
-    for own in candidate:
-        if (name := find_name(own.name, unmatched)) is None:
-            raise SuiteError(f"{place.label} has no column for {own.name!r}{did_you_mean(own.name, unmatched)}")
-        pairs.append((own, theirs := unmatched.pop(name)))
-        if own.kind.is_moment and theirs.kind.is_moment and [own.kind, theirs.kind].count(Kind.TIMESTAMPTZ) == 1:
-            raise SuiteError(f"{_conversion(own, theirs, place)}: convert it in a query that names the time zone")
-    if unmatched and (missing := sorted(unmatched.keys() - writer.filled_columns(place.table))):
-        raise SuiteError(
-            f"the candidate lacks {', '.join(map(repr, missing))}, for which {place.label} has no default: "
-            f"give it one, or publish a query that adds NULL AS {missing[0]}"
-        )
-    return pairs
-
-
-def _try_cast(value: Expr, type_name: str) -> Expr:
-    return exp.TryCast(this=value, to=declared(type_name))
-
-
-def _conversion(own: Column, theirs: Column, place: Place) -> str:
-    return f"{own.name} is {own.type} in the candidate and {theirs.type} in {place.label}"
+        return trees.select([column.converted for column in self.columns], trees.subquery(rows, "new"))
 
 
 def slice_of(scope: Scope, relation: Relation) -> Expr | None:
