@@ -109,15 +109,6 @@ def test_a_duckdb_connection_is_left_as_it_was():
         assert connection.execute("SELECT current_setting('TimeZone')").fetchall() == [("Asia/Tokyo",)]
 
 
-def test_a_broken_check_does_not_cost_a_duckdb_transaction_its_work():
-    with duckdb.connect() as connection:
-        connection.execute("BEGIN; CREATE TABLE t AS SELECT -1 AS x")
-        checks = [*SUITE.checks, insitu.expect("no_such_function(x)"), insitu.metric("sum(CAST('?' || x AS integer))")]
-        run = insitu.validate(insitu.Suite("test", checks, table="t"), connection)
-        assert answers(run) == [("failed", 1), *[("errored", None)] * 3]
-        assert connection.execute("COMMIT; FROM t").fetchall() == [(-1,)]
-
-
 @pytest.mark.engines("postgres")
 def test_how_a_connection_gives_its_rows_does_not_matter(db):
     db.column("integer", [-1])

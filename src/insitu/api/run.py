@@ -7,18 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from insitu.execute import Request, failing_rows
-from insitu.model import InsituError, RunRecord, Severity, did_you_mean
-from insitu.report import (
-    assertions,
-    error_report,
-    frame,
-    gx,
-    html,
-    junit,
-    markdown,
-    outcomes,
-    saved,
-)
+from insitu.model import DatabaseError, InsituError, RunRecord, Severity, did_you_mean
+from insitu.report import assertions, error_report, frame, gx, html, junit, markdown, outcomes, saved
 from insitu.report.output import write_text
 from insitu.report.row_frames import rows_frame
 
@@ -94,7 +84,8 @@ class Run(_Reports, RunRecord):
         """A check's whole failing rows in key order, read from the table as it is now; in chunks if a size is given."""
         if self._request is None:
             raise InsituError("a loaded run has no database: use the check's unexpected_index_query")
-        self[name]  # an unknown name fails here, not at the first chunk
+        if self[name].unevaluated:
+            raise DatabaseError(f"{name} has no failing rows to show: {self[name].diagnostics[0]}")
         if chunk_size is not None:
             return _chunks(self._request, name, chunk_size)
         with failing_rows(self._request, name, CHUNK_ROWS) as found:

@@ -156,6 +156,16 @@ def case(condition: Expr | None, then: Expr, otherwise: Expr | None = None) -> E
     return then if condition is None else exp.Case(ifs=[exp.If(this=condition, true=then)], default=otherwise)
 
 
+def users(value: Expr) -> Expr:
+    """Marks what a user wrote for the engine to read, or a file holds: it may fail on the data."""
+    value.meta["users"] = True
+    return value
+
+
+def is_users(node: Expr) -> bool:
+    return bool(node._meta and "users" in node._meta)
+
+
 def count_rows() -> Expr:
     return exp.Count(this=exp.Star())
 

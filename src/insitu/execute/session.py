@@ -29,7 +29,7 @@ class Database:
 
     @property
     def fragile(self) -> bool:
-        return self.driver.fragile
+        return self.driver.fragile and not self.driver.publishing  # a publisher can start again
 
     def relation(self, table: str | Expr) -> Relation:
         written = table if isinstance(table, str) else self.dialect.sql(table)

@@ -12,7 +12,6 @@ from insitu.dialects.trees import Expr
 from insitu.model import Kind, Nulls, Sample
 from insitu.plan import segments
 from insitu.plan.bind import Bound
-from insitu.plan.rehearsal import rehearsed
 from insitu.plan.rounds import Answer, Rounds, together, traced
 from insitu.plan.tuning import Tuner
 from insitu.rules import Asking, Counts, Examples, Field, GroupRule, Measure, RowRule, Scope, Verdict
@@ -21,7 +20,7 @@ from insitu.rules.values import as_typed
 
 def program(checks: Sequence[Bound]) -> Rounds[list[Answer]]:
     """The whole run: rounds of measures, and in the end a Verdict for each check that is not skipped."""
-    judging = together([traced(rehearsed(_verdict(bound), bound)) for bound in checks])
+    judging = together(list(map(_answer, checks)))
     tuner = Tuner()
     try:
         measures = next(judging)
@@ -29,6 +28,14 @@ def program(checks: Sequence[Bound]) -> Rounds[list[Answer]]:
             measures = judging.send((yield from tuner.tune(measures)))
     except StopIteration as done:
         return done.value  # type: ignore[no-any-return]
+
+
+def _answer(bound: Bound) -> Rounds[Answer]:
+    if bound.rule is None or not bound.scope.catalog.fragile:
+        return traced(_verdict(bound))
+    from insitu.plan.rehearsal import rehearsed
+
+    return rehearsed(traced(_verdict(bound)), bound.scope)
 
 
 def _verdict(bound: Bound) -> Asking[Verdict | None]:

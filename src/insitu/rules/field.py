@@ -118,7 +118,7 @@ class Field:
         elif isinstance(value, Decimal) and not value.is_finite():
             value = str(value)
         if isinstance(value, str) and self.kind is not Kind.TEXT:
-            return trees.cast(self.dialect.literal(value), self.column.type)
+            return trees.cast(trees.users(self.dialect.literal(value)), self.column.type)
         if isinstance(value, int) and self.kind is Kind.DECIMAL:
             return self.dialect.beside(self.dialect.literal(value), _WHOLE_NUMBER, self.column)
         return self.dialect.literal(value)

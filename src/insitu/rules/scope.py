@@ -147,7 +147,7 @@ class Scope:
     def expression(self, written: Any, *, aggregate: bool = False) -> Expr:
         """A user's SQL or Ibis function, bound to this table."""
         tree = user_sql.expression(written, self, aggregate=aggregate)
-        if any(isinstance(node, _MAY_RAISE) and not isinstance(node, exp.Connector) for node in tree.walk()):
+        if computes(tree):
             self.may_raise.append(tree)
         return tree
 
@@ -239,6 +239,11 @@ class Scope:
 
     def tolerates(self, failing: int, evaluated: int) -> bool:
         return not failing or Fraction(evaluated - failing, evaluated) >= Fraction(str(self.mostly))
+
+
+def computes(sql: Expr) -> bool:
+    """Whether it does more than compare, and so may raise."""
+    return any(isinstance(node, _MAY_RAISE) and not isinstance(node, exp.Connector) for node in sql.walk())
 
 
 def _with_missing(field: Field, values: Sequence[Any]) -> Field:

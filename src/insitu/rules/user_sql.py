@@ -40,8 +40,7 @@ def expression(written: Any, scope: "Scope", *, aggregate: bool = False) -> Expr
     pin_to_utc(root, scope.columns, scope.dialect)
     for window in windows:
         _confine(window, scope)
-    bound: Expr = root.this
-    return bound
+    return _finished(root, scope.catalog)
 
 
 def _confine(window: exp.Window, scope: "Scope") -> None:
@@ -61,7 +60,13 @@ def query(written: Any, catalog: "Catalog", now: datetime, parameters: Mapping[s
         from insitu.rules import ibis_sql
 
         tree = ibis_sql.query(written, catalog.dialect)
-    bound: Expr = _settle(tree, catalog, now, parameters).this
+    return _finished(_settle(tree, catalog, now, parameters), catalog)
+
+
+def _finished(root: Expr, catalog: "Catalog") -> Expr:
+    for node in root.walk() if catalog.fragile else ():
+        trees.users(node)
+    bound: Expr = root.this
     return bound
 
 

@@ -18,6 +18,7 @@ from insitu.dialects.duckdb.writer import DuckDBWriter
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.trees import Expr
 from insitu.dialects.waiting import Occupied
+from insitu.dialects.writer import in_a_transaction
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError
 
 _KINDS = {
@@ -192,7 +193,9 @@ class DuckDBDriver(Driver):
         return tuple(described(name, declared, collated.get(name, False)) for name, declared in listed)
 
     def writer(self) -> DuckDBWriter:
-        self._untouched = False  # even a dry run has a transaction and stages
+        if self.in_transaction():
+            raise in_a_transaction()
+        self._untouched, self.publishing = False, True  # even a dry run has a transaction and stages
         return DuckDBWriter(self)
 
     def cancel(self) -> None:

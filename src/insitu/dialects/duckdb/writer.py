@@ -12,7 +12,7 @@ from sqlglot import exp
 from insitu.dialects import trees
 from insitu.dialects.driver import Relation
 from insitu.dialects.trees import Expr
-from insitu.dialects.writer import Outputs, Writer, in_a_transaction
+from insitu.dialects.writer import Outputs, Writer
 from insitu.model import Column, DatabaseError, Kind
 
 if TYPE_CHECKING:
@@ -35,8 +35,6 @@ class DuckDBWriter(Writer):
 
     @contextmanager
     def preparing(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
-        if self.driver.in_transaction():
-            raise in_a_transaction()
         with ExitStack() as undo:
             if outputs:
                 if not _TURN.acquire(timeout=wait):
