@@ -1,0 +1,101 @@
+"""Times each check beside hand-written SQL: `python scripts/bench/checks.py`. See docs/check-costs.md."""
+
+import argparse
+import math
+import re
+from collections.abc import Iterator
+from decimal import Decimal
+from pathlib import Path
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+import duckdb
+import sqlalchemy
+import tables
+from check_cases import CASES, IS_JSON, TABLES, Case
+
+import insitu
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGE = ROOT / "docs/check-costs.md"
+HEADER = "| Check | Engine | By hand | insitu | Of that, SQL | Ratio |\n|---|---|--:|--:|--:|--:|"
+LEAST_SECONDS, MOST_TURNS = 1, 25
+
+
+def connections(folder: Path, postgres: str) -> Iterator[tuple[str, Any, Any]]:
+    """Each engine's name, an open connection for insitu, and the same one for SQL by hand."""
+    tables.build(folder, postgres)
+    with duckdb.connect(folder / "tables.duckdb") as duck:
+        duck.execute("SET enable_progress_bar = false")
+        for name, query in TABLES.items():
+            duck.execute(f"CREATE TABLE IF NOT EXISTS {name} AS {query}")
+        yield "DuckDB", duck, duck
+        if postgres:
+            url = sqlalchemy.make_url(postgres).set(drivername="postgresql+psycopg")
+            engine = sqlalchemy.create_engine(
+                url, isolation_level="AUTOCOMMIT", connect_args={"prepare_threshold": None}
+            )
+            with engine.connect() as connection:
+                server = connection.connection.driver_connection
+                for name in TABLES:
+                    if server.execute("SELECT to_regclass(%s)", [name]).fetchone() == (None,):
+                        tables.copy(duck, server, name, folder / "sources/copy.csv")
+                server.execute(f"SET jit = off; SET parallel_tuple_cost = 0; {IS_JSON}")  # a run's own settings
+                yield "Postgres", connection, server
+
+
+def answer(case: Case, run: insitu.Run) -> list[Any]:
+    """In the order in which the SQL gives it."""
+    values = []
+    for result in (part for whole in run for part in whole.segments or [whole]):
+        if result.unevaluated:
+            raise SystemExit(f"{result.name}: {result.diagnostics}")
+        if case.metrics:
+            values += [{**vars(result), **result.metrics}[name] for name in case.metrics]
+        elif result.unexpected_count is None:
+            values.append(result.observed_value)
+        else:
+            values += [result.element_count] * bool(result.segment or not values) + [result.unexpected_count]
+    return values
+
+
+def agree(ours: Any, theirs: Any) -> bool:
+    return math.isclose(ours, theirs, rel_tol=1e-12) if isinstance(ours, float | Decimal) else ours == theirs
+
+
+def compare(name: str, engine: str, target: Any, raw: Any, runs: int) -> str:
+    case = CASES[name]
+    suite, sql = insitu.load_suite({"name": name, **case.suite}), getattr(case, engine.lower())
+    turns: list[tuple[float, float, float]] = []
+    while len(turns) < runs or (sum(map(sum, turns)) < LEAST_SECONDS and len(turns) < MOST_TURNS):
+        started = perf_counter()
+        expected = [cell for row in raw.execute(sql).fetchall() for cell in row]
+        between = perf_counter()
+        run = insitu.validate(suite, target, table=case.table)
+        turns.append((between - started, perf_counter() - between, sum(own.seconds for own in run.statements)))
+        if len(found := answer(case, run)) != len(expected) or not all(map(agree, found, expected)):
+            raise SystemExit(f"{name} on {engine}: insitu gives {found} and the SQL {expected}")
+    by_hand, whole, in_sql = (median(seconds) * 1000 for seconds in zip(*turns, strict=True))
+    return f"| `{name}` | {engine} | {by_hand:,.0f} | {whole:,.0f} | {in_sql:,.0f} | {whole / by_hand:.2f} |"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"by default all: {', '.join(CASES)}")
+    parser.add_argument("--folder", type=Path, default=ROOT / ".bench", help="for the tables, which are reused")
+    parser.add_argument("--postgres", metavar="URL", default="", help="a scratch database to time, in place of DuckDB")
+    parser.add_argument("--runs", type=int, default=3, help="at least; quick checks take more")
+    given = parser.parse_args()
+    if unknown := set(given.names) - set(CASES):
+        parser.error(f"there is no case {', '.join(sorted(unknown))}")
+    given.folder.mkdir(parents=True, exist_ok=True)
+    print(HEADER)
+    for engine, target, raw in connections(given.folder.resolve(), given.postgres):
+        if (engine == "Postgres") == bool(given.postgres):
+            for name in given.names or CASES:
+                print(compare(name, engine, target, raw, given.runs), flush=True)
+
+
+if __name__ == "__main__":
+    main()
