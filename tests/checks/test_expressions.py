@@ -178,3 +178,18 @@ def test_a_cte_may_have_the_name_of_the_table_that_it_reads(db):
     db.column("integer", [-1, -2])
     query = "WITH t AS (SELECT * FROM t WHERE id = 1), u AS (SELECT * FROM t) SELECT * FROM u"
     assert db.failing(x.at_least(0), table=query) == [1]
+
+
+def test_combined_checks_skip_only_the_rows_that_are_unknown(db):
+    db.table("t", "id integer, a integer, b integer", [(0, 1, 1), (1, None, 1), (2, None, 0), (3, 0, 0), (4, 2, 1)])
+    a, b = col("a").at_least(1), col("b").at_least(1)
+    run = db.validate(
+        insitu.all([a, b]),
+        insitu.any([a, b]),
+        insitu.all([a, b], nulls="fail"),
+        insitu.all(["a IN (1, NULL)", b]),
+        insitu.all(["nullif(a, 2) > 0", b]),
+        insitu.all([a, b], missing=[2]),
+    )
+    counts = [(result.unexpected_count, result.missing_count) for result in run]
+    assert counts == [(2, 1), (1, 1), (3, 0), (2, 2), (2, 2), (2, 2)]

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from sqlglot import exp
 
 from insitu.checks.comparisons import equals
+from insitu.checks.logic import all_of
 from insitu.checks.text_formats import NAMED_FORMATS
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
@@ -80,4 +81,4 @@ def every_column(t: Scope, test: Test) -> RowRule:
     if not subject:
         raise CheckError("every_column takes a check of one column")
     tests = (replace(test, args={**test.args, subject: name if subject == "column" else [name]}) for name in t.columns)
-    return RowRule.unknown_when_null(trees.and_(*map(t.test, tests)))
+    return all_of(t, list(tests))
