@@ -92,13 +92,13 @@ def distinct_values(
         tally = Tally.of(t, x, required or (), x.is_in(required or ()))
     else:
         tally = Tally.of(t, x, allowed, trees.not_(x.is_in(allowed)) if required is None else None)
-    # The required values come first, then the others that are not allowed.
-    needed, unlisted = tally.value.is_in(required or ()), trees.compare(LISTED, "=", trees.number(0))
+    # The required values come first, then those that are not allowed. A filter would be pushed down to every row.
+    needed = [trees.descending(tally.value.is_in(required))] if required else []
+    unlisted = trees.compare(LISTED, "=", trees.number(0))
     query = trees.select(
         [VALUE, LISTED, trees.over(exp.Count(this=trees.case(unlisted, trees.number(1))))],
         tally.source,
-        where=trees.or_(needed, unlisted),
-        order=[*([trees.descending(needed)] if required else []), tally.value.sortable],
+        order=[*needed, LISTED, tally.value.sortable],
         limit=len(wanted) + MAX_LISTED,
     )
     (rows,) = yield [t.listing(query, f"the distinct values of {x.name}")]
