@@ -7,6 +7,8 @@ import pytest
 import insitu
 from insitu import col
 
+x = col("x")
+
 
 def test_schema_checks_read_no_rows(db):
     db.table("t", "id integer, code varchar(12), price decimal(9, 2)")
@@ -64,6 +66,25 @@ def test_batch_is_the_rows_being_validated(db):
         where="id > 0",
     )
     assert [db.failing_ids(result) for result in run] == [[3], [3], [1], [2], []]
+
+
+def test_a_query_that_only_filters_the_batch_shares_the_scan(db):
+    db.column("integer", [1, 5, 7, None])
+    filters = ["SELECT * FROM {batch} WHERE x > 1", "SELECT t.id FROM {batch} WHERE x IS NULL OR NOT x IN (1, 5)"]
+    run = db.validate(x.not_null(), *map(insitu.no_rows, filters))
+    assert [result.unexpected_count for result in run] == [1, 2, 2]
+    assert len(run.statements) == 1
+
+    others = {
+        "SELECT * FROM {batch} WHERE x > 1 LIMIT 1": 1,
+        "SELECT count(*) AS n FROM {batch} WHERE x > 1": 1,
+        "SELECT o.id FROM {batch} o WHERE o.x > 1": 2,
+        "SELECT t.id FROM {batch}, t AS o WHERE t.x > 1": 8,
+    }
+    assert [result.unexpected_count for result in db.validate(*map(insitu.no_rows, others))] == [*others.values()]
+    assert db.result(insitu.no_rows(filters[0], where="x < 7")).unexpected_count == 1
+    by_value = db.result(insitu.no_rows(filters[0], segment_by="x"))
+    assert [part.unexpected_count for part in by_value.segments] == [0, 1, 1, 0]
 
 
 def test_batch_may_be_a_file_or_a_data_frame(tmp_path):

@@ -8,11 +8,16 @@ from sqlglot import exp
 
 from insitu.checks.query_differences import in_database, on_disk
 from insitu.dialects import trees
+from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Kind
 from insitu.rules import Asking, Counts, Scope, Verdict, check, user_sql
 from insitu.rules.values import as_typed
 
 _BATCH = "__batch"  # written as a table function, so that no catalog is searched for it
+_PLAIN = (
+    *(exp.Star, exp.Column, exp.Identifier, exp.Literal, exp.Boolean, exp.Null),
+    *(exp.Predicate, exp.Connector, exp.Not, exp.Neg, exp.Paren),
+)
 
 
 @check("no_rows", "this query returns no rows: {query}")
@@ -20,7 +25,8 @@ def no_rows(t: Scope, query: str) -> Asking[Verdict]:
     """A query returns no rows. Those it does return are the failing rows."""
     tree = _bound(t, query)
     returned = t.other(tree)
-    failing, rows = yield returned.count(), t.count()
+    condition = _only_filter(tree)
+    failing, rows = yield t.count(trees.case(condition, exp.true())) if condition else returned.count(), t.count()
     limit, details = _limit(t), {}
     if limit:
         first = trees.select([exp.Star()], returned.relation.source, limit=limit)
@@ -28,6 +34,15 @@ def no_rows(t: Scope, query: str) -> Asking[Verdict]:
         details = _details(unexpected_rows=(returned, listed, failing))
     counts = Counts(max(rows, failing), None, failing)
     return Verdict(t.tolerates(failing, counts.rows), failing, details=details, counts=counts, query=tree)
+
+
+def _only_filter(query: exp.Query) -> Expr | None:
+    """Its WHERE, if the query does no more than filter the whole table by comparisons, so can share the scan."""
+    if {clause for clause, given in query.args.items() if given} != {"expressions", "from_", "where"}:
+        return None
+    condition: Expr = query.args["where"].this
+    plain = all(isinstance(node, _PLAIN) for part in (condition, *query.expressions) for node in part.walk())
+    return condition if plain and query.args["from_"].this.meta.get(_BATCH) else None
 
 
 @check("query_equals", "{query} returns the same rows as {other}")
@@ -102,5 +117,7 @@ def _bound(t: Scope, text: str) -> exp.Query:
             rows = t.relation.source if whole else exp.Subquery(this=t.select(list(map(trees.column, t.columns))))
             called = node.args.get("alias") or exp.TableAlias(this=trees.name(t.relation.name))
             others = {name: value for name, value in node.args.items() if name != "this"}  # such as joins
-            node.replace(type(rows)(**{**others, **rows.copy().args, "alias": called}))
+            batch = type(rows)(**{**others, **rows.copy().args, "alias": called})
+            batch.meta[_BATCH] = whole and not any(others.values())  # it is the table itself, under its own name
+            node.replace(batch)
     return tree
