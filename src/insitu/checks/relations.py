@@ -13,6 +13,8 @@ from insitu.model import CheckError, Unsupported
 from insitu.rules import Asking, Counts, Field, RowRule, Scope, Subjects, Table, Verdict, check
 from insitu.rules.readings import to_join
 
+_BEFORE_AND_AFTER_LAST_DOT = re.compile(r'(.+?)\.\s*("(?:[^"]|"")+"|`(?:[^`]|``)+`|[^."`]+)\s*')  # outside quotes
+
 
 @check("references", lambda key, **_: "{columns} is in {to}" + (" ({key})" if key else ""))
 def references(t: Scope, columns: Subjects, to: Table, key: Subjects | None = None) -> RowRule:
@@ -33,12 +35,9 @@ def references(t: Scope, columns: Subjects, to: Table, key: Subjects | None = No
 def _table_and_column(t: Scope, to: Table, same_name: Subjects) -> tuple[Scope, Subjects]:
     if not isinstance(to, str):
         return t.other(to), same_name
-    if file := re.fullmatch(r"(.*[/\\].*)\.(.+)", to if '"' not in to else ""):  # a path has dots of its own
-        return t.other(file[1]), [file[2]]
-    *table, column = split_name(to, most=4)
-    if not table:
+    if not (found := _BEFORE_AND_AFTER_LAST_DOT.fullmatch(to)):
         raise CheckError(f"write the reference as {to}.column, or give its key")
-    return t.other(".".join(trees.name(part).sql() if "." in part or '"' in part else part for part in table)), [column]
+    return t.other(found[1]), split_name(found[2])
 
 
 @check("row_count_equal", "the number of rows equals that of {other}")
