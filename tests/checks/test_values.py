@@ -68,6 +68,8 @@ def test_a_small_float_equals_the_number_that_was_typed(db):
     run = db.validate(x.in_([0.1]), x.at_most(0.1), x.between(0.1, 0.2), x.max(max=0.2))
     assert [db.failing_ids(result) for result in run.results[:3]] == [[1], [1], []]
     assert (run["x.max"].success, run["x.max"].observed_value) == (True, 0.2)
+    mean = db.result(x.mean(max=0.15))
+    assert (mean.success, mean.observed_value) == (True, 0.15)
 
 
 def test_decimals_and_big_integers_never_pass_through_a_float(db):

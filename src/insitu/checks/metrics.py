@@ -107,7 +107,7 @@ def summed(t: Scope, x: Field) -> Asking[Any]:
 def mean(t: Scope, x: Field) -> Asking[Any]:
     """The average is within bounds. It is exact for integers and decimals."""
     value, rows, nulls = yield total(t, x), t.count(), t.count(x.is_null)
-    return None if value is None else exactly(value) / Fraction(rows - nulls)
+    return None if value is None else as_typed(exactly(value) / Fraction(rows - nulls), x.column)
 
 
 @check("metric", "{aggregate} is {bounds}")
