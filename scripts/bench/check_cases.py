@@ -43,11 +43,11 @@ def case(check: Any, postgres: str, duckdb: str = "", metrics: str = "", table: 
     return Case(suite, postgres, duckdb or postgres, metrics.split(), table)
 
 
-def rows(check: Any, *failing: str, duckdb: str = "", table: str = "lineitem") -> Case:
+def rows(check: Any, *failing: str, duckdb: str = "", metrics: str = "", table: str = "lineitem") -> Case:
     """One scan that counts all rows and the failing ones, with each engine's quickest conditional count."""
     filters = ", ".join(f"count(*) FILTER (WHERE {test})" for test in failing)
     count_ifs = ", ".join(f"count_if({test})" for test in ([duckdb] if duckdb else failing))
-    return case(check, *(f"SELECT count(*), {counts} FROM {table}" for counts in (filters, count_ifs)), table=table)
+    return case(check, *(f"SELECT count(*), {counts} FROM {table}" for counts in (filters, count_ifs)), metrics, table)
 
 
 def text(column: str, check: dict[str, Any], postgres: str, duckdb: str = "") -> Case:
@@ -67,6 +67,7 @@ def command(name: str, *values: Any, **more: Any) -> dict[str, Any]:
 
 
 OCTET, HEX = r"(25[0-5]|2[0-4]\d|1\d\d|[1-9]?\d)", "[0-9a-fA-F]"
+IPV4 = rf"{OCTET}(\.{OCTET}){{3}}"
 IPV6 = "|".join(
     [f"({HEX}{{1,4}}:){{7}}{HEX}{{1,4}}", f"({HEX}{{1,4}}:){{1,7}}:", f":(:{HEX}{{1,4}}){{1,7}}", "::"]
     + [f"({HEX}{{1,4}}:){{1,{7 - n}}}(:{HEX}{{1,4}}){{1,{n}}}" for n in range(1, 7)]
@@ -86,6 +87,7 @@ DIFFERENCES = """
            count(*) FILTER (WHERE a.id = b.id AND (a.l_quantity IS DISTINCT FROM b.l_quantity
                                                    OR a.l_shipmode IS DISTINCT FROM b.l_shipmode))
     FROM lineitem AS a FULL JOIN lineitem_copy AS b ON a.id = b.id"""
+WITH_SKIPPED = "element_count unexpected_count missing_count"
 QUANTITY = {"between": [1, 50], "column": "l_quantity"}
 DISCOUNT = {"at_most": 0.1, "column": "l_discount"}
 
@@ -137,14 +139,21 @@ CASES = {
     "missing_range": rows(
         {"between": [1, 6], "column": "l_linenumber", "missing": [-1, 99]},
         "l_linenumber NOT BETWEEN 1 AND 6 AND l_linenumber NOT IN (-1, 99)",
+        "l_linenumber IS NULL OR l_linenumber IN (-1, 99)",
+        metrics=WITH_SKIPPED,
     ),
     "complete": rows(
         {"complete": [*KEYS, "l_comment"]}, " OR ".join(f"{column} IS NULL" for column in [*KEYS, "l_comment"])
     ),
     "email": named_format("email", "email", r"[\w%+-]+(\.[\w%+-]+)*@([A-Za-z0-9]+(-+[A-Za-z0-9]+)*\.)+[A-Za-z]{2,}"),
-    "uuid": named_format("uuid", "uuid", f"{HEX}{{8}}-{HEX}{{4}}-{HEX}{{4}}-{HEX}{{4}}-{HEX}{{12}}"),
+    "uuid": text(
+        "uuid",
+        {"format": "uuid"},
+        f"uuid NOT LIKE '________-____-____-____-____________' OR uuid !~ '^{HEX}+(-{HEX}+){{4}}$'",
+        f"uuid !~ '^{HEX}{{8}}(-{HEX}{{4}}){{3}}-{HEX}{{12}}$'",
+    ),
     "url": named_format("url", "url", r"[A-Za-z][A-Za-z0-9+.-]*://[\w-]+(\.[\w-]+)*(:\d{1,5})?([/?#]\S*)?"),
-    "ip": named_format("ip", "ip", rf"{OCTET}(\.{OCTET}){{3}}|{IPV6}"),
+    "ip": text("ip", {"format": "ip"}, f"ip !~ '^{IPV4}$' AND ip !~ '^({IPV6})$'", f"ip !~ '^({IPV4}|{IPV6})$'"),
     "date": text(
         "day",
         {"format": "date"},
@@ -162,7 +171,12 @@ CASES = {
     ),
     "all": rows({"all": [QUANTITY, DISCOUNT]}, "l_quantity NOT BETWEEN 1 AND 50 OR l_discount > 0.1"),
     "any": rows({"any": [QUANTITY, "l_linenumber = 1"]}, "l_quantity NOT BETWEEN 1 AND 50 AND l_linenumber <> 1"),
-    "when": rows({"when": "l_returnflag = 'R'", "then": DISCOUNT}, "l_returnflag = 'R' AND l_discount > 0.1"),
+    "when": rows(
+        {"when": "l_returnflag = 'R'", "then": DISCOUNT},
+        "l_returnflag = 'R' AND l_discount > 0.1",
+        "l_returnflag IS DISTINCT FROM 'R' OR l_discount IS NULL",
+        metrics=WITH_SKIPPED,
+    ),
     "config_case": rows(
         config(
             "l_quantity",

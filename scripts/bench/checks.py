@@ -2,7 +2,6 @@
 
 import argparse
 import math
-import re
 from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
