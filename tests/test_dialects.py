@@ -21,7 +21,8 @@ def test_the_golden_suite_has_every_check():
     assert {check.kind for check in SUITE.checks} == set(CATALOGUE)
 
 
-def test_golden_sql(db):
+def test_golden_sql(db, monkeypatch):
+    monkeypatch.delattr("insitu.dialects.postgres.dialect.Postgres16.is_json")  # as written for the oldest version
     db.table("t", COLUMNS, ROWS)
     db.table("other", COLUMNS, ROWS[:1])
     run = db.validate(SUITE, now="2024-01-02")

@@ -14,7 +14,7 @@ def test_row_checks_and_aggregates_share_one_scan_and_each_key_one_grouping(db):
     by_x = [x.unique(), x.unique(where="s = 'a'"), insitu.group_row_count("x", max=5)]
     by_both = [insitu.unique("x", "s"), insitu.unique("s", "x", ignore="never")]
     run = db.validate(*scanned, *by_x, *by_both)
-    assert [result.statement_ids for result in run] == [(1,)] * 5 + [(1, 2)] * 3 + [(1, 3)] * 2
+    assert [result.statement_ids[-1] for result in run] == [1] * 5 + [2] * 3 + [3] * 2
     assert [(statement.id, statement.seconds > 0) for statement in run.statements] == [(1, True), (2, True), (3, True)]
 
 

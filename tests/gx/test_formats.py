@@ -3,6 +3,7 @@
 import ipaddress
 import json
 import random
+import uuid
 from datetime import date, datetime
 
 import pytest
@@ -13,6 +14,7 @@ x = col("x")
 MOMENTS = ["2000-02-29T23:59:59+01:00", "1904-02-29T00:00:00Z", "2023-03-31T11:01:01Z", "2021-11-30T05:00:00-05:30"]
 DOCUMENTS = ['{"a":[1,2,{"b":null}],"c":"x\\n"}', "[[],{},[1e5,-0.5]]", '"\\ud800"', "[NaN, -Infinity]", " 1e999 "]
 DOCUMENTS += ['{"a":{"a":1,"a":"\\u0000é"}}', "[1,]", "[" * 60 + "]" * 60, '{"a":1,"b":true}', ""]
+DOCUMENTS += ['["\\NaN"]', '{"NaN":Infinity}', "[-NaN]", "[1NaN]", "{NaN:1}", "nan"]
 ADDRESSES = ["1:2:3:4:5:6:7:8", "::1", "1::", "1:2::3:4.5.6.7", "1:2:3:4:5:6:7::", "10.0.255.1", "::2:3:4:5:6:7:8"]
 
 
@@ -57,11 +59,21 @@ def test_ip_addresses_agree_with_python(db):
     assert_agrees(db, x.format("ip"), near_misses(ADDRESSES, "01:.f"), ipaddress.ip_address)
 
 
+@pytest.mark.engines("postgres", "duckdb")
+def test_uuids_agree_with_python(db):
+    def read(text):
+        if str(uuid.UUID(text)) != text.lower():
+            raise ValueError
+
+    assert_agrees(db, x.format("uuid"), near_misses(["123e4567-E89B-12d3-a456-426614174000"], "0f-gé"), read)
+
+
 def test_iso_dates_are_real_days(db):
     days = [
         f"{y}-{m:02}-{d:02}" for y in ("0000", 1900, 2000, 2023, 2024) for m in range(14) for d in (0, 28, 29, 30, 31)
     ]
-    assert_agrees(db, x.format("date"), [*days, "2024-1-1"], date.fromisoformat)
+    others = ["2024-1-1", "2024-01-1 ", " 2024-01-01", "2024/01/01", "infinity", "0001-01-01", "12024-01-01"]
+    assert_agrees(db, x.format("date"), [*days, *others], date.fromisoformat)
 
 
 def test_named_formats(db):

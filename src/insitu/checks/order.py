@@ -2,7 +2,10 @@
 
 from dataclasses import replace
 
+from sqlglot import exp
+
 from insitu.dialects import trees
+from insitu.dialects.trees import Expr
 from insitu.model import CheckError
 from insitu.rules import RowRule, Scope, Subject, Subjects, check
 from insitu.rules.readings import to_order
@@ -25,11 +28,14 @@ def _monotonic(t: Scope, column: Subject, operator: str, order_by: Subjects | No
     order = [to_order(own, strict=True).sortable for own in (*map(t.column, order_by or ()), *t.key)]
     if not order:
         raise CheckError("a table's rows have no order of their own: give a key, or order_by")
-    # The rows passed over sort last; a partition would sort more slowly. Ties go in the order that passes, so
-    # that every run counts the same.
-    in_sequence = trees.and_(trees.not_(x.is_null), x.not_nan)
-    *order, ties = (trees.case(in_sequence, value) for value in (*order, x.sortable))
-    order.append(ties if ">" in operator else trees.descending(ties))
-    previous = replace(x, value=t.over(trees.call("LAG", x.value), order=order))
+    order.append(x.sortable)  # ties go in the order that passes, so that every run counts the same
+    if t.dialect.lag_ignores_nulls:
+        lag: Expr = exp.IgnoreNulls(this=exp.Lag(this=trees.case(x.not_nan, x.value)))
+    else:  # the rows passed over sort last; a partition would sort more slowly
+        in_sequence = trees.and_(trees.not_(x.is_null), x.not_nan)
+        lag, order = trees.call("LAG", x.value), [trees.case(in_sequence, value) for value in order]
+    if "<" in operator:
+        order[-1] = trees.descending(order[-1])
+    previous = replace(x, value=t.over(lag, order=order))
     follows = trees.or_(trees.is_null(previous.value), x.compare(operator, previous))
     return RowRule(trees.and_(x.not_nan, follows), x.is_null)

@@ -5,12 +5,12 @@ from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
 from insitu.checks.bounds import Bounds
-from insitu.checks.text_formats import NAMED_FORMATS, strftime_pattern
+from insitu.checks.text_formats import NAMED_FORMATS, USUAL_FORMATS, strftime_pattern
 from insitu.dialects import trees
 from insitu.dialects.patterns import any_of
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind, did_you_mean
-from insitu.rules import RowRule, Scope, Subject, Value, check
+from insitu.rules import Field, RowRule, Scope, Subject, Value, check
 from insitu.rules.readings import of_kind
 
 Patterns: TypeAlias = str | list[str]
@@ -68,13 +68,25 @@ def has_format(t: Scope, column: Subject, of: str) -> RowRule:
     x = of_kind(t.field(column), [Kind.TEXT])
     if x.kind.removesuffix("tz") == of:  # its type already says so
         return RowRule.on(x, x.always(True))
-    return matches(t, column, f"^({NAMED_FORMATS[of]})$")
+    x = t.text(column)
+    if of == "date" and (is_date := t.dialect.is_date(x.value)):
+        return RowRule(is_date, x.is_null)
+    if of == "uuid" and t.dialect.row_wise:  # LIKE counts characters far faster than a regex does
+        shape = t.dialect.like(x.value, "-".join("_" * size for size in (8, 4, 4, 4, 12)), "\\")
+        return RowRule.on(x, trees.and_(shape, t.dialect.matches(x.value, "^[0-9A-Fa-f]+(-[0-9A-Fa-f]+){4}$")))
+    return _written_as(t, x, NAMED_FORMATS[of], USUAL_FORMATS.get(of))
 
 
 @check("strftime", "{column} is a date or time written as {pattern}")
 def strftime(t: Scope, column: Subject, pattern: str) -> RowRule:
     """Each value is a real date or time in a strftime format, such as `%d/%m/%Y`. Names are English."""
-    return matches(t, column, f"^{strftime_pattern(pattern)}$")
+    return _written_as(t, t.text(column), strftime_pattern(pattern), strftime_pattern(pattern, usual=True))
+
+
+def _written_as(t: Scope, x: Field, pattern: str, usual: str | None) -> RowRule:
+    """Where a regex costs by its size on every row, a small one for the usual values goes first."""
+    patterns = dict.fromkeys([usual, pattern] if usual and t.dialect.row_wise else [pattern])
+    return RowRule.on(x, trees.or_(*(t.dialect.matches(x.value, f"^({own})$") for own in patterns)))
 
 
 @check("json", "{column} is valid JSON")

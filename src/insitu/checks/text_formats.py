@@ -56,10 +56,15 @@ def _calendar(*, padded: bool) -> list[Mapping[str, str]]:
     ]
 
 
-def strftime_pattern(format: str, *, padded: bool = False) -> str:
-    """Matches what `datetime.strptime` reads with this format, in English. It has no anchors."""
+def strftime_pattern(format: str, *, padded: bool = False, usual: bool = False) -> str:
+    """Matches what `datetime.strptime` reads with this format, in English. It has no anchors.
+
+    With `usual`, it is far smaller, and matches only the first 28 days of a month, from the year 1000.
+    """
     tokens = re.findall(r"%.?|\s+|.", re.sub("%.", lambda field: _SHORTHANDS.get(field[0], field[0]), format))
     cases = _calendar(padded=padded)
+    if usual:
+        cases = [{**cases[0], "%m": f"0{'' if padded else '?'}[1-9]|1[0-2]", "%Y": r"[1-9]\d{3}"}]
 
     def written(part: list[str], date_fields: Mapping[str, str]) -> str:
         fields = {**_FIELDS, **date_fields}
@@ -94,6 +99,8 @@ _LETTER = r"0-9A-Za-z\u00a1-\U0010ffff"  # names in any script
 _LABEL = rf"[{_LETTER}]+(-+[{_LETTER}]+)*"
 _MAILBOX = rf"[{_LETTER}!#$%&'*+/=?^_`{{|}}~-]+"
 _DATE = strftime_pattern("%Y-%m-%d", padded=True)
+_USUAL_DATE = strftime_pattern("%Y-%m-%d", padded=True, usual=True)
+_ZONE = r"(Z|[+-]([01]\d|2[0-3])(:?[0-5]\d)?)?"
 _TIME = r"([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,9})?)?"
 
 NAMED_FORMATS = {
@@ -106,5 +113,13 @@ NAMED_FORMATS = {
     "ip": f"{_IPV4}|{_ipv6()}",
     "date": _DATE,
     "time": _TIME,
-    "timestamp": rf"{_DATE}[T ]{_TIME}(Z|[+-]([01]\d|2[0-3])(:?[0-5]\d)?)?",
+    "timestamp": f"{_DATE}[T ]{_TIME}{_ZONE}",
+}
+
+# Smaller patterns, which match most values of a format and no others.
+USUAL_FORMATS = {
+    "url": r"[a-z]+://[0-9a-z-]+(\.[0-9a-z-]+)*([/?#]\S*)?",
+    "ip": _IPV4,
+    "date": _USUAL_DATE,
+    "timestamp": f"{_USUAL_DATE}[T ]{_TIME}{_ZONE}",
 }

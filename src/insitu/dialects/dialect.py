@@ -37,6 +37,7 @@ class Dialect:
     code_point_collation: ClassVar[str]
     nan_kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.FLOAT})
     unordered_kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.JSON, Kind.OTHER})  # may have no ORDER BY
+    lag_ignores_nulls: ClassVar[bool] = False  # it can, and that is faster than sorting them aside
     side_effects: ClassVar[frozenset[str]] = frozenset()  # functions that act even in a read-only transaction
     type_names: ClassVar[dict[Kind, str]] = {
         Kind.INTEGER: "BIGINT",
@@ -57,6 +58,10 @@ class Dialect:
     @cached_property
     def _generator(self) -> Generator:
         return generator(self.grammar, unsupported_level=ErrorLevel.RAISE, comments=False)
+
+    @property
+    def row_wise(self) -> bool:
+        return self.shortcuts is not None and self.shortcuts.row_wise
 
     def sql(self, tree: Expr) -> str:
         try:
@@ -176,6 +181,10 @@ class Dialect:
         written, declared = portable_like(pattern, escape)
         test = exp.Like(this=trees.wrap(text), expression=self.literal(written))
         return test if declared is None else exp.Escape(this=test, expression=self.literal(declared))
+
+    def is_date(self, text: Expr) -> Expr | None:
+        """Whether a text that is not NULL is a real day, as YYYY-MM-DD. None if a regex is as fast."""
+        return None
 
     def is_json(self, text: Expr) -> Expr:
         """Whether Python's `json` would read the text. NULL for NULL, and never an error."""

@@ -127,6 +127,12 @@ def in_(column: Any, values: Any, **options: Any) -> Check:
     """Each value is one of these."""
 def not_in(column: Any, values: Any, **options: Any) -> Check:
     """No value is one of these."""
+def all(tests: Any, *more: Any, **options: Any) -> Check:
+    """A row fails when one of these checks or conditions is false."""
+def any(tests: Any, *more: Any, **options: Any) -> Check:
+    """A row fails when all of these checks or conditions are false."""
+def when(condition: Any, then: Any, **options: Any) -> Check:
+    """A row fails when the condition is true and `then` is false. Other rows count as missing."""
 def data_type(column: Any, type: Any, **options: Any) -> Check:
     """Each value is of this type, however it is stored: `3.0` and the text `3` are integers, and `3.5` is not."""
 def same_as(column: Any, value: Any, **options: Any) -> Check:
@@ -183,12 +189,6 @@ def unique(columns: Any, *more: Any, ignore: Any = ..., **options: Any) -> Check
     """No value, or combination of values, repeats. Every copy fails. In rows that are kept, NULLs are equal."""
 def group_row_count(group_by: Any, *more: Any, min: Any = ..., max: Any = ..., **options: Any) -> Check:
     """Every group has this many rows. All rows of a group that does not, fail. NULL is a group."""
-def all(tests: Any, *more: Any, **options: Any) -> Check:
-    """A row fails when one of these checks or conditions is false."""
-def any(tests: Any, *more: Any, **options: Any) -> Check:
-    """A row fails when all of these checks or conditions are false."""
-def when(condition: Any, then: Any, **options: Any) -> Check:
-    """A row fails when the condition is true and `then` is false. Other rows count as missing."""
 def exceeds(columns: Any, *more: Any, or_equal: Any = ..., ignore: Any = ..., **options: Any) -> Check:
     """Each column is greater than the next. Unlike `greater_than`, a NULL beside a value fails. So does NaN."""
 def all_equal(columns: Any, *more: Any, ignore: Any = ..., nulls_equal: Any = ..., **options: Any) -> Check:

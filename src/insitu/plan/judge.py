@@ -14,7 +14,7 @@ from insitu.plan import segments
 from insitu.plan.bind import Bound
 from insitu.plan.rounds import Answer, Rounds, together, traced
 from insitu.plan.tuning import Tuner
-from insitu.rules import Asking, Counts, Examples, Field, GroupRule, Measure, RowRule, Scope, Verdict
+from insitu.rules import Asking, Counts, Examples, Field, GroupRule, Groups, Measure, RowRule, Scope, Verdict
 from insitu.rules.values import as_typed
 
 
@@ -71,10 +71,13 @@ def _judge_rows(bound: Bound, rule: RowRule | GroupRule) -> Asking[Verdict]:
         failing = t.groups(rule.keys, rule.sizes, rule.missing and trees.not_(rule.missing))
         failing = replace(failing, examples_follow=t.result_format.row_limit > 0)
     measures = [t.count(), failing, *nulls]
+    if isinstance(rule, GroupRule) and rule.sizes != (1, 1) and t.dialect.row_wise:  # duplicates have their own plans
+        measures[0] = t.groups(rule.keys, (0, 0))  # the groups' sizes add up to the rows, which then need no scan
     shown = _distinct([*t.key, *t.fields.values()]) or [t.column(name) for name in t.columns]
 
     def verdict(values: Sequence[Any], where: Expr) -> Verdict:
-        rows, failed, missing = values[0], values[1], sum(values[2:])
+        rows = values[0][1] if isinstance(measures[0], Groups) else values[0]
+        failed, missing = values[1], sum(values[2:])
         groups = {}
         if isinstance(rule, GroupRule):
             groups, failed = {rule.groups_metric: failed[0]}, failed[1]

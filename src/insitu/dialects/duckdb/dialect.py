@@ -1,6 +1,7 @@
 """What SQL means on DuckDB."""
 
 from collections.abc import Sequence
+from datetime import date
 from json import loads
 from typing import Any
 
@@ -47,6 +48,7 @@ class DuckDB(Dialect):
     max_columns = 10_000
     code_point_collation = "binary"
     unordered_kinds = frozenset()
+    lag_ignores_nulls = True
     side_effects = frozenset(
         {"nextval", "setval", "*checkpoint", "query", "json_execute_serialized_sql", "*_execute", "write_log"}
         | {"enable_*", "disable_*", "truncate_duckdb_logs", "dbgen", "dsdgen", "start_ui*", "load_aws_credentials"}
@@ -79,6 +81,12 @@ class DuckDB(Dialect):
 
     def search(self, text: Expr, pattern: Expr) -> Expr:
         return trees.call("REGEXP_MATCHES", text, pattern)
+
+    def is_date(self, text: Expr) -> Expr | None:
+        # Unlike a regex, these run once for each entry of a column's dictionary. The cast alone takes other spellings.
+        digits = exp.Glob(this=trees.wrap(text), expression=trees.text("-".join("[0-9]" * n for n in (4, 2, 2))))
+        day = exp.TryCast(this=text, to=exp.DataType(this=exp.DType.DATE))
+        return trees.and_(digits, trees.is_true(trees.compare(day, ">=", self.literal(date.min))))
 
     def is_json(self, text: Expr) -> Expr:
         # The parser allows trailing commas, which the pattern does not, and refuses half a surrogate pair.

@@ -145,3 +145,10 @@ class Postgres(Dialect):
         paired.set("with_", exp.With(expressions=[named], recursive=True))
         nested = trees.case(trees.not_(self.matches(text, json.WELL_SPELLED)), exp.false(), exp.Subquery(this=paired))
         return trees.case(self.matches(text, json.FLAT), exp.true(), nested)
+
+
+class Postgres16(Postgres):
+    def is_json(self, text: Expr) -> Expr:
+        # Python also reads NaN and Infinity.
+        finite = trees.call("REGEXP_REPLACE", text, *map(self.literal, ("NaN|-?Infinity", " null ", "g")))
+        return trees.or_(*(exp.Is(this=trees.wrap(own), expression=exp.JSON()) for own in (text, finite)))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from datetime import UTC, date, datetime
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 from sqlalchemy import URL, Connection, Engine
 from sqlalchemy.exc import DBAPIError
@@ -15,7 +15,7 @@ from sqlglot import exp
 from insitu.dialects import trees
 from insitu.dialects.driver import DeclaredKey, Driver, Relation, Row, borrow, first_line, shown
 from insitu.dialects.passthrough import passthrough
-from insitu.dialects.postgres.dialect import Postgres
+from insitu.dialects.postgres.dialect import Postgres, Postgres16
 from insitu.dialects.postgres.writer import PostgresWriter
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, find_name
@@ -98,7 +98,9 @@ class PostgresDriver(Driver):
                 raise _unreachable(target.engine.url, error.orig or error) from None
         else:
             connection = self._adopt(target, cleanup)
-        self.raw: Any = connection.connection.driver_connection
+        self.raw = cast(Any, connection.connection.driver_connection)
+        if self.raw.info.server_version >= 160000:
+            self.dialect = Postgres16()
         return connection
 
     def _adopt(self, raw: Any, cleanup: ExitStack) -> Connection:
