@@ -27,6 +27,7 @@ TABLES = {
 IS_JSON = """
     CREATE FUNCTION pg_temp.json_valid(value text) RETURNS boolean STRICT LANGUAGE plpgsql AS $$
     BEGIN PERFORM value::json; RETURN true; EXCEPTION WHEN invalid_text_representation THEN RETURN false; END $$"""
+IS_JSON_16 = "CREATE FUNCTION pg_temp.json_valid(value text) RETURNS boolean PARALLEL SAFE RETURN value IS JSON"
 
 
 @dataclass(frozen=True)

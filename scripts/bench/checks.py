@@ -12,12 +12,11 @@ from typing import Any
 import duckdb
 import sqlalchemy
 import tables
-from check_cases import CASES, IS_JSON, TABLES, Case
+from check_cases import CASES, IS_JSON, IS_JSON_16, TABLES, Case
 
 import insitu
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGE = ROOT / "docs/check-costs.md"
 HEADER = "| Check | Engine | By hand | insitu | Of that, SQL | Ratio |\n|---|---|--:|--:|--:|--:|"
 LEAST_SECONDS, MOST_TURNS = 1, 25
 
@@ -40,7 +39,8 @@ def connections(folder: Path, postgres: str) -> Iterator[tuple[str, Any, Any]]:
                 for name in TABLES:
                     if server.execute("SELECT to_regclass(%s)", [name]).fetchone() == (None,):
                         tables.copy(duck, server, name, folder / "sources/copy.csv")
-                server.execute(f"SET jit = off; SET parallel_tuple_cost = 0; {IS_JSON}")  # a run's own settings
+                server.execute("SET jit = off; SET parallel_tuple_cost = 0")  # as a run sets them
+                server.execute(IS_JSON_16 if server.info.server_version >= 160_000 else IS_JSON)
                 yield "Postgres", connection, server
 
 
