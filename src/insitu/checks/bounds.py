@@ -10,6 +10,7 @@ from typing import Any
 
 from insitu.dialects import trees
 from insitu.model import CheckError, Column, Kind
+from insitu.model.percentages import from_percentage
 from insitu.rules import Field, RowRule, Scope, Verdict
 from insitu.rules.doubles import ALL_WHOLE
 from insitu.rules.values import coerce, instant, is_nan
@@ -80,11 +81,11 @@ class Bounds:
 
 
 def _share(bound: Any) -> Any:
-    if isinstance(bound, str) and bound.endswith("%"):
-        bound = f"{bound[:-1].strip()}e-2"
-    if bound is not None and coerce(bound, NUMBER) > 1:
-        raise CheckError(f"a rate is between 0 and 1, so {bound} bounds nothing; for a percentage, write {bound}%")
-    return bound
+    share = from_percentage(bound)
+    if share is not None and coerce(share, NUMBER) > 1:
+        hint = f"; for a percentage, write {bound}%" if share is bound else ""
+        raise CheckError(f"a rate is between 0 and 1, so {bound} bounds nothing{hint}")
+    return share
 
 
 def exactly(value: Any) -> Any:

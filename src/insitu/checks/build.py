@@ -20,6 +20,7 @@ from insitu.model import (
     did_you_mean,
 )
 from insitu.model.change import Change
+from insitu.model.percentages import from_percentage
 from insitu.model.suite import as_tuple
 from insitu.rules import CATALOGUE, Definition
 
@@ -98,9 +99,7 @@ def make_selector(columns: Any = None, pattern: str = "*", type: str | None = No
 
 def share(value: Any) -> float:
     """`mostly`: the share of rows that must pass, as a number or a percentage."""
-    if isinstance(value, str) and value.endswith("%"):
-        value = msgspec.convert(f"{value[:-1].strip()}e-2", float, strict=False)
-    number: float = msgspec.convert(value, float, strict=False)
+    number: float = msgspec.convert(from_percentage(value), float, strict=False)
     if not 0 <= number <= 1:
         raise ValueError("expected a share between 0 and 1, or a percentage")
     return number

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import Any, Self, TypeAlias
 
 from insitu.model.errors import SuiteError, did_you_mean
+from insitu.model.percentages import from_percentage
 
 MAX_RUNS = 365
 
@@ -72,7 +73,7 @@ class Change:
 def distance(amount: Amount, baseline: Fraction) -> Fraction:
     """An amount in the metric's own unit, exactly."""
     written = str(amount).strip()
-    number = Decimal(written.removesuffix("%"))
+    number = Decimal(from_percentage(written))
     if abs(number.adjusted()) > 400:
         raise OverflowError
-    return Fraction(number) * (abs(baseline) / 100 if written.endswith("%") else 1)
+    return Fraction(number) * (abs(baseline) if written.endswith("%") else 1)

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
 from enum import StrEnum
 from fractions import Fraction
 from itertools import combinations
 from typing import Any, Self
 
 from insitu.model.errors import SuiteError, did_you_mean
+from insitu.model.percentages import from_percentage
 
 
 class Severity(StrEnum):
@@ -69,13 +69,10 @@ def _limit(level: str, given: object) -> int | Fraction:
     """A count as an int, a share as an exact fraction."""
     if type(given) is int and given >= 1:
         return given
-    try:
-        if isinstance(given, str) and given.endswith("%") and 0 < (percent := Decimal(given[:-1])) <= 100:
-            return Fraction(percent) / 100
-        if isinstance(given, float) and 0 < given < 1:
-            return Fraction(str(given))
-    except ArithmeticError:
-        pass
+    if (share := from_percentage(given)) is not given and 0 < share <= 1:
+        return Fraction(share)
+    if isinstance(given, float) and 0 < given < 1:
+        return Fraction(str(given))
     raise SuiteError(
         f"the {level} threshold {given!r} is ambiguous or out of range: "
         "give a count of rows (1 or more), a share between 0 and 1, or a percentage such as '100%'",
