@@ -43,6 +43,10 @@ class Shortcuts:
         """A number that is the same for equal keys and never NULL; None if it would group no faster than they do."""
         return None
 
+    def faster_search(self, test: Expr) -> Expr | None:
+        """If the test is what `Dialect.search` wrote, the same search with a regex that is harder to read."""
+        return None
+
     def is_member(self, text: Expr, members: Sequence[Expr]) -> Expr | None:
         """Whether a stored text is one of some distinct constants, false for NULL; None if IN is as fast."""
         return None

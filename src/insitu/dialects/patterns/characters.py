@@ -136,6 +136,8 @@ def _members(ranges: Ranges, flavour: Flavour) -> str:
 
 
 def _range(low: int, high: int, flavour: Flavour) -> str:
+    if low < high < flavour.listed_below:
+        return "".join(_range(code, code, flavour) for code in range(low, high + 1))
     first, last = (_character(code, r"\[]^-&", flavour) for code in (low, high))
     if not flavour.code_point:
         first, last = chr(low), chr(high)

@@ -13,6 +13,7 @@ class Flavour:
     line_anchors: tuple[str, str] | None = None
     lookaround: bool = False  # without it, \b and \B must be ASCII word boundaries
     backreferences: bool = False
+    listed_below: int = 0  # a range that ends below this code point is written character by character
 
 
 _LINES_BY_LOOKAROUND = (r"(?<![^\n])", r"(?![^\n])")

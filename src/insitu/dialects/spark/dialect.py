@@ -1,7 +1,5 @@
 """What SQL means on Spark."""
 
-import re
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, ClassVar
@@ -16,7 +14,7 @@ from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
 from insitu.dialects.patterns import JAVA, json
 from insitu.dialects.patterns.stack import repeat_limit
-from insitu.dialects.shortcuts import Shortcuts
+from insitu.dialects.spark.shortcuts import SparkShortcuts
 from insitu.dialects.trees import Expr
 from insitu.model import Column, Kind
 
@@ -45,25 +43,11 @@ class _Grammar(spark.Spark):
             return super().escape_str(*args, **kwargs).replace("${", r"\u0024{")
 
 
-class _Shortcuts(Shortcuts):
-    explain = "EXPLAIN COST"
-    word_type = "BIGINT"
-
-    def streamed_rows(self, plan: Any) -> int | None:
-        """From the size of the files, at 40 bytes a row. A source of unknown size is said to have exabytes."""
-        steps = r"(?:[ +-]*(?:Project|Filter) .*\n)*[ +-]*Relation.*sizeInBytes=([\d.]+) ([KMGT]?)i?B"
-        found = re.match(rf"== Optimized Logical Plan ==\n{steps}", plan)
-        return int(float(found[1]) * 1024 ** " KMGT".index(found[2] or " ") / 40) if found else None
-
-    def row(self, values: Sequence[Expr]) -> Expr:
-        return trees.call("STRUCT", *values)
-
-
 class Spark(Dialect):
     name = "spark"
     grammar = _Grammar()
     regex = JAVA
-    shortcuts = _Shortcuts()
+    shortcuts = SparkShortcuts()
     quantile_kinds = frozenset()
     code_point_collation = "UTF8_BINARY"
     side_effects = frozenset({"reflect", "try_reflect", "java_method"})
@@ -91,6 +75,8 @@ class Spark(Dialect):
         return super().literal(str(value) if isinstance(value, UUID) else value)
 
     def comparable(self, value: Expr, column: Column) -> Expr:
+        if column.type.startswith("map<"):  # a map can be neither compared nor sorted
+            return trees.call("SORT_ARRAY", trees.call("MAP_ENTRIES", value))
         value = trees.call("RTRIM", value) if column.as_text else value  # a cast keeps the padding of char(n)
         return self.by_code_point(value) if column.collated else value
 

@@ -17,7 +17,7 @@ LONGEST_LIKE = 64
 
 
 def cheaper_tests(measure: Measure, head: Head) -> Asking[Any] | None:
-    if not head.shortcuts.row_wise or not isinstance(measure, Count | Examples) or measure.test is None:
+    if not isinstance(measure, Count | Examples) or measure.test is None:
         return None
     test, reasons = cheaper(measure.test, head)
     return instead(replace(measure, test=test, reason=reasons[0])) if reasons else None
@@ -32,7 +32,10 @@ def cheaper(whole: Expr, head: Head) -> tuple[Expr, list[str]]:
             return (trees.and_ if isinstance(test, exp.And) else trees.or_)(*map(swapped, trees.operands(test)))
         if isinstance(test, exp.Not | exp.Paren):
             return type(test)(this=swapped(test.this))
-        for swap, reason in SWAPS.items():
+        if faster := head.shortcuts.faster_search(test):
+            reasons.append("listed classes: a regex looks each character up in one table")
+            return faster
+        for swap, reason in SWAPS.items() if head.shortcuts.row_wise else ():
             if better := swap(test, head):
                 reasons.append(reason)
                 return better
