@@ -130,12 +130,17 @@ class Scope:
             if name := find_name(subject, self.columns):
                 readings = partial(self.relation.readings, name)
                 self._fields[subject] = Field.of(self.columns[name], trees.column(name), self.dialect, readings)
-            elif re.search(r"\w\(|\|\||::|->| [-+*/] ", subject):
+            elif re.search(r"\w\(|\|\||::|->| [-+*/] ", subject) or self._is_nested(subject):
                 return self._computed(subject)
             else:
                 hint = did_you_mean(subject, self.columns)
                 raise CheckError(f"there is no column {subject!r} in {self.relation.label}{hint}")
         return self._fields[subject]
+
+    def _is_nested(self, subject: str) -> bool:
+        """As `address.city` is, if `address` may be a struct."""
+        outer = find_name(subject.partition(".")[0].strip('"`'), self.columns)
+        return outer is not None and self.columns[outer].kind is Kind.OTHER
 
     def _computed(self, subject: Any) -> Field:
         value = self.but(fields={}).expression(subject)
