@@ -161,7 +161,12 @@ def _target(conn_id: str | None, engines: ExitStack) -> Any:
     login = URL.create(own.conn_type or "", own.login, own.password, own.host, own.port, own.schema)
     if url := login_url(login, own.extra_dejson):
         return url
-    engine = BaseHook.get_hook(conn_id).get_sqlalchemy_engine()
+    hook = BaseHook.get_hook(conn_id)
+    if not hasattr(hook, "get_sqlalchemy_engine"):
+        if hasattr(hook, "get_connection_url"):
+            return hook.get_connection_url()
+        raise insitu.SuiteError(f"the {connection.conn_type} connection {conn_id!r} gives neither an engine nor a URL")
+    engine = hook.get_sqlalchemy_engine()
     engines.callback(engine.dispose)
     return engine
 
