@@ -59,3 +59,14 @@ def test_what_is_not_a_table_is_refused(db):
     for target in (db.session.readStream.format("rate").load(), db.session.range(1).id):
         with pytest.raises(insitu.SuiteError, match="a DataFrame that is not a stream"):
             validate(target, x.not_null())
+
+
+def test_a_structs_field_is_a_column_and_maps_compare_by_their_entries(session):
+    frame = session.sql(
+        "SELECT * FROM VALUES (0, NAMED_STRUCT('x', -1), MAP(1, 1, 2, 2)), (1, NULL, MAP(2, 2, 1, 1)), "
+        "(2, NAMED_STRUCT('x', 1), MAP(1, 2)) AS v (id, own, pairs)"
+    )
+    checks = col("own.x").at_least(0), col("own.x").not_null(), col("pairs").unique()
+    queries = [result.unexpected_index_query for result in validate(frame, *checks, result_format="COMPLETE")]
+    assert [sorted(row.id for row in eval(query, {"df": frame}).collect()) for query in queries] == [[0], [1], [0, 1]]
+    assert all(".filter(" in query for query in queries)

@@ -1,6 +1,7 @@
 """Where Spark's types, literals or functions differ from the other engines'."""
 
 import json
+import re
 import time
 from datetime import UTC, datetime, timedelta
 
@@ -66,7 +67,8 @@ def test_quantiles_keep_their_type(db):
 def test_values_arrive_whatever_their_type_and_this_machines_zone(db, session, monkeypatch):
     row = (
         "SELECT 0 AS id, TIMESTAMP '9999-12-31 23:59:59Z' AS x, INTERVAL 90 MINUTES AS y, INTERVAL 1 YEAR AS months, "
-        "PARSE_JSON('[1]') AS document, NAMED_STRUCT('a', ARRAY(1)) AS nested, MAP('k', 1) AS pairs"
+        "PARSE_JSON('[1]') AS document, MAP('k', 1) AS pairs, "
+        "ARRAY(NAMED_STRUCT('at', TIMESTAMP '2024-01-01 00:00:00Z')) AS nested"
     )
     with monkeypatch.context() as patch:
         patch.setenv("TZ", "Asia/Tokyo")
@@ -77,7 +79,7 @@ def test_values_arrive_whatever_their_type_and_this_machines_zone(db, session, m
     time.tzset()
     last = datetime(9999, 12, 31, 23, 59, 59, tzinfo=UTC)
     cells = {"id": 0, "x": last, "y": timedelta(minutes=90), "months": "INTERVAL '1' YEAR", "document": "[1]"}
-    cells |= {"nested": {"a": [1]}, "pairs": {"k": 1}}
+    cells |= {"nested": [{"at": datetime(2024, 1, 1, tzinfo=UTC)}], "pairs": {"k": 1}}
     assert [dict(zip(r.sample.columns, *r.sample.rows, strict=True)) for r in run] == [cells, cells]
 
 
@@ -112,3 +114,18 @@ def test_a_large_tables_keys_are_checked_with_a_bitmap(db, monkeypatch):
     assert [result.unexpected_count for result in run] == [200, 50_000, 5095]
     assert [statement.error for statement in run.statements if statement.error] == []
     assert any("key bitmap" in statement.reason for statement in run.statements)
+
+
+def test_a_large_tables_regexes_have_listed_classes_and_the_same_answers(db, monkeypatch):
+    texts = [*map(chr, range(1, 130)), "é", "😀", "ab cd", "ab  cd", "a-b", ""]
+    db.session.createDataFrame(enumerate(texts), "id int, x string").write.saveAsTable("t")
+    patterns = [r"^[ -~]$", r"^\w+( \w+)*$", r"[^%-/X-b]", r"(?i)^[a-fé]", r"\W", r"\b[\x01-\x1f-]\b"]
+    monkeypatch.setattr(tuning, "REWRITES", dict.fromkeys(tuning.REWRITES, 1))
+    own = expect("java", "REGEXP_LIKE(x, '[a-z&&[^b-y]]')")
+    *found, in_java = run = db.validate(*map(x.matches, patterns), own)
+    wanted = [sum(not re.search(pattern, text, re.ASCII) for text in texts) for pattern in patterns]
+    assert [result.unexpected_count for result in found] == wanted
+    assert in_java.unexpected_count == sum(not re.search("[az]", text) for text in texts)
+    (scan,) = run.statements
+    assert scan.sql.count("0123456789") >= 4
+    assert not any("0123456789" in result.unexpected_index_query for result in run)

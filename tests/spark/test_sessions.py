@@ -134,11 +134,10 @@ def test_sql_cannot_call_java_or_a_script(db):
     assert ["may only read" in result.diagnostics[0] for result in run] == [True, True]
 
 
-def test_publishing_is_refused_with_the_reason(db):
-    db.column("integer", [1])
-    with pytest.raises(insitu.SuiteError, match="no atomic overwrite"):
-        insitu.publish(insitu.Suite("test", [x.not_null()], table="t"), db.session, to="clean")
-    assert not db.session.catalog.tableExists("clean")
+def test_a_table_is_found_in_another_case_in_a_case_sensitive_session(db, session):
+    db.column("integer", [None])
+    session.conf.set("spark.sql.caseSensitive", "true")
+    assert db.failing_ids(validate(session, col("X").not_null(), table="T", key="id").results[0]) == [0]
 
 
 def test_a_url_may_name_a_user_or_join_a_session(db):

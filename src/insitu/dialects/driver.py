@@ -135,6 +135,9 @@ class Driver:
         """The driver's error as a CheckError if it is this statement's own, else as a DatabaseError."""
         raise NotImplementedError
 
+    def refuse_publishing(self, to: str) -> None:
+        """Raises SuiteError if that table's format keeps it from being changed atomically."""
+
     def writer(self) -> "Writer":
         """What `publish` writes through."""
         raise SuiteError(f"insitu cannot publish on {self.dialect.name}")

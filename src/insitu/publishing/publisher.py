@@ -31,6 +31,7 @@ _ATTEMPTS = 10
 class Publisher:
     def __init__(self, session: Session, order: Order, runs: RunFormat) -> None:
         self.session, self.request, self.order, self.runs = session, session.request, order, runs
+        session.main.driver.refuse_publishing(order.to)
         if self.request.target is None or session.main.driver.default_table is not None:
             raise SuiteError("publish writes to a database: give its URL, and the table, query or file as `table`")
         self.writer = session.main.driver.writer()

@@ -55,8 +55,9 @@ class Cursor:
         names = [f"c{n}" for n in range(len(columns))]
         if (sent := list(map(_as_sent, names, columns))) != names:
             frame = frame.toDF(*names).selectExpr(*sent)
+        types = [field.dataType for field in self.frame.schema]
         for row in fetch(frame):
-            yield list(map(_as_received, row, columns))
+            yield list(map(_as_received, row, types))
 
 
 def _as_sent(name: str, column: Column) -> str:
@@ -67,10 +68,20 @@ def _as_sent(name: str, column: Column) -> str:
     return f"STRING({name})" if column.kind is Kind.OTHER and re.search(r"\binterval\b", column.type) else name
 
 
-def _as_received(value: Any, column: Column) -> Any:
-    if column.kind is Kind.TIMESTAMPTZ and value is not None:
-        return _EPOCH + timedelta(microseconds=value)
-    return value.asDict(recursive=True) if hasattr(value, "asDict") else value
+def _as_received(value: Any, own_type: Any) -> Any:
+    """A struct as a dict, and an instant in UTC, at any depth."""
+    match own_type.typeName(), value:
+        case "timestamp", int():
+            return _EPOCH + timedelta(microseconds=value)
+        case "timestamp", datetime():
+            return value.astimezone(UTC)
+        case "struct", tuple():
+            return {field.name: _as_received(own, field.dataType) for field, own in zip(own_type, value, strict=True)}
+        case "array", list():
+            return [_as_received(item, own_type.elementType) for item in value]
+        case "map", dict():
+            return {key: _as_received(item, own_type.valueType) for key, item in value.items()}
+    return value
 
 
 def _column(field: Any) -> Column:

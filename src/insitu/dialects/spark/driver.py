@@ -1,97 +1,35 @@
-"""A connection to Spark: its catalog, its snapshot and its errors."""
+"""A connection to Spark, and its catalog."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from threading import get_ident
 from types import SimpleNamespace
-from typing import Any, NoReturn
-from urllib.parse import urlsplit
-from uuid import uuid4
+from typing import Any
 
 from sqlalchemy import Connection
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Driver, Relation, Row, first_line
+from insitu.dialects.driver import Driver, Relation, Row, split_name
 from insitu.dialects.passthrough import passthrough
+from insitu.dialects.spark import errors, frames
 from insitu.dialects.spark.cursor import Cursor
-from insitu.dialects.spark.dialect import TOO_LONG, Spark
+from insitu.dialects.spark.dialect import Spark
+from insitu.dialects.spark.session import OwnSession
 from insitu.dialects.trees import Expr
-from insitu.model import CheckError, Column, DatabaseError, InsituError, SuiteError
+from insitu.model import CheckError, Column, InsituError, SuiteError, find_name
 
-_SETTINGS = {
-    "spark.sql.session.timeZone": "UTC",
-    "spark.sql.ansi.enabled": "true",  # without it, an overflow wraps around and a bad cast is NULL
-    "spark.sql.variable.substitute": "false",
-}
-_HIVE_SYNTAX = {"spark.sql.parser.escapedStringLiterals", "spark.sql.parser.quotedRegexColumnNames"}
-_FRAME = "__dataframe"  # the view of a DataFrame, in the clone alone
+_PLAIN_FILES = frozenset({"parquet", "orc", "avro", "csv", "json", "xml", "text", "hive"})
 
 
 class SparkDriver(Driver):
     dialect_class = Spark
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
-        self.context: Any = None  # Spark Connect has none
-        self._job_properties: dict[str, str | None] = {}
+        self.session = OwnSession(target, cleanup, self.tag)
+        self.default_table = frames.VIEW if self.session.has_frame else None
         self._fetches = 0
-        try:
-            self.session = self._open(target, cleanup)
-            for setting, value in _SETTINGS.items():
-                self.session.conf.set(setting, value)
-            for setting in _HIVE_SYNTAX.intersection(self.session.conf.getAll):
-                self.session.conf.unset(setting)
-        except InsituError:
-            raise
-        except Exception as error:
-            place = f"sc://{urlsplit(target).netloc.rpartition('@')[2]}" if isinstance(target, str) else "the session"
-            raise DatabaseError(f"cannot connect to {place}: {_cause(error)}", transient=True) from None
         dbapi = SimpleNamespace(Error=Exception, paramstyle="qmark")
-        return passthrough(dbapi, SimpleNamespace(cursor=lambda: Cursor(self.session)), cleanup)
-
-    def _open(self, target: Any, cleanup: ExitStack) -> Any:
-        if isinstance(target, str):
-            session = _remote(target)
-            cleanup.callback(session.client.close)
-            if ";session_id=" in target:
-                return self._clone(session, cleanup)
-            cleanup.callback(_release, session)
-            return session
-        if type(target).__name__ == "SparkSession":
-            return self._clone(target, cleanup)
-        frame = target.to_spark() if hasattr(type(target), "to_spark") else target
-        if type(frame).__name__ != "DataFrame" or frame.isStreaming:
-            raise SuiteError(
-                "on Spark, the target is a SparkSession, a DataFrame that is not a stream, or an sc:// URL"
-            )
-        # Dropping a view also drops the cache of an equal plan, so the view's plan differs from the user's.
-        frame.where("true").createTempView(lent := f"insitu_{uuid4().hex}")
-        try:
-            session = self._clone(frame.sparkSession, cleanup)
-            session.table(lent).createTempView(_FRAME)
-        finally:
-            frame.sparkSession.catalog.dropTempView(lent)
-        self.default_table = _FRAME
-        return session
-
-    def _clone(self, session: Any, cleanup: ExitStack) -> Any:
-        """It has the user's views, functions and settings, and what is changed in it stays there."""
-        if hasattr(session, "cloneSession"):
-            session.conf.isModifiable("")  # the server knows a session only once it has been asked something
-            clone = session.cloneSession()
-            cleanup.callback(clone.client.close)
-            cleanup.callback(_release, clone)
-            return clone
-        self.context = session.sparkContext
-        if self.context._jsc is None:
-            raise DatabaseError("the Spark session has been stopped")
-        self._job_properties = {
-            **dict.fromkeys(("spark.jobGroup.id", "spark.job.description"), self.tag),
-            "spark.job.interruptOnCancel": "true",
-            "spark.scheduler.pool": self.context.getLocalProperty("spark.scheduler.pool"),  # the caller's thread's
-        }
-        return type(session)(self.context, session._jsparkSession.cloneSession())
+        return passthrough(dbapi, SimpleNamespace(cursor=lambda: Cursor(self.session.spark)), cleanup)
 
     @contextmanager
     def reading(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
@@ -99,7 +37,7 @@ class SparkDriver(Driver):
         yield
 
     def _fetch(self, statement: str | Expr) -> list[Row]:
-        with self._job():
+        with self.session.job():
             rows = super()._fetch(statement)
         self._fetches += 1
         self.snapshot_held = self._fetches == 1  # nothing holds a table still between two statements
@@ -108,58 +46,25 @@ class SparkDriver(Driver):
     def stream(self, query: str, size: int) -> Iterator[Sequence[Row]]:
         chunks = super().stream(query, size)
         while True:
-            with self._job():  # not while the user has the chunk, and may start jobs of their own
+            with self.session.job():  # not while the user has the chunk, and may start jobs of their own
                 chunk = next(chunks, None)
             if chunk is None:
                 return
             yield chunk
 
-    @contextmanager
-    def _job(self) -> Iterator[None]:
-        """Puts this thread's work in the run's job group, and keeps PySpark from logging errors that quote cells."""
-        from pyspark.logger import PySparkLogger
-
-        thread = get_ident()
-
-        def elsewhere(record: Any) -> bool:
-            return get_ident() != thread
-
-        try:
-            with ExitStack() as undo:
-                for log in map(PySparkLogger.getLogger, ("SQLQueryContextLogger", "DataFrameQueryContextLogger")):
-                    log.addFilter(elsewhere)
-                    undo.callback(log.removeFilter, elsewhere)
-                for key, value in self._job_properties.items():
-                    undo.callback(self.context.setLocalProperty, key, self.context.getLocalProperty(key))
-                    self.context.setLocalProperty(key, value)
-                yield
-        except (KeyboardInterrupt, SystemExit):
-            with suppress(Exception):
-                self.cancel()
-            raise
-        except InsituError:
-            raise
-        except Exception as error:  # the JVM has gone, or the context was stopped
-            raise DatabaseError(f"the connection was lost: {_cause(error)}", transient=True) from None
-
-    def writer(self) -> NoReturn:
-        raise SuiteError(
-            "insitu cannot publish on Spark: a table of files has no atomic overwrite, "
-            "and Spark has no transaction that covers both a table and its quarantine"
-        )
-
     def find(self, parts: Sequence[str]) -> Relation | None:
-        if list(parts) == [_FRAME]:
-            source = exp.Table(this=trees.name(_FRAME), alias=exp.TableAlias(this=trees.name("df")))
+        if list(parts) == [frames.VIEW]:
+            source = exp.Table(this=trees.name(frames.VIEW), alias=exp.TableAlias(this=trees.name("df")))
             return Relation("DataFrame", "df", source, self.describe(source))
         source = trees.table(*parts)
-        if len(parts) == 2 and "/" in parts[1]:  # parquet.`/a/folder`
+        if _is_path(parts):
             return Relation(parts[1], parts[1], source, self.describe(source))
         try:
-            found = self.session.catalog.getTable(self.dialect.sql(source))
+            found = self.session.spark.catalog.getTable(self.dialect.sql(source))
         except Exception as error:
-            if _state(error) in ("42P01", "42704", "42K05"):  # no such table, schema or catalog
-                return None
+            if errors.sql_state(error) in ("42P01", "42704", "42K05"):  # no such table, schema or catalog
+                other = find_name(parts[-1], self.table_names(*parts[-2:-1]))  # the session may be case-sensitive
+                return self.find([*parts[:-1], other]) if other and other != parts[-1] else None
             raise self.explain(error) from None
         path = [*(found.namespace or ()), found.name]
         if len(path) < 3:
@@ -174,93 +79,45 @@ class SparkDriver(Driver):
         return []
 
     def describe(self, source: Expr) -> tuple[Column, ...]:
-        with self._job(), self.executing(trees.select([exp.Star()], source)) as result:
+        with self.session.job(), self.executing(trees.select([exp.Star()], source)) as result:
             assert isinstance(result.cursor, Cursor)
             return result.cursor.columns
 
     def failing_query(self, relation: Relation, query: exp.Query, failing: int | None) -> str:
-        if not self.default_table or not any(table.name == _FRAME for table in query.find_all(exp.Table)):
-            return self.dialect.sql(query)
-        if calls := self._as_calls(query):
-            return calls
-        marked = query.transform(lambda node: exp.Var(this="\0") if node == trees.name(_FRAME) else node)
-        template = self.dialect.sql(marked).replace("{", "{{").replace("}", "}}").replace("\0", "{df}")
-        return f"df.sparkSession.sql({template!r}, df=df)"
-
-    def _as_calls(self, query: Expr) -> str | None:
-        """A query of the DataFrame alone, as calls on `df`; None if it takes a join, a grouping or a subquery."""
-        if isinstance(query, exp.Table):
-            return "df" if query.name == _FRAME else None
-        clauses = {name for name, clause in query.args.items() if clause}
-        if not {"expressions", "from_"} <= clauses <= {"expressions", "from_", "where"}:
-            return None
-        where, source = query.args.get("where"), query.args["from_"].this
-        shown = [exp.Star() if column.is_star else column for column in query.expressions]
-        nodes = [node for part in (*shown, where) if part for node in part.walk()]
-        if any(isinstance(node, exp.Select) or (isinstance(node, exp.Column) and node.table) for node in nodes):
-            return None
-        calls = self._as_calls(source.this if isinstance(source, exp.Subquery) else source)
-        filtered = f".filter({self.dialect.sql(where.this)!r})" if where else ""
-        return calls and f"{calls}{filtered}.selectExpr({', '.join(repr(self.dialect.sql(own)) for own in shown)})"
+        if self.default_table and any(table.name == frames.VIEW for table in query.find_all(exp.Table)):
+            return frames.as_python(query, self.dialect)
+        return self.dialect.sql(query)
 
     def cancel(self) -> None:
-        if self.context:
-            self.context.cancelJobGroup(self.tag)
-        else:
-            self.session.interruptAll()
+        self.session.cancel()
 
     def explain(self, error: BaseException) -> InsituError:
-        message, state = _cause(error), _state(error)
-        if re.search(r"SPARK_JOB_CANCELLED|OPERATION_CANCELED|InterruptedException", message):
-            return DatabaseError("the job was cancelled", transient=True)
-        lost = r"JVM has gone|UNAVAILABLE|INVALID_HANDLE|stopped SparkContext|SparkContext was shut down"
-        if re.search(lost, message) or isinstance(error, ConnectionError) or "Network" in type(error).__name__:
-            return DatabaseError(f"the connection was lost: {message}", transient=True)
-        if TOO_LONG in message:
-            return CheckError(f"{TOO_LONG}, and could overflow Java's stack: repeat a class, as in [ab]+, instead")
-        if state.startswith(("42", "0A", "KD")) or self.reveal_values:  # about the statement, or about a file
-            return CheckError(message)
-        if condition := re.match(r"\[[A-Z_.]+\]", message):  # what follows may quote a cell in any form
-            return CheckError(f"{condition[0]} (value withheld)")
-        return CheckError(f"{message.partition(':')[0]} (value withheld)")
+        return errors.explained(error, reveal_values=self.reveal_values)
+
+    def refuse_publishing(self, to: str) -> None:
+        whose, stored_as = self._format(split_name(to))
+        why = "insitu cannot write that atomically"
+        if stored_as.lower() in _PLAIN_FILES:
+            why = "a table of plain files has no atomic overwrite, so a failure could leave it empty or half written"
+        raise SuiteError(f"cannot publish to {to} on Spark: {whose} {stored_as}, and {why}")
+
+    def _format(self, parts: Sequence[str]) -> tuple[str, str]:
+        """Some words, and the format that they lead up to."""
+        if _is_path(parts):
+            return "its format is", parts[0]
+        spark, found = self.session.spark, self.find(parts)
+        if found and not found.is_table:
+            return "it is", "a view"
+        if found:
+            described = self.run(f"DESCRIBE TABLE EXTENDED {self.dialect.sql(found.source)}")
+            if provider := {name: value for name, value, _ in described[len(found.columns) :]}.get("Provider"):
+                return "its format is", provider
+        catalog = parts[0] if len(parts) == 3 else spark.catalog.currentCatalog()
+        if catalog != "spark_catalog":
+            return "its format is", f"that of the catalog {catalog}"
+        return "a new table's format would be", spark.conf.get("spark.sql.sources.default")
 
 
-def _remote(url: str) -> Any:
-    """A session of our own, which does not become the program's default one."""
-    try:
-        from pyspark.sql.connect.client.retries import DefaultPolicy
-        from pyspark.sql.connect.session import SparkSession
-
-        session = SparkSession(url)
-    except ImportError:
-        raise SuiteError("Spark needs its driver: install insitu with the extra [spark]") from None
-    except ValueError:  # its message may quote a token
-        raise SuiteError("the URL is not of the form sc://host:port/;name=value") from None
-    session.client.set_retry_policies([DefaultPolicy(max_retries=3)])  # by default it tries for ten minutes
-    return session
-
-
-def _release(session: Any) -> None:
-    """`stop` would also stop a server that the user's own session had started."""
-    with suppress(Exception):
-        session.client.release_session()
-
-
-def _state(error: BaseException) -> str:
-    with suppress(Exception):  # only Spark's own errors have one
-        return str(error.getSqlState() or "")  # type: ignore[attr-defined]
-    return ""
-
-
-def _cause(error: BaseException) -> str:
-    """One line, without the wrappers of Py4J and gRPC."""
-    try:
-        java = getattr(error, "java_exception", None)
-        while java is not None and java.getCause() is not None:
-            java = java.getCause()
-        text = java.toString() if java else str(error)
-    except Exception:  # an error's text is kept in the JVM
-        return "the JVM has gone"
-    if grpc := re.search(r'status = StatusCode\.(\w+)\s+details = "([^\n;]*?)["\n;]', text):
-        return f"{grpc[1]}: {grpc[2]}"
-    return first_line(Exception(text) if text else error).partition(" SQLSTATE:")[0].strip()
+def _is_path(parts: Sequence[str]) -> bool:
+    """As in parquet.`/a/folder`."""
+    return len(parts) == 2 and "/" in parts[1]

@@ -1,0 +1,135 @@
+"""The run's own session. It has the user's views, functions and settings, and what is changed in it stays there."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from threading import get_ident
+from typing import Any
+from urllib.parse import urlsplit
+from uuid import uuid4
+
+from insitu.dialects.spark import frames
+from insitu.dialects.spark.errors import cause
+from insitu.model import DatabaseError, InsituError, SuiteError
+
+_SETTINGS = {
+    "spark.sql.session.timeZone": "UTC",
+    "spark.sql.ansi.enabled": "true",  # without it, an overflow wraps around and a bad cast is NULL
+    "spark.sql.variable.substitute": "false",
+}
+_HIVE_SYNTAX = {"spark.sql.parser.escapedStringLiterals", "spark.sql.parser.quotedRegexColumnNames"}
+
+
+class OwnSession:
+    def __init__(self, target: Any, cleanup: ExitStack, job_group: str) -> None:
+        self.has_frame = False
+        self._cleanup, self._job_group = cleanup, job_group
+        self._context: Any = None  # Spark Connect has none
+        self._job_properties: dict[str, str | None] = {}
+        try:
+            self.spark = self._open(target)
+            for setting, value in _SETTINGS.items():
+                self.spark.conf.set(setting, value)
+            for setting in _HIVE_SYNTAX.intersection(self.spark.conf.getAll):
+                self.spark.conf.unset(setting)
+        except InsituError:
+            raise
+        except Exception as error:
+            place = f"sc://{urlsplit(target).netloc.rpartition('@')[2]}" if isinstance(target, str) else "the session"
+            raise DatabaseError(f"cannot connect to {place}: {cause(error)}", transient=True) from None
+
+    def _open(self, target: Any) -> Any:
+        if isinstance(target, str):
+            session = _remote(target)
+            self._cleanup.callback(session.client.close)
+            if ";session_id=" in target:
+                return self._clone(session)
+            self._cleanup.callback(_release, session)
+            return session
+        if type(target).__name__ == "SparkSession":
+            return self._clone(target)
+        frame = target.to_spark() if hasattr(type(target), "to_spark") else target
+        if type(frame).__name__ != "DataFrame" or frame.isStreaming:
+            raise SuiteError(
+                "on Spark, the target is a SparkSession, a DataFrame that is not a stream, or an sc:// URL"
+            )
+        # Dropping a view also drops the cache of an equal plan, so the view's plan differs from the user's.
+        frame.where("true").createTempView(lent := f"insitu_{uuid4().hex}")
+        try:
+            session = self._clone(frame.sparkSession)
+            session.table(lent).createTempView(frames.VIEW)
+        finally:
+            frame.sparkSession.catalog.dropTempView(lent)
+        self.has_frame = True
+        return session
+
+    def _clone(self, session: Any) -> Any:
+        if hasattr(session, "cloneSession"):
+            session.conf.isModifiable("")  # the server knows a session only once it has been asked something
+            clone = session.cloneSession()
+            self._cleanup.callback(clone.client.close)
+            self._cleanup.callback(_release, clone)
+            return clone
+        self._context = session.sparkContext
+        if self._context._jsc is None:
+            raise DatabaseError("the Spark session has been stopped")
+        self._job_properties = {
+            **dict.fromkeys(("spark.jobGroup.id", "spark.job.description"), self._job_group),
+            "spark.job.interruptOnCancel": "true",
+            "spark.scheduler.pool": self._context.getLocalProperty("spark.scheduler.pool"),  # the caller's thread's
+        }
+        return type(session)(self._context, session._jsparkSession.cloneSession())
+
+    @contextmanager
+    def job(self) -> Iterator[None]:
+        """Puts this thread's work in the run's job group, and keeps PySpark from logging errors that quote cells."""
+        from pyspark.logger import PySparkLogger
+
+        thread = get_ident()
+
+        def elsewhere(record: Any) -> bool:
+            return get_ident() != thread
+
+        try:
+            with ExitStack() as undo:
+                for log in map(PySparkLogger.getLogger, ("SQLQueryContextLogger", "DataFrameQueryContextLogger")):
+                    log.addFilter(elsewhere)
+                    undo.callback(log.removeFilter, elsewhere)
+                for key, value in self._job_properties.items():
+                    undo.callback(self._context.setLocalProperty, key, self._context.getLocalProperty(key))
+                    self._context.setLocalProperty(key, value)
+                yield
+        except (KeyboardInterrupt, SystemExit):
+            with suppress(Exception):
+                self.cancel()
+            raise
+        except InsituError:
+            raise
+        except Exception as error:  # the JVM has gone, or the context was stopped
+            raise DatabaseError(f"the connection was lost: {cause(error)}", transient=True) from None
+
+    def cancel(self) -> None:
+        if self._context:
+            self._context.cancelJobGroup(self._job_group)
+        else:
+            self.spark.interruptAll()
+
+
+def _remote(url: str) -> Any:
+    """A session of our own, which does not become the program's default one."""
+    try:
+        from pyspark.sql.connect.client.retries import DefaultPolicy
+        from pyspark.sql.connect.session import SparkSession
+
+        session = SparkSession(url)
+    except ImportError:
+        raise SuiteError("Spark needs its driver: install insitu with the extra [spark]") from None
+    except ValueError:  # its message may quote a token
+        raise SuiteError("the URL is not of the form sc://host:port/;name=value") from None
+    session.client.set_retry_policies([DefaultPolicy(max_retries=3)])  # by default it tries for ten minutes
+    return session
+
+
+def _release(session: Any) -> None:
+    """`stop` would also stop a server that the user's own session had started."""
+    with suppress(Exception):
+        session.client.release_session()
