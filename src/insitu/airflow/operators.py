@@ -165,7 +165,7 @@ def _target(conn_id: str | None, engines: ExitStack) -> Any:
     if not hasattr(hook, "get_sqlalchemy_engine"):
         if hasattr(hook, "get_connection_url"):
             return hook.get_connection_url()
-        raise insitu.SuiteError(f"the {connection.conn_type} connection {conn_id!r} gives neither an engine nor a URL")
+        raise insitu.SuiteError(f"the {own.conn_type} connection {conn_id!r} gives neither an engine nor a URL")
     engine = hook.get_sqlalchemy_engine()
     engines.callback(engine.dispose)
     return engine
