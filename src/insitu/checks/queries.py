@@ -108,7 +108,7 @@ def _unbraced(text: str) -> str:
 
 
 def _bound(t: Scope, text: str) -> exp.Query:
-    tree = user_sql.query(_unbraced(text), t.catalog, t.now, t.parameters)
+    tree = user_sql.query(_unbraced(text), t.catalog, t.now, t.parameters, **{_BATCH: t.relation})
     if not isinstance(tree, exp.Query):
         raise CheckError(f"expected a SELECT query, not {text[:120]!r}")
     whole = isinstance(t.relation.source, exp.Table) and t.rows.where is None and t.where is None

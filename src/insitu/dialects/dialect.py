@@ -35,6 +35,7 @@ class Dialect:
     max_bytes: ClassVar[int] = 50_000_000  # in one statement
     quantile_kinds: ClassVar[frozenset[Kind]] = frozenset(Kind)  # of which PERCENTILE_DISC gives a value as it is
     code_point_collation: ClassVar[str]
+    utc_as_text: ClassVar[str] = ""  # what follows the time when an instant is cast to text in UTC
     nan_kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.FLOAT})
     unordered_kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.JSON, Kind.OTHER})  # may have no ORDER BY
     lag_ignores_nulls: ClassVar[bool] = False  # it can, and that is faster than sorting them aside

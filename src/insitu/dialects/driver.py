@@ -119,6 +119,10 @@ class Driver:
         """The tables and views of one schema, by default the current one."""
         raise NotImplementedError
 
+    def schema_of(self, kind: str, name: str) -> Expr | None:
+        """Where a "function" or a "type" is, if only the search path finds it. `name` is as SQL has it."""
+        return None
+
     def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
         """For drafting, which tests each against the data. `table` is a relation's source."""
         return []

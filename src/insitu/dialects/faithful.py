@@ -42,14 +42,15 @@ def _as_written(name: str, build: Callable[..., Expr]) -> Callable[..., Expr]:
     def built(args: list[Expr], dialect: sqlglot.Dialect) -> Expr:
         """The typed node, which tells us more, if it says just what was written."""
         written = exp.Anonymous(this=name, expressions=args)
+        writer = generator(dialect, unsupported_level=sqlglot.ErrorLevel.RAISE)
         copies = [argument.copy() for argument in args]
         try:
             known = build(copies, dialect=dialect) if "dialect" in _parameters(build) else build(copies)
-            same = len({_caseless(generator(dialect).generate(tree)) for tree in (known, written)}) == 1
+            same = len({_caseless(writer.generate(tree)) for tree in (known, written)}) == 1
         except Exception:  # the engine is the judge of its arguments
             return written
         names_a_unit = bool(args) and type(args[0]) is exp.Column and known.args.get("unit") is not None
-        known.meta["called"] = True
+        known.meta["called"] = name
         return known if (same or names_a_unit) and not known.error_messages(args) else written
 
     return built

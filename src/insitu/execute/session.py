@@ -26,6 +26,7 @@ class Database:
         self.session, self.database, self.driver = session, name, driver
         self.dialect = driver.dialect
         self.relations: dict[str, Relation] = {}
+        self._schemas: dict[tuple[str, str], Expr | None] = {}
 
     @property
     def fragile(self) -> bool:
@@ -37,6 +38,12 @@ class Database:
             with self.recovering():
                 self.relations[written] = self.driver.relation(table)
         return self.relations[written]
+
+    def schema_of(self, kind: str, name: str) -> Expr | None:
+        if (kind, name) not in self._schemas:
+            with self.recovering():
+                self._schemas[kind, name] = self.driver.schema_of(kind, name)
+        return self._schemas[kind, name]
 
     def source(self, name: str) -> "Database":
         return self.session.source(name)

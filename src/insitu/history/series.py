@@ -18,6 +18,7 @@ from insitu.dialects.trees import Expr
 from insitu.model import CheckError
 from insitu.model.history import when
 from insitu.rules import Scope
+from insitu.rules.time_zones import unpinned
 from insitu.rules.values import instant
 
 _YEAR = r"(?:19|20|21)\d\d"  # a date beyond these is a marker such as 9999-12-31, and the same in every run
@@ -111,7 +112,7 @@ class _Dates:
         return _DATE_IN_A_NAME.sub(taken, name)
 
     def out_of_tree(self, tree: Expr) -> Expr:
-        root = exp.Paren(this=tree.transform(_as_one_literal))
+        root = exp.Paren(this=tree.transform(unpinned).transform(_as_one_literal))
         for node in list(root.find_all(exp.Literal, exp.Table, bfs=False)):
             if isinstance(node, exp.Table):
                 if isinstance(node.this, exp.Identifier):

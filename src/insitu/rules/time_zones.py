@@ -1,80 +1,181 @@
 """A run is in UTC. This writes that into a user's SQL, so that its query agrees in a client set to another zone."""
 
-from collections.abc import Mapping
 from contextlib import suppress
 
 from sqlglot import exp
 
-from insitu.dialects import Dialect
+from insitu.dialects import Dialect, Relation, trees
 from insitu.dialects.trees import COMPARISONS, Expr
 from insitu.model import CheckError, Column, Kind
+from insitu.rules.lineage import Origin, origin, outputs
 from insitu.rules.values import instant
 
 # Their operands are brought to one type.
-_CHOOSING = (exp.Coalesce, exp.Nullif, exp.Greatest, exp.Least)
+_CHOOSING = (exp.Case, exp.Coalesce, exp.Nullif, exp.Greatest, exp.Least)
 _COMPARING = (*COMPARISONS.values(), *_CHOOSING, exp.Between, exp.In, exp.NullSafeEQ, exp.NullSafeNEQ, exp.Sub)
+# These have the type of their first operand.
+_KEEPING: tuple[type[Expr], ...] = (
+    exp.Paren,
+    exp.Min,
+    exp.Max,
+    exp.Nullif,
+    exp.TimeStrToTime,
+    exp.Any,
+    exp.All,
+    exp.Window,
+    exp.Filter,
+)
+_KEEPING += (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.AnyValue)
 # Functions that read an instant on the session's clock, by their names without underscores.
 _TRUNCATING = {"date", "todate", "tsordstodate", "datetrunc", "timestamptrunc", "lastday"}
 _READING_THE_CLOCK = _TRUNCATING | {
     *("extract", "datepart", "year", "quarter", "month", "week", "day", "hour", "minute", "dayofweek", "dayofmonth"),
     *("dayofyear", "weekday", "isodow", "dayname", "monthname", "age", "datediff", "timetostr", "tochar", "strftime"),
 }
+
+_ZONED, _NAIVE = Kind.TIMESTAMPTZ, Kind.TIMESTAMP
+_FAMILIES = {Kind.DATE: _NAIVE, **{kind: kind for kind in (_ZONED, _NAIVE, Kind.INTERVAL)}}
 _NAIVE_TYPES = (exp.DType.DATE, exp.DType.TIMESTAMP, exp.DType.TIMESTAMPNTZ)
+_TYPES = {exp.DType.TIMESTAMPTZ: _ZONED, exp.DType.TIMESTAMPLTZ: _ZONED, exp.DType.INTERVAL: Kind.INTERVAL}
+_TYPES |= dict.fromkeys(_NAIVE_TYPES, _NAIVE)
 _CLOCK_TYPES = (*_NAIVE_TYPES, exp.DType.TIME, *exp.DataType.TEXT_TYPES)
 
 
-def pin_to_utc(root: Expr, columns: Mapping[str, Column], dialect: Dialect) -> None:
-    kinds = {name: kind for kind, name in dialect.type_names.items()}
+def pin_to_utc(root: Expr, relation: Relation | None, dialect: Dialect) -> bool:
+    """Whether anything had to change. Every column of a query keeps its type."""
+    pins, nodes = _Pins(relation, dialect), list(root.walk())
+    selects = (node for node in nodes if isinstance(node, exp.Select))
+    names = {id(select): [own.output_name or _function(own) for own in select.expressions] for select in selects}
+    for query in root.walk(prune=lambda node: isinstance(node, exp.Query)):
+        if isinstance(query, exp.Query):
+            _remember(query, query.copy())
+    for node in reversed(nodes):
+        pins.pin(node)
+        for own, name in zip(list(node.expressions), names[id(node)], strict=True) if id(node) in names else ():
+            if id(own) in pins.changed and not own.alias:
+                own.replace(trees.alias(own.copy(), name))
+    return bool(pins.changed)
 
-    def zoned(node: Expr) -> bool | None:
-        """True of an instant, false of a date or a clock time, and None of anything else."""
+
+def unpinned(node: Expr) -> Expr:
+    """A query, or a step by an interval, as it was written."""
+    return node.meta["written"]() if node._meta and "written" in node._meta else node
+
+
+def _remember(node: Expr, written: Expr) -> None:
+    node.meta["written"] = lambda: written.copy()  # a function, so that copying the tree does not copy it
+
+
+class _Pins:
+    def __init__(self, relation: Relation | None, dialect: Dialect) -> None:
+        self.relation, self.dialect = relation, dialect
+        self.kinds = {name: kind for kind, name in dialect.type_names.items()}
+        self.changed: dict[int, Expr] = {}  # the nodes with a change somewhere in them
+
+    def kind(self, node: Origin) -> Kind | None:
+        """TIMESTAMPTZ of an instant, TIMESTAMP of a date or a clock time, INTERVAL, or None of anything else."""
         match node:
-            case exp.Column(table="") if node.name in columns and columns[node.name].kind.is_moment:
-                return columns[node.name].kind is Kind.TIMESTAMPTZ
-            case exp.Cast():
-                own = kinds.get(node.to.args.get("kind", ""))
-                if own is Kind.TIMESTAMPTZ or node.to.is_type(exp.DType.TIMESTAMPTZ, exp.DType.TIMESTAMPLTZ):
-                    return True
-                return False if node.to.is_type(*_NAIVE_TYPES) or (own and own.is_moment) else None
-            case exp.AtTimeZone():
-                return None if (inner := zoned(node.this)) is None else not inner
-            case exp.Case():
-                return zoned(node.args["ifs"][0].args["true"])
-            case exp.Sub() if zoned(node.expression) is not None or node.expression.is_string:
+            case None:
                 return None
-            case exp.Paren() | exp.Min() | exp.Max() | exp.Add() | exp.Sub() | exp.TimeStrToTime() | exp.Window():
-                return zoned(node.this)
-        if isinstance(node, (*_CHOOSING, exp.Lag, exp.Lead)):
-            return zoned(node.this)
+            case Column():
+                return _FAMILIES.get(node.kind)
+            case exp.Expr() if node._meta and "moment" in node._meta:
+                return Kind(node.meta["moment"])
+            case exp.Column():
+                return self.kind(origin(node, self.relation))
+            case exp.Query():
+                return self.kind(outputs(node)[0][1])
+            case exp.Cast():
+                own = self.kinds.get(node.to.args.get("kind", "")) or _TYPES.get(node.to.this)
+                return _FAMILIES.get(own) if own else Kind.INTERVAL if node.to.find(exp.Interval) else None
+            case exp.Interval():
+                return Kind.INTERVAL
+            case exp.AtTimeZone():
+                return {_ZONED: _NAIVE, _NAIVE: _ZONED}.get(self.kind(node.this) or Kind.OTHER)
+            case exp.Sub() if self.kind(node.expression) in (_ZONED, _NAIVE) or node.expression.is_string:
+                return None
+            case exp.Case() | exp.Add() | exp.Sub() | exp.Mul() | exp.Coalesce() | exp.Greatest() | exp.Least():
+                return self.widest(_operands(node))
+        if isinstance(node, _KEEPING):
+            return self.kind(node.this)
         if _function(node) in ("datefromparts", "makedate", "timestampfromparts", "maketimestamp"):
-            return None if node.args.get("zone") else False
-        truncates = _function(node) in _TRUNCATING and any(zoned(own) is not None for own in node.iter_expressions())
-        return False if truncates else None
+            return None if node.args.get("zone") else _NAIVE
+        return _NAIVE if _function(node) in _TRUNCATING and self.widest(_operands(node)) in (_ZONED, _NAIVE) else None
 
-    def pin_text(node: Expr, text: str) -> None:
-        with suppress(CheckError, ValueError, OverflowError):  # such as 'infinity', which the engine reads
-            node.replace(dialect.literal(instant(text)))
+    def widest(self, operands: list[Expr]) -> Kind | None:
+        kinds = set(map(self.kind, operands))
+        return next((kind for kind in (_ZONED, _NAIVE, Kind.INTERVAL) if kind in kinds), None)
 
-    def compare(operands: list[Expr], *, texts: bool) -> None:
+    def pin(self, node: Expr) -> None:
+        """One node, whose operands have been pinned."""
+        if isinstance(node, exp.Cast) and self.kind(node) is _ZONED:
+            if node.this.is_string and node.to.this is not exp.DType.USERDEFINED:
+                self.instant_of_text(node, node.this.name)
+            elif self.kind(node.this) is _NAIVE:
+                self.as_instant(node, node.this)
+        elif self.steps_the_calendar(node):
+            written = node.copy()
+            self.on_the_clock(node)
+            _remember(self.as_instant(node, node), written)
+        elif _reads_the_clock(node):
+            zoned = self.on_the_clock(node)
+            if zoned and isinstance(node, exp.Cast) and node.to.is_type(*exp.DataType.TEXT_TYPES):
+                self.with_offset(zoned[0])
+            elif zoned and _function(node) in ("datetrunc", "timestamptrunc") and node.parent_select:  # its type shows
+                self.as_instant(node, node)
+        elif isinstance(node, _COMPARING):
+            self.compare(_operands(node), texts=not isinstance(node, exp.Sub))
+
+    def on_the_clock(self, node: Expr) -> list[Expr]:
+        return [self.in_utc(own) for own in _operands(node) if self.kind(own) is _ZONED]
+
+    def steps_the_calendar(self, node: Expr) -> bool:
+        """A day or a month is longer or shorter where the clocks change."""
+        kinds = set(map(self.kind, _operands(node))) if isinstance(node, exp.Add | exp.Sub) else None
+        return kinds == {_ZONED, Kind.INTERVAL}
+
+    def compare(self, operands: list[Expr], *, texts: bool) -> None:
         if all(isinstance(operand, exp.Tuple) for operand in operands):
             for members in zip(*(operand.expressions for operand in operands), strict=False):
-                compare(list(members), texts=texts)
-        elif any(map(zoned, operands)):
+                self.compare(list(members), texts=texts)
+        elif self.widest(operands) is _ZONED:
             for operand in operands:
                 if operand.is_string and texts:
-                    pin_text(operand, operand.name)
-                elif zoned(operand) is False:
-                    operand.replace(dialect.as_instant(operand.copy()))
+                    self.instant_of_text(operand, operand.name)
+                elif self.kind(operand) is not _NAIVE:
+                    continue
+                elif operand.arg_key == "query" or isinstance(operand, exp.Any | exp.All):  # many rows
+                    self.in_utc(operands[0])
+                else:
+                    self.as_instant(operand, operand)
 
-    for node in reversed(list(root.walk(prune=lambda node: isinstance(node, exp.Select)))):
-        operands = list(node.iter_expressions())
-        if isinstance(node, exp.Cast) and node.this.is_string and node.to.is_type(exp.DType.TIMESTAMPTZ):
-            pin_text(node, node.this.name)
-        elif _reads_the_clock(node):
-            for operand in filter(zoned, operands):
-                operand.replace(dialect.in_utc(operand.copy()))
-        elif isinstance(node, _COMPARING):
-            compare(operands, texts=not isinstance(node, exp.Sub))
+    def instant_of_text(self, node: Expr, text: str) -> None:
+        with suppress(CheckError, ValueError, OverflowError):  # such as 'infinity', which the engine reads
+            self.put(node, self.dialect.literal(instant(text)), _ZONED)
+
+    def as_instant(self, node: Expr, naive: Expr) -> Expr:
+        return self.put(node, self.dialect.as_instant(naive.copy()), _ZONED)
+
+    def in_utc(self, node: Expr) -> Expr:
+        return self.put(node, self.dialect.in_utc(node.copy()), _NAIVE)
+
+    def with_offset(self, node: Expr) -> None:
+        if offset := self.dialect.utc_as_text:
+            node.replace(exp.DPipe(this=self.dialect.cast(node.copy(), Kind.TEXT), expression=trees.text(offset)))
+
+    def put(self, old: Expr, new: Expr, kind: Kind) -> Expr:
+        old.replace(new)
+        new.meta["moment"] = kind.value
+        above: Expr | None = new
+        while above:
+            self.changed[id(above)], above = above, above.parent
+        return new
+
+
+def _operands(node: Expr) -> list[Expr]:
+    if isinstance(node, exp.Case):
+        return [*(branch.args["true"] for branch in node.args["ifs"]), *filter(None, [node.args.get("default")])]
+    return list(node.iter_expressions())
 
 
 def _reads_the_clock(node: Expr) -> bool:

@@ -7,14 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 from sqlglot import exp
 
-from insitu.dialects import parsing, trees
-from insitu.dialects.driver import join_name
+from insitu.dialects import Relation, parsing, trees
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Parameter
 from insitu.model.unquoted import bare
+from insitu.rules.lineage import cte_named, give_columns
 from insitu.rules.parameters import resolve
 from insitu.rules.readings import in_sql
-from insitu.rules.time_zones import pin_to_utc
+from insitu.rules.search_path import qualify_functions_and_types, qualify_table
+from insitu.rules.time_zones import pin_to_utc, unpinned
 
 if TYPE_CHECKING:
     from insitu.rules.scope import Catalog, Scope
@@ -37,7 +38,7 @@ def expression(written: Any, scope: "Scope", *, aggregate: bool = False) -> Expr
             _bind_column(node, scope)
         elif isinstance(node, exp.Window):
             windows.append(node)
-    pin_to_utc(root, scope.columns, scope.dialect)
+    pin_to_utc(root, scope.relation, scope.dialect)
     for window in windows:
         _confine(window, scope)
     return _finished(root, scope.catalog)
@@ -53,17 +54,37 @@ def _confine(window: exp.Window, scope: "Scope") -> None:
     window.set("partition_by", [*(part.copy() for part in scope.partition), *(window.args.get("partition_by") or [])])
 
 
-def query(written: Any, catalog: "Catalog", now: datetime, parameters: Mapping[str, Any]) -> Expr:
+def query(written: Any, catalog: "Catalog", now: datetime, parameters: Mapping[str, Any], **tables: Relation) -> Expr:
+    """`tables` are what the caller will put in place of the table functions of those names."""
     if isinstance(written, str):
         tree = parsing.parse_query(written, catalog.dialect)
     else:
         from insitu.rules import ibis_sql
 
         tree = ibis_sql.query(written, catalog.dialect)
-    return _finished(_settle(tree, catalog, now, parameters), catalog)
+    root = _settle(tree, catalog, now, parameters)
+    for table in root.find_all(exp.Table):
+        if isinstance(table.this, exp.Anonymous) and table.this.name in tables:
+            give_columns(table, tables[table.this.name].columns)
+    if pin_to_utc(root, None, catalog.dialect) and isinstance(root.this, exp.Query) and not tables:
+        root.set("this", _with_the_columns_of(unpinned(root.this), root.this, catalog))
+    return _finished(root, catalog)
+
+
+def _with_the_columns_of(written: Expr, pinned: exp.Query, catalog: "Catalog") -> Expr:
+    """An engine names a column that has no alias after its SQL. Where that name cannot be kept, the SQL is."""
+    columns = catalog.relation(written).columns
+    for own, column in zip(pinned.selects, columns, strict=True) if len(pinned.selects) == len(columns) else ():
+        if isinstance(own, exp.Alias) and own.alias.lower() != column.name.lower():
+            own.set("alias", trees.name(column.name))
+    with suppress(CheckError):
+        if catalog.relation(pinned).columns == columns:
+            return pinned
+    return written
 
 
 def _finished(root: Expr, catalog: "Catalog") -> Expr:
+    qualify_functions_and_types(root, catalog)
     for node in root.walk() if catalog.fragile else ():
         trees.users(node)
     bound: Expr = root.this
@@ -92,8 +113,8 @@ def _settle(tree: Expr, catalog: "Catalog", now: datetime, parameters: Mapping[s
             case exp.Is(expression=exp.Boolean(this=wanted)):
                 known = trees.is_true(node.this if wanted else trees.not_(node.this))
                 node.replace(exp.Paren(this=trees.not_(known)) if node.args.get("negate") else known)
-            case exp.Table(this=exp.Identifier()) if node.db or not _names_a_cte(node):
-                _qualify(node, catalog)
+            case exp.Table(this=exp.Identifier()) if not cte_named(node):
+                qualify_table(node, catalog)
     return root
 
 
@@ -101,29 +122,6 @@ def _fill_list(membership: exp.In, placeholder: Expr, members: list[Expr]) -> No
     """`x IN :list` or `x IN (:list)`."""
     members = [*(other for other in membership.expressions if other is not placeholder), *members]
     membership.replace(exp.In(this=membership.this, expressions=members) if members else exp.false())
-
-
-def _names_a_cte(table: exp.Table) -> bool:
-    """A CTE hides a table of its name from what comes after it, and from itself only if it is recursive."""
-    inner: Expr = table
-    while outer := inner.parent:
-        if isinstance(outer, exp.With):
-            visible = outer.expressions if outer.recursive else outer.expressions[: inner.index]
-        else:
-            visible = [] if isinstance(inner, exp.With) else getattr(outer, "ctes", [])
-        if any(cte.alias.lower() == table.name.lower() for cte in visible):
-            return True
-        inner = outer
-    return False
-
-
-def _qualify(table: exp.Table, catalog: "Catalog") -> None:
-    """Also makes the table one that the snapshot holds. One that is not found is left for the engine to name."""
-    with suppress(CheckError):
-        source = catalog.relation(join_name(*(part.name for part in table.parts), quoted=True)).source
-        if isinstance(source, exp.Table) and len(source.parts) > len(table.parts):
-            for role in ("db", "catalog"):
-                table.set(role, source.args.get(role))
 
 
 def _bind_column(node: exp.Column, scope: "Scope") -> None:

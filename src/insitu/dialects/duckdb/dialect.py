@@ -47,6 +47,7 @@ class DuckDB(Dialect):
     shortcuts = _Shortcuts()
     max_columns = 10_000
     code_point_collation = "binary"
+    utc_as_text = "+00"
     unordered_kinds = frozenset()
     lag_ignores_nulls = True
     side_effects = frozenset(

@@ -45,6 +45,11 @@ FROM duckdb_constraints() WHERE constraint_type IN ('PRIMARY KEY', 'UNIQUE', 'FO
 AND database_name = coalesce({}, current_database()) AND schema_name = {} AND table_name = {}
 ORDER BY constraint_index"""
 
+_SCHEMAS_OF = """
+SELECT database_name, schema_name, current_database() FROM duckdb_{0}s()
+WHERE NOT internal AND lower({0}_name) = lower({1}) AND in_search_path(database_name, schema_name)
+ORDER BY database_name <> 'temp', list_position(current_schemas(true), schema_name)"""
+
 _NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False}
 _ABOUT_THE_STATEMENT = (
     duckdb.BinderException,
@@ -166,6 +171,13 @@ class DuckDBDriver(Driver):
         here = "database_name IN (current_database(), 'temp')"
         found = self.run(_RELATIONS.format(_TABLES + _VIEWS, f"lower(schema_name) = lower({wanted}) AND {here}"))
         return sorted(row[2] for row in found)
+
+    def schema_of(self, kind: str, name: str) -> Expr | None:
+        if self._untouched or not self.run("SELECT current_setting('search_path')")[0][0]:
+            return None  # every client searches the schema main, and listing functions is slow
+        for database, schema, current in self.run(_SCHEMAS_OF.format(kind, self.quote(name.strip('"')))):
+            return trees.name(schema) if database == current != schema else trees.column(schema, database)
+        return None
 
     def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
         found = self.run(_KEYS.format(*map(self.quote, (table.catalog or None, table.db, table.name))))

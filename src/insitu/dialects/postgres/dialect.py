@@ -55,6 +55,7 @@ class Postgres(Dialect):
     regex = ARE
     shortcuts = _Shortcuts()
     code_point_collation = "C"
+    utc_as_text = "+00"
     nan_kinds = frozenset({Kind.FLOAT, Kind.DECIMAL})
     side_effects = frozenset(
         {

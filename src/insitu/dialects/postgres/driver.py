@@ -73,6 +73,12 @@ SELECT a.attname, format_type(a.atttypid, a.atttypmod), (
 FROM {} ORDER BY a.attnum"""
 _ANY_COLLATION = 1  # a query's columns do not tell theirs; 0, 100 and 950 are none, the default and "C"
 
+_SCHEMAS_OF = {
+    kind: f"""SELECT DISTINCT nspname FROM pg_catalog.pg_{table} own JOIN pg_catalog.pg_namespace n
+    ON n.oid = {prefix}namespace WHERE {prefix}name = {{}} AND pg_{kind}_is_visible(own.oid)"""
+    for kind, table, prefix in (("function", "proc", "pro"), ("type", "type", "typ"))
+}
+
 _KEY_COLUMNS = """ARRAY(
     SELECT CAST(attname AS text) FROM unnest({}) WITH ORDINALITY u (num, place)
     JOIN pg_catalog.pg_attribute ON attrelid = {} AND attnum = num ORDER BY place)"""
@@ -192,6 +198,11 @@ class PostgresDriver(Driver):
         wanted = self.quote(schema) if schema else "current_schema()"
         found = self.run(f"{_RELATIONS} lower(n.nspname) = lower({wanted}) AND NOT c.relispartition")
         return sorted(row[1] for row in found)
+
+    def schema_of(self, kind: str, name: str) -> Expr | None:
+        found = self.run(_SCHEMAS_OF[kind].format(f"CAST((parse_ident({self.quote(name)}))[1] AS name)"))
+        # Among functions of one name in several schemas, only the arguments' types tell which is meant.
+        return trees.name(found[0][0]) if len(found) == 1 and found[0][0] != "pg_catalog" else None
 
     def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
         found = self.run(_KEYS.format(self.quote(self.dialect.sql(table))))
