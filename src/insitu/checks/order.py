@@ -9,26 +9,30 @@ from insitu.dialects.trees import Expr
 from insitu.model import CheckError
 from insitu.rules import RowRule, Scope, Subject, Subjects, check
 from insitu.rules.readings import to_order
+from insitu.rules.rows import POSITION
 
 
 @check("increasing", lambda strictly, **_: "{column} always rises" if strictly else "{column} never falls")
 def increasing(t: Scope, column: Subject, strictly: bool = False, order_by: Subjects | None = None) -> RowRule:
-    """No value is below the one before it, in the order of `order_by` and then the key. NULLs are passed over."""
+    """No value is below the one before it, in the order of `order_by` and then the key. NULLs are passed over.
+
+    With neither, a file or a DataFrame is taken in its own order.
+    """
     return _monotonic(t, column, ">" if strictly else ">=", order_by)
 
 
 @check("decreasing", lambda strictly, **_: "{column} always falls" if strictly else "{column} never rises")
 def decreasing(t: Scope, column: Subject, strictly: bool = False, order_by: Subjects | None = None) -> RowRule:
-    """No value is above the one before it, in the order of `order_by` and then the key. NULLs are passed over."""
+    """No value is above the one before it, in the same order as for `increasing`. NULLs are passed over."""
     return _monotonic(t, column, "<" if strictly else "<=", order_by)
 
 
 def _monotonic(t: Scope, column: Subject, operator: str, order_by: Subjects | None) -> RowRule:
     x = replace(to_order(t.field(column), strict=True), readings=tuple)
     order = [to_order(own, strict=True).sortable for own in (*map(t.column, order_by or ()), *t.key)]
-    if not order:
+    if not order and not t.relation.in_order:
         raise CheckError("a table's rows have no order of their own: give a key, or order_by")
-    order.append(x.sortable)  # ties go in the order that passes, so that every run counts the same
+    order = [*(order or [POSITION]), x.sortable]  # ties go in the order that passes, so that every run counts the same
     if t.dialect.lag_ignores_nulls:
         lag: Expr = exp.IgnoreNulls(this=exp.Lag(this=trees.case(x.not_nan, x.value)))
     else:  # the rows passed over sort last; a partition would sort more slowly

@@ -58,6 +58,7 @@ class Relation:
     readings: Callable[[str], Sequence[Reading]] = lambda column: ()  # may scan a file
     texts: tuple[Expr, ...] = ()  # hidden columns that readings use: a file's numbers and dates as they were written
     with_texts: Expr | None = None  # the source that has them, where `source` does not
+    in_order: bool = False  # its rows always arrive in an order of their own, as those of a file do
     is_plain_text: bool = False  # a file that people may have typed, with spaces that they did not mean
 
 

@@ -85,7 +85,7 @@ class ColumnChecks:
     def increasing(self, strictly: Any = ..., order_by: Any = ..., **options: Any) -> Check:
         """No value is below the one before it, in the order of `order_by` and then the key. NULLs are passed over."""
     def decreasing(self, strictly: Any = ..., order_by: Any = ..., **options: Any) -> Check:
-        """No value is above the one before it, in the order of `order_by` and then the key. NULLs are passed over."""
+        """No value is above the one before it, in the same order as for `increasing`. NULLs are passed over."""
     def references(self, to: Any, key: Any = ..., **options: Any) -> Check:
         """Each value is in another table: `to` is `table.column`, or a table or query whose columns are `key`."""
     def exists(self, position: Any = ..., **options: Any) -> Check:
@@ -202,7 +202,7 @@ def combination_in(columns: Any, *more: Any, values: Any, ignore: Any = ..., **o
 def increasing(column: Any, strictly: Any = ..., order_by: Any = ..., **options: Any) -> Check:
     """No value is below the one before it, in the order of `order_by` and then the key. NULLs are passed over."""
 def decreasing(column: Any, strictly: Any = ..., order_by: Any = ..., **options: Any) -> Check:
-    """No value is above the one before it, in the order of `order_by` and then the key. NULLs are passed over."""
+    """No value is above the one before it, in the same order as for `increasing`. NULLs are passed over."""
 def no_rows(query: Any, **options: Any) -> Check:
     """A query returns no rows. Those it does return are the failing rows."""
 def query_equals(query: Any, other: Any, source: Any = ..., **options: Any) -> Check:

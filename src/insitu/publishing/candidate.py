@@ -31,7 +31,8 @@ class Candidate:
     @classmethod
     def freeze(cls, session: Session, writer: Writer, rows: Rows) -> "Candidate":
         """A stored table is held by the snapshot. Anything else is evaluated once, into a stage."""
-        original = rows.relation
+        # A filter that joins or sorts would shuffle the stage.
+        original = replace(rows.relation, in_order=False) if looks_elsewhere(rows.where) else rows.relation
         row_id = None if looks_elsewhere(rows.where) else writer.row_id(original)
         if row_id is not None:
             numbered = trees.select([*_columns(original), trees.alias(row_id, ROW)], original.source)

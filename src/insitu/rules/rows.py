@@ -13,6 +13,8 @@ from sqlglot import exp
 from insitu.dialects import Dialect, Relation, trees
 from insitu.dialects.trees import Expr
 
+POSITION = trees.column("__insitu_position")  # by which a window may order a relation that is `in_order`
+
 
 @dataclass(frozen=True, eq=False)
 class Rows:
@@ -33,6 +35,9 @@ class Rows:
         within = list(needs_of(part for window in windows for part in window.iter_expressions()))
         needs_texts = any(isinstance(node, exp.Column) for node in (*needs, *within))
         source = (self.relation.with_texts if needs_texts else None) or self.relation.source
+        if any(POSITION in window.find_all(exp.Column) for window in windows):
+            numbered = [exp.Star(), trees.alias(trees.over(trees.call("ROW_NUMBER")), POSITION.name)]
+            source = trees.subquery(trees.select(numbered, source), self.relation.name)
         if windows:
             names = {window: f"__window{n}" for n, window in enumerate(windows, 1)}
             everything = exp.Column(this=exp.Star(), table=trees.name(self.relation.name))

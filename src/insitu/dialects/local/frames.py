@@ -33,7 +33,14 @@ class Frame:
     def relation(self, driver: Driver) -> Relation:
         source = trees.table(NAME)
         of_text, columns = text_readings(driver.run, source), driver.describe(source)
-        return Relation(_LABEL, NAME, source, columns, readings=lambda own: of_text(own) if own in self._loose else ())
+        return Relation(
+            _LABEL,
+            NAME,
+            source,
+            columns,
+            readings=lambda own: of_text(own) if own in self._loose else (),
+            in_order=True,
+        )
 
     def pandas_query(self, driver: Driver, relation: Relation, query: exp.Query, failing: int | None) -> str | None:
         """An expression on `df`. None for other frames, and where the query's rows are not rows of the frame."""

@@ -16,7 +16,7 @@ def relation(driver: Driver, label: str, path: Path) -> Relation:
         source = reader("read_parquet", path, literally=False, union_by_name=True, hive_partitioning=None)
     else:
         raise CheckError(f"there is no file {path}")
-    return Relation(label, source.alias, source, driver.describe(source))
+    return Relation(label, source.alias, source, driver.describe(source), in_order=True)
 
 
 def explain(message: str) -> CheckError | None:

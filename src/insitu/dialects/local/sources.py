@@ -50,6 +50,7 @@ def typed_relation(
         readings=readings,
         texts=tuple(texts.values()),
         with_texts=source(typed, True),
+        in_order=True,
         is_plain_text=is_plain_text,
     )
 
