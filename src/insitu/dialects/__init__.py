@@ -24,6 +24,7 @@ _MODULES = {
     "psycopg2": "postgres",
     **dict.fromkeys(("duckdb", "_duckdb", "file", "pandas", "polars", "pyarrow"), "local"),
     "snowflake": "snowflake",
+    "fakesnow": "snowflake",
     "sc": "spark",
     "pyspark": "spark",
 }

@@ -63,6 +63,8 @@ def examples(measures: Sequence[Examples]) -> Planned | None:
         branches.insert(
             0, trees.select([trees.number(0), trees.number(0), *slots.values()], failing, where=exp.false())
         )
+    # Some drivers keep only one of the columns that share a name.
+    branches[0].set("expressions", [trees.alias(own, f"__slot{n}") for n, own in enumerate(branches[0].expressions)])
     query = trees.union_all(branches)
     any_failing = rows.select(list(gathered.values()), where=trees.or_(*(measure.test for measure in measures)))
     query.set("with_", exp.With(expressions=[exp.CTE(this=any_failing, alias=exp.TableAlias(this=failing.this))]))

@@ -108,7 +108,7 @@ class Snowflake(Dialect):
         return trees.call("STDDEV_SAMP", self.cast(value, Kind.FLOAT))  # the variance of a NUMBER is rounded
 
     def same_type(self, declared: str, name: str) -> bool:
-        return _plain_type(declared) == _plain_type(name)
+        return plain_type(declared) == plain_type(name)
 
     def in_utc(self, zoned: Expr) -> Expr:
         return self.cast(trees.call("CONVERT_TIMEZONE", trees.text("UTC"), zoned), Kind.TIMESTAMP)
@@ -132,7 +132,8 @@ _SYNONYMS = {
 }
 
 
-def _plain_type(name: str) -> str:
+def plain_type(name: str) -> str:
+    """A type by the one name that stands for all its synonyms."""
     name = re.sub(r"[\s_]", "", name.upper())
     for synonyms, plain in _SYNONYMS.items():
         if found := re.fullmatch(synonyms, name):

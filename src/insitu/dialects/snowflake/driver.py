@@ -12,18 +12,19 @@ from sqlalchemy.exc import DBAPIError
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import DeclaredKey, Driver, Relation, borrow, shown
+from insitu.dialects.driver import DeclaredKey, Driver, Relation, borrow, first_line, shown
 from insitu.dialects.passthrough import passthrough
-from insitu.dialects.snowflake.dialect import Snowflake, folded_name
+from insitu.dialects.snowflake.dialect import Snowflake, folded_name, plain_type
 from insitu.dialects.snowflake.writer import SnowflakeWriter
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, find_name
 
 _KINDS = {
-    **dict.fromkeys(["NUMBER", "DECFLOAT"], Kind.DECIMAL),
     **dict.fromkeys(["TIMESTAMP_LTZ", "TIMESTAMP_TZ"], Kind.TIMESTAMPTZ),
     **dict.fromkeys(["VARIANT", "OBJECT", "ARRAY", "MAP"], Kind.JSON),
     **{kind.name: kind for kind in (Kind.FLOAT, Kind.BOOLEAN, Kind.DATE, Kind.TIME, Kind.BINARY, Kind.UUID)},
+    "NUMBER": Kind.INTEGER,  # unless it has a scale
+    "DECFLOAT": Kind.DECIMAL,
     "VARCHAR": Kind.TEXT,
     "TIMESTAMP_NTZ": Kind.TIMESTAMP,
 }
@@ -50,7 +51,7 @@ class SnowflakeDriver(Driver):
                 self.raw = borrow(target, cleanup).connection.driver_connection
             except DBAPIError as error:
                 raise self._unreachable(target.engine.url, error.orig or error) from None
-        elif not isinstance(target, connector.SnowflakeConnection):
+        elif not hasattr(target, "execute_string"):  # as the connector's connection has, and an emulator's
             raise SuiteError(f"insitu cannot validate a {type(target).__name__}: give its connection and a table")
         self.settings = {"QUERY_TAG": self.tag, "TIMEZONE": "UTC"}
         self._running = False
@@ -90,6 +91,8 @@ class SnowflakeDriver(Driver):
         except self.connector.Error as error:
             self.last_query_id = error.sfqid
             raise
+        except Exception as error:  # an emulator lets out its own engine's
+            raise self.connector.ProgrammingError(msg=first_line(error)) from None
         finally:
             self._running = False
         return True
@@ -226,10 +229,10 @@ def _declared(name: str, described: Any) -> str:
 
 
 def _column(name: str, declared: str, collated: bool) -> Column:
-    kind = _KINDS.get(re.split(r"[( ]", declared)[0], Kind.OTHER)
-    if digits := re.fullmatch(r"NUMBER\((\d+),(\d+)\)", declared):
-        precision, scale = int(digits[1]), int(digits[2])
-        return Column(name, declared, kind, precision, scale) if scale else Column(name, declared, Kind.INTEGER)
+    plain = plain_type(declared)
+    kind = _KINDS.get(plain.partition("(")[0], Kind.OTHER)
+    if digits := re.fullmatch(r"NUMBER\((\d+),(\d+)\)", plain):
+        return Column(name, declared, Kind.DECIMAL, int(digits[1]), int(digits[2]))
     return Column(name, declared, kind, 64 if kind is Kind.FLOAT else None, collated=collated and kind is Kind.TEXT)
 
 
