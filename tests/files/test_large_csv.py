@@ -71,6 +71,13 @@ def test_a_file_that_keeps_to_its_first_rows_takes_one_scan(write, as_large):
     assert "id as text" not in scan.sql
 
 
+@pytest.mark.parametrize("fault", ["3", "3,4,5", '3,"4"x'])
+def test_a_faulty_row_where_duckdb_splits_the_file_is_not_lost(write, result, fault):
+    path = write("a,b\n" + f"1,{'x' * 997}\n" * 8_000 + f"{fault}\n1,x\n")
+    with pytest.raises(insitu.DatabaseError, match="csv:8002: "):
+        result(insitu.row_count(min=1), path)
+
+
 def test_a_wrong_guess_leaves_the_users_transaction_open(write, as_large):
     as_large()
     connection = duckdb.connect().execute("BEGIN; CREATE TABLE mine AS SELECT 1")

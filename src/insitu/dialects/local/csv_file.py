@@ -31,6 +31,8 @@ class _Source:
         layout, native = self.layout, not (with_text or self.layout.padded or self.lenient)
         direct = {name: own.type for name, own in typed.items() if native and not own.spelling.rewrite}
         options: dict[str, Any] = {"delim": layout.separator, "quote": '"', "escape": '"', "skip": layout.skip or None}
+        if not layout.splits_safely:
+            options["parallel"] = False
         if self.lenient:
             options |= {"strict_mode": False, "ignore_errors": True}
         columns = {name: direct.get(name, "VARCHAR") for name in layout.names}

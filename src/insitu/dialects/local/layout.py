@@ -21,6 +21,7 @@ MAX_LINE_BYTES = 2_000_000  # DuckDB's own limit
 TOTAL = r"(?i) *(grand )?(totals?|sum):? *"
 _SEPARATORS = "\t;|,"  # a comma is the likeliest to be in every row by chance, so it loses a tie
 _HEAD_ROWS = 50
+_PART_BYTES = 8_000_000  # what one of DuckDB's threads reads at a time
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,/:\s-]*")
 
 
@@ -53,6 +54,20 @@ class Layout:
         if columns[1:] and all(name.startswith(" ") for name, *_ in columns[1:]):
             return self.names
         return [name for name, cells in zip(self.names, columns, strict=False) if _is_padded(*cells)]
+
+    @cached_property
+    def splits_safely(self) -> bool:
+        """Reading in parallel, DuckDB drops a file's last part without a word if a faulty row begins it."""
+        if self.file.zipped:
+            return False
+        parts = [self.file.lines_after(start) for start in range(0, self.path.stat().st_size, _PART_BYTES)[1:][-2:]]
+        try:
+            rows = csv.reader(
+                (line.decode() for own in parts for line in own[:2]), delimiter=self.separator, strict=True
+            )
+            return all(parts) and all(len(row) == len(self.header) for row in rows)
+        except (csv.Error, UnicodeError):
+            return False
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """The rows below the header, each with the line on which it starts."""

@@ -15,8 +15,18 @@ class TextFile:
     path: Path
     cancelled: Event
 
+    @property
+    def zipped(self) -> bool:
+        return self.path.suffix.lower() == ".gz"
+
+    def lines_after(self, offset: int) -> list[bytes]:
+        """Some lines of a file that is not zipped, of which the last may be cut short. None of them is empty."""
+        with self.path.open("rb") as file:
+            file.seek(offset)
+            return list(filter(None, file.read(65_536).splitlines()[1:]))
+
     def lines(self) -> Iterator[str]:
-        opener = gzip.open if self.path.suffix.lower() == ".gz" else open
+        opener = gzip.open if self.zipped else open
         try:
             with opener(self.path, "rt", encoding="utf-8-sig", newline="") as file:
                 for line in file:
