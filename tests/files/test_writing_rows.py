@@ -46,6 +46,13 @@ def test_parquet_keeps_types_even_after_a_chunk_of_nulls(db, rows, tmp_path):
     assert (len(found), list(found[-1].values())) == (10_001, last)
 
 
+def test_a_files_rows_are_saved_as_written_in_csv_and_typed_in_parquet(rows, write, tmp_path):
+    table = write("id,v,code,day\n10,1.10,1E5,31/01/2024\n9,-2,7,\n")
+    assert rows("--table", table).stdout.split() == ["id,v,code,day", "9,-2,7,", "10,1.10,1E5,31/01/2024"]
+    assert rows("--table", table, "-o", tmp_path / "out.parquet").exit_code == 0
+    assert pq.read_table(tmp_path / "out.parquet")["day"].to_pylist() == [None, date(2024, 1, 31)]
+
+
 @pytest.mark.parametrize("name", ["out.csv", "out.parquet"])
 def test_a_failure_midway_leaves_the_old_file(tmp_path, name):
     def chunks():

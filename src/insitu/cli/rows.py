@@ -29,7 +29,8 @@ def rows(suite: str, name: str, url: str | None, output: str | None, **options: 
     inputs = (own for own in (url, request.table_meant()) if isinstance(own, str))
     if output and os.path.realpath(output) in map(os.path.realpath, inputs):
         raise click.BadParameter("it is the file being checked", param_hint="--output")
-    with failing_rows(request, name, CHUNK_ROWS) as found:
+    as_written = not output or output.lower().endswith(".csv")
+    with failing_rows(request, name, CHUNK_ROWS, as_written=as_written) as found:
         if output:
             write_rows(output, found.columns, found.chunks)
         else:

@@ -11,7 +11,7 @@ from typing import Any
 from insitu.dialects import Row, trees
 from insitu.execute.answers import finish, past_probes
 from insitu.execute.request import Request
-from insitu.execute.session import Session, connect
+from insitu.execute.session import Session, WrongGuess, connect
 from insitu.model import CheckError, Column, DatabaseError, Result, RunRecord, SuiteError, did_you_mean, plain
 from insitu.plan import Answer, Bound, Planned, Rounds, bind, fuse, named_checks, program, to_result, whole_rows
 from insitu.plan.naming import refuse_unknown_skips
@@ -37,8 +37,8 @@ def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
     return scope, [bind(check, sliced, request.skip) for check in checks]
 
 
-def run_suite(session: Session, request: Request, *also: Bound) -> tuple[RunRecord, list[Bound]]:
-    """`also` share the checks' scans, and have no results."""
+def run_suite(session: Session, request: Request, *proofs: Bound) -> tuple[RunRecord, list[Bound]]:
+    """`proofs` share the checks' scans and have no results. If one cannot be evaluated, no result stands."""
     started, clock = datetime.now(UTC), time.perf_counter()
     driver, errors = session.main.driver, dict[int, Answer]()
     while True:
@@ -46,12 +46,14 @@ def run_suite(session: Session, request: Request, *also: Bound) -> tuple[RunReco
         with session.reading():
             scope, checks = bind_suite(session, request)
             rounds = program(
-                [Bound(b.check, error=errors[n].error) if n in errors else b for n, b in enumerate([*checks, *also])]
+                [Bound(b.check, error=errors[n].error) if n in errors else b for n, b in enumerate([*checks, *proofs])]
             )
             asked, answers = _begin(rounds)
         with session.reading():
             held = session.snapshot_held
             answers = finish(session, rounds, asked) if answers is None else answers
+            if any(answer.error for answer in answers[len(checks) :]):
+                raise WrongGuess("the table's types could not be proved")
             new_errors = {n: answer for n, answer in enumerate(answers) if answer.error and n not in errors}
             if held and not session.snapshot_held and new_errors:  # a failure cost the snapshot: start again without it
                 errors |= new_errors
@@ -146,14 +148,14 @@ class RowStream:
 
 
 @contextmanager
-def failing_rows(request: Request, name: str, chunk_size: int) -> Iterator[RowStream]:
+def failing_rows(request: Request, name: str, chunk_size: int, *, as_written: bool = False) -> Iterator[RowStream]:
     """All of one check's failing rows, as the table is now."""
     with connect(request) as session, session.reading():
         scope, checks = bind_suite(session, replace(request, skip=frozenset()))
         by_name = {bound.name: bound for bound in checks}
         if name not in by_name:
             raise SuiteError(f"no check is named {name!r}{did_you_mean(name, by_name)}")
-        query, columns = whole_rows(by_name[name]), scope.relation.columns
+        query, columns = whole_rows(by_name[name], as_written=as_written), scope.relation.columns
         if query is None:
             rounds = program([by_name[name]])
             asked, answers = _begin(rounds)

@@ -15,6 +15,7 @@ from insitu.plan.bind import Bound
 from insitu.plan.rounds import Answer, Rounds, together, traced
 from insitu.plan.tuning import Tuner
 from insitu.rules import Asking, Counts, Examples, Field, GroupRule, Groups, Measure, RowRule, Scope, Verdict
+from insitu.rules.readings import of_kind
 from insitu.rules.values import as_typed
 
 
@@ -144,15 +145,18 @@ def _as_typed(row: Sequence[Any], fields: Sequence[Field]) -> tuple[Any, ...]:
     return tuple(as_typed(cell, field.column) for cell, field in zip(row, fields, strict=True))
 
 
-def whole_rows(bound: Bound) -> exp.Select | None:
-    """Every column of a row or group check's failing rows, in key order."""
+def whole_rows(bound: Bound, *, as_written: bool = False) -> exp.Select | None:
+    """Every column of a row or group check's failing rows, in key order. A file's cells may be as written."""
     if bound.error:
         raise bound.error
     if bound.fails is None:
         return None
     t = bound.scope
     order = [field.sortable for field in t.key if field.kind not in t.dialect.unordered_kinds]
-    return t.rows.select(_named([t.column(name) for name in t.columns]), where=bound.fails, order=order)
+    fields = [t.column(name) for name in t.columns]
+    texts = [of_kind(field, [Kind.TEXT]) for field in fields] if as_written else fields
+    cells = [field.stored if text is field else text.value for field, text in zip(fields, texts, strict=True)]
+    return t.rows.select(cells, where=bound.fails, order=order)
 
 
 def _named(fields: Sequence[Field]) -> list[Expr]:

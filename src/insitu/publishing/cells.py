@@ -35,6 +35,13 @@ def as_checked(relation: Relation, column: Column, checks: Sequence[Bound]) -> R
     return None
 
 
+def as_key(relation: Relation, column: Column, checks: Sequence[Bound]) -> Reading | None:
+    """For a new target: the text of numbers that were unique as written, so that 1.1 and 1.10 stay apart."""
+    is_key = any(b.check.kind == "unique" and b.rule and list(b.scope.fields) == [column.name] for b in checks)
+    readings = relation.readings(column.name) if is_key and column.kind.is_number else ()
+    return next((own for own in readings if own.identifies), None)
+
+
 def _without_strays(relation: Relation, column: Column) -> Iterator[Reading]:
     """The types that a column of text would have had, but for some of its values."""
     readings = relation.readings(column.name) if column.kind is Kind.TEXT else ()

@@ -43,6 +43,7 @@ class Conversion:
                 raise self.refusal(f", which cannot hold {strays:,} of its values: drop those rows with a check")
             return replace(self, reading=reading)
         reading = cells.as_checked(source, self.own, decision.checks) if decision.dropped else None
+        reading = reading or cells.as_key(source, self.own, decision.checks)
         if not reading or self._strays(reading, rows):
             return self
         return replace(self, reading=reading, theirs=reading.column)
