@@ -15,6 +15,7 @@ from insitu.rules.values import instant
 
 _LEAST_FOR_A_RANGE = 30  # values
 _FEW_STRAYS = 10  # so few are mistakes, and get no room to grow
+_MOST_MISTYPED = 0.1
 _LIVE = timedelta(days=7)  # a table whose latest time is older is not being loaded
 # Years, yyyymm, yyyymmdd, and seconds, milliseconds, microseconds or nanoseconds since 1970.
 _TIMES = ((1900, 2100), (190001, 210012), (19000101, 21001231), *((6 * 10**n, 42 * 10**n) for n in (8, 11, 14, 17)))
@@ -44,7 +45,7 @@ def for_column(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
     yield from _shape(column)
     if column.field.kind.is_number and not values:
         yield from _range(table, column)
-    elif column.well_typed and not values and (mostly := _mostly(column.well_typed.failing or 0, column.filled or 1)):
+    elif not values and (mostly := _mostly_typed(column)):
         for own in _range(table, column):  # stray text fails a range too
             yield replace(own, entry=own.entry and {**own.entry, "mostly": mostly})
     if column is _clock(table):
@@ -78,7 +79,7 @@ def _type(column: ColumnFacts) -> Iterator[Proposal]:
     """A file's column that is text only for its strays, or for having no values, will not be text in the next file."""
     kind, guess = column.field.kind, column.well_typed
     if guess and guess.failing:
-        wanted, mostly = guess.check.args["type"], _mostly(guess.failing, column.filled or 1)
+        wanted, mostly = guess.check.args["type"], _mostly_typed(column)
         strays = f"{guess.failing:,} of {column.filled:,} values {'is' if guess.failing == 1 else 'are'} not {wanted}"
         entry = {"data_type": wanted, "mostly": mostly} if mostly else "exists"
         yield Proposal(entry, f"{strays}: mend the file, or list markers under missing")
@@ -146,11 +147,17 @@ def _tolerant(entry: dict[str, Any], guess: Guess, filled: int | None, why: str)
     yield Proposal({**entry, "mostly": mostly} if mostly else None, evidence)
 
 
-def _mostly(failing: int, filled: int) -> str | None:
+def _mostly_typed(column: ColumnFacts) -> str | None:
+    """A type holds through more strays than other rules do, since words among numbers are plainly not meant."""
+    failing = column.well_typed.failing if column.well_typed else None
+    return _mostly(failing, column.filled or 1, _MOST_MISTYPED) if failing else None
+
+
+def _mostly(failing: int, filled: int, most: float = MOST_STRAYS) -> str | None:
     """None if too many fail for it to be a rule."""
     share = Decimal(failing) / filled
     allowed = _rounded_up(share, 3) if failing < _FEW_STRAYS else _rounded_up(2 * share, 1)
-    return f"{(100 - 100 * allowed).normalize():f}%" if share <= MOST_STRAYS else None
+    return f"{(100 - 100 * allowed).normalize():f}%" if share <= most else None
 
 
 def _range(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:

@@ -25,6 +25,7 @@ class _Source:
     layout: Layout
     lenient: bool = False
     has_empty_rows: bool = False
+    has_unnamed_values: bool = False  # or else a separator merely ends each line
 
     def __call__(self, typed: Mapping[str, Typed], with_text: bool = False) -> Expr:
         """DuckDB's reader converts what it can, since that is quicker and makes a shorter query."""
@@ -47,66 +48,72 @@ class _Source:
     def spellings(self) -> Sequence[Spelling]:
         return AMONG_SEMICOLONS if self.layout.separator == ";" else SPELLINGS
 
-    def relation(
-        self, label: str, names: list[str], typed: Mapping[str, Typed], of_text: Callable[[str], Sequence[Reading]]
-    ) -> Relation:
-        return typed_relation(label, dict.fromkeys(names, "VARCHAR"), typed, self, of_text, is_plain_text=True)
+    @property
+    def names(self) -> list[str]:
+        return self.layout.names if self.has_unnamed_values else self.layout.names[: self.layout.named]
+
+
+@dataclass(frozen=True)
+class _Survey:
+    """What a scan found, of all rows or of the first."""
+
+    source: _Source
+    typed: Mapping[str, Typed]
+    unsettled: Collection[str]  # text columns to which more rows could give a type
+    filled: int  # rows with any value
+    totals: int  # rows that start with a word for totals
+    first_is_full: bool  # the first column has a value in every row
+    of_text: Callable[[str], Sequence[Reading]]
+
+    def relation(self, label: str, typed: Mapping[str, Typed]) -> Relation:
+        declared = dict.fromkeys(self.source.names, "VARCHAR")
+        return typed_relation(label, declared, typed, self.source, self.of_text, is_plain_text=True)
 
 
 def relation(driver: Driver, label: str, layout: Layout) -> Relation:
-    source = _Source(layout)
     try:
-        typed, _, (rows, filled, unnamed, totals) = _survey(driver, source)
+        found = _survey(driver, _Source(layout))
     except CheckError:
         # Lines of spaces and mixed line ends need DuckDB's lenient mode, which could also hide a real fault.
         driver.recover()
-        expected, source = layout.count_rows(), replace(source, lenient=True)
-        typed, _, (rows, filled, unnamed, totals) = _survey(driver, source)
-        if filled < expected:
-            raise CheckError(f"{layout.path} has {expected:,} rows, and {filled:,} can be read as CSV") from None
-    if totals == 1:
+        expected, found = layout.count_rows(), _survey(driver, _Source(layout, lenient=True))
+        if found.filled < expected:
+            raise CheckError(f"{layout.path} has {expected:,} rows, and {found.filled:,} can be read as CSV") from None
+    if found.totals == 1:
         layout.refuse_totals()
-    # In a file of one column, an empty line is a missing value.
-    source = replace(source, has_empty_rows=len(layout.names) > 1 and filled < rows)
-    kept = layout.names if unnamed else layout.names[: layout.named]
-    return source.relation(label, kept, typed, text_readings(driver.run, source({}), source.spellings))
+    return found.relation(label, found.typed)
 
 
 def guess(driver: Driver, label: str, layout: Layout) -> Guess:
     """From the first rows, so that the scan for the checks can also be the one that proves the types."""
-    source, names, first = _Source(layout), layout.names, layout.names[0]
-    typed, unsettled, (rows, filled, unnamed, _, keyed) = _survey(
-        driver, source, _any_value([first]), limit=_FIRST_ROWS
-    )
-    source = replace(source, has_empty_rows=len(names) > 1 and filled < rows)
-    kept = names if unnamed else names[: layout.named]
-    of_text = text_readings(driver.run, source({}), source.spellings)
+    found, names = _survey(driver, _Source(layout), limit=_FIRST_ROWS), layout.names
 
     def relying_on(used: Collection[str]) -> tuple[Relation, Expr]:
-        needed = {name: own for name, own in typed.items() if name in used}
-        surprises = [own.misfits(trees.column(name), as_written(name)) for name, own in needed.items()]
-        surprises.append(_any_value([*names[len(kept) :], *(name for name in used if name in unsettled)]))
+        typed = {name: own for name, own in found.typed.items() if name in used}
+        surprises = [own.misfits(trees.column(name), as_written(name)) for name, own in typed.items()]
+        surprises.append(_any_value([*names[len(found.source.names) :], *filter(found.unsettled.__contains__, used)]))
         if names[1:]:  # an empty row; reading one column is quicker, where it is enough
-            surprises.append(trees.not_(_any_value([first] if keyed == rows else names)))
-        if first not in needed:
-            surprises.append(_says_total(first))
+            surprises.append(trees.not_(_any_value(names[:1] if found.first_is_full else names)))
+        if names[0] not in typed:
+            surprises.append(_says_total(names[0]))
         wrong = trees.call("ERROR", trees.text("a later row is unlike the first"))
-        return source.relation(label, kept, needed, of_text), trees.case(trees.or_(*surprises), wrong, exp.true())
+        return found.relation(label, typed), trees.case(trees.or_(*surprises), wrong, exp.true())
 
-    return Guess(source.relation(label, kept, typed, of_text), relying_on)
+    return Guess(found.relation(label, found.typed), relying_on)
 
 
-def _survey(
-    driver: Driver, source: _Source, *tests: Expr, limit: int | None = None
-) -> tuple[dict[str, Typed], set[str], list[int]]:
-    """As `find_types`, counting: rows, those with a value, with one in an unnamed last column, and with a total."""
-    names, rows = source.layout.names, source({})
-    tests = (exp.true(), _any_value(names), _any_value(names[source.layout.named :]), _says_total(names[0]), *tests)
+def _survey(driver: Driver, source: _Source, limit: int | None = None) -> _Survey:
+    names, scanned = source.layout.names, source({})
     if limit:
-        rows = trees.subquery(trees.select([exp.Star()], rows, limit=limit), rows.alias)
-    counts = map(driver.dialect.count_if, tests)
-    typed, unsettled, found = find_types(driver.run, rows, dict.fromkeys(names, source.spellings), *counts)
-    return typed, unsettled, [count or 0 for count in found]
+        scanned = trees.subquery(trees.select([exp.Star()], scanned, limit=limit), scanned.alias)
+    tests = (exp.true(), *map(_any_value, (names, names[:1], names[source.layout.named :])), _says_total(names[0]))
+    spellings = dict.fromkeys(names, source.spellings)
+    typed, unsettled, counts = find_types(driver.run, scanned, spellings, *map(driver.dialect.count_if, tests))
+    rows, filled, in_first, unnamed, totals = (count or 0 for count in counts)
+    # In a file of one column, an empty line is a missing value.
+    source = replace(source, has_empty_rows=len(names) > 1 and filled < rows, has_unnamed_values=unnamed > 0)
+    of_text = text_readings(driver.run, source({}), source.spellings)
+    return _Survey(source, typed, unsettled, filled, totals, in_first == rows, of_text)
 
 
 def _any_value(names: list[str]) -> Expr:
