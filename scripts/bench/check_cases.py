@@ -17,10 +17,12 @@ TABLES = {
                 if(id % 10 = 0, format('2001:db8::{:x}:{:x}', id // 65536, id % 65536),
                    format('10.{}.{}.{}', id // 65536, id // 256 % 256, id % 256)) AS ip,
                 l_shipdate::TEXT AS day,
-                strftime(l_shipdate + to_seconds(id * 7919 % 86400), '%d/%m/%Y %H:%M:%S') AS moment,
-                format('{{"id": {}, "mode": "{}"}}', id, l_shipmode) AS flat,
-                format('{{"id": {}, "ship": {{"by": ["{}", {}]}}}}', id, l_shipmode, l_tax) AS nested
+                strftime(l_shipdate + to_seconds(id * 7919 % 86400), '%d/%m/%Y %H:%M:%S') AS moment
             FROM lineitem)""",
+    "documents": """
+        SELECT format('{{"id": {}, "mode": "{}"', id, l_shipmode) || if(id % 1009 = 0, '', '}') AS flat,
+               format('{{"id": {}, "ship": {{"by": ["{}", {}]}}', id, l_shipmode, l_tax) || flat[-1] AS nested
+        FROM lineitem WHERE id <= 1000000""",
 }
 
 # Postgres 15 can test JSON only by catching the error of a cast.
@@ -57,6 +59,11 @@ def text(column: str, check: dict[str, Any], postgres: str, duckdb: str = "") ->
 
 def named_format(column: str, of: str, pattern: str) -> Case:
     return text(column, {"format": of}, f"{column} !~ '^({pattern})$'")
+
+
+def json(column: str) -> Case:
+    test = f"json_valid({column})"
+    return rows({"json": column}, f"NOT pg_temp.{test}", duckdb=f"NOT {test}", table="documents")
 
 
 def config(column: str, **rules: Any) -> dict[str, Any]:
@@ -211,8 +218,8 @@ CASES = {
     ),
     "ibis_metric": case({"metric": lambda t: t.l_tax.sum(), "min": 0}, "SELECT sum(l_tax) FROM lineitem"),
     "each": rows({"each": [{"pattern": "*key", "checks": [{"at_least": 1}]}]}, *(f"{key} < 1" for key in KEYS)),
-    "json_flat": text("flat", {"json": None}, "NOT pg_temp.json_valid(flat)", "NOT json_valid(flat)"),
-    "json_nested": text("nested", {"json": None}, "NOT pg_temp.json_valid(nested)", "NOT json_valid(nested)"),
+    "json_flat": json("flat"),
+    "json_nested": json("nested"),
     "strftime": text(
         "moment",
         {"strftime": "%d/%m/%Y %H:%M:%S"},

@@ -2,7 +2,6 @@
 
 import argparse
 import math
-from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 from statistics import median
@@ -10,38 +9,33 @@ from time import perf_counter
 from typing import Any
 
 import duckdb
-import sqlalchemy
+import psycopg
 import tables
 from check_cases import CASES, IS_JSON, IS_JSON_16, TABLES, Case
 
 import insitu
 
 ROOT = Path(__file__).resolve().parents[2]
-HEADER = "| Check | Engine | By hand | insitu | Of that, SQL | Ratio |\n|---|---|--:|--:|--:|--:|"
+HEADER = "| Check | By hand | insitu | Of that, SQL | Ratio |\n|---|--:|--:|--:|--:|"
 LEAST_SECONDS, MOST_TURNS = 1, 25
 
 
-def connections(folder: Path, postgres: str) -> Iterator[tuple[str, Any, Any]]:
-    """Each engine's name, an open connection for insitu, and the same one for SQL by hand."""
+def connect(folder: Path, postgres: str) -> Any:
+    """To Postgres if its URL is given, or else to DuckDB. Missing tables are made first."""
     tables.build(folder, postgres)
-    with duckdb.connect(folder / "tables.duckdb") as duck:
-        duck.execute("SET enable_progress_bar = false")
-        for name, query in TABLES.items():
-            duck.execute(f"CREATE TABLE IF NOT EXISTS {name} AS {query}")
-        yield "DuckDB", duck, duck
-        if postgres:
-            url = sqlalchemy.make_url(postgres).set(drivername="postgresql+psycopg")
-            engine = sqlalchemy.create_engine(
-                url, isolation_level="AUTOCOMMIT", connect_args={"prepare_threshold": None}
-            )
-            with engine.connect() as connection:
-                server = connection.connection.driver_connection
-                for name in TABLES:
-                    if server.execute("SELECT to_regclass(%s)", [name]).fetchone() == (None,):
-                        tables.copy(duck, server, name, folder / "sources/copy.csv")
-                server.execute("SET jit = off; SET parallel_tuple_cost = 0")  # as a run sets them
-                server.execute(IS_JSON_16 if server.info.server_version >= 160_000 else IS_JSON)
-                yield "Postgres", connection, server
+    duck = duckdb.connect(folder / "tables.duckdb")
+    duck.execute("SET enable_progress_bar = false")
+    for name, query in TABLES.items():
+        duck.execute(f"CREATE TABLE IF NOT EXISTS {name} AS {query}")
+    if not postgres:
+        return duck
+    server = psycopg.connect(postgres, autocommit=True, prepare_threshold=None)
+    for name in TABLES:
+        if server.execute("SELECT to_regclass(%s)", [name]).fetchone() == (None,):
+            tables.copy(duck, server, name, folder / "sources/copy.csv")
+    server.execute("SET jit = off; SET parallel_tuple_cost = 0")  # as a run sets them
+    server.execute(IS_JSON_16 if server.info.server_version >= 160_000 else IS_JSON)
+    return server
 
 
 def answer(case: Case, run: insitu.Run) -> list[Any]:
@@ -63,20 +57,21 @@ def agree(ours: Any, theirs: Any) -> bool:
     return math.isclose(ours, theirs, rel_tol=1e-12) if isinstance(ours, float | Decimal) else ours == theirs
 
 
-def compare(name: str, engine: str, target: Any, raw: Any, runs: int) -> str:
+def compare(name: str, connection: Any, runs: int) -> str:
     case = CASES[name]
-    suite, sql = insitu.load_suite({"name": name, **case.suite}), getattr(case, engine.lower())
+    suite = insitu.load_suite({"name": name, **case.suite})
+    sql = case.postgres if isinstance(connection, psycopg.Connection) else case.duckdb
     turns: list[tuple[float, float, float]] = []
     while len(turns) < runs or (sum(map(sum, turns)) < LEAST_SECONDS and len(turns) < MOST_TURNS):
         started = perf_counter()
-        expected = [cell for row in raw.execute(sql).fetchall() for cell in row]
+        expected = [cell for row in connection.execute(sql).fetchall() for cell in row]
         between = perf_counter()
-        run = insitu.validate(suite, target, table=case.table)
+        run = insitu.validate(suite, connection, table=case.table)
         turns.append((between - started, perf_counter() - between, sum(own.seconds for own in run.statements)))
         if len(found := answer(case, run)) != len(expected) or not all(map(agree, found, expected)):
-            raise SystemExit(f"{name} on {engine}: insitu gives {found} and the SQL {expected}")
+            raise SystemExit(f"{name}: insitu gives {found} and the SQL {expected}")
     by_hand, whole, in_sql = (median(seconds) * 1000 for seconds in zip(*turns, strict=True))
-    return f"| `{name}` | {engine} | {by_hand:,.0f} | {whole:,.0f} | {in_sql:,.0f} | {whole / by_hand:.2f} |"
+    return f"| `{name}` | {by_hand:,.0f} | {whole:,.0f} | {in_sql:,.0f} | {whole / by_hand:.2f} |"
 
 
 def main() -> None:
@@ -89,11 +84,10 @@ def main() -> None:
     if unknown := set(given.names) - set(CASES):
         parser.error(f"there is no case {', '.join(sorted(unknown))}")
     given.folder.mkdir(parents=True, exist_ok=True)
-    print(HEADER)
-    for engine, target, raw in connections(given.folder.resolve(), given.postgres):
-        if (engine == "Postgres") == bool(given.postgres):
-            for name in given.names or CASES:
-                print(compare(name, engine, target, raw, given.runs), flush=True)
+    with connect(given.folder.resolve(), given.postgres) as connection:
+        print(HEADER)
+        for name in given.names or CASES:
+            print(compare(name, connection, given.runs), flush=True)
 
 
 if __name__ == "__main__":
