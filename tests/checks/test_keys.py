@@ -67,6 +67,15 @@ def test_reconciling_finds_missing_extra_and_changed_rows(db):
     assert db.result(insitu.reconcile("source"), where="id IN (0, 2)").success
 
 
+def test_reconciling_matches_no_row_whose_key_has_a_null(db):
+    columns = "a integer, id integer, x text"
+    db.table("t", columns, [(1, 1, "a"), (None, 2, "b"), (3, None, "c"), (None, None, "d")])
+    db.table("source", columns, [(1, 1, "z"), (None, 2, "b"), (3, None, "c")])
+    result = db.result(insitu.reconcile("source", key=["a", "id"]))
+    assert [result.metrics[f"{word}_row_count"] for word in ("missing", "extra", "changed")] == [2, 3, 1]
+    assert (len(db.paste(result.unexpected_index_query)), result.diagnostics) == (6, ())
+
+
 def test_reconciling_fails_on_a_repeated_key(db):
     db.column("text", ["a"])
     db.table("source", "id integer, x text", [(0, "a"), (0, "a")])

@@ -46,7 +46,7 @@ def kl_divergence(
         raise CheckError("the holdouts add up to more than 1")
     if partition is None:
         own = yield from _own_bins(t, t.number(column)) if bucketize_data else _by_value(t, t.field(column), {}, 1)
-        found = _Found(own.divergence * 0, own.observed, own.observed)
+        found = _Found(own.divergence * 0, own.observed, own.observed)  # 0, or NaN if there are no values
     elif "values" in partition:
         if internal_weight_holdout:
             raise CheckError("internal_weight_holdout is for bins, not for values")

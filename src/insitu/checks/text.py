@@ -68,7 +68,7 @@ def has_format(t: Scope, column: Subject, of: str) -> RowRule:
     x = of_kind(t.field(column), [Kind.TEXT])
     if x.kind.removesuffix("tz") == of:  # its type already says so
         return RowRule.on(x, x.always(True))
-    x = t.text(column)
+    x = x.require(Kind.TEXT)
     if of == "date" and (is_date := t.dialect.is_date(x.value)):
         return RowRule(is_date, x.is_null)
     if of == "uuid" and t.dialect.row_wise:  # LIKE counts characters far faster than a regex does

@@ -207,12 +207,12 @@ def no_rows(query: Any, **options: Any) -> Check:
     """A query returns no rows. Those it does return are the failing rows."""
 def query_equals(query: Any, other: Any, source: Any = ..., **options: Any) -> Check:
     """Two queries return the same rows, each as many times, in any order. Column names are ignored."""
+def reconcile(other: Any, key: Any = ..., compare: Any = ..., **options: Any) -> Check:
+    """No row is missing, extra or changed against another table, matched by `key` (by default the run's)."""
 def references(columns: Any, *more: Any, to: Any, key: Any = ..., **options: Any) -> Check:
     """Each value is in another table: `to` is `table.column`, or a table or query whose columns are `key`."""
 def row_count_equal(other: Any = ..., source: Any = ..., **options: Any) -> Check:
     """The number of rows equals that of the whole of another table or query, here or in one of the run's `sources`."""
-def reconcile(other: Any, key: Any = ..., compare: Any = ..., **options: Any) -> Check:
-    """No row is missing, extra or changed against another table, matched by `key` (by default the run's)."""
 def exists(column: Any, position: Any = ..., **options: Any) -> Check:
     """The table has this column, at `position` (from 0) if that is given."""
 def type(column: Any, of: Any, portable: Any = ..., **options: Any) -> Check:
