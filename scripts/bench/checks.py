@@ -4,7 +4,6 @@ import argparse
 import math
 from decimal import Decimal
 from pathlib import Path
-from statistics import median
 from time import perf_counter
 from typing import Any
 
@@ -70,7 +69,7 @@ def compare(name: str, connection: Any, runs: int) -> str:
         turns.append((between - started, perf_counter() - between, sum(own.seconds for own in run.statements)))
         if len(found := answer(case, run)) != len(expected) or not all(map(agree, found, expected)):
             raise SystemExit(f"{name}: insitu gives {found} and the SQL {expected}")
-    by_hand, whole, in_sql = (median(seconds) * 1000 for seconds in zip(*turns, strict=True))
+    by_hand, whole, in_sql = (min(seconds) * 1000 for seconds in zip(*turns, strict=True))
     return f"| `{name}` | {by_hand:,.0f} | {whole:,.0f} | {in_sql:,.0f} | {whole / by_hand:.2f} |"
 
 
