@@ -25,8 +25,17 @@ def may_round(column: Column) -> bool:
 
 
 def nearest(number: Expr, column: Column, dialect: Dialect) -> Expr:
-    by_text = column.kind is Kind.DECIMAL and may_round(column)  # a direct cast may miss by a bit
-    return dialect.cast(dialect.cast(number, Kind.TEXT) if by_text else number, Kind.FLOAT)
+    direct = dialect.cast(number, Kind.FLOAT)
+    if column.kind is not Kind.DECIMAL or not may_round(column):
+        return direct
+    by_text = dialect.cast(dialect.cast(number, Kind.TEXT), Kind.FLOAT)  # slow, but a direct cast may miss by a bit
+    return trees.case(short, direct, by_text) if (short := _is_short(number, column)) else by_text
+
+
+def _is_short(decimal: Expr, column: Column) -> Expr | None:
+    if column.scale is None or column.scale >= _SAFE_DIGITS:
+        return None
+    return trees.compare(trees.call("ABS", decimal), "<", trees.number(10 ** (_SAFE_DIGITS - column.scale)))
 
 
 def rounding(number: Expr, column: Column, dialect: Dialect) -> Expr:
@@ -53,7 +62,7 @@ def rounding(number: Expr, column: Column, dialect: Dialect) -> Expr:
     whole = exp.Add(
         this=exp.Mul(this=trees.cast(high, "DECIMAL(19, 0)"), expression=trees.number(_WORD)), expression=low
     )
-    cases = []
+    cases = [(short, trees.number(0))] if (short := _is_short(number, column)) else []
     if column.precision is not None:
         limit = 10 ** (column.precision - (column.scale or 0))
         if float(limit) >= limit or limit >= _WORD**2:  # the largest numbers have a double that their type cannot hold
