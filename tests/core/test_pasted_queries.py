@@ -42,6 +42,8 @@ def test_so_are_intervals_texts_and_choices(times):
         "CAST(z AS text) = '2024-04-06 06:00:00+00'": [1],
         "CASE WHEN id = 0 THEN naive ELSE z END = z": [],
         "id IN (SELECT n FROM (SELECT id, z FROM u) d (n, seen) WHERE seen < DATE '2024-04-07')": [],
+        "z BETWEEN naive AND naive + INTERVAL '1 hour'": [1],
+        "CAST(to_timestamp(extract(epoch FROM z)) AS date) = '2024-04-06'": [],
         "z = ANY (SELECT naive FROM u)": [1],
         "(SELECT date_trunc('day', max(z)) FROM u) = '2024-04-06 00:00+00'": [],
     }

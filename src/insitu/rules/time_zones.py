@@ -1,5 +1,6 @@
 """A run is in UTC. This writes that into a user's SQL, so that its query agrees in a client set to another zone."""
 
+import re
 from contextlib import suppress
 
 from sqlglot import exp
@@ -88,6 +89,8 @@ class _Pins:
             case exp.Cast():
                 own = self.kinds.get(node.to.args.get("kind", "")) or _TYPES.get(node.to.this)
                 return _FAMILIES.get(own) if own else Kind.INTERVAL if node.to.find(exp.Interval) else None
+            case exp.UnixToTime() if not node.args.get("scale") and not node.args.get("target_type"):  # TO_TIMESTAMP
+                return _ZONED
             case exp.Interval():
                 return Kind.INTERVAL
             case exp.AtTimeZone():
@@ -135,12 +138,13 @@ class _Pins:
         return kinds == {_ZONED, Kind.INTERVAL}
 
     def compare(self, operands: list[Expr], *, texts: bool) -> None:
+        """`texts` are all instants; otherwise one may be an interval."""
         if all(isinstance(operand, exp.Tuple) for operand in operands):
             for members in zip(*(operand.expressions for operand in operands), strict=False):
                 self.compare(list(members), texts=texts)
         elif self.widest(operands) is _ZONED:
             for operand in operands:
-                if operand.is_string and texts:
+                if operand.is_string and (texts or re.match(r"\d{4}-\d\d-\d\d", operand.name)):
                     self.instant_of_text(operand, operand.name)
                 elif self.kind(operand) is not _NAIVE:
                     continue
@@ -164,7 +168,7 @@ class _Pins:
             node.replace(exp.DPipe(this=self.dialect.cast(node.copy(), Kind.TEXT), expression=trees.text(offset)))
 
     def put(self, old: Expr, new: Expr, kind: Kind) -> Expr:
-        old.replace(new)
+        old.replace(new := trees.wrap(new) if old.arg_key == "low" else new)  # BETWEEN takes no bare AT TIME ZONE there
         new.meta["moment"] = kind.value
         above: Expr | None = new
         while above:
