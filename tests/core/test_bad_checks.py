@@ -16,6 +16,7 @@ def test_each_broken_check_names_its_cause_and_the_others_get_their_answers(db):
         (expect("t IS NOT NULL"), "no column 't'"),
         (x.not_null(where="nope = 1"), "no column 'nope'"),
         (x.at_least("many"), "'many' is not a value of"),
+        (x.at_least("id"), "another column is {column: id}"),
         (s.in_(1, 2), "write it in quotes"),
         (x.between(9, 1), "greater than max"),
         (x.matches("a"), "needs text"),

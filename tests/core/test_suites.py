@@ -1,5 +1,7 @@
 """Reading a suite."""
 
+import operator
+import re
 from decimal import Decimal
 
 import pytest
@@ -11,15 +13,6 @@ from insitu import col
 from insitu.checks.build import OPTIONS
 from insitu.formats.native import KEYS
 from insitu.rules import CATALOGUE
-
-
-@pytest.fixture
-def load(tmp_path):
-    def loaded(text):
-        (tmp_path / "suite.yml").write_text(text, encoding="utf-8")
-        return insitu.load_suite(tmp_path / "suite.yml")
-
-    return loaded
 
 
 def test_yaml_and_python_have_the_same_words(load):
@@ -148,3 +141,12 @@ def test_any_suite_gives_results_or_a_clear_error(db, kind, main, more, on_colum
             line.partition(":")[0].endswith("Error") and " " not in line.partition(":")[0]
             for line in result.diagnostics
         )
+
+
+def test_pythons_own_spellings_are_taken_or_put_right():
+    assert col("s").matches(re.compile("a", re.IGNORECASE), segment_by=col("g")) == col("s").matches(
+        "(?i)a", segment_by="g"
+    )
+    for compare in (operator.eq, operator.gt):
+        with pytest.raises(insitu.SuiteError, match="methods, not operators"):
+            compare(col("n"), 0)

@@ -10,21 +10,13 @@ import insitu
 TEXTS = ["1.10", "1.1", "007", "7", "1e3", "TRUE", "true", "+44", "NULL"]
 
 
-@pytest.fixture
-def load(tmp_path):
-    def loaded(text):
-        (tmp_path / "suite.yml").write_text(text, encoding="utf-8")
-        return insitu.load_suite(tmp_path / "suite.yml")
-
-    return loaded
-
-
 def test_beside_text_it_is_the_text_that_was_written(db, load):
     db.column("text", TEXTS)
     matched = {
         "not_in: [1.10, 007]": ["1.10", "007"],
         "not_in: [7, 1e3, TRUE, +44]": ["7", "1e3", "TRUE", "+44"],
         "not_equals: 1.10": ["1.10"],
+        "not_like: [1.10, 7]": ["1.10", "7"],
         "not_equals: true": ["true"],
         "not_null: , missing: 1.10": ["1.10"],
         "not_null: , missing: [1.10, 007, TRUE, NULL]": ["1.10", "007", "TRUE", "NULL"],

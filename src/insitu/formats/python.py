@@ -1,12 +1,14 @@
 """Checks written in Python, with the same words as in YAML. Every method and function comes from the catalogue."""
 
 import keyword
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from insitu.checks.build import make_check, make_selector, suggestion
-from insitu.model import Check, ColumnRef
+from insitu.model import Check, ColumnRef, SuiteError
+from insitu.model.suite import as_tuple
 from insitu.rules import CATALOGUE
 
 if TYPE_CHECKING:
@@ -15,7 +17,7 @@ else:
     ColumnChecks = object
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Col(ColumnChecks):
     """A column, with a method for each check that can be made of one."""
 
@@ -26,6 +28,11 @@ class Col(ColumnChecks):
         if definition is None or definition.subject is None:
             raise AttributeError(f"a column has no check {name!r}{suggestion(name, dir(self))}")
         return builder(definition.kind, **{definition.subject: self.subject})
+
+    def __lt__(self, other: Any) -> NoReturn:
+        raise SuiteError("a column has methods, not operators: write col(...).at_least(0) or col(...).equals('a')")
+
+    __le__ = __gt__ = __ge__ = __eq__ = __ne__ = __lt__
 
     def __dir__(self) -> list[str]:
         return [python_name(kind) for kind, definition in CATALOGUE.items() if definition.subject]
@@ -51,6 +58,8 @@ def expect(name: str, condition: Any = None, /, **options: Any) -> Check:
 def builder(kind: str, **filled: Any) -> Callable[..., Check]:
     def build(*positional: Any, **named: Any) -> Check:
         arguments = {name: _argument(value) for name, value in named.items()}
+        if segments := as_tuple(named.get("segment_by")):
+            arguments["segment_by"] = [own.subject if isinstance(own, Col) else own for own in segments]
         return make_check(kind, [_argument(value) for value in positional], **filled, **arguments)
 
     build.__name__ = build.__qualname__ = python_name(kind)
@@ -63,4 +72,7 @@ def python_name(kind: str) -> str:
 
 
 def _argument(value: Any) -> Any:
+    if isinstance(value, re.Pattern):
+        flags = "".join(letter for letter in "imsx" if value.flags & getattr(re, letter.upper()))
+        return f"(?{flags}){value.pattern}" if flags else value.pattern
     return ColumnRef(value.subject) if isinstance(value, Col) else value

@@ -40,3 +40,7 @@ def bare(value: Any) -> Any:
     if isinstance(value, list):
         return list(map(bare, value))
     return value.value if isinstance(value, Unquoted) else value
+
+
+def as_written(value: Any) -> Any:
+    return value.text if isinstance(value, Unquoted) else value

@@ -1,6 +1,5 @@
 """What each kind of rule asks of the database, and the verdict that the answers give."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -9,14 +8,14 @@ from sqlglot import exp
 
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.model import Kind, Nulls, Sample
+from insitu.model import Kind, Nulls
 from insitu.plan import segments
 from insitu.plan.bind import Bound
 from insitu.plan.rounds import Answer, Rounds, together, traced
+from insitu.plan.samples import each_once, sample
 from insitu.plan.tuning import Tuner
-from insitu.rules import Asking, Counts, Examples, Field, GroupRule, Groups, Measure, RowRule, Scope, Verdict
+from insitu.rules import Asking, Counts, Field, GroupRule, Groups, Measure, RowRule, Scope, Verdict
 from insitu.rules.readings import of_kind
-from insitu.rules.values import as_typed
 
 
 def program(checks: Sequence[Bound]) -> Rounds[list[Answer]]:
@@ -74,7 +73,7 @@ def _judge_rows(bound: Bound, rule: RowRule | GroupRule) -> Asking[Verdict]:
     measures = [t.count(), failing, *nulls]
     if isinstance(rule, GroupRule) and rule.sizes != (1, 1) and t.dialect.row_wise:  # duplicates have their own plans
         measures[0] = t.groups(rule.keys, (0, 0))  # the groups' sizes add up to the rows, which then need no scan
-    shown = _distinct([*t.key, *t.fields.values()]) or [t.column(name) for name in t.columns]
+    shown = each_once([*t.key, *t.fields.values()]) or [t.column(name) for name in t.columns]
 
     def verdict(values: Sequence[Any], where: Expr) -> Verdict:
         rows = values[0][1] if isinstance(measures[0], Groups) else values[0]
@@ -102,7 +101,7 @@ def _judge_rows(bound: Bound, rule: RowRule | GroupRule) -> Asking[Verdict]:
         if spaced := sum(values[len(measures) :]):
             whole = replace(whole, diagnostics=(f"in {spaced:,} of the failing rows, a value has spaces around it",))
     if t.result_format.row_limit and whole.counts:
-        whole = replace(whole, sample=(yield from _sample(t, fails, shown, whole.counts.failing)))
+        whole = replace(whole, sample=(yield from sample(t, fails, shown, whole.counts.failing)))
     return whole
 
 
@@ -113,36 +112,6 @@ def _padded(t: Scope, rule: RowRule | GroupRule, fails: Expr) -> list[Measure]:
         return []
     spaced = trees.or_(*(exp.Like(this=own, expression=trees.text(like)) for own in texts for like in (" %", "% ")))
     return [replace(t.count(), test=trees.case(spaced, fails))]
-
-
-def _sample(t: Scope, fails: Expr, shown: list[Field], failing: int) -> Asking[Sample]:
-    wanted, checked = t.result_format, list(t.fields.values())
-    order = tuple(field for field in shown if field.kind not in t.dialect.unordered_kinds)
-    if wanted.include_unexpected_rows:
-        shown = _distinct([*shown, *map(t.column, t.columns)])
-    names = tuple(field.name for field in shown)
-    if not failing:
-        return Sample(names, ())
-    truncated = failing > wanted.row_limit
-    can_tally = wanted.result_format != "BASIC" and not any(f.kind in t.dialect.unordered_kinds for f in checked)
-    tally = wanted.partial_unexpected_count if truncated and can_tally and checked else 0
-    examples = Examples(t.rows, fails, tuple(shown), order, wanted.row_limit, tuple(checked) if tally else (), tally)
-    ((rows, commonest),) = yield [examples]
-    if any(field.column.precision == 32 for field in shown):
-        rows = [_as_typed(row, shown) for row in rows]
-        commonest = [(_as_typed(values, checked), count) for values, count in commonest]
-    if not tally:
-        positions = [names.index(field.name) for field in checked]
-        values = [tuple(row[position] for position in positions) for row in rows]
-        texts = list(map(repr, values))  # a value may be a list, or NaN
-        by_text = dict(zip(texts, values, strict=True))
-        commonest = [(by_text[text], count) for text, count in Counter(texts).items()]
-    commonest.sort(key=lambda item: (-item[1], segments.sort_key(item[0])))
-    return Sample(names, tuple(rows), tuple(commonest[: wanted.partial_unexpected_count]), truncated)
-
-
-def _as_typed(row: Sequence[Any], fields: Sequence[Field]) -> tuple[Any, ...]:
-    return tuple(as_typed(cell, field.column) for cell, field in zip(row, fields, strict=True))
 
 
 def whole_rows(bound: Bound, *, as_written: bool = False) -> exp.Select | None:
@@ -161,7 +130,3 @@ def whole_rows(bound: Bound, *, as_written: bool = False) -> exp.Select | None:
 
 def _named(fields: Sequence[Field]) -> list[Expr]:
     return [trees.alias(field.stored, field.name) for field in fields]
-
-
-def _distinct(fields: Sequence[Field]) -> list[Field]:
-    return list({field.name: field for field in fields}.values())

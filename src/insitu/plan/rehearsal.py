@@ -13,7 +13,7 @@ from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Unsupported
 from insitu.plan.rounds import Answer, Rounds
 from insitu.rules import Aggregate, Count, Groups, Listing, Measure, Scope
-from insitu.rules.scope import computes
+from insitu.rules.user_sql import computes
 
 # These cannot be tried, but their parts can, and so can what is made of their values.
 _OPAQUE = (exp.Column, exp.Query, exp.Exists, exp.Window, exp.Filter, exp.WithinGroup, exp.AggFunc, exp.Rand, exp.Uuid)

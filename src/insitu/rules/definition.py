@@ -12,7 +12,7 @@ from typing import Annotated, Any, TypeAlias, TypeVar, get_args, get_origin
 import msgspec
 
 from insitu.model import Check, ColumnRef, Parameter, SuiteError, did_you_mean, plain
-from insitu.model.unquoted import Unquoted, bare
+from insitu.model.unquoted import Unquoted, as_written, bare
 from insitu.rules.rule import Rule
 
 MAX_VALUES = 200_000
@@ -51,11 +51,11 @@ class Definition:
 
     @cached_property
     def cells(self) -> frozenset[str]:
-        """The arguments that are one or more values of the column."""
+        """The arguments that are one or more values of the column, or patterns for them."""
         listed = (
             name for name, own in self.parameters.items() if Values in (own.annotation, *get_args(own.annotation))
         )
-        return frozenset(listed) | (self.parameters.keys() & {"value"})
+        return frozenset(listed) | (self.parameters.keys() & {"value", "pattern"})
 
     @cached_property
     def defaults(self) -> dict[str, Any]:
@@ -80,6 +80,8 @@ class Definition:
             value = (sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)) if many else [value]
             if any(isinstance(item, Parameter) for item in value):
                 return value
+        if name == "pattern":
+            value = list(map(as_written, value)) if isinstance(value, list) else as_written(value)
         try:
             return msgspec.convert(value if name in self.cells else bare(value), annotation, strict=False)
         except msgspec.ValidationError as error:

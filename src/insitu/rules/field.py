@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -12,7 +13,7 @@ from insitu.dialects import Dialect, trees
 from insitu.dialects.driver import Reading
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind
-from insitu.model.unquoted import bare
+from insitu.model.unquoted import as_written, bare
 from insitu.rules import doubles
 from insitu.rules.readings import comparable, of_kind, to_match, to_order, to_pair
 from insitu.rules.values import coerce, is_nan, nearest_held
@@ -65,6 +66,18 @@ class Field:
         if (x := of_kind(self, kinds)).kind not in kinds:
             raise CheckError(f"{self.name} is {self.column.type}, and this check needs {' or '.join(kinds)}")
         return x
+
+    def with_missing(self, markers: Sequence[Any]) -> "Field":
+        """A marker of another type, such as 'N/A' for a number, cannot be in the column and is passed over."""
+        fitting = []
+        for marker in markers:
+            as_text = self.kind is Kind.TEXT and marker is not None
+            with suppress(CheckError):
+                fitting += self.members([str(as_written(marker)) if as_text else marker])
+        if not fitting:
+            return self
+        marked = self.is_in(fitting)
+        return replace(self, value=trees.case(trees.not_(marked), self.value), is_null=trees.or_(self.is_null, marked))
 
     def always(self, answer: bool) -> Expr:
         return trees.case(trees.not_(self.is_null), exp.Boolean(this=answer))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from fractions import Fraction
@@ -15,7 +14,6 @@ from sqlglot import exp
 from insitu.dialects import Dialect, Relation, parsing, trees
 from insitu.dialects.trees import Expr
 from insitu.model import NUMBER_KINDS, Check, CheckError, ColumnRef, Kind, Nulls, ResultFormat, did_you_mean, find_name
-from insitu.model.unquoted import Unquoted
 from insitu.rules import user_sql
 from insitu.rules.definition import CATALOGUE, show_test
 from insitu.rules.field import Field
@@ -23,8 +21,6 @@ from insitu.rules.measures import Aggregate, Count, Groups, Listing
 from insitu.rules.parameters import resolve
 from insitu.rules.rows import Rows, looked_up
 from insitu.rules.rule import GroupRule, RowRule, Rule
-
-_MAY_RAISE = (exp.Func, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Subquery)
 
 
 class Catalog(Protocol):
@@ -110,7 +106,7 @@ class Scope:
         if self.where and not isinstance(found.stored, exp.Column):  # it may raise on a row that the filter leaves out
             found = Field.of(found.column, trees.case(self.where, found.stored), self.dialect)
         if self.missing:
-            found = _with_missing(found, self.missing)
+            found = found.with_missing(self.missing)
         found = self.fields.setdefault(found.name, found)
         return found.require(*kinds) if kinds else found
 
@@ -154,7 +150,7 @@ class Scope:
     def expression(self, written: Any, *, aggregate: bool = False) -> Expr:
         """A user's SQL or Ibis function, bound to this table."""
         tree = user_sql.expression(written, self, aggregate=aggregate)
-        if computes(tree):
+        if user_sql.computes(tree):
             self.may_raise.append(tree)
         return tree
 
@@ -246,21 +242,3 @@ class Scope:
 
     def tolerates(self, failing: int, evaluated: int) -> bool:
         return not failing or Fraction(evaluated - failing, evaluated) >= Fraction(str(self.mostly))
-
-
-def computes(sql: Expr) -> bool:
-    """Whether it does more than compare, and so may raise."""
-    return any(isinstance(node, _MAY_RAISE) and not isinstance(node, exp.Connector) for node in sql.walk())
-
-
-def _with_missing(field: Field, values: Sequence[Any]) -> Field:
-    """A marker of another type, such as 'N/A' for a number, cannot be in the column and is passed over."""
-    fitting = []
-    for value in values:
-        with suppress(CheckError):
-            as_text = field.kind is Kind.TEXT and not isinstance(value, Unquoted | None)
-            fitting += field.members([str(value) if as_text else value])
-    if not fitting:
-        return field
-    marker = field.is_in(fitting)
-    return replace(field, value=trees.case(trees.not_(marker), field.value), is_null=trees.or_(field.is_null, marker))

@@ -21,6 +21,12 @@ if TYPE_CHECKING:
     from insitu.rules.scope import Catalog, Scope
 
 _OWN_NAMES = (exp.Select, exp.Lambda, exp.Comprehension)  # within these, a name need not be one of the table's
+_MAY_RAISE = (exp.Func, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Subquery)
+
+
+def computes(sql: Expr) -> bool:
+    """Whether it does more than compare, and so may raise."""
+    return any(isinstance(node, _MAY_RAISE) and not isinstance(node, exp.Connector) for node in sql.walk())
 
 
 def expression(written: Any, scope: "Scope", *, aggregate: bool = False) -> Expr:

@@ -12,7 +12,7 @@ from typing import Any
 from uuid import UUID
 
 from insitu.model import CheckError, Column, Kind, Unsupported
-from insitu.model.unquoted import Unquoted
+from insitu.model.unquoted import as_written, bare
 
 _MAX_DIGITS = 1_000
 
@@ -20,12 +20,13 @@ _MAX_DIGITS = 1_000
 def coerce(value: Any, column: Column) -> Any:
     if column.kind in (Kind.JSON, Kind.BINARY):
         raise Unsupported(f"values cannot be compared with {column.name}, which is {column.type}")
-    if isinstance(value, Unquoted):
-        value = value.text if column.kind in (Kind.TEXT, Kind.OTHER) else value.value
+    value = as_written(value) if column.kind in (Kind.TEXT, Kind.OTHER) else bare(value)
     try:
         return _COERCIONS[column.kind](value)
     except (ValueError, TypeError, ArithmeticError):
         hint = "; write it in quotes" if column.kind in (Kind.TEXT, Kind.OTHER) else ""
+        if isinstance(value, str) and value.isidentifier():
+            hint = f"; another column is {{column: {value}}} in YAML, and col({value!r}) in Python"
         raise CheckError(f"{value!r} is not a value of {column.name}, which is {column.type}{hint}") from None
 
 

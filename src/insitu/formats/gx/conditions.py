@@ -7,10 +7,10 @@ from typing import Any
 
 from insitu.checks import make_check
 from insitu.formats.gx.types import converted
+from insitu.formats.native import MAX_NESTING
 from insitu.model import Check, ColumnRef, Condition, SuiteError
 
 MAX_LENGTH = 100_000
-MAX_NESTING = 32
 
 _KINDS = {"==": "equals", "!=": "not_equals", "<": "less_than", "<=": "at_most", ">": "greater_than", ">=": "at_least"}
 _KINDS |= {"IN": "in", "NOT_IN": "not_in"}
