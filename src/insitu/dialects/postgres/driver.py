@@ -52,10 +52,6 @@ _SETTINGS = {
     "cursor_tuple_fraction": "1",
 }
 
-# A key bitmap of a few million rows, or the parents of an anti-join, would spill at the default of 4 MB.
-_ENOUGH_MEMORY = """SELECT set_config('work_mem', '16MB', true)
-WHERE pg_size_bytes(current_setting('work_mem')) < pg_size_bytes('16MB')"""
-
 _RELATIONS = """
 SELECT n.nspname, c.relname, c.oid, c.relkind IN ('r', 'p'), c.reltuples, pg_table_is_visible(c.oid), current_database()
 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
@@ -66,7 +62,8 @@ _COLUMNS = """
 SELECT a.attname, format_type(a.atttypid, a.atttypmod), (
     WITH RECURSIVE t AS (
         SELECT typname, typtype, typbasetype FROM pg_catalog.pg_type WHERE oid = a.atttypid UNION ALL
-        SELECT b.typname, b.typtype, b.typbasetype FROM pg_catalog.pg_type b JOIN t ON b.oid = t.typbasetype)
+        SELECT b.typname, b.typtype, b.typbasetype FROM pg_catalog.pg_type b JOIN t ON b.oid = t.typbasetype
+        WHERE t.typtype = 'd')
     SELECT CASE typtype WHEN 'e' THEN 'enum' ELSE typname END FROM t WHERE typtype <> 'd'),
   CASE a.attcollation WHEN 1 THEN EXISTS (SELECT FROM pg_catalog.pg_collation WHERE NOT collisdeterministic)
     ELSE a.attcollation NOT IN (0, 100, 950) END
@@ -149,7 +146,7 @@ class PostgresDriver(Driver):
         try:
             for relation in relations:
                 self.hold(relation)
-            self.run(f"{_ENOUGH_MEMORY}; SAVEPOINT insitu")
+            self.run("SAVEPOINT insitu")
             self.snapshot_held = not nested or self.run("SHOW transaction_isolation")[0][0] != "read committed"
             yield
         finally:

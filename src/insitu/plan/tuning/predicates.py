@@ -17,7 +17,7 @@ LONGEST_LIKE = 64
 
 
 def cheaper_tests(measure: Measure, head: Head) -> Asking[Any] | None:
-    if not isinstance(measure, Count | Examples) or measure.test is None:
+    if head.shortcuts.columnar or not isinstance(measure, Count | Examples) or measure.test is None:
         return None
     test, reasons = cheaper(measure.test, head)
     return instead(replace(measure, test=test, reason=reasons[0])) if reasons else None
