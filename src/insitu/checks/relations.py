@@ -5,7 +5,7 @@ from itertools import chain
 
 from insitu.checks.missing import ignored
 from insitu.dialects import trees
-from insitu.dialects.driver import split_name
+from insitu.dialects.names import split_name
 from insitu.model import CheckError, Unsupported
 from insitu.rules import Asking, Field, RowRule, Scope, Subjects, Table, Verdict, check
 from insitu.rules.readings import to_join

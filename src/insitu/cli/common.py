@@ -33,6 +33,10 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except InsituError as error:
             fail(str(error), 2 if isinstance(error, SuiteError) else 3)
+        except BrokenPipeError:  # as from `| head`; click ends quietly
+            raise
+        except OSError as error:
+            fail(f"cannot use {error.filename or 'the output'}: {error.strerror}", 3)
         except KeyboardInterrupt:
             fail(f"interrupted by {received[0].name}; any running query was cancelled", 128 + received[0])
 

@@ -11,7 +11,8 @@ from sqlalchemy import URL, Connection, Engine, make_url
 from sqlalchemy.exc import ArgumentError
 
 from insitu.dialects.dialect import Dialect
-from insitu.dialects.driver import Driver, Relation, Row
+from insitu.dialects.driver import Driver, Row
+from insitu.dialects.relation import Relation
 from insitu.model import SuiteError, did_you_mean
 
 __all__ = ["Dialect", "Driver", "Relation", "Row", "driver_for", "login_url", "scratch"]

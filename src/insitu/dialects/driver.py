@@ -1,10 +1,10 @@
 """What it takes to talk to an engine: connect, describe, hold a snapshot, cancel, and explain an error."""
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from threading import current_thread, main_thread
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
@@ -14,6 +14,8 @@ from sqlglot import exp
 
 from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
+from insitu.dialects.names import split_name
+from insitu.dialects.relation import DeclaredKey, Guess, Relation
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, InsituError, SuiteError, did_you_mean
 
@@ -22,63 +24,9 @@ if TYPE_CHECKING:
 
 Row: TypeAlias = Sequence[Any]
 
-MAX_NAME_LENGTH = 2_000
-
 # Without no_parameters, a driver reads % in a literal as a placeholder. A user's engine may be set to stream.
 _AS_IT_IS = {"no_parameters": True, "stream_results": False}
-_NAME_PART = re.compile(r'\s*(?:"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|([^."`]*[^."`\s]))\s*(?:\.(?=.)|\Z)')
 _FIRST_VALUE = re.compile(r"""["(\[{]|(?<![A-Za-z])'|(?<!\w)[-+]?\d""")
-
-
-@dataclass(frozen=True, eq=False)
-class Reading:
-    """Another way to read a column of a file: its text as numbers or dates, or its numbers as they were written."""
-
-    column: Column
-    value: Expr  # NULL where a value cannot be read this way
-    strict: Expr  # raises there
-    readable: Expr | None = None  # false there, and NULL where there is no value
-    usual: bool = False  # most values can be
-    doubt: str | None = None  # why it would be a guess
-    lossless: bool = False  # it may be stored in place of the text, as 7 may not for 007
-    identifies: bool = False  # it tells keys apart better than the column's own type: 1.10 is not version 1.1
-
-
-@dataclass(frozen=True, eq=False)
-class Relation:
-    """A table, view or query, bound to its real columns."""
-
-    label: str  # for people
-    name: str  # by which a column may be qualified
-    source: Expr  # for a FROM clause; it does not depend on the search path
-    columns: tuple[Column, ...]
-    is_table: bool = False
-    row_estimate: int | None = None  # may choose a plan, never an answer
-    copy_of: "Relation | None" = field(default=None, kw_only=True)  # when it is a stage, what the user named
-    readings: Callable[[str], Sequence[Reading]] = lambda column: ()  # may scan a file
-    texts: tuple[Expr, ...] = ()  # hidden columns that readings use: a file's numbers and dates as they were written
-    with_texts: Expr | None = None  # the source that has them, where `source` does not
-    in_order: bool = False  # its rows always arrive in an order of their own, as those of a file do
-    is_plain_text: bool = False  # a file that people may have typed, with spaces that they did not mean
-
-
-@dataclass(frozen=True)
-class Guess:
-    """A file as its first rows show it."""
-
-    relation: Relation
-    # The file with only these columns typed, and a test of a row that raises unless the guess holds there.
-    relying_on: Callable[[Collection[str]], tuple[Relation, Expr]]
-
-
-@dataclass(frozen=True)
-class DeclaredKey:
-    """A primary, unique or foreign key in the catalog. The data need not obey it."""
-
-    columns: tuple[str, ...]
-    primary: bool = False
-    parent: tuple[str, ...] = ()  # a foreign key's schema and table
-    parent_columns: tuple[str, ...] = ()
 
 
 class Driver:
@@ -218,25 +166,6 @@ class Driver:
         """An error about the data, cut where it may start to quote a cell."""
         found = None if self.reveal_values else _FIRST_VALUE.search(message)
         return f"{message[: found.start()].rstrip(': ')} (value withheld)" if found else message
-
-
-def split_name(table: str, most: int = 3) -> list[str]:
-    """The parts of `database.schema.table`, each bare or quoted."""
-    if len(table) > MAX_NAME_LENGTH:
-        raise CheckError(f"a table's name may be at most {MAX_NAME_LENGTH:,} characters long")
-    parts, position = list[str](), 0
-    while len(parts) < most and (found := _NAME_PART.match(table, position)):
-        double, back, bare = found.groups()
-        parts.append(bare or (double.replace('""', '"') if double else back.replace("``", "`")))
-        position = found.end()
-    if not parts or position < len(table):
-        raise CheckError(f"{table!r} is not a table name: write table, schema.table or database.schema.table")
-    return parts
-
-
-def join_name(*parts: str, quoted: bool = False) -> str:
-    """The name that `split_name` reads as these parts. Quoted, it is never taken for a file, as `raw.json` may be."""
-    return ".".join(part if part.isidentifier() and not quoted else trees.name(part).sql() for part in parts)
 
 
 def borrow(target: Engine | Connection, cleanup: ExitStack) -> Connection:

@@ -18,7 +18,9 @@ from uuid import uuid4
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Driver, Relation, split_name
+from insitu.dialects.driver import Driver
+from insitu.dialects.names import split_name
+from insitu.dialects.relation import Relation
 from insitu.dialects.trees import Expr
 from insitu.model import Column, SuiteError
 

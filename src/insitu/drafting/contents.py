@@ -4,7 +4,7 @@ from typing import Any
 
 from insitu.checks import make_check
 from insitu.checks.text_formats import NAMED_FORMATS
-from insitu.dialects.driver import Reading
+from insitu.dialects.relation import Reading
 from insitu.drafting import names, privacy
 from insitu.drafting.facts import MOST_STRAYS, ColumnFacts, Guess, TableFacts
 from insitu.drafting.sample import Found, Sample

@@ -9,7 +9,8 @@ from sqlglot import exp
 
 from insitu.checks import make_check
 from insitu.dialects import trees
-from insitu.dialects.driver import DeclaredKey, join_name
+from insitu.dialects.names import join_name
+from insitu.dialects.relation import DeclaredKey
 from insitu.drafting import contents, keys
 from insitu.drafting.facts import ColumnFacts, Guess, Key, TableFacts
 from insitu.drafting.sample import Sample, count_distinct

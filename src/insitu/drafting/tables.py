@@ -6,7 +6,7 @@ from pathlib import PurePath
 from sqlglot import exp
 
 from insitu.checks import make_check
-from insitu.dialects.driver import join_name
+from insitu.dialects.names import join_name
 from insitu.drafting.document import document
 from insitu.drafting.profile import profile
 from insitu.execute import Request, Session

@@ -13,6 +13,14 @@ T = TypeVar("T")
 _CHUNK = 10_000
 
 
+def begin(rounds: Rounds[T]) -> tuple[Sequence[Measure], T | None]:
+    """What is asked first, or else the outcome if nothing needs asking."""
+    try:
+        return next(rounds), None
+    except StopIteration as done:
+        return (), done.value
+
+
 def finish(session: Session, rounds: Rounds[T], asked: Sequence[Measure]) -> T:
     """Runs rounds that have begun, and have asked for `asked`, to their end."""
     try:

@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from insitu.checks import make_check
 from insitu.dialects import Relation, trees
-from insitu.dialects.driver import Guess
+from insitu.dialects.relation import Guess
 from insitu.execute.request import Request
 from insitu.execute.runner import bind_suite, run_suite
 from insitu.execute.session import Session, WrongGuess

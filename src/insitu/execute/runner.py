@@ -1,21 +1,18 @@
 """The pipeline: bind to the real schema, then measure in one snapshot, then grade."""
 
 import time
-from collections.abc import Generator, Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from insitu.dialects import Row, trees
-from insitu.execute.answers import finish, past_probes
+from insitu.dialects import trees
+from insitu.execute.answers import begin, finish
 from insitu.execute.request import Request
-from insitu.execute.session import Session, WrongGuess, connect
-from insitu.model import CheckError, Column, DatabaseError, Result, RunRecord, SuiteError, did_you_mean, plain
-from insitu.plan import Answer, Bound, Planned, Rounds, bind, fuse, named_checks, program, to_result, whole_rows
+from insitu.execute.session import Session, WrongGuess
+from insitu.model import CheckError, DatabaseError, Result, RunRecord, SuiteError, plain
+from insitu.plan import Answer, Bound, bind, named_checks, program, to_result
 from insitu.plan.naming import refuse_unknown_skips
-from insitu.rules import Measure, Scope
+from insitu.rules import Scope
 from insitu.rules.definition import show_test
 
 
@@ -48,7 +45,7 @@ def run_suite(session: Session, request: Request, *proofs: Bound) -> tuple[RunRe
             rounds = program(
                 [Bound(b.check, error=errors[n].error) if n in errors else b for n, b in enumerate([*checks, *proofs])]
             )
-            asked, answers = _begin(rounds)
+            asked, answers = begin(rounds)
         with session.reading():
             held = session.snapshot_held
             answers = finish(session, rounds, asked) if answers is None else answers
@@ -109,62 +106,3 @@ def _all_rows(result: Result, bound: Bound) -> int | None:
     if result.where is not None:
         return None
     return result.element_count if bound.fails is not None else result.metrics.get("row_count")
-
-
-def _begin(rounds: Rounds[list[Answer]]) -> tuple[Sequence[Measure], list[Answer] | None]:
-    """What is asked first, or else the answers if nothing needs asking."""
-    try:
-        return next(rounds), None
-    except StopIteration as done:
-        return (), done.value
-
-
-@dataclass(frozen=True)
-class Preview:
-    table: str
-    statements: list[Planned]  # the first round; what follows depends on its answers
-    problems: dict[str, str]  # the checks that cannot be evaluated, and why
-
-
-def preview(request: Request) -> Preview:
-    """What a run would send, found without reading any row but the first few of a large table."""
-    with connect(request) as session, session.reading():
-        scope, checks = bind_suite(session, request)
-        rounds = program(checks)
-        statements = fuse(past_probes(session, rounds, _begin(rounds)[0]))
-        problems = {bound.name: str(bound.error) for bound in checks if bound.error}
-        # A metric check meets its errors only once it is started, and the plan has used up that start.
-        for bound in (bound for bound in checks if isinstance(bound.rule, Generator)):
-            bound.rule = bound.scope.rule(bound.check)
-            for answer in _begin(program([bound]))[1] or ():
-                problems |= {bound.name: str(answer.error)} if answer.error else {}
-        return Preview(scope.relation.label, statements, problems)
-
-
-@dataclass(frozen=True)
-class RowStream:
-    columns: tuple[Column, ...]
-    chunks: Iterator[Sequence[Row]]
-
-
-@contextmanager
-def failing_rows(request: Request, name: str, chunk_size: int, *, as_written: bool = False) -> Iterator[RowStream]:
-    """All of one check's failing rows, as the table is now."""
-    with connect(request) as session, session.reading():
-        scope, checks = bind_suite(session, replace(request, skip=frozenset()))
-        by_name = {bound.name: bound for bound in checks}
-        if name not in by_name:
-            raise SuiteError(f"no check is named {name!r}{did_you_mean(name, by_name)}")
-        query, columns = whole_rows(by_name[name], as_written=as_written), scope.relation.columns
-        if query is None:
-            rounds = program([by_name[name]])
-            asked, answers = _begin(rounds)
-            (answer,) = answers or finish(session, rounds, asked)
-            if answer.error:
-                raise answer.error
-            if answer.value is None or (query := answer.value.query) is None:
-                raise SuiteError(f"{name} has no failing rows to show: it is skipped, or judges the table as a whole")
-            columns = session.main.relation(query).columns
-        sql = scope.dialect.sql(query)
-        with session.statement(sql, f"the failing rows of {name}") as driver:
-            yield RowStream(columns, driver.stream(sql, chunk_size))

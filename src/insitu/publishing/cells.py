@@ -6,7 +6,7 @@ A database's columns have no other form.
 from collections.abc import Iterator, Sequence
 
 from insitu.dialects import Relation
-from insitu.dialects.driver import Reading
+from insitu.dialects.relation import Reading
 from insitu.model import Column, Kind
 from insitu.plan import Bound
 from insitu.rules.readings import comparable

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from sqlglot import exp
 
 from insitu.dialects import Relation, trees
-from insitu.dialects.driver import Reading
+from insitu.dialects.relation import Reading
 from insitu.dialects.trees import Expr
 from insitu.dialects.writer import Place, Writer, declared
 from insitu.execute import Session

@@ -10,7 +10,7 @@ from typing import Any
 from sqlglot import exp
 
 from insitu.dialects import Dialect, trees
-from insitu.dialects.driver import Reading
+from insitu.dialects.relation import Reading
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind
 from insitu.model.unquoted import as_written, bare

@@ -80,7 +80,8 @@ def _applied(written: Any, scope: "Scope", columns: dict[str, Column]) -> tuple[
 
 def query(table: Any, dialect: Dialect) -> Expr:
     if not isinstance(table, ibis.Table):
-        raise CheckError(f"a table is a name, a query or an Ibis table, not a {type(table).__name__}")
+        hint = ": a DataFrame goes in place of the URL" * hasattr(table, "columns")
+        raise CheckError(f"a table is a name, a query or an Ibis table, not a {type(table).__name__}{hint}")
     with _user_code():
         return _compile(table, dialect)
 

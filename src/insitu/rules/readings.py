@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Reading
+from insitu.dialects.relation import Reading
 from insitu.model import CheckError, Column, ColumnRef, Kind
 from insitu.model.unquoted import Unquoted, bare
 from insitu.rules.values import coerce

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from insitu.dialects.driver import join_name
+from insitu.dialects.names import join_name
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError
 from insitu.rules.lineage import give_columns
+from insitu.rules.time_zones import remember
 
 if TYPE_CHECKING:
     from insitu.rules.scope import Catalog
@@ -33,9 +34,10 @@ def qualify_functions_and_types(root: Expr, catalog: "Catalog") -> None:
             written = "" if node.this in _BUILT_IN or node.args.get("nested") else catalog.dialect.sql(node)
             bare = re.fullmatch(r'(\w+|"[^"]+")(\(.*\))?', written)
             if bare and (schema := catalog.schema_of("type", bare[1])):
-                node.replace(exp.DataType(this=exp.DType.USERDEFINED, kind=f"{catalog.dialect.sql(schema)}.{written}"))
+                named = exp.DataType(this=exp.DType.USERDEFINED, kind=f"{catalog.dialect.sql(schema)}.{written}")
+                node.replace(remember(named, node))
         elif (name := _bare_name(node)) and (schema := catalog.schema_of("function", name)):
-            node.replace(exp.Dot(this=schema.copy(), expression=node.copy()))
+            node.replace(remember(exp.Dot(this=schema.copy(), expression=node.copy()), node))
 
 
 def _bare_name(function: Expr) -> str | None:

@@ -49,7 +49,7 @@ def pin_to_utc(root: Expr, relation: Relation | None, dialect: Dialect) -> bool:
     names = {id(select): [own.output_name or _function(own) for own in select.expressions] for select in selects}
     for query in root.walk(prune=lambda node: isinstance(node, exp.Query)):
         if isinstance(query, exp.Query):
-            _remember(query, query.copy())
+            remember(query, query.copy())
     for node in reversed(nodes):
         pins.pin(node)
         for own, name in zip(list(node.expressions), names[id(node)], strict=True) if id(node) in names else ():
@@ -59,12 +59,13 @@ def pin_to_utc(root: Expr, relation: Relation | None, dialect: Dialect) -> bool:
 
 
 def unpinned(node: Expr) -> Expr:
-    """A query, or a step by an interval, as it was written."""
-    return node.meta["written"]() if node._meta and "written" in node._meta else node
+    """A node as it was written, before it was given a time zone or a schema."""
+    return node.meta["written"]().transform(unpinned) if node._meta and "written" in node._meta else node
 
 
-def _remember(node: Expr, written: Expr) -> None:
+def remember(node: Expr, written: Expr) -> Expr:
     node.meta["written"] = lambda: written.copy()  # a function, so that copying the tree does not copy it
+    return node
 
 
 class _Pins:
@@ -115,11 +116,11 @@ class _Pins:
             if node.this.is_string and node.to.this is not exp.DType.USERDEFINED:
                 self.instant_of_text(node, node.this.name)
             elif self.kind(node.this) is _NAIVE:
-                self.as_instant(node, node.this)
+                remember(self.as_instant(node, node.this), node)
         elif self.steps_the_calendar(node):
             written = node.copy()
             self.on_the_clock(node)
-            _remember(self.as_instant(node, node), written)
+            remember(self.as_instant(node, node), written)
         elif _reads_the_clock(node):
             zoned = self.on_the_clock(node)
             if zoned and isinstance(node, exp.Cast) and node.to.is_type(*exp.DataType.TEXT_TYPES):
@@ -165,10 +166,13 @@ class _Pins:
 
     def with_offset(self, node: Expr) -> None:
         if offset := self.dialect.utc_as_text:
-            node.replace(exp.DPipe(this=self.dialect.cast(node.copy(), Kind.TEXT), expression=trees.text(offset)))
+            joined = exp.DPipe(this=self.dialect.cast(node.copy(), Kind.TEXT), expression=trees.text(offset))
+            node.replace(remember(joined, node))
 
     def put(self, old: Expr, new: Expr, kind: Kind) -> Expr:
-        old.replace(new := trees.wrap(new) if old.arg_key == "low" else new)  # BETWEEN takes no bare AT TIME ZONE there
+        if old.arg_key == "low":  # BETWEEN takes no bare AT TIME ZONE there
+            new = remember(trees.wrap(new), new.copy())
+        old.replace(new)
         new.meta["moment"] = kind.value
         above: Expr | None = new
         while above:

@@ -12,10 +12,11 @@ from sqlalchemy import URL, Connection, Engine
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import DeclaredKey, Driver, Relation, borrow, first_line
+from insitu.dialects.driver import Driver, borrow, first_line
 from insitu.dialects.duckdb.dialect import DuckDB
 from insitu.dialects.duckdb.writer import DuckDBWriter
 from insitu.dialects.passthrough import passthrough
+from insitu.dialects.relation import DeclaredKey, Relation
 from insitu.dialects.trees import Expr
 from insitu.dialects.waiting import Occupied
 from insitu.dialects.writer import in_a_transaction
@@ -85,9 +86,7 @@ class DuckDBDriver(Driver):
         self._untouched = isinstance(target, URL)  # so it has no transaction, and nothing temporary
         if isinstance(target, URL):
             opening = self._worker.submit(self._open, target)
-            self.dialect.sql(
-                exp.true()
-            )  # loading the SQL generator takes as long as opening a file, so do both at once
+            self.dialect.sql(exp.true())  # loading the SQL generator takes as long, so it is done meanwhile
             self.raw = cleanup.enter_context(opening.result())
         elif isinstance(target, Engine | Connection):
             self.raw = borrow(target, cleanup).connection.driver_connection

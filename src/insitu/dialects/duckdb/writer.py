@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Relation
+from insitu.dialects.relation import Relation
 from insitu.dialects.trees import Expr
 from insitu.dialects.writer import Outputs, Writer
 from insitu.model import Column, DatabaseError, Kind

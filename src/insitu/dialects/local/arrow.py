@@ -16,6 +16,8 @@ def is_pandas(frame: Any) -> bool:
 
 def to_arrow(frame: Any) -> tuple[Any, set[str]]:
     """The table, and the columns that are text only because their values have no one type."""
+    if hasattr(type(frame), "sql_query"):
+        raise SuiteError("give a DuckDB relation as its connection, with table=relation.sql_query()")
     for lazy in ("collect", "to_table"):
         if hasattr(type(frame), lazy):
             frame = getattr(frame, lazy)()

@@ -8,12 +8,13 @@ from typing import Any
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Driver, Guess, Reading, Relation
+from insitu.dialects.driver import Driver
 from insitu.dialects.local.column_types import Typed, find_types
 from insitu.dialects.local.layout import TOTAL, Layout
 from insitu.dialects.local.readings import text_readings
 from insitu.dialects.local.sources import as_written, converted, reader, typed_relation
 from insitu.dialects.local.spellings import AMONG_SEMICOLONS, SPELLINGS, Spelling
+from insitu.dialects.relation import Guess, Reading, Relation
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError
 

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING, Any
 from sqlalchemy import URL, Connection, CursorResult, Engine
 from sqlglot import exp
 
-from insitu.dialects.driver import Guess, Relation, first_line
+from insitu.dialects.driver import first_line
 from insitu.dialects.duckdb.driver import DuckDBDriver, in_memory
 from insitu.dialects.duckdb.writer import DuckDBWriter
+from insitu.dialects.relation import Guess, Relation
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, InsituError, SuiteError
 

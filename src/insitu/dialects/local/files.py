@@ -5,10 +5,11 @@ from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
-from insitu.dialects.driver import Driver, Guess, Relation
+from insitu.dialects.driver import Driver
 from insitu.dialects.local import csv_file, json_file, parquet_file
 from insitu.dialects.local.layout import Layout, find_layout
 from insitu.dialects.local.text_file import TextFile
+from insitu.dialects.relation import Guess, Relation
 from insitu.model import CheckError, DatabaseError
 
 _WORTH_A_GUESS = 10_000_000  # bytes

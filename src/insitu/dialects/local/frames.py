@@ -6,10 +6,11 @@ from typing import Any
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Driver, Relation, first_line
+from insitu.dialects.driver import Driver, first_line
 from insitu.dialects.duckdb.driver import in_memory
 from insitu.dialects.local.arrow import is_pandas, to_arrow
 from insitu.dialects.local.readings import text_readings
+from insitu.dialects.relation import Relation
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, DatabaseError, InsituError
 

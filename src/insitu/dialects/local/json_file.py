@@ -8,12 +8,13 @@ from pathlib import Path
 from threading import Event
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Driver, Relation
+from insitu.dialects.driver import Driver
 from insitu.dialects.local.column_types import Typed, find_types
 from insitu.dialects.local.readings import text_readings
 from insitu.dialects.local.sources import converted, reader, typed_relation
 from insitu.dialects.local.spellings import SPELLINGS, Spelling
 from insitu.dialects.local.text_file import TextFile
+from insitu.dialects.relation import Relation
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError
 

@@ -4,8 +4,9 @@ import glob
 import os
 from pathlib import Path
 
-from insitu.dialects.driver import Driver, Relation
+from insitu.dialects.driver import Driver
 from insitu.dialects.local.sources import reader
+from insitu.dialects.relation import Relation
 from insitu.model import CheckError
 
 

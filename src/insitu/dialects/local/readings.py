@@ -6,10 +6,10 @@ from functools import cache
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Reading
 from insitu.dialects.duckdb.driver import described
 from insitu.dialects.local.column_types import Run, Typed, sizes_of, type_for
 from insitu.dialects.local.spellings import SPELLINGS, Spelling
+from insitu.dialects.relation import Reading
 from insitu.dialects.trees import Expr
 from insitu.model import Kind
 

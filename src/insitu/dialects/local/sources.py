@@ -11,9 +11,9 @@ from unicodedata import normalize
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Reading, Relation
 from insitu.dialects.duckdb.driver import described
 from insitu.dialects.local.column_types import Typed
+from insitu.dialects.relation import Reading, Relation
 from insitu.dialects.trees import Expr
 from insitu.model import Kind
 

@@ -1,11 +1,8 @@
 """A connection to Postgres: its catalog, its snapshot and its errors."""
 
-import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from datetime import UTC, date, datetime
-from functools import cache
 from typing import Any, cast
 
 from sqlalchemy import URL, Connection, Engine
@@ -13,30 +10,14 @@ from sqlalchemy.exc import DBAPIError
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import DeclaredKey, Driver, Relation, Row, borrow, first_line, shown
+from insitu.dialects.driver import Driver, Row, borrow, first_line, shown
 from insitu.dialects.passthrough import passthrough
+from insitu.dialects.postgres import catalog
 from insitu.dialects.postgres.dialect import Postgres, Postgres16
 from insitu.dialects.postgres.writer import PostgresWriter
+from insitu.dialects.relation import DeclaredKey, Relation
 from insitu.dialects.trees import Expr
-from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, find_name
-
-_KINDS = {
-    **dict.fromkeys(["int2", "int4", "int8"], Kind.INTEGER),
-    **dict.fromkeys(["float4", "float8"], Kind.FLOAT),
-    **dict.fromkeys(["text", "varchar", "bpchar", "name", "char", "citext", "enum"], Kind.TEXT),
-    **dict.fromkeys(["json", "jsonb"], Kind.JSON),
-    **{kind.value: kind for kind in (Kind.DATE, Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.INTERVAL, Kind.UUID)},
-    "numeric": Kind.DECIMAL,
-    "bool": Kind.BOOLEAN,
-    "bytea": Kind.BINARY,
-}
-
-_INFINITIES: dict[str, tuple[Any, Any]] = {
-    "time": (None, None),
-    "date": (date.min, date.max),
-    "timestamp": (datetime.min, datetime.max),
-    "timestamptz": (datetime.min.replace(tzinfo=UTC), datetime.max.replace(tzinfo=UTC)),
-}
+from insitu.model import CheckError, Column, DatabaseError, InsituError, SuiteError, find_name
 
 _UNKNOWN_NAMES = ("42P01", "42704", "42883", "42602", "42601", "3F000")
 
@@ -51,41 +32,6 @@ _SETTINGS = {
     "parallel_tuple_cost": "0",  # otherwise a grouping with many groups is left to one process
     "cursor_tuple_fraction": "1",
 }
-
-_RELATIONS = """
-SELECT n.nspname, c.relname, c.oid, c.relkind IN ('r', 'p'), c.reltuples, pg_table_is_visible(c.oid), current_database()
-FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
-WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND """
-
-# `a` lists the columns: from pg_attribute for a table, from the cursor for a query. Domains are followed to their base.
-_COLUMNS = """
-SELECT a.attname, format_type(a.atttypid, a.atttypmod), (
-    WITH RECURSIVE t AS (
-        SELECT typname, typtype, typbasetype FROM pg_catalog.pg_type WHERE oid = a.atttypid UNION ALL
-        SELECT b.typname, b.typtype, b.typbasetype FROM pg_catalog.pg_type b JOIN t ON b.oid = t.typbasetype
-        WHERE t.typtype = 'd')
-    SELECT CASE typtype WHEN 'e' THEN 'enum' ELSE typname END FROM t WHERE typtype <> 'd'),
-  CASE a.attcollation WHEN 1 THEN EXISTS (SELECT FROM pg_catalog.pg_collation WHERE NOT collisdeterministic)
-    ELSE a.attcollation NOT IN (0, 100, 950) END
-FROM {} ORDER BY a.attnum"""
-_ANY_COLLATION = 1  # a query's columns do not tell theirs; 0, 100 and 950 are none, the default and "C"
-
-_SCHEMAS_OF = {
-    kind: f"""SELECT DISTINCT nspname FROM pg_catalog.pg_{table} own JOIN pg_catalog.pg_namespace n
-    ON n.oid = {prefix}namespace WHERE {prefix}name = {{}} AND pg_{kind}_is_visible(own.oid)"""
-    for kind, table, prefix in (("function", "proc", "pro"), ("type", "type", "typ"))
-}
-
-_KEY_COLUMNS = """ARRAY(
-    SELECT CAST(attname AS text) FROM unnest({}) WITH ORDINALITY u (num, place)
-    JOIN pg_catalog.pg_attribute ON attrelid = {} AND attnum = num ORDER BY place)"""
-_KEYS = f"""
-SELECT {_KEY_COLUMNS.format("conkey", "conrelid")}, contype = 'p', n.nspname, p.relname,
-  {_KEY_COLUMNS.format("confkey", "confrelid")}
-FROM pg_catalog.pg_constraint LEFT JOIN pg_catalog.pg_class p ON p.oid = confrelid
-LEFT JOIN pg_catalog.pg_namespace n ON n.oid = p.relnamespace
-WHERE contype IN ('p', 'u', 'f') AND (conparentid = 0 OR p.relispartition IS NOT TRUE) AND conrelid = to_regclass({{}})
-ORDER BY conname"""
 
 
 class PostgresDriver(Driver):
@@ -120,6 +66,8 @@ class PostgresDriver(Driver):
     def _open(self, url: URL, cleanup: ExitStack) -> Connection:
         try:
             import psycopg
+
+            from insitu.dialects.postgres.dates import allow_any_date
         except ImportError:
             raise SuiteError("Postgres needs its driver: install insitu with the extra [postgres]") from None
         login = {"connect_timeout": 10, **url.translate_connect_args(username="user", database="dbname"), **url.query}
@@ -128,11 +76,7 @@ class PostgresDriver(Driver):
         except psycopg.Error as error:
             raise _unreachable(url, error) from None
         cleanup.callback(raw.close)
-        for type_name, extremes in _INFINITIES.items():
-            oid = raw.adapters.types[type_name].oid
-            raw.adapters.register_loader(
-                oid, _with_infinities(raw.adapters.get_loader(oid, psycopg.pq.Format.TEXT), extremes)
-            )
+        allow_any_date(raw)
         return passthrough(psycopg, raw, cleanup)
 
     @contextmanager
@@ -178,7 +122,7 @@ class PostgresDriver(Driver):
 
     def find(self, parts: Sequence[str]) -> Relation | None:
         *database, schema, table = ["", *parts] if len(parts) == 1 else parts
-        found = self.run(f"{_RELATIONS} lower(c.relname) = lower(CAST({self.quote(table)} AS name))")
+        found = self.run(f"{catalog.RELATIONS} lower(c.relname) = lower(CAST({self.quote(table)} AS name))")
         in_schema = find_name(schema, {row[0] for row in found})
         by_name = {row[1]: row for row in found if (row[0] == in_schema if schema else row[5])}
         name = next(iter(by_name)) if len(by_name) == 1 else find_name(table, by_name)
@@ -193,16 +137,16 @@ class PostgresDriver(Driver):
 
     def table_names(self, schema: str | None = None) -> list[str]:
         wanted = self.quote(schema) if schema else "current_schema()"
-        found = self.run(f"{_RELATIONS} lower(n.nspname) = lower({wanted}) AND NOT c.relispartition")
+        found = self.run(f"{catalog.RELATIONS} lower(n.nspname) = lower({wanted}) AND NOT c.relispartition")
         return sorted(row[1] for row in found)
 
     def schema_of(self, kind: str, name: str) -> Expr | None:
-        found = self.run(_SCHEMAS_OF[kind].format(f"CAST((parse_ident({self.quote(name)}))[1] AS name)"))
+        found = self.run(catalog.SCHEMAS_OF[kind].format(f"CAST((parse_ident({self.quote(name)}))[1] AS name)"))
         # Among functions of one name in several schemas, only the arguments' types tell which is meant.
         return trees.name(found[0][0]) if len(found) == 1 and found[0][0] != "pg_catalog" else None
 
     def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
-        found = self.run(_KEYS.format(self.quote(self.dialect.sql(table))))
+        found = self.run(catalog.KEYS.format(self.quote(self.dialect.sql(table))))
         return [
             DeclaredKey(tuple(own), primary, (schema, parent) if parent else (), tuple(theirs))
             for own, primary, schema, parent, theirs in found
@@ -211,14 +155,10 @@ class PostgresDriver(Driver):
     def describe(self, source: Expr) -> tuple[Column, ...]:
         with self.executing(trees.select([exp.Star()], source, limit=0)) as result:
             described: Any = result.cursor.description
-        listed = ", ".join(
-            f"({n}, {self.quote(column.name)}, {column.type_code}, {_type_modifier(column)}, {_ANY_COLLATION})"
-            for n, column in enumerate(described)
-        )
-        return self._columns(f"(VALUES {listed}) a (attnum, attname, atttypid, atttypmod, attcollation)")
+        return self._columns(catalog.as_attributes(described, self.quote))
 
     def _columns(self, listed: str) -> tuple[Column, ...]:
-        return tuple(_column(*row) for row in self.run(_COLUMNS.format(listed)))
+        return tuple(catalog.to_column(*row) for row in self.run(catalog.COLUMNS.format(listed)))
 
     def stream(self, query: str, size: int) -> Iterator[Sequence[Row]]:
         self.run(f"DECLARE insitu_rows NO SCROLL CURSOR FOR {query}")
@@ -247,41 +187,6 @@ class PostgresDriver(Driver):
         if state.startswith("P0") and not self.reveal_values:
             return CheckError("a function raised an error (message withheld)")
         return CheckError(message if about_the_statement else self.without_values(message))
-
-
-@cache
-def _with_infinities(stock: Any, extremes: tuple[Any, Any]) -> Any:
-    """psycopg refuses a date that Python lacks. An infinite one arrives as its first or last, and others as text."""
-    named = dict(zip((b"-infinity", b"infinity"), extremes, strict=True))
-
-    class Loader(sys.modules["psycopg.adapt"].Loader):  # type: ignore[misc]
-        def __init__(self, oid: int, context: Any = None) -> None:
-            super().__init__(oid, context)
-            self.stock = stock(oid, context).load
-
-        def load(self, data: bytes) -> Any:
-            try:
-                return self.stock(data)
-            except sys.modules["psycopg"].DataError:
-                return named.get(bytes(data), bytes(data).decode())
-
-    return Loader
-
-
-def _column(name: str, declared: str, base: str, collated: bool) -> Column:
-    kind = _KINDS.get(base, Kind.OTHER)
-    if kind is Kind.TEXT:
-        return Column(name, declared, kind, as_text=base not in ("text", "varchar"), collated=collated)
-    if digits := re.fullmatch(r"numeric\((\d+),(\d+)\)", declared):
-        return Column(name, declared, kind, int(digits[1]), int(digits[2]))
-    return Column(name, declared, kind, precision={"float4": 32, "float8": 64}.get(base))
-
-
-def _type_modifier(column: Any) -> int:
-    """A numeric's precision and scale, or a varchar's length, as the catalog packs them."""
-    if column.type_code == 1700 and column.precision and column.precision <= 1000:
-        return int(column.precision << 16 | column.scale) + 4
-    return int(column.display_size) + 4 if column.type_code in (1042, 1043) and column.display_size else -1
 
 
 def _unreachable(url: URL, error: BaseException) -> DatabaseError:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Relation
+from insitu.dialects.relation import Relation
 from insitu.dialects.trees import Expr
 from insitu.dialects.writer import Outputs, Place, Writer, in_a_transaction, unaliased
 from insitu.model import Column, SuiteError, find_name

@@ -12,8 +12,9 @@ from sqlalchemy.exc import DBAPIError
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import DeclaredKey, Driver, Relation, borrow, first_line, shown
+from insitu.dialects.driver import Driver, borrow, first_line, shown
 from insitu.dialects.passthrough import passthrough
+from insitu.dialects.relation import DeclaredKey, Relation
 from insitu.dialects.snowflake.dialect import Snowflake, folded_name, plain_type
 from insitu.dialects.snowflake.writer import SnowflakeWriter
 from insitu.dialects.trees import Expr

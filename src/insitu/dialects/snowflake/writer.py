@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Relation, split_name
+from insitu.dialects.names import split_name
+from insitu.dialects.relation import Relation
 from insitu.dialects.trees import Expr
 from insitu.dialects.writer import Outputs, Place, Writer, in_a_transaction
 from insitu.model import CheckError, SuiteError, find_name

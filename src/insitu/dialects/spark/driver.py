@@ -9,8 +9,10 @@ from sqlalchemy import Connection
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Driver, Relation, Row, split_name
+from insitu.dialects.driver import Driver, Row
+from insitu.dialects.names import split_name
 from insitu.dialects.passthrough import passthrough
+from insitu.dialects.relation import Relation
 from insitu.dialects.spark import errors, frames
 from insitu.dialects.spark.cursor import Cursor
 from insitu.dialects.spark.dialect import Spark

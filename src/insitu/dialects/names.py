@@ -1,0 +1,28 @@
+"""A table's name, as people write it and as its parts."""
+
+import re
+
+from insitu.dialects import trees
+from insitu.model import CheckError
+
+MAX_NAME_LENGTH = 2_000
+_NAME_PART = re.compile(r'\s*(?:"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|([^."`]*[^."`\s]))\s*(?:\.(?=.)|\Z)')
+
+
+def split_name(table: str, most: int = 3) -> list[str]:
+    """The parts of `database.schema.table`, each bare or quoted."""
+    if len(table) > MAX_NAME_LENGTH:
+        raise CheckError(f"a table's name may be at most {MAX_NAME_LENGTH:,} characters long")
+    parts, position = list[str](), 0
+    while len(parts) < most and (found := _NAME_PART.match(table, position)):
+        double, back, bare = found.groups()
+        parts.append(bare or (double.replace('""', '"') if double else back.replace("``", "`")))
+        position = found.end()
+    if not parts or position < len(table):
+        raise CheckError(f"{table!r} is not a table name: write table, schema.table or database.schema.table")
+    return parts
+
+
+def join_name(*parts: str, quoted: bool = False) -> str:
+    """The name that `split_name` reads as these parts. Quoted, it is never taken for a file, as `raw.json` may be."""
+    return ".".join(part if part.isidentifier() and not quoted else trees.name(part).sql() for part in parts)
