@@ -70,3 +70,15 @@ def test_a_structs_field_is_a_column_and_maps_compare_by_their_entries(session):
     queries = [result.unexpected_index_query for result in validate(frame, *checks, result_format="COMPLETE")]
     assert [sorted(row.id for row in eval(query, {"df": frame}).collect()) for query in queries] == [[0], [1], [0, 1]]
     assert all(".filter(" in query for query in queries)
+
+
+def test_columns_of_one_name_are_numbered(db, session):
+    db.table("parents", "n integer", [(1,)])
+    frame = session.sql("SELECT * FROM VALUES (0, 1) AS a (id, x) CROSS JOIN VALUES (7), (8) AS b (ID)")
+    checks = [x.at_least(2), col("ID_2").references("parents.n"), col("id").not_null()]
+    wanted = {"result_format": "COMPLETE", "include_unexpected_rows": True}
+    run = insitu.validate(insitu.Suite("test", checks, key="ID_2"), frame, result_format=wanted)
+    assert [result.status for result in run] == ["failed", "failed", "errored"]
+    for result in run.results[:2]:
+        assert sorted(row[0] for row in eval(result.unexpected_index_query, {"df": frame}).collect()) == [7, 8]
+    assert list(run.rows("x.at_least")) == ["id_1", "x", "ID_2"]

@@ -4,6 +4,8 @@ import logging
 import os
 import signal
 import socket
+import subprocess
+import sys
 import threading
 import time
 
@@ -159,3 +161,10 @@ def test_a_url_that_leads_nowhere_is_named_without_its_token(db):
         with pytest.raises(insitu.SuiteError, match="not of the form sc://") as malformed:
             validate(f"{address}/;token:hunter2", x.not_null())
     assert "hunter2" not in f"{refused.value} {refused.value.run.to_json()} {malformed.value}"
+
+
+def test_the_command_line_prints_nothing_of_pysparks(db, tmp_path):
+    db.column("integer", [1])
+    (suite := tmp_path / "suite.yml").write_text("table: t\ncolumns: {x: [not_null]}\n")
+    done = subprocess.run([sys.executable, "-m", "insitu", "check", suite, "--url", db.target], capture_output=True)
+    assert (done.returncode, done.stderr) == (0, b"")

@@ -87,7 +87,7 @@ class SparkDriver(Driver):
 
     def failing_query(self, relation: Relation, query: exp.Query, failing: int | None) -> str:
         if self.default_table and any(table.name == frames.VIEW for table in query.find_all(exp.Table)):
-            return frames.as_python(query, self.dialect)
+            return frames.as_python(query, self.dialect, self.session.renamed)
         return self.dialect.sql(query)
 
     def cancel(self) -> None:

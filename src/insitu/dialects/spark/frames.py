@@ -1,5 +1,8 @@
 """A query of a user's DataFrame, as the Python expression on `df` that runs it."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 from sqlglot import exp
 
 from insitu.dialects import trees
@@ -9,12 +12,23 @@ from insitu.dialects.trees import Expr
 VIEW = "__dataframe"  # by which SQL names the DataFrame, in the run's session alone
 
 
-def as_python(query: exp.Query, dialect: Dialect) -> str:
+def told_apart(names: Sequence[str], *, case_sensitive: bool) -> list[str] | None:
+    """Numbers the columns that share a name, as after a join, since SQL can name neither. None if there are none."""
+    keys = [name if case_sensitive else name.lower() for name in names]
+    counts = Counter(keys)
+    numbered = [
+        f"{name}_{keys[: n + 1].count(keys[n])}" if counts[keys[n]] > 1 else name for n, name in enumerate(names)
+    ]
+    return numbered if len(counts) < len(names) else None
+
+
+def as_python(query: exp.Query, dialect: Dialect, renamed: Sequence[str] | None) -> str:
+    frame = f"df.toDF({', '.join(map(repr, renamed))})" if renamed else "df"
     if calls := _as_calls(query, dialect):
-        return calls
+        return frame + calls.removeprefix("df")
     marked = query.transform(lambda node: exp.Var(this="\0") if node == trees.name(VIEW) else node)
     template = dialect.sql(marked).replace("{", "{{").replace("}", "}}").replace("\0", "{df}")
-    return f"df.sparkSession.sql({template!r}, df=df)"
+    return f"df.sparkSession.sql({template!r}, df={frame})"
 
 
 def _as_calls(query: Expr, dialect: Dialect) -> str | None:

@@ -6,6 +6,7 @@ from threading import get_ident
 from typing import Any
 from urllib.parse import urlsplit
 from uuid import uuid4
+from warnings import catch_warnings
 
 from insitu.dialects.spark import frames
 from insitu.dialects.spark.errors import cause
@@ -22,6 +23,7 @@ _HIVE_SYNTAX = {"spark.sql.parser.escapedStringLiterals", "spark.sql.parser.quot
 class OwnSession:
     def __init__(self, target: Any, cleanup: ExitStack, job_group: str) -> None:
         self.has_frame = False
+        self.renamed: list[str] | None = None  # the DataFrame's columns, if they are not called what it calls them
         self._cleanup, self._job_group = cleanup, job_group
         self._context: Any = None  # Spark Connect has none
         self._job_properties: dict[str, str | None] = {}
@@ -52,6 +54,9 @@ class OwnSession:
             raise SuiteError(
                 "on Spark, the target is a SparkSession, a DataFrame that is not a stream, or an sc:// URL"
             )
+        case_sensitive = frame.sparkSession.conf.get("spark.sql.caseSensitive").lower() == "true"
+        self.renamed = frames.told_apart(frame.columns, case_sensitive=case_sensitive)
+        frame = frame.toDF(*self.renamed) if self.renamed else frame
         # Dropping a view also drops the cache of an equal plan, so the view's plan differs from the user's.
         frame.where("true").createTempView(lent := f"insitu_{uuid4().hex}")
         try:
@@ -117,10 +122,11 @@ class OwnSession:
 def _remote(url: str) -> Any:
     """A session of our own, which does not become the program's default one."""
     try:
-        from pyspark.sql.connect.client.retries import DefaultPolicy
-        from pyspark.sql.connect.session import SparkSession
+        with catch_warnings(action="ignore", category=FutureWarning):  # about pandas, which no statement here uses
+            from pyspark.sql.connect.client.retries import DefaultPolicy
+            from pyspark.sql.connect.session import SparkSession
 
-        session = SparkSession(url)
+            session = SparkSession(url)
     except ImportError:
         raise SuiteError("Spark needs its driver: install insitu with the extra [spark]") from None
     except ValueError:  # its message may quote a token
