@@ -16,9 +16,11 @@ from unittest.mock import patch
 import duckdb
 import fakesnow.server
 import pyarrow as pa
+import pyarrow.compute as pc
 import sqlglot
 import uvicorn
 from fakesnow import rowtype, transforms
+from fakesnow.arrow import timestamp_to_sf_struct
 from fakesnow.cursor import FakeSnowflakeCursor
 from snowflake.connector.errors import ProgrammingError
 from sqlglot import exp
@@ -248,6 +250,11 @@ async def _body(request):
     return requests[-1]
 
 
+def _timestamps(column):
+    """The server would send a NULL as 1970."""
+    return pc.if_else(column.is_valid(), timestamp_to_sf_struct(column), None)
+
+
 @contextmanager
 def serving():
     """Yields what a connections.toml would say of it."""
@@ -258,6 +265,7 @@ def serving():
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
     with ExitStack() as stack:
         stack.enter_context(patch("fakesnow.conn.FakeSnowflakeCursor", Cursor))
+        stack.enter_context(patch("fakesnow.arrow.timestamp_to_sf_struct", _timestamps))
         stack.enter_context(patch.dict(rowtype.duckdb_to_sf_type, _MORE_TYPES))
         # The first would pass every sum through a float. The second fails on a name with an apostrophe.
         for harmful in ("numeric_agg_implicit_cast", "extract_text_length"):
