@@ -30,6 +30,7 @@ def test_sql_that_fails_anywhere_in_a_check_errors_that_check_alone(connection):
         expect("CAST(s AS integer) > ALL (SELECT x FROM t)"),
         expect("EXISTS (SELECT 1 FROM t u WHERE u.x = t.x AND CAST(u.s AS integer) > 0)"),
         expect("x = (SELECT x FROM t)"),
+        expect("x = (SELECT u.x FROM t u WHERE u.x >= t.x)"),
         expect("CAST((SELECT max(s) FROM t) AS integer) > 0"),
         expect("lag(CAST(s AS integer)) OVER (ORDER BY x) > 0"),
         expect("CAST(lag(s) OVER (ORDER BY x) AS integer) > 0"),
@@ -60,12 +61,8 @@ def test_so_may_the_slice_or_the_query(connection, how):
     assert {result.status for result in run} == {"errored"}
 
 
-@pytest.mark.parametrize(
-    "sql",
-    ["error(s) IS NULL", "x = (SELECT u.x FROM t u WHERE u.s <> t.s)", "EXISTS (FROM t u WHERE (u.s || t.s)::int > 0)"],
-)
-def test_what_cannot_be_tried_is_refused(connection, sql):
-    (result,) = validate(connection, expect(sql))
+def test_a_cast_that_cannot_be_tried_is_refused(connection):
+    (result,) = validate(connection, expect("EXISTS (FROM t u WHERE (u.s || t.s)::int > 0)"))
     assert (result.status, "commit first" in result.diagnostics[0]) == ("unsupported", True)
 
 
@@ -79,6 +76,11 @@ def test_sql_that_does_not_fail_gives_what_it_would_outside_a_transaction(connec
         expect("list_filter([x], lambda n: n > 0) <> []"),
         expect("CAST(s AS integer) > 9", where="s <> 'a'"),
         expect(lambda t: t.x > t.x.mean()),
+        expect("x = (SELECT u.x FROM t u WHERE u.s <> t.s)"),
+        expect("lag(x IGNORE NULLS) OVER (ORDER BY x) < x"),
+        insitu.metric("mad(x) + mean(x)", max=0),
+        insitu.no_rows("SELECT x * 2 AS twice FROM {batch} WHERE twice + 1 > 5"),
+        insitu.no_rows("SELECT * FROM t WHERE s <> 'a' AND s::integer > 1"),
         insitu.metric("sum(x) / count(DISTINCT s) + count(*) FILTER (WHERE x > 0)", max=0),
         insitu.no_rows("SELECT upper(s), count(*) AS n FROM {batch} GROUP BY ALL HAVING n > 0 ORDER BY 1"),
         insitu.no_rows("WITH c AS (FROM t) SELECT a.* FROM c a LEFT JOIN t b ON a.x + 6 = b.x WHERE b.x IS NULL"),

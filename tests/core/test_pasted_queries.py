@@ -45,6 +45,9 @@ def test_so_are_intervals_texts_and_choices(times):
         "z BETWEEN naive AND naive + INTERVAL '1 hour'": [1],
         "CAST(to_timestamp(extract(epoch FROM z)) AS date) = '2024-04-06'": [],
         "z = ANY (SELECT naive FROM u)": [1],
+        "z BETWEEN now() - INTERVAL '900 years' AND now()": [],
+        "extract(hour FROM date_trunc('day', z) AT TIME ZONE 'Asia/Tokyo') = 9": [],
+        "extract(epoch FROM z - date_trunc('day', coalesce(z, z))) = 6 * 3600": [1],
         "(SELECT date_trunc('day', max(z)) FROM u) = '2024-04-06 00:00+00'": [],
     }
     assert [times.failing_ids(result) for result in times.validate(*map(expect, wanted))] == list(wanted.values())

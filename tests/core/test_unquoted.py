@@ -60,3 +60,8 @@ def test_a_files_column_is_what_most_of_its_values_are(load, tmp_path):
     (path := tmp_path / "x.csv").write_text("version,price\n1.1,1.1\n1.10,1.100\n1.2.3,n/a\n2.0.1,1.1\n3.0.0,1.1\n")
     run = insitu.validate(load("columns: {version: [{not_in: [1.10]}], price: [{in: [1.10]}, {at_least: 1}]}"), path)
     assert [result.unexpected_count for result in run] == [1, 1, 1]
+
+
+def test_meta_and_a_column_named_like_a_key_are_read_plainly(load):
+    suite = load("meta: {value: true, in: [false]}\ncolumns: {parameters: {not_null: true}}")
+    assert (json.dumps(suite.meta), len(suite.checks)) == ('{"value": true, "in": [false]}', 1)

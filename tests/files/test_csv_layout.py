@@ -38,7 +38,6 @@ SAME = {
     "spaces after separators": separated(", "),
     "spaces around separators": separated(" , "),
     "spaces in the rows only": separated(", ").replace("id, name, amount", "id,name,amount"),
-    "spaces in one column": CLEAN.replace(',"Z', ', "Z').replace(",#", ", #").replace(",'", ", '"),
     "spaces end each line": CLEAN.replace("\n", " \n"),
     "aligned": "id,name    ,amount\n1 ,\"Zoë, A\",  1.50\n2 ,#2      ,\n3 ,'x'     , -3.25\n",
     "spaces in the header": CLEAN.replace("id,name,amount", "id ,name ,amount "),

@@ -162,8 +162,9 @@ def test_numbers_that_differ_as_written_are_different_keys(column, write, failin
     assert failing(x.unique(), path) == [1, 2]
     assert failing(insitu.any([x.unique(), x.less_than(0)]), path) == [1, 2]
     assert result(x.distinct_count(min=1), path).observed_value == 3
-    assert failing(x.references(str(parent), key="x"), path) == [1, 2]
-    assert result(insitu.reconcile(str(parent), key="x"), column(other, "0.5")).metrics["extra_row_count"] == 1
+    are_codes = "E" in one  # or else each file may spell a number in its own way
+    assert failing(x.references(str(parent), key="x"), path) == [1, 2] * are_codes
+    assert result(insitu.reconcile(str(parent), key="x"), column(other, "0.5")).metrics["extra_row_count"] == are_codes
 
 
 def test_versions_are_segments_as_written_and_numbers_to_a_set_or_a_sum(column, failing, result):
@@ -175,7 +176,11 @@ def test_versions_are_segments_as_written_and_numbers_to_a_set_or_a_sum(column, 
         Decimal("2.2"),
     ]
     assert failing(x.in_(1.1), path) == []
-    assert failing(x.in_("1.10"), path) == [0]
+    assert failing(insitu.expect("x <> :bad"), path, parameters={"bad": "1.100"}) == [0, 1, 2]
+
+
+def test_spaces_that_only_a_column_of_text_has_are_data(write, failing):
+    assert failing(x.not_matches(" $"), write("id,x\n0,a \n1,b \n2,c \n")) == [0, 1, 2]
 
 
 def test_a_key_is_still_a_number_where_the_other_side_is_only_that(column, write, failing, result):

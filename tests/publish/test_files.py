@@ -132,3 +132,10 @@ def test_widening_changes_no_value(db, publish, values, tmp_path, first, then):
     with pytest.raises(SuiteError, match="would change 1"):
         publish(table=path, mode="append")
     assert values("clean", "v") == [int(first)]
+
+
+@pytest.mark.parametrize(("second", "expected"), [("1.10", ["1.1", "1.10"]), ("9.5", [Decimal("1.1"), Decimal("9.5")])])
+def test_a_unique_column_stays_text_only_if_its_keys_would_merge(db, publish, tmp_path, second, expected):
+    (path := tmp_path / "k.csv").write_text(f"id,v\n1,1.1\n2,{second}\n")
+    publish(col("v").unique(), table=path)
+    assert [v for (v,) in db.sql("SELECT v FROM clean ORDER BY id")] == expected

@@ -41,11 +41,13 @@ def _private(stock: type[Generator]) -> type[Generator]:
 def _as_written(name: str, build: Callable[..., Expr]) -> Callable[..., Expr]:
     def built(args: list[Expr], dialect: sqlglot.Dialect) -> Expr:
         """The typed node, which tells us more, if it says just what was written."""
+        if any(isinstance(argument, exp.IgnoreNulls | exp.RespectNulls) for argument in args):
+            return _build(build, args, dialect)  # the parser moves it out, which it does only for a typed node
         written = exp.Anonymous(this=name, expressions=args)
         writer = generator(dialect, unsupported_level=sqlglot.ErrorLevel.RAISE)
         copies = [argument.copy() for argument in args]
         try:
-            known = build(copies, dialect=dialect) if "dialect" in _parameters(build) else build(copies)
+            known = _build(build, copies, dialect)
             same = len({_caseless(writer.generate(tree)) for tree in (known, written)}) == 1
         except Exception:  # the engine is the judge of its arguments
             return written
@@ -56,9 +58,10 @@ def _as_written(name: str, build: Callable[..., Expr]) -> Callable[..., Expr]:
     return built
 
 
-def _parameters(function: Any) -> tuple[str, ...]:
-    code = getattr(function, "__code__", None)
-    return code.co_varnames[: code.co_argcount] if code else ()
+def _build(build: Callable[..., Expr], args: list[Expr], dialect: sqlglot.Dialect) -> Expr:
+    code = getattr(build, "__code__", None)
+    takes_dialect = code is not None and "dialect" in code.co_varnames[: code.co_argcount]
+    return build(args, dialect=dialect) if takes_dialect else build(args)
 
 
 def _caseless(sql: str) -> str:

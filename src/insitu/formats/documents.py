@@ -11,7 +11,7 @@ from typing import Any
 import yaml
 
 from insitu.model import SuiteError
-from insitu.model.unquoted import unquoted
+from insitu.model.unquoted import bare, unquoted
 from insitu.rules import CATALOGUE
 
 MAX_BYTES = 20_000_000
@@ -46,6 +46,12 @@ class _Loader(yaml.CSafeLoader):
         None: [(f"tag:yaml.org,2002:{tag}", re.compile(rf"(?:{pattern})\Z")) for tag, pattern in _SCALARS.items()]
     }
 
+    _top: yaml.Node | None = None
+
+    def construct_document(self, node: yaml.Node) -> Any:
+        self._top = node
+        return super().construct_document(node)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         """Keys are always text, and one that is repeated would silently drop checks."""
         seen = set()
@@ -56,10 +62,12 @@ class _Loader(yaml.CSafeLoader):
             seen.add(key.value)
         merged = yaml.MappingNode(node.tag, list(node.value))
         self.flatten_mapping(merged)
-        return {key.value: self._under(key.value, value, deep) for key, value in merged.value}
+        return {key.value: self._under(key.value, value, deep, node is self._top) for key, value in merged.value}
 
-    def _under(self, key: str, node: yaml.Node, deep: bool) -> Any:
-        if key in _PARAMETER_KEYS and isinstance(node, yaml.MappingNode):
+    def _under(self, key: str, node: yaml.Node, deep: bool, at_the_top: bool) -> Any:
+        if key in ("meta", "metadata"):
+            return bare(self.construct_object(node, deep=True))
+        if at_the_top and key in _PARAMETER_KEYS and isinstance(node, yaml.MappingNode):
             names = self.construct_mapping(node, deep)
             return names | {name.value: self.cells(own) for name, own in node.value if name.value in names}
         if key == "missing" and isinstance(node, yaml.SequenceNode):  # NULL is missing anyway, so the word is meant

@@ -39,6 +39,8 @@ def bare(value: Any) -> Any:
     """As YAML reads it, where no column has a say."""
     if isinstance(value, list):
         return list(map(bare, value))
+    if isinstance(value, dict):
+        return {key: bare(own) for key, own in value.items()}
     return value.value if isinstance(value, Unquoted) else value
 
 

@@ -13,7 +13,6 @@ from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Unsupported
 from insitu.plan.rounds import Answer, Rounds
 from insitu.rules import Aggregate, Count, Groups, Listing, Measure, Scope
-from insitu.rules.user_sql import computes
 
 # These cannot be tried, but their parts can, and so can what is made of their values.
 _OPAQUE = (exp.Column, exp.Query, exp.Exists, exp.Window, exp.Filter, exp.WithinGroup, exp.AggFunc, exp.Rand, exp.Uuid)
@@ -22,21 +21,23 @@ _CLAUSES = (
     *(exp.WindowSpec, exp.IgnoreNulls, exp.Any, exp.All, exp.Identifier, exp.Literal),
 )
 _AGGREGATES = {name for own in exp.ALL_FUNCTIONS if issubclass(own, exp.AggFunc) for name in own.sql_names()}
-_AGGREGATES |= {"QUANTILE_CONT", "QUANTILE_DISC"}
+_AGGREGATES |= {"QUANTILE_CONT", "QUANTILE_DISC", "MEAN"}
+
+_SEVERAL = trees.compare(trees.column("size"), ">", trees.number(1))
 
 Trial = tuple[Expr, Expr]  # some SQL, and a query for the number of rows on which it fails
 
 
 def rehearsed(rounds: Rounds[Answer], t: Scope) -> Rounds[Answer]:
-    tried, answers = set[str](), None
+    tried, answers = set[Expr](), None
     try:
         while True:
             measures = rounds.send(answers)  # type: ignore[arg-type]
             for measure, query in ((own, _query_of(own)) for own in measures if own.rows.database is None):
                 for part, trial in _in_query(query, [], t.dialect):
-                    if (sql := t.dialect.sql(trial)) in tried:
+                    if trial in tried:
                         continue
-                    tried.add(sql)
+                    tried.add(trial)
                     (found,) = yield [Listing(measure.rows, trial, reason="tries SQL that could abort the transaction")]
                     if error := _objection(found, part, query, t):
                         return Answer(error=error, statements=found.statements)
@@ -49,7 +50,8 @@ def _objection(found: Answer, part: Expr, query: Expr, t: Scope) -> CheckError |
     if found.error is None:
         ((rows,),) = found.value
         return CheckError(f"its SQL cannot be computed on {rows:,} rows (values withheld)") if rows else None
-    if not isinstance(part, exp.Subquery) and not computes(_lifted(part)[0]):
+    # What could not be tried is let through, unless it converts the data, which is how SQL usually fails on it.
+    if not any(type(cast) is exp.Cast and cast.find(exp.Column) for cast in _lifted(part)[0].find_all(exp.Cast)):
         return None
     try:
         t.catalog.relation(query)
@@ -69,7 +71,7 @@ def _query_of(measure: Measure) -> Expr:
     return measure.rows.select([*measure.rows.by, exp.true()])
 
 
-def _in_query(query: Expr, ctes: list[Expr], dialect: Dialect) -> Iterator[Trial]:
+def _in_query(query: Expr, ctes: list[Expr], dialect: Dialect, *, nested: bool = False) -> Iterator[Trial]:
     for cte in getattr(query, "ctes", []):
         yield from _in_query(cte.this, ctes, dialect)
         ctes = [*ctes, exp.CTE(**cte.args)]
@@ -83,12 +85,14 @@ def _in_query(query: Expr, ctes: list[Expr], dialect: Dialect) -> Iterator[Trial
     source, joins, where = query.args.get("from_"), query.args.get("joins") or [], query.args.get("where")
     for own in filter(None, [source, *joins]):
         yield from _in_query(own.this, ctes, dialect)
-    # A term on one table may be computed before the join, and before the other terms.
+    # Terms are computed in their order, unless there is a join or an outer row, before which one may be moved.
     joined = {"from_": source, "joins": joins}
     apart = {"from_": source, "joins": [exp.Join(this=own.this, side="FULL", on=exp.false()) for own in joins]}
     terms = trees.conjuncts(where.this) if where else []
     steps = [(term, apart) for own in joins if own.args.get("on") for term in trees.conjuncts(own.args["on"])]
-    steps += [(term, rows) for rows in (apart, joined) for term in terms]
+    steps += [(term, apart) for term in terms if joins]
+    guards = (trees.and_(*terms[: 0 if nested else n]) for n in range(len(terms)))
+    steps += [(term, {**joined, "where": exp.Where(this=guard)}) for term, guard in zip(terms, guards, strict=True)]
     others = [*query.expressions, *filter(None, map(query.args.get, ("group", "having", "qualify", "order")))]
     grouped = {"group": query.args["group"], "expressions": query.expressions} if query.args.get("group") else {}
     for own in sorted(others, key=_aggregates):
@@ -105,26 +109,29 @@ def _in_expression(node: Expr, rows: dict[str, Any], ctes: list[Expr], dialect: 
     if not any(map(trees.is_users, node.walk())):
         return
     if isinstance(node, exp.Query):
-        yield from _in_query(node, ctes, dialect)
+        yield from _in_query(node.unnest(), ctes, dialect, nested=True)
     elif isinstance(node, _CLAUSES) or _is_opaque(node):
-        inner = node.this if isinstance(node, exp.Window) else None  # its function stands only there
-        for part in node.iter_expressions():
-            for own in part.iter_expressions() if part is inner else [part]:
-                yield from _in_expression(own, rows, ctes, dialect)
+        for part in _parts(node):
+            yield from _in_expression(part, rows, ctes, dialect)
     else:
         scalar, values = _lifted(node)
         for value in values:
             yield from _in_expression(value, rows, ctes, dialect)
             if isinstance(value, exp.Subquery) and not _is_one_row(value.unnest()):
-                number = trees.alias(trees.over(trees.call("ROW_NUMBER")), "n")
-                yield (
-                    value,
-                    count(trees.compare(trees.column("n"), ">", trees.number(1)), trees.select([number], value)),
-                )
+                size = trees.alias(exp.Subquery(this=trees.select([trees.count_rows()], value)), "size")
+                for outer in ({}, {**rows, "group": None}):  # it may or may not need an outer row
+                    yield value, count(_SEVERAL, exp.Select(**{**outer, "expressions": [size]}))
         rows = rows if _aggregates(node) else {**rows, "group": None, "expressions": []}
         named = [*(trees.alias(value, f"__value{n}") for n, value in enumerate(values)), exp.true()]
         query = exp.Select(**{**rows, "expressions": [*rows.get("expressions", []), *named]})
         yield node, count(dialect.raises(scalar), query)
+
+
+def _parts(node: Expr) -> Iterator[Expr]:
+    """A window's function can stand nowhere else, so its arguments count as the window's."""
+    for part in node.iter_expressions():
+        is_function = isinstance(node, exp.Window | exp.IgnoreNulls) and part is node.this
+        yield from _parts(part) if is_function else [part]
 
 
 def _lifted(expression: Expr) -> tuple[Expr, list[Expr]]:

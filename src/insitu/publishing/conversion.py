@@ -43,7 +43,7 @@ class Conversion:
                 raise self.refusal(f", which cannot hold {strays:,} of its values: drop those rows with a check")
             return replace(self, reading=reading)
         reading = cells.as_checked(source, self.own, decision.checks) if decision.dropped else None
-        reading = reading or cells.as_key(source, self.own, decision.checks)
+        reading = reading or self._keeping_apart(cells.as_key(source, self.own, decision.checks), rows)
         if not reading or self._strays(reading, rows):
             return self
         return replace(self, reading=reading, theirs=reading.column)
@@ -70,6 +70,16 @@ class Conversion:
     @property
     def _read(self) -> tuple[Column, Expr]:
         return (self.reading.column, self.reading.value) if self.reading else (self.own, trees.column(self.own.name))
+
+    def _keeping_apart(self, written: Reading | None, rows: Expr) -> Reading | None:
+        """A key's text, if some of its numbers differ only in that."""
+        if written is None:
+            return None
+        spellings = exp.Count(this=exp.Distinct(expressions=[written.value]))
+        several = trees.compare(spellings, ">", trees.number(1))
+        merged = trees.select([exp.true()], rows, group=[trees.column(self.own.name)], having=several)
+        (found,) = count(self.session, trees.subquery(merged, "merged"), [None], f"compare the keys in {self.own.name}")
+        return written if found else None
 
     def _strays(self, reading: Reading | None, rows: Expr) -> int:
         if not reading or reading.readable is None:

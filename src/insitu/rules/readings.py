@@ -36,7 +36,7 @@ def to_match(x: "Field", values: Sequence[Any], *, strict: bool = False) -> "Fie
     if x.kind is Kind.TEXT and all(isinstance(own, Unquoted) for own in values):  # as what most of its values are
         usual = (own for own in x.readings() if own.usual and _holds(own.column, values))
         return read(x, next(usual, None) if values else None, strict=strict)
-    if _holds(x.column, values) and not (x.kind.is_number and all(isinstance(own, str) for own in values)):
+    if _holds(x.column, values) and not (x.kind is Kind.INTEGER and all(isinstance(own, str) for own in values)):
         return x
     return read(x, next((own for own in x.readings() if _holds(own.column, values)), None), strict=strict)
 
@@ -72,10 +72,10 @@ def to_identify(x: "Field") -> "Field":
 
 
 def to_join(x: "Field", y: "Field") -> tuple["Field", "Field"]:
-    """As keys of two tables: as written where both are, except that 7.0 is still the whole number 7."""
-    a, b = to_identify(x), to_identify(y)
-    if Kind.FLOAT in (x.kind, y.kind) and (a is not x or b is not y):
-        a, b = (of_kind(own, [Kind.TEXT]) if own.kind is Kind.INTEGER else own for own in (a, b))
+    """As keys of two tables: by value, since each may write 7 in its own way, unless a file has codes such as 1E5."""
+    if not any(own.kind is Kind.FLOAT and to_identify(own) is not own for own in (x, y)):
+        return x, y
+    a, b = (of_kind(own, [Kind.TEXT]) if own.kind is Kind.INTEGER else to_identify(own) for own in (x, y))
     return (a, b) if a.kind is b.kind else (x, y)
 
 

@@ -34,6 +34,9 @@ _READING_THE_CLOCK = _TRUNCATING | {
     *("dayofyear", "weekday", "isodow", "dayname", "monthname", "age", "datediff", "timetostr", "tochar", "strftime"),
 }
 
+_WORDS = (exp.Literal, exp.Var)
+_ZONE = re.compile(r"TZ|tz|OF|%[zZ]|XX|\A(?i:timezone)")  # in a format, or as the part to extract
+
 _ZONED, _NAIVE = Kind.TIMESTAMPTZ, Kind.TIMESTAMP
 _FAMILIES = {Kind.DATE: _NAIVE, **{kind: kind for kind in (_ZONED, _NAIVE, Kind.INTERVAL)}}
 _NAIVE_TYPES = (exp.DType.DATE, exp.DType.TIMESTAMP, exp.DType.TIMESTAMPNTZ)
@@ -46,7 +49,7 @@ def pin_to_utc(root: Expr, relation: Relation | None, dialect: Dialect) -> bool:
     """Whether anything had to change. Every column of a query keeps its type."""
     pins, nodes = _Pins(relation, dialect), list(root.walk())
     selects = (node for node in nodes if isinstance(node, exp.Select))
-    names = {id(select): [own.output_name or _function(own) for own in select.expressions] for select in selects}
+    names = {id(select): [own.output_name or _called(own, dialect) for own in select.expressions] for select in selects}
     for query in root.walk(prune=lambda node: isinstance(node, exp.Query)):
         if isinstance(query, exp.Query):
             remember(query, query.copy())
@@ -96,7 +99,7 @@ class _Pins:
                 return Kind.INTERVAL
             case exp.AtTimeZone():
                 return {_ZONED: _NAIVE, _NAIVE: _ZONED}.get(self.kind(node.this) or Kind.OTHER)
-            case exp.Sub() if self.kind(node.expression) in (_ZONED, _NAIVE) or node.expression.is_string:
+            case exp.Sub() if self.may_be_a_moment(node.expression):
                 return None
             case exp.Case() | exp.Add() | exp.Sub() | exp.Mul() | exp.Coalesce() | exp.Greatest() | exp.Least():
                 return self.widest(_operands(node))
@@ -105,6 +108,10 @@ class _Pins:
         if _function(node) in ("datefromparts", "makedate", "timestampfromparts", "maketimestamp"):
             return None if node.args.get("zone") else _NAIVE
         return _NAIVE if _function(node) in _TRUNCATING and self.widest(_operands(node)) in (_ZONED, _NAIVE) else None
+
+    def may_be_a_moment(self, node: Expr) -> bool:
+        kind = self.kind(node)
+        return kind in (_ZONED, _NAIVE) or node.is_string or (kind is None and node.find(exp.Func) is not None)
 
     def widest(self, operands: list[Expr]) -> Kind | None:
         kinds = set(map(self.kind, operands))
@@ -125,8 +132,10 @@ class _Pins:
             zoned = self.on_the_clock(node)
             if zoned and isinstance(node, exp.Cast) and node.to.is_type(*exp.DataType.TEXT_TYPES):
                 self.with_offset(zoned[0])
-            elif zoned and _function(node) in ("datetrunc", "timestamptrunc") and node.parent_select:  # its type shows
+            elif zoned and _function(node) in ("datetrunc", "timestamptrunc") and _type_shows(node):
                 self.as_instant(node, node)
+        elif isinstance(node, exp.Nullif) and self.kind(node) is _NAIVE:  # it has its first operand's type
+            self.on_the_clock(node)
         elif isinstance(node, _COMPARING):
             self.compare(_operands(node), texts=not isinstance(node, exp.Sub))
 
@@ -151,6 +160,8 @@ class _Pins:
                     continue
                 elif operand.arg_key == "query" or isinstance(operand, exp.Any | exp.All):  # many rows
                     self.in_utc(operands[0])
+                elif isinstance(operand, exp.Query):
+                    remember(self.as_instant(operand, operand), operand)
                 else:
                     self.as_instant(operand, operand)
 
@@ -190,7 +201,24 @@ def _reads_the_clock(node: Expr) -> bool:
     if isinstance(node, exp.Cast):
         return node.to.is_type(*_CLOCK_TYPES)
     names_its_zone = node.args.get("zone") or (_function(node) == "datetrunc" and len(node.expressions) > 2)
-    return _function(node) in _READING_THE_CLOCK and not names_its_zone
+    shows_its_zone = any(_ZONE.search(own.name) for own in node.iter_expressions() if isinstance(own, _WORDS))
+    return _function(node) in _READING_THE_CLOCK and not names_its_zone and not shows_its_zone
+
+
+def _type_shows(node: Expr) -> bool:
+    """Whether a clock time in UTC would not do in place of the instant."""
+    user = node.parent
+    while isinstance(user, (exp.Paren, exp.Add, exp.Sub, *_CHOOSING, exp.If)) and user.parent:
+        user = user.parent
+    to_text = isinstance(user, exp.Cast) and user.to.is_type(*exp.DataType.TEXT_TYPES)
+    return (
+        bool(node.parent_select) or to_text or not (isinstance(user, _COMPARING) or (user and _reads_the_clock(user)))
+    )
+
+
+def _called(node: Expr, dialect: Dialect) -> str:
+    """What a column with no alias is named after."""
+    return re.split(r"\W", dialect.sql(node))[0].lower() or node.key
 
 
 def _function(node: Expr) -> str:

@@ -55,6 +55,7 @@ _NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False}
 _ABOUT_THE_STATEMENT = (
     duckdb.BinderException,
     duckdb.CatalogException,
+    duckdb.DependencyException,
     duckdb.ParserException,
     duckdb.IOException,
     duckdb.PermissionException,

@@ -53,7 +53,9 @@ class Layout:
         columns = list(zip(*(row for row in split if len(row) == len(self.header)), strict=True))
         if columns[1:] and all(name.startswith(" ") for name, *_ in columns[1:]):
             return self.names
-        return [name for name, cells in zip(self.names, columns, strict=False) if _is_padded(*cells)]
+        padded = {name: cells for name, (_, *cells) in zip(self.names, columns, strict=False) if _is_padded(cells)}
+        round_numbers = any(all(map(_NUMBER.fullmatch, filter(str.strip, cells))) for cells in padded.values())
+        return list(padded) if round_numbers or any(name != name.strip(" ") for name, *_ in columns) else []
 
     @cached_property
     def splits_safely(self) -> bool:
@@ -134,14 +136,11 @@ def _filled(row: Sequence[str]) -> int:
     return sum(1 for cell in row if cell.strip(" "))
 
 
-def _is_padded(name: str, *cells: str) -> bool:
-    """Whether, on one side, the name and a value have a space, or three values in four do."""
-    values = [cell for cell in cells if cell.strip(" ")]
-    for has in (str.startswith, str.endswith):
-        spaced = sum(has(value, " ") for value in values)
-        if spaced >= (1 if has(name, " ") else max(2, 0.75 * len(values))):
-            return True
-    return False
+def _is_padded(cells: Sequence[str]) -> bool:
+    """Whether three unquoted values in four have a space on the same side."""
+    values = [cell for cell in cells if cell.strip(" ") and cell != '"']
+    spaced = max(sum(has(value, " ") for value in values) for has in (str.startswith, str.endswith))
+    return spaced >= max(1, 0.75 * len(values))
 
 
 def _rows(file: TextFile, separator: str, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
