@@ -20,7 +20,8 @@ class _Shortcuts(Shortcuts):
 
     def streamed_rows(self, plan: Any) -> int | None:
         node = (loads(plan) if isinstance(plan, str) else plan)[0]["Plan"]
-        return int(node["Plan Rows"]) if node["Startup Cost"] <= node["Total Cost"] / 10 else None
+        work = node["Plans"][-1] if node["Node Type"] == "Gather" else node  # starting workers reads no rows
+        return int(node["Plan Rows"]) if work["Startup Cost"] <= work["Total Cost"] / 10 else None
 
     def bits_set(self, word: Expr) -> Expr:
         return super().bits_set(trees.cast(word, "BIT(64)"))
