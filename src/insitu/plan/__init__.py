@@ -1,7 +1,8 @@
 """Pure: a suite, a schema and a dialect give statements, and their rows give results.
 
-bind: each check becomes a rule. judge: each rule asks for measures and gives a verdict. tuning: some measures
-are answered by cheaper ones. fuse: measures become as few statements as the engine allows.
+naming and bind: each check becomes a rule. judge: each rule asks for measures, in rounds, and gives a verdict.
+tuning: some measures are answered by cheaper ones. fuse: measures become as few statements as the engine allows.
+grade: a verdict becomes a result.
 """
 
 from insitu.plan.bind import Bound, bind
