@@ -1,16 +1,13 @@
 """Checks of this table against another."""
 
-import re
 from itertools import chain
 
 from insitu.checks.missing import ignored
 from insitu.dialects import trees
-from insitu.dialects.names import split_name
+from insitu.dialects.names import split_name, split_off_last
 from insitu.model import CheckError, Unsupported
 from insitu.rules import Asking, Field, RowRule, Scope, Subjects, Table, Verdict, check
 from insitu.rules.readings import to_join
-
-_BEFORE_AND_AFTER_LAST_DOT = re.compile(r'(.+?)\.\s*("(?:[^"]|"")+"|`(?:[^`]|``)+`|[^."`]+)\s*')  # outside quotes
 
 
 @check("references", lambda key, **_: "{columns} is in {to}" + (" ({key})" if key else ""))
@@ -32,9 +29,10 @@ def references(t: Scope, columns: Subjects, to: Table, key: Subjects | None = No
 def _table_and_column(t: Scope, to: Table, same_name: Subjects) -> tuple[Scope, Subjects]:
     if not isinstance(to, str):
         return t.other(to), same_name
-    if not (found := _BEFORE_AND_AFTER_LAST_DOT.fullmatch(to)):
+    if not (found := split_off_last(to)):
         raise CheckError(f"write the reference as {to}.column, or give its key")
-    return t.other(found[1]), split_name(found[2])
+    table, column = found
+    return t.other(table), split_name(column)
 
 
 @check("row_count_equal", "the number of rows equals that of {other}")

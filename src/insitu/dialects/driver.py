@@ -34,8 +34,7 @@ class Driver:
 
     dialect_class: ClassVar[type[Dialect]]
     connection: Connection
-    fragile = False  # an error in the data would end a transaction that is not ours to restart
-    publishing = False  # so any transaction is a writer's
+    fragile = False  # an error in the data would abort the user's own open transaction
     default_table: str | None = None  # when the target is itself a table, as a file or a DataFrame is
 
     def __init__(self, target: Any, cleanup: ExitStack, *, tag: str, writable: bool = False) -> None:

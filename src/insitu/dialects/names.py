@@ -7,6 +7,7 @@ from insitu.model import CheckError
 
 MAX_NAME_LENGTH = 2_000
 _NAME_PART = re.compile(r'\s*(?:"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|([^."`]*[^."`\s]))\s*(?:\.(?=.)|\Z)')
+_LAST_PART = re.compile(r'(.+?)\.\s*("(?:[^"]|"")+"|`(?:[^`]|``)+`|[^."`]+)\s*')
 
 
 def split_name(table: str, most: int = 3) -> list[str]:
@@ -21,6 +22,12 @@ def split_name(table: str, most: int = 3) -> list[str]:
     if not parts or position < len(table):
         raise CheckError(f"{table!r} is not a table name: write table, schema.table or database.schema.table")
     return parts
+
+
+def split_off_last(name: str) -> tuple[str, str] | None:
+    """What is before and after the last dot outside quotes. Both stay as written, since the first may be a path."""
+    found = _LAST_PART.fullmatch(name)
+    return (found[1], found[2]) if found else None
 
 
 def join_name(*parts: str, quoted: bool = False) -> str:

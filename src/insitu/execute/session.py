@@ -30,7 +30,7 @@ class Database:
 
     @property
     def fragile(self) -> bool:
-        return self.driver.fragile and not self.driver.publishing  # a publisher can start again
+        return self.driver.fragile
 
     def relation(self, table: str | Expr) -> Relation:
         written = table if isinstance(table, str) else self.dialect.sql(table)

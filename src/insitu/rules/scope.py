@@ -30,7 +30,8 @@ class Catalog(Protocol):
     database: str | None
 
     @property
-    def fragile(self) -> bool: ...
+    def fragile(self) -> bool:
+        """Whether an error in the data would abort the user's own open transaction."""
 
     def relation(self, table: str | Expr) -> Relation: ...
 

@@ -81,6 +81,8 @@ class _OwnCursor:
 
 class DuckDBDriver(Driver):
     dialect_class = DuckDB
+    _nested = False  # `reading` is inside a transaction that it did not begin: the user's, or a publisher's
+    _publishing = False
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         self.raw: Any = target
@@ -128,24 +130,25 @@ class DuckDBDriver(Driver):
 
     @contextmanager
     def reading(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
-        self.fragile = not self._untouched and self.in_transaction()
+        self._nested = not self._untouched and self.in_transaction()
+        self.fragile = self._nested and not self._publishing  # a publisher can start again
         self._begin()
         self.snapshot_held = True
         try:
             yield
         finally:
-            if not self.fragile:
+            if not self._nested:
                 self.quietly("ROLLBACK")
 
     def _begin(self) -> None:
-        begin = "" if self.fragile else "BEGIN TRANSACTION READ ONLY; "
+        begin = "" if self._nested else "BEGIN TRANSACTION READ ONLY; "
         self.run(f"{begin}SET current_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'")
 
     def recover(self) -> None:
         try:
             self.run("SELECT 1")
         except DatabaseError:  # there are no savepoints, so an error in the data ends the transaction
-            if self.fragile:
+            if self._nested:
                 raise DatabaseError("a check's SQL failed, and DuckDB aborted the transaction that was open") from None
             self.run("ROLLBACK")
             self._begin()
@@ -207,7 +210,7 @@ class DuckDBDriver(Driver):
     def writer(self) -> DuckDBWriter:
         if self.in_transaction():
             raise in_a_transaction()
-        self._untouched, self.publishing = False, True  # even a dry run has a transaction and stages
+        self._untouched, self._publishing = False, True  # even a dry run has a transaction and stages
         return DuckDBWriter(self)
 
     def cancel(self) -> None:

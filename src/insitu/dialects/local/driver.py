@@ -90,8 +90,8 @@ class LocalDriver(DuckDBDriver):
         return self._files
 
     def _reader(self) -> "LocalDriver":
-        """Within the user's open transaction, a second connection, so that a fault in a file cannot abort it."""
-        if not self.fragile:
+        """Within an open transaction, a second connection, so that a fault in a file cannot abort it."""
+        if not self._nested:
             return self
         aside = LocalDriver(self._cleanup.enter_context(self.raw.cursor()), self._cleanup, tag=self.tag)
         aside._files = self._files

@@ -32,16 +32,17 @@ def cheaper(whole: Expr, head: Head) -> tuple[Expr, list[str]]:
             return (trees.and_ if isinstance(test, exp.And) else trees.or_)(*map(swapped, trees.operands(test)))
         if isinstance(test, exp.Not | exp.Paren):
             return type(test)(this=swapped(test.this))
-        if faster := head.shortcuts.faster_search(test):
-            reasons.append("listed classes: a regex looks each character up in one table")
-            return faster
-        for swap, reason in SWAPS.items() if head.shortcuts.row_wise else ():
+        for swap, reason in SWAPS.items():
             if better := swap(test, head):
                 reasons.append(reason)
                 return better
         return test
 
     return swapped(whole), reasons
+
+
+def _listed_classes(test: Expr, head: Head) -> Expr | None:
+    return head.shortcuts.faster_search(test)
 
 
 def _hashed_set(test: Expr, head: Head) -> Expr | None:
@@ -56,7 +57,7 @@ def _short_length(test: Expr, head: Head) -> Expr | None:
     """A text has no more characters than bytes, and LIKE stops at the first few."""
     if not isinstance(test, exp.LT | exp.LTE | exp.GT | exp.GTE) or not test.expression.is_int:
         return None
-    if (text := measured_text(test.this, head)) is None:
+    if not head.shortcuts.row_wise or (text := measured_text(test.this, head)) is None:
         return None
     if isinstance(test, exp.GT | exp.LTE):  # as a maximum is usually written
         in_bytes = type(test)(this=trees.call("OCTET_LENGTH", text), expression=test.expression)
@@ -114,7 +115,9 @@ def _is_text(value: Expr, head: Head) -> bool:
     return column is not None and column.kind is Kind.TEXT
 
 
+# Each gives None where it does not apply, or the engine has no shortcut for it. The first that applies is used.
 SWAPS = {
+    _listed_classes: "listed classes: a regex looks each character up in one table",
     _hashed_set: "hashed sets: short lists are padded until the engine hashes them",
     _short_length: "short lengths: characters are counted only where bytes leave a doubt",
     _known_matches: "known matches: a regex is not run again on common values",
