@@ -7,9 +7,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any, TypedDict, Unpack, cast
 
-from insitu.api.options import Options, load_suite, make_request
+from insitu.api.options import Options, load_suite, make_request, refuse_unknown
 from insitu.execute import Request, connect
-from insitu.model import CheckError, Condition, InsituError, Statement, Suite, SuiteError, did_you_mean
+from insitu.model import CheckError, Condition, InsituError, Statement, Suite, SuiteError
 from insitu.report.output import write_text
 
 
@@ -73,6 +73,5 @@ def draft_schema(target: Any, /, schema: str, **options: Unpack[DraftOptions]) -
 
 
 def _request(target: Any, table: Any, options: DraftOptions) -> Request:
-    for name in options.keys() - DraftOptions.__optional_keys__:
-        raise SuiteError(f"there is no option {name!r}{did_you_mean(name, DraftOptions.__optional_keys__)}")
+    refuse_unknown(options, DraftOptions.__optional_keys__)
     return make_request(Suite("draft"), target, cast(Options, {"table": table, **options}))

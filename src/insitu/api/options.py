@@ -44,9 +44,13 @@ def load_suite(source: str | os.PathLike[str] | Mapping[str, Any]) -> Suite:
     return formats.load_suite(source, check_action)
 
 
+def refuse_unknown(options: Mapping[str, Any], known: frozenset[str]) -> None:
+    for name in options.keys() - known:
+        raise SuiteError(f"there is no option {name!r}{did_you_mean(name, known)}")
+
+
 def make_request(suite: SuiteLike, target: Any, options: Options) -> Request:
-    for name in options.keys() - Options.__optional_keys__:
-        raise SuiteError(f"there is no option {name!r}{did_you_mean(name, Options.__optional_keys__)}")
+    refuse_unknown(options, Options.__optional_keys__)
     suite = suite if isinstance(suite, Suite) else load_suite(suite)
     for action in suite.every_action():  # now, and not only on the day that it is needed
         check_action(action)

@@ -69,7 +69,7 @@ def row_sum(t: Scope, columns: Subjects, total: Value, ignore: Ignore = "all_mis
 def _sum(t: Scope, fields: list[Field]) -> Field:
     kinds, scales = {x.kind for x in fields}, [x.column.scale for x in fields if x.kind is Kind.DECIMAL]
     terms: Iterable[Expr] = (x.widened for x in fields)
-    if all(x.kind is Kind.FLOAT and x.column.precision == 32 for x in fields):  # widened, 0.1 + 0.9 would miss 1
+    if all(x.column.is_float32 for x in fields):  # widened, 0.1 + 0.9 would miss 1
         column, terms = fields[0].column, (x.value for x in fields)
     elif Kind.FLOAT in kinds:
         column, terms = Column("", "a float", Kind.FLOAT), (t.dialect.cast(x.value, Kind.FLOAT) for x in fields)

@@ -9,7 +9,7 @@ from sqlglot import exp
 from insitu.checks.query_differences import in_database, on_disk
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.model import CheckError, Kind
+from insitu.model import CheckError
 from insitu.rules import Asking, Counts, Scope, Verdict, check, user_sql
 from insitu.rules.values import as_typed
 
@@ -80,7 +80,7 @@ def _comparable(ours: Scope, theirs: Scope) -> bool:
     except CheckError:
         return False
     # Widened to meet another type, a 32-bit 0.1 would no longer equal 0.1.
-    return all(len({x.kind is Kind.FLOAT and x.column.precision == 32 for x in pair}) == 1 for pair in pairs)
+    return all(own.column.is_float32 == other.column.is_float32 for own, other in pairs)
 
 
 def _limit(t: Scope) -> int:

@@ -72,7 +72,7 @@ def on_disk(ours: Scope, theirs: Scope, limit: int) -> Asking[Differences]:
         store.execute("CREATE TABLE rows (digest, sign, cells)")
 
         def keep(side: Scope, sign: int, rows: Iterable[Sequence[Any]]) -> None:
-            if any(column.precision == 32 for column in side.relation.columns):
+            if any(column.is_float32 for column in side.relation.columns):
                 rows = (list(map(as_typed, row, side.relation.columns)) for row in rows)
             kept = ((_digest(row), sign, json.dumps(plain([*row])) if limit else None) for row in rows)
             store.executemany("INSERT INTO rows VALUES (?, ?, ?)", kept)

@@ -77,7 +77,7 @@ class _FullJoin:
             "extra": trees.is_null(self.theirs[-1]),
             "changed": self.changed,
         }
-        how = exp.Case(ifs=[exp.If(this=test, true=trees.text(word)) for word, test in tests.items()])
+        how = trees.cases((test, trees.text(word)) for word, test in tests.items())
         keys = [
             trees.alias(exp.Coalesce(this=self.ours[n], expressions=[self.theirs[n]]), name)
             for name, n in self.key_places.items()

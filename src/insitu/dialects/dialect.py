@@ -141,7 +141,7 @@ class Dialect:
 
     def summable(self, value: Expr, column: Column) -> Expr:
         """A number whose SUM is as wide as the engine allows."""
-        return self.cast(value, Kind.FLOAT) if column.kind is Kind.FLOAT and column.precision == 32 else value
+        return self.cast(value, Kind.FLOAT) if column.is_float32 else value
 
     def is_nan(self, value: Expr, column: Column) -> Expr:
         return trees.compare(value, "=", trees.cast(trees.text("NaN"), column.type))

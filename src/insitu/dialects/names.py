@@ -10,12 +10,12 @@ _NAME_PART = re.compile(r'\s*(?:"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|([^."`]*[^."`\
 _LAST_PART = re.compile(r'(.+?)\.\s*("(?:[^"]|"")+"|`(?:[^`]|``)+`|[^."`]+)\s*')
 
 
-def split_name(table: str, most: int = 3) -> list[str]:
+def split_name(table: str) -> list[str]:
     """The parts of `database.schema.table`, each bare or quoted."""
     if len(table) > MAX_NAME_LENGTH:
         raise CheckError(f"a table's name may be at most {MAX_NAME_LENGTH:,} characters long")
     parts, position = list[str](), 0
-    while len(parts) < most and (found := _NAME_PART.match(table, position)):
+    while len(parts) < 3 and (found := _NAME_PART.match(table, position)):
         double, back, bare = found.groups()
         parts.append(bare or (double.replace('""', '"') if double else back.replace("``", "`")))
         position = found.end()

@@ -56,9 +56,17 @@ def call(function: str, *arguments: Expr) -> Expr:
     return exp.Anonymous(this=function, expressions=list(arguments))
 
 
+def data_type(type_name: str) -> Expr:
+    """The type exactly as the engine spells it."""
+    return exp.DataType(this=exp.DType.USERDEFINED, kind=type_name)
+
+
 def cast(value: Expr, type_name: str) -> Expr:
-    """A cast to the type exactly as the engine spells it."""
-    return exp.Cast(this=value, to=exp.DataType(this=exp.DType.USERDEFINED, kind=type_name))
+    return exp.Cast(this=value, to=data_type(type_name))
+
+
+def try_cast(value: Expr, type_name: str) -> Expr:
+    return exp.TryCast(this=value, to=data_type(type_name))
 
 
 def wrap(value: Expr) -> Expr:
@@ -153,17 +161,22 @@ def is_true(test: Expr) -> Expr:
 
 def case(condition: Expr | None, then: Expr, otherwise: Expr | None = None) -> Expr:
     """`then` where the condition holds, or everywhere when there is none. Only CASE can guard what may raise."""
-    return then if condition is None else exp.Case(ifs=[exp.If(this=condition, true=then)], default=otherwise)
+    return then if condition is None else cases([(condition, then)], otherwise)
 
 
-def users(value: Expr) -> Expr:
+def cases(branches: Iterable[tuple[Expr, Expr]], otherwise: Expr | None = None) -> Expr:
+    """The value beside the first condition that holds."""
+    return exp.Case(ifs=[exp.If(this=condition, true=then) for condition, then in branches], default=otherwise)
+
+
+def fallible(value: Expr) -> Expr:
     """Marks what a user wrote for the engine to read, or a file holds: it may fail on the data."""
-    value.meta["users"] = True
+    value.meta["fallible"] = True
     return value
 
 
-def is_users(node: Expr) -> bool:
-    return bool(node._meta and "users" in node._meta)
+def is_fallible(node: Expr) -> bool:
+    return bool(node._meta and "fallible" in node._meta)
 
 
 def count_rows() -> Expr:
@@ -203,6 +216,14 @@ def subquery(query: Expr, called: str) -> exp.Subquery:
 
 def table(*parts: str) -> exp.Table:
     return exp.Table(**{role: name(part) for role, part in zip(("this", "db", "catalog"), parts[::-1], strict=False)})
+
+
+def parts_of(table: exp.Table) -> list[str]:
+    return [part.name for part in table.parts]
+
+
+def with_(called: str, query: Expr, *, recursive: bool = False) -> exp.With:
+    return exp.With(expressions=[exp.CTE(this=query, alias=exp.TableAlias(this=name(called)))], recursive=recursive)
 
 
 def union_all(queries: Sequence[Expr]) -> Expr:

@@ -109,7 +109,7 @@ class Writer:
 
     def tables_read(self, source: Expr) -> set[str]:
         """The stored tables behind a table, view or query, each under one spelling. Override to see through views."""
-        named = ([part.name for part in table.parts] for table in source.find_all(exp.Table) if table.db)
+        named = (trees.parts_of(table) for table in source.find_all(exp.Table) if table.db)
         return {self.sql(found.source) for parts in named if (found := self.driver.find(parts))}
 
     def noting_reads(self) -> AbstractContextManager[set[str]]:
@@ -132,7 +132,7 @@ class Writer:
         """Notes that a column's type came from a file's cells, and is nobody's choice."""
 
     def retype(self, table: exp.Table, column: Column) -> None:
-        change = exp.AlterColumn(this=trees.name(column.name), dtype=declared(column.type))
+        change = exp.AlterColumn(this=trees.name(column.name), dtype=trees.data_type(column.type))
         self.driver.run(exp.Alter(this=table, kind="TABLE", actions=[change]))
 
     def storable(self, column: Column) -> Column:
@@ -145,7 +145,7 @@ class Writer:
 
     def create(self, place: Place, columns: Sequence[Expr] | exp.Select) -> Place:
         """An empty table, with these column definitions or with the columns of a query that returns no rows."""
-        *schema, _ = parts = [part.name for part in place.table.parts]
+        *schema, _ = parts = trees.parts_of(place.table)
         if not place.has_schema:
             named = exp.Table(**dict(zip(("db", "catalog"), map(trees.name, schema[::-1]), strict=False)))
             self.driver.run(exp.Create(this=named, kind="SCHEMA", exists=True))
@@ -200,13 +200,8 @@ class Writer:
         return Place(trees.table(*(schema or parts[:-1]), parts[-1]), None, has_schema=schema is not None)
 
 
-def declared(type_name: str) -> Expr:
-    """A type as the engine itself spells it."""
-    return exp.DataType(this=exp.DType.USERDEFINED, kind=type_name)
-
-
 def unaliased(table: exp.Table) -> exp.Table:
-    return trees.table(*(part.name for part in table.parts)) if table.alias else table
+    return trees.table(*trees.parts_of(table)) if table.alias else table
 
 
 def in_a_transaction() -> SuiteError:

@@ -75,9 +75,7 @@ class Sample:
         listings, step = [], t.dialect.max_branches
         for start in range(0, len(branches), step):
             query = trees.union_all(branches[start : start + step])
-            query.set(
-                "with_", exp.With(expressions=[exp.CTE(this=rows, alias=exp.TableAlias(this=trees.name(_SAMPLE)))])
-            )
+            query.set("with_", trees.with_(_SAMPLE, rows))
             listings.append(t.listing(query, f"a sample of {t.relation.label}, for keys, value sets and formats"))
         return listings
 
@@ -88,9 +86,8 @@ class Sample:
         return found
 
     def _column(self, field: Field) -> Expr:
-        return trees.column(
-            self._kept.setdefault(field.name, trees.alias(field.value, f"__kept{len(self._kept)}")).alias
-        )
+        kept = self._kept.setdefault(field.name, trees.alias(field.value, f"__kept{len(self._kept)}"))
+        return trees.column(kept.alias)
 
 
 def count_distinct(values: Sequence[Expr]) -> Expr:

@@ -45,6 +45,10 @@ class Column:
     as_text: bool = False  # text in another guise (an enum, padded text), which is cast before use
     collated: bool = False  # its collation may call different texts equal
 
+    @property
+    def is_float32(self) -> bool:
+        return self.kind is Kind.FLOAT and self.precision == 32
+
 
 def find_name(name: str, names: Collection[str]) -> str | None:
     """The exact name, or else the only one that differs from it in case alone."""

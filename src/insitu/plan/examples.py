@@ -60,14 +60,13 @@ def examples(measures: Sequence[Examples]) -> Planned | None:
         for n, (part, ordinal, shown) in enumerate(parts)
     ]
     if len(branches) > 1:  # an empty first branch gives the NULLs of the others their types
-        branches.insert(
-            0, trees.select([trees.number(0), trees.number(0), *slots.values()], failing, where=exp.false())
-        )
+        typed = [trees.number(0), trees.number(0), *slots.values()]
+        branches.insert(0, trees.select(typed, failing, where=exp.false()))
     # Some drivers keep only one of the columns that share a name.
     branches[0].set("expressions", [trees.alias(own, f"__slot{n}") for n, own in enumerate(branches[0].expressions)])
     query = trees.union_all(branches)
     any_failing = rows.select(list(gathered.values()), where=trees.or_(*(measure.test for measure in measures)))
-    query.set("with_", exp.With(expressions=[exp.CTE(this=any_failing, alias=exp.TableAlias(this=failing.this))]))
+    query.set("with_", trees.with_(failing.name, any_failing))
     position = {slot: n for n, slot in enumerate(slots, 2)}
 
     def read(found: list[Row]) -> list[Any]:

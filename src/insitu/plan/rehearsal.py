@@ -106,7 +106,7 @@ def _in_expression(node: Expr, rows: dict[str, Any], ctes: list[Expr], dialect: 
         counting = trees.select([dialect.count_if(test)], trees.subquery(query, "tried"))
         return exp.Select(**counting.args, with_=exp.With(expressions=ctes, recursive=True) if ctes else None)
 
-    if not any(map(trees.is_users, node.walk())):
+    if not any(map(trees.is_fallible, node.walk())):
         return
     if isinstance(node, exp.Query):
         yield from _in_query(node.unnest(), ctes, dialect, nested=True)

@@ -24,7 +24,7 @@ def sample(t: Scope, fails: Expr, shown: list[Field], failing: int) -> Asking[Sa
     tally = wanted.partial_unexpected_count if truncated and can_tally and checked else 0
     examples = Examples(t.rows, fails, tuple(shown), order, wanted.row_limit, tuple(checked) if tally else (), tally)
     ((rows, commonest),) = yield [examples]
-    if any(field.column.precision == 32 for field in shown):
+    if any(field.column.is_float32 for field in shown):
         rows = [_as_typed(row, shown) for row in rows]
         commonest = [(_as_typed(values, checked), count) for values, count in commonest]
     if not tally:

@@ -8,7 +8,7 @@ from sqlglot import exp
 from insitu.dialects import Relation, trees
 from insitu.dialects.relation import Reading
 from insitu.dialects.trees import Expr
-from insitu.dialects.writer import Place, Writer, declared
+from insitu.dialects.writer import Place, Writer
 from insitu.execute import Session
 from insitu.model import Column, Kind, SuiteError, did_you_mean, find_name
 from insitu.publishing import cells
@@ -50,8 +50,9 @@ class Conversion:
 
     def widened(self, rows: Expr) -> "Conversion":
         """To a type that holds both the target's values and these, if its own does not and there is one."""
-        wide = _wider(self.theirs, self._read[0]) if self._changed(rows, _try_cast) else None
-        if not wide or Conversion(self.session, self.place, self.theirs, wide)._changed(self.place.table, _try_cast):
+        cast = trees.try_cast  # an overflow would otherwise end the transaction
+        wide = _wider(self.theirs, self._read[0]) if self._changed(rows, cast) else None
+        if not wide or Conversion(self.session, self.place, self.theirs, wide)._changed(self.place.table, cast):
             return self
         return replace(self, theirs=wide)
 
@@ -122,8 +123,3 @@ def _wider(column: Column, other: Column) -> Column | None:
         return Column(column.name, f"DECIMAL({_DIGITS},{scale})", Kind.DECIMAL, _DIGITS, scale)
     alike = all(kind.is_number for kind in kinds) or kinds == {Kind.DATE, Kind.TIMESTAMP}
     return replace(other, name=column.name) if alike else None
-
-
-def _try_cast(value: Expr, type_name: str) -> Expr:
-    """An overflow would otherwise end the transaction."""
-    return exp.TryCast(this=value, to=declared(type_name))

@@ -83,7 +83,7 @@ class Ledger:
         with self.writer.tentatively(), step(self.session, where, f"delete stale rows of {self.place.label}"):
             self.writer.delete(self.place.table, where)
             # A row that is not stale was written after the target came back, so the target shows by now.
-            if self.writer.place([part.name for part in target.table.parts]).relation:
+            if self.writer.place(trees.parts_of(target.table)).relation:
                 raise Overtaken
 
     def write(self, done: PublishRecord, run: RunRecord, time: datetime) -> None:

@@ -7,7 +7,6 @@ from sqlglot import exp
 
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.dialects.writer import declared
 from insitu.execute import Session
 from insitu.model import CheckError, DatabaseError
 
@@ -42,7 +41,7 @@ def count(session: Session, source: Expr, tests: Sequence[Expr | None], doing: s
 
 
 def definition(name: str, type_name: str) -> Expr:
-    return exp.ColumnDef(this=trees.name(name), kind=declared(type_name))
+    return exp.ColumnDef(this=trees.name(name), kind=trees.data_type(type_name))
 
 
 def equal(session: Session, values: dict[str, str]) -> Expr:

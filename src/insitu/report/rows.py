@@ -84,7 +84,7 @@ def _arrow_type(column: Column) -> Any:
     if column.kind is Kind.DECIMAL and column.precision and 0 <= (column.scale or 0) <= column.precision <= 38:
         return pa.decimal128(column.precision, column.scale or 0)
     types = {
-        Kind.FLOAT: pa.float32() if column.precision == 32 else pa.float64(),
+        Kind.FLOAT: pa.float32() if column.is_float32 else pa.float64(),
         Kind.BOOLEAN: pa.bool_(),
         Kind.DATE: pa.date32(),
         Kind.TIME: pa.time64("us"),

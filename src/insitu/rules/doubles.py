@@ -5,7 +5,6 @@ for the shortest decimal that names it, so 0.1 equals 0.1; between 2**53 and 2**
 """
 
 import re
-from collections.abc import Iterable
 
 from sqlglot import exp
 
@@ -13,7 +12,7 @@ from insitu.dialects import Dialect, trees
 from insitu.dialects.trees import Expr
 from insitu.model import Column, Kind
 
-ALL_WHOLE = 2**53
+ALL_WHOLE = 2**53  # every double from here on is a whole number
 _SAFE_DIGITS = 15  # numbers this short have a double each
 _WORD = 2**62
 
@@ -46,9 +45,8 @@ def rounding(number: Expr, column: Column, dialect: Dialect) -> Expr:
         return trees.compare(trees.call("ABS", value), "<", dialect.literal(limit))
 
     def beside(left: Expr, right: Expr) -> Expr:
-        return _first(
-            (trees.compare(left, side, right), trees.number(n)) for side, n in ((">", 1), ("=", 0), ("<", -1))
-        )
+        signs = {">": 1, "=": 0, "<": -1}
+        return trees.cases((trees.compare(left, side, right), trees.number(sign)) for side, sign in signs.items())
 
     if column.kind is Kind.INTEGER:  # by halves, since the double of the largest integer is too large for its type
         half = trees.cast(exp.Div(this=double, expression=trees.number(2), typed=True), column.type)
@@ -59,9 +57,8 @@ def rounding(number: Expr, column: Column, dialect: Dialect) -> Expr:
     word = dialect.cast(trees.number(_WORD), Kind.FLOAT)
     high = dialect.cast(exp.Div(this=double, expression=word, typed=True), Kind.INTEGER)
     low = dialect.cast(exp.Sub(this=double, expression=exp.Mul(this=high, expression=word)), Kind.INTEGER)
-    whole = exp.Add(
-        this=exp.Mul(this=trees.cast(high, "DECIMAL(19, 0)"), expression=trees.number(_WORD)), expression=low
-    )
+    shifted = exp.Mul(this=trees.cast(high, "DECIMAL(19, 0)"), expression=trees.number(_WORD))
+    whole = exp.Add(this=shifted, expression=low)
     cases = [(short, trees.number(0))] if (short := _is_short(number, column)) else []
     if column.precision is not None:
         limit = 10 ** (column.precision - (column.scale or 0))
@@ -70,8 +67,4 @@ def rounding(number: Expr, column: Column, dialect: Dialect) -> Expr:
             cases.append((too_large, beside(trees.number(0), number)))
     is_whole = trees.and_(trees.not_(under(double, ALL_WHOLE)), under(double, float(_WORD**2)))
     cases.append((is_whole, beside(number, trees.cast(whole, column.type))))
-    return _first(cases, beside(number, trees.cast(dialect.cast(double, Kind.TEXT), column.type)))
-
-
-def _first(cases: Iterable[tuple[Expr, Expr]], otherwise: Expr | None = None) -> Expr:
-    return exp.Case(ifs=[exp.If(this=condition, true=then) for condition, then in cases], default=otherwise)
+    return trees.cases(cases, beside(number, trees.cast(dialect.cast(double, Kind.TEXT), column.type)))

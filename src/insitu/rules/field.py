@@ -123,7 +123,7 @@ class Field:
 
     def literal(self, value: Any) -> Expr:
         """A value of the column's kind, typed so that the engine never casts the column."""
-        if isinstance(value, float) and self.column.precision == 32:
+        if isinstance(value, float) and self.column.is_float32:
             if value == 0 or _SMALLEST_REAL <= abs(value) <= _LARGEST_REAL:
                 return trees.cast(trees.text(repr(value)), self.column.type)
         elif isinstance(value, float) and math.isfinite(value) and value.is_integer() and abs(value) < 1e15:
@@ -131,7 +131,7 @@ class Field:
         elif isinstance(value, Decimal) and not value.is_finite():
             value = str(value)
         if isinstance(value, str) and self.kind is not Kind.TEXT:
-            return trees.cast(trees.users(self.dialect.literal(value)), self.column.type)
+            return trees.cast(trees.fallible(self.dialect.literal(value)), self.column.type)
         if isinstance(value, int) and self.kind is Kind.DECIMAL:
             return self.dialect.beside(self.dialect.literal(value), _WHOLE_NUMBER, self.column)
         return self.dialect.literal(value)

@@ -115,5 +115,5 @@ def read(x: "Field", reading: Reading | None, *, strict: bool = False) -> "Field
         raise CheckError(f"{x.name} is ambiguous: {reading.doubt}")
     present = None if isinstance(x.is_null, exp.Is) else trees.not_(x.is_null)  # the check has its own `missing`
     readable = None if strict or reading.readable is None else trees.case(present, reading.readable)
-    value = trees.case(present, trees.users(reading.strict) if strict else reading.value)
+    value = trees.case(present, trees.fallible(reading.strict) if strict else reading.value)
     return replace(x, column=reading.column, value=value, readable=readable)

@@ -13,7 +13,18 @@ from sqlglot import exp
 
 from insitu.dialects import Dialect, Relation, parsing, trees
 from insitu.dialects.trees import Expr
-from insitu.model import NUMBER_KINDS, Check, CheckError, ColumnRef, Kind, Nulls, ResultFormat, did_you_mean, find_name
+from insitu.model import (
+    NUMBER_KINDS,
+    Check,
+    CheckError,
+    Column,
+    ColumnRef,
+    Kind,
+    Nulls,
+    ResultFormat,
+    did_you_mean,
+    find_name,
+)
 from insitu.rules import user_sql
 from insitu.rules.definition import CATALOGUE, show_test
 from insitu.rules.field import Field
@@ -143,8 +154,11 @@ class Scope:
 
     def _computed(self, subject: Any) -> Field:
         value = self.but(fields={}).expression(subject)
+        return Field.of(replace(self._described(value), name=show_test(subject)), trees.wrap(value), self.dialect)
+
+    def _described(self, value: Expr) -> Column:
         (column,) = self.catalog.relation(self.rows.select([trees.alias(value, "value")])).columns
-        return Field.of(replace(column, name=show_test(subject)), trees.wrap(value), self.dialect)
+        return column
 
     # Tests of a row
 
@@ -174,7 +188,7 @@ class Scope:
     def _condition(self, written: Any) -> Expr:
         tree = self.expression(written)
         if not isinstance(tree.unnest(), exp.Predicate | exp.Connector | exp.Not | exp.Boolean):
-            (column,) = self.catalog.relation(self.rows.select([trees.alias(tree, "value")])).columns
+            column = self._described(tree)
             if column.kind is not Kind.BOOLEAN:  # some engines would take any number but 0 as true
                 raise CheckError(f"{show_test(written)} is {column.type}, where true or false is needed")
         return tree
@@ -230,10 +244,10 @@ class Scope:
     def count(self, test: Expr | None = None) -> Count:
         return Count(self.rows, self.where if test is None else self.covering(test))
 
-    def aggregate(self, function: str | Callable[[Expr], Expr], value: Expr, *, holistic: bool = False) -> Aggregate:
+    def aggregate(self, function: str | Callable[[Expr], Expr], value: Expr) -> Aggregate:
         """A function that ignores NULL, so that the check's filter needs no scan of its own."""
         own = trees.case(self.where, value)
-        return Aggregate(self.rows, trees.call(function, own) if isinstance(function, str) else function(own), holistic)
+        return Aggregate(self.rows, trees.call(function, own) if isinstance(function, str) else function(own))
 
     def groups(self, keys: Iterable[Field], sizes: tuple[int, int | None], where: Expr | None = None) -> Groups:
         return Groups(self.rows, tuple(keys), trees.both(self.where, where), sizes)

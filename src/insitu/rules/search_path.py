@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
+from insitu.dialects import trees
 from insitu.dialects.names import join_name
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError
@@ -21,7 +22,7 @@ _BUILT_IN = {*exp.DataType.NUMERIC_TYPES, *exp.DataType.TEXT_TYPES, *exp.DataTyp
 def qualify_table(table: exp.Table, catalog: "Catalog") -> None:
     """Also makes the table one that the snapshot holds. One that is not found is left for the engine to name."""
     with suppress(CheckError):
-        relation = catalog.relation(join_name(*(part.name for part in table.parts), quoted=True))
+        relation = catalog.relation(join_name(*trees.parts_of(table), quoted=True))
         give_columns(table, relation.columns)
         if isinstance(source := relation.source, exp.Table) and len(source.parts) > len(table.parts):
             for role in ("db", "catalog"):
@@ -34,7 +35,7 @@ def qualify_functions_and_types(root: Expr, catalog: "Catalog") -> None:
             written = "" if node.this in _BUILT_IN or node.args.get("nested") else catalog.dialect.sql(node)
             bare = re.fullmatch(r'(\w+|"[^"]+")(\(.*\))?', written)
             if bare and (schema := catalog.schema_of("type", bare[1])):
-                named = exp.DataType(this=exp.DType.USERDEFINED, kind=f"{catalog.dialect.sql(schema)}.{written}")
+                named = trees.data_type(f"{catalog.dialect.sql(schema)}.{written}")
                 node.replace(remember(named, node))
         elif (name := _bare_name(node)) and (schema := catalog.schema_of("function", name)):
             node.replace(remember(exp.Dot(this=schema.copy(), expression=node.copy()), node))

@@ -92,7 +92,7 @@ def _with_the_columns_of(written: Expr, pinned: exp.Query, catalog: "Catalog") -
 def _finished(root: Expr, catalog: "Catalog") -> Expr:
     qualify_functions_and_types(root, catalog)
     for node in root.walk() if catalog.fragile else ():
-        trees.users(node)
+        trees.fallible(node)
     bound: Expr = root.this
     return bound
 

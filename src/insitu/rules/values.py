@@ -59,7 +59,7 @@ def nearest_held(number: Any, column: Column) -> Any:
 
 def as_typed(value: Any, column: Column) -> Any:
     """A 32-bit float as the shortest decimal that names it: 0.1, not 0.10000000149."""
-    if column.kind is not Kind.FLOAT or column.precision != 32 or not isinstance(value, float):
+    if not column.is_float32 or not isinstance(value, float):
         return value
     for digits in range(1, 10):
         with suppress(OverflowError):

@@ -184,7 +184,7 @@ class DuckDBDriver(Driver):
 
     def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
         found = self.run(_KEYS.format(*map(self.quote, (table.catalog or None, table.db, table.name))))
-        beside = tuple(part.name for part in table.parts[:-1])  # a foreign key cannot leave its schema
+        beside = trees.parts_of(table)[:-1]  # a foreign key cannot leave its schema
         return [
             DeclaredKey(tuple(own), primary, (*beside, parent) if parent else (), tuple(theirs or ()))
             for own, primary, parent, theirs in found

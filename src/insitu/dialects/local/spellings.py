@@ -45,7 +45,7 @@ class Spelling:
         return trees.and_(found, trees.or_(real, trees.is_null(cell)))
 
     def read(self, cell: Expr, type_name: str) -> Expr:
-        return exp.TryCast(**trees.cast(self.plain(cell), type_name).args)
+        return trees.try_cast(self.plain(cell), type_name)
 
 
 def _grouped(point: str, grouping: str) -> Spelling:

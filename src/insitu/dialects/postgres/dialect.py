@@ -143,8 +143,7 @@ class Postgres(Dialect):
         outermost = trees.select([trees.alias(without(json.STRING, text), rest.name)])
         next_level = trees.select([without(json.INNERMOST, rest)], levels, where=self.matches(rest, json.INNERMOST))
         paired = trees.select([trees.call("BOOL_OR", trees.not_(self.matches(rest, json.PUNCTUATION)))], levels)
-        named = exp.CTE(this=trees.union_all([outermost, next_level]), alias=exp.TableAlias(this=levels.this))
-        paired.set("with_", exp.With(expressions=[named], recursive=True))
+        paired.set("with_", trees.with_(levels.name, trees.union_all([outermost, next_level]), recursive=True))
         nested = trees.case(trees.not_(self.matches(text, json.WELL_SPELLED)), exp.false(), exp.Subquery(this=paired))
         return trees.case(self.matches(text, json.FLAT), exp.true(), nested)
 

@@ -28,8 +28,9 @@ class SnowflakeWriter(Writer):
             raise in_a_transaction()
         self.driver.settings["LOCK_TIMEOUT"] = str(math.ceil(wait))
         # A temporary table needs a schema, though no privilege on it. The source's comes last: it may be shared.
-        homes = [_parts(outputs.target.table)[:2]] if outputs and outputs.target.has_schema else []
-        homes += [[raw.database, raw.schema], *(_parts(r.source)[:2] for r in reads if isinstance(r.source, exp.Table))]
+        homes = [trees.parts_of(outputs.target.table)[:2]] if outputs and outputs.target.has_schema else []
+        homes.append([raw.database, raw.schema])
+        homes += [trees.parts_of(read.source)[:2] for read in reads if isinstance(read.source, exp.Table)]
         self._home = next(filter(all, homes), [])
         try:
             yield
@@ -77,11 +78,8 @@ class SnowflakeWriter(Writer):
         """Copying from a stream would consume it, even in a dry run or one that is then blocked."""
         ctes = {cte.alias.upper() for cte in query.find_all(exp.CTE)}
         for table in {table for table in query.find_all(exp.Table) if table.name and table.name.upper() not in ctes}:
-            if (
-                table not in self.stages
-                and table not in self.driver.history_days
-                and not self.driver.find(_parts(table))
-            ):
+            known = table in self.stages or table in self.driver.history_days
+            if not known and not self.driver.find(trees.parts_of(table)):
                 raise SuiteError(f"{table.name} is not a table or a view: if it is a stream, copy it to a table first")
         return super().stage(query)
 
@@ -109,7 +107,3 @@ class SnowflakeWriter(Writer):
         finally:
             if current and not place.has_schema:  # CREATE SCHEMA also made it the session's own
                 self.driver.run(f"USE {'SCHEMA' if current[1:] else 'DATABASE'} {self.sql(trees.table(*current))}")
-
-
-def _parts(table: exp.Table) -> list[str]:
-    return [part.name for part in table.parts]
