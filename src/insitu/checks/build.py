@@ -73,14 +73,16 @@ def _by_position(definition: Definition, values: Sequence[Any], filled: Collecti
         values = [values]  # in_("a", "b") for in_(["a", "b"])
     if len(values) > len(unfilled):
         hint = "; use `each` for several columns" if unfilled == ["column"] else ""
-        raise SuiteError(
-            f"{kind} takes {', '.join(unfilled) or 'no more arguments'}, and was given {len(values)}{hint}"
-        )
+        takes = ", ".join(unfilled) or "no more arguments"
+        raise SuiteError(f"{kind} takes {takes}, and was given {len(values)}{hint}")
     args = dict(zip(unfilled, values, strict=False))
     if "min" in args and "max" in unfilled and "max" not in args:  # one number: a floor, a cap, or else exact
         if kind == "between":
             raise SuiteError("between takes two bounds; for one, use at_least or at_most")
-        args |= {"min": {}, "max": {"min": None, "max": args["min"]}}.get(kind, {"max": args["min"]})
+        if kind == "max":
+            args["min"], args["max"] = None, args["min"]
+        elif kind != "min":
+            args["max"] = args["min"]
     return args
 
 

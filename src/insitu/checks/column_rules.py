@@ -37,9 +37,8 @@ def data_type(t: Scope, column: Subject, type: DataType) -> RowRule:
     """Each value is of this type, however it is stored: `3.0` and the text `3` are integers, and `3.5` is not."""
     x, (kinds, pattern) = t.field(column), _TYPES[type]
     if x.kind not in kinds:
-        x = read(
-            x, next((own for own in x.readings() if own.column.kind in kinds and (own.usual or own.readable)), None)
-        )
+        fitting = (own for own in x.readings() if own.column.kind in kinds and (own.usual or own.readable))
+        x = read(x, next(fitting, None))
     if x.kind in kinds:
         return RowRule(trees.and_(_has_no_fraction(x, type), x.readable), x.is_null)
     return RowRule.on(x, t.dialect.matches(x.value, rf"^({pattern})\Z") if x.kind is Kind.TEXT else x.always(False))

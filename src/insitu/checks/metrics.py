@@ -76,9 +76,11 @@ def maximum(
     return _bounded_extreme(t, "max", column, min, max, strict_min, strict_max)
 
 
-def _bounded_extreme(t: Scope, kind: str, column: Subject, low: Value, high: Value, *strict: bool) -> Asking[Verdict]:
+def _bounded_extreme(
+    t: Scope, kind: str, column: Subject, low: Value, high: Value, strict_min: bool, strict_max: bool
+) -> Asking[Verdict]:
     x = to_order(t.field(column), [low, high], strict=True)
-    bounds, extreme = Bounds(low, high, strict[0], strict[1], x.column, may_cross=True), _extreme(t, kind, x)
+    bounds, extreme = Bounds(low, high, strict_min, strict_max, x.column, may_cross=True), _extreme(t, kind, x)
     if x.kind not in _ORDERED_BY_THE_ENGINE:
         (value,) = yield [extreme]
         return bounds.verdict(kind, as_typed(value, x.column))

@@ -51,9 +51,8 @@ def all_equal(t: Scope, columns: Subjects, ignore: Ignore = "all_missing", nulls
 def all_different(t: Scope, columns: Subjects, ignore: Ignore = "all_missing") -> RowRule:
     """No two of the columns hold the same value in a row. Two NULLs are a repeat."""
     fields = _several(columns, t.field)
-    return RowRule(
-        trees.and_(*(trees.differ(a.paired(b)) for a, b in combinations(fields, 2))), ignored(fields, ignore)
-    )
+    differences = (trees.differ(a.paired(b)) for a, b in combinations(fields, 2))
+    return RowRule(trees.and_(*differences), ignored(fields, ignore))
 
 
 @check("row_sum", "{columns} add up to {total}")
@@ -75,9 +74,8 @@ def _sum(t: Scope, fields: list[Field]) -> Field:
         column, terms = Column("", "a float", Kind.FLOAT), (t.dialect.cast(x.value, Kind.FLOAT) for x in fields)
     else:
         scale = None if None in scales else max(filter(None, scales), default=0)
-        if scale is not None and all(
-            (x.column.precision or 38) + scale + len(fields) <= 18 + (x.column.scale or 0) for x in fields
-        ):
+        whole_digits = max((x.column.precision or 38) - (x.column.scale or 0) for x in fields)
+        if scale is not None and whole_digits + scale + len(fields) <= 18:
             terms = (x.value for x in fields)  # short decimals need no widening, and add faster without
         column = Column("", "a number", Kind.DECIMAL if scales else Kind.INTEGER, 38, scale)
     value = reduce(lambda left, right: exp.Add(this=left, expression=right), map(trees.wrap, terms))

@@ -109,9 +109,8 @@ def _canonical(cell: Any) -> Any:
     if cell is None or type(cell) in (str, int, bool):
         return cell
     if isinstance(cell, float | Decimal):
-        if not (
-            number := Decimal(repr(cell) if isinstance(cell, float) and abs(cell) < ALL_WHOLE else cell)
-        ).is_finite():
+        number = Decimal(repr(cell) if isinstance(cell, float) and abs(cell) < ALL_WHOLE else cell)
+        if not number.is_finite():
             return float(number)
         ratio = number.as_integer_ratio()
         return ratio[0] if ratio[1] == 1 else ratio

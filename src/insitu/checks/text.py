@@ -102,7 +102,6 @@ def length(
 ) -> RowRule:
     """The number of characters in each value is within bounds."""
     x = t.text(column)
-    size = replace(
-        x, column=Column(f"the length of {x.name}", "an integer", Kind.INTEGER), value=t.dialect.length(x.value)
-    )
-    return Bounds(min, max, strict_min, strict_max, size.column, may_cross=True).rule(t, size)
+    counted = Column(f"the length of {x.name}", "an integer", Kind.INTEGER)
+    size = replace(x, column=counted, value=t.dialect.length(x.value))
+    return Bounds(min, max, strict_min, strict_max, counted, may_cross=True).rule(t, size)

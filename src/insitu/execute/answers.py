@@ -7,7 +7,7 @@ from typing import TypeVar
 from insitu.execute.session import Session
 from insitu.model import CheckError
 from insitu.plan import Answer, Planned, Probe, Rounds, fuse
-from insitu.rules import Count, Measure
+from insitu.rules import Count, Measure, Rows
 
 T = TypeVar("T")
 _CHUNK = 10_000
@@ -51,13 +51,16 @@ def _answer(session: Session, measures: Sequence[Measure], *, suspect_rows: bool
         if whole.error is None:
             own = (Answer(value, None, whole.statements) for value in whole.value)
             answers.update(zip(planned.measures, own, strict=True))
-        elif (
-            suspect_rows and len(planned.measures) > 1 and _run(session, *fuse([Count(planned.measures[0].rows)])).error
-        ):
-            answers.update(dict.fromkeys(planned.measures, whole))  # the table cannot be read at all
+        elif suspect_rows and len(planned.measures) > 1 and _unreadable(session, planned.measures[0].rows):
+            answers.update(dict.fromkeys(planned.measures, whole))
         else:
             answers.update(_isolate(session, planned.measures, whole))
     return answers
+
+
+def _unreadable(session: Session, rows: Rows) -> bool:
+    """Whether even counting them fails, so that no measure is at fault and halving would find none."""
+    return _run(session, *fuse([Count(rows)])).error is not None
 
 
 def _isolate(session: Session, measures: Sequence[Measure], failure: Answer) -> dict[Measure, Answer]:

@@ -42,9 +42,8 @@ def run_suite(session: Session, request: Request, *proofs: Bound) -> tuple[RunRe
         # Binding comes first, on its own, so that the snapshot can be told which relations it must hold.
         with session.reading():
             scope, checks = bind_suite(session, request)
-            rounds = program(
-                [Bound(b.check, error=errors[n].error) if n in errors else b for n, b in enumerate([*checks, *proofs])]
-            )
+            numbered = enumerate([*checks, *proofs])
+            rounds = program([Bound(own.check, error=errors[n].error) if n in errors else own for n, own in numbered])
             asked, answers = begin(rounds)
         with session.reading():
             held = session.snapshot_held
@@ -68,7 +67,7 @@ def run_suite(session: Session, request: Request, *proofs: Bound) -> tuple[RunRe
         seconds=time.perf_counter() - clock,
         results=tuple(results),
         schema=scope.relation.columns,
-        row_count=next(filter(lambda rows: rows is not None, map(_all_rows, results, checks)), None),
+        row_count=next((rows for rows in map(_all_rows, results, checks) if rows is not None), None),
         snapshot=session.snapshot_held,
         statements=tuple(session.statements),
     )

@@ -81,9 +81,8 @@ class Session:
         sources, main = self.request.sources, self.request.target
         if name not in sources:
             raise Unsupported(f"the run has no source {name!r}{did_you_mean(name, sources)}")
-        if sources[name] is main or (
-            isinstance(main, str) and isinstance(sources[name], str) and sources[name] == main
-        ):
+        same_url = isinstance(main, str) and isinstance(sources[name], str) and sources[name] == main
+        if same_url or sources[name] is main:
             return self.main
         if name not in self.databases:
             try:

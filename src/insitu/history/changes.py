@@ -6,7 +6,7 @@ from fractions import Fraction
 from statistics import median
 
 from insitu.history.baselines import Values
-from insitu.history.readings import Tracked, exactly, main_metric, segment_id
+from insitu.history.tracked import Tracked, exactly, main_metric, segment_id
 from insitu.model import CheckError, Result, Severity, Status, Unsupported, did_you_mean
 from insitu.model.change import UNMET, Change, distance
 from insitu.plan.grade import grade
@@ -73,9 +73,8 @@ def _of_segments(check: Tracked, result: Result, metric: str, change: Change, va
         result = replace(result, status=Status.FAILED, severity=worst.severity, reached=worst.reached, metrics=metrics)
     gone = values[0].keys() - {"", *map(segment_id, parts)} if values and metric == "row_count" else ()
     earlier = [[run[segment] for run in values if segment in run] for segment in gone]
-    if emptied := sum(
-        len(own) >= change.runs_needed and not _admits(change, Fraction(), median(own)) for own in earlier
-    ):
+    baselines = [median(own) for own in earlier if len(own) >= change.runs_needed]
+    if emptied := sum(not _admits(change, Fraction(), baseline) for baseline in baselines):
         return _failed(check, result, f"{emptied:,} of the segments of the run before now have no rows")
     if not any("baseline" in part.metrics for part in parts):
         return _unjudged(result, Status.SKIPPED, _too_short(min(len(values), change.runs_needed - 1), change))

@@ -15,8 +15,8 @@ from insitu.history.baselines import Baselines, Values
 from insitu.history.changes import judged
 from insitu.history.differences import TREND_RUNS, compared
 from insitu.history.reading import LOOK_BACK, Checked, earlier_runs
-from insitu.history.readings import Tracked
 from insitu.history.series import Place, series_and_slice
+from insitu.history.tracked import Tracked
 from insitu.history.writing import result_row, storable, write
 from insitu.model import CheckError, DatabaseError, RunRecord, Unsupported
 from insitu.model.change import Change

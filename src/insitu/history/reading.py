@@ -9,8 +9,8 @@ from typing import Any, TypeAlias
 from sqlalchemy import ColumnElement, Connection, Select, select
 
 from insitu.history.layout import columns, metrics, results, runs
-from insitu.history.readings import exactly
 from insitu.history.series import Place
+from insitu.history.tracked import exactly
 from insitu.model.history import Reading
 
 LOOK_BACK = 5_000  # runs of one series

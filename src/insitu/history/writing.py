@@ -10,8 +10,8 @@ from sqlalchemy import Connection, Table, func, or_, select
 from insitu.dialects.parsing import is_query
 from insitu.history import layout
 from insitu.history.layout import runs
-from insitu.history.readings import Tracked, main_metric, segment_id
 from insitu.history.series import Place
+from insitu.history.tracked import Tracked, main_metric, segment_id
 from insitu.model import RunRecord, Status
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")

@@ -17,7 +17,7 @@ from insitu.rules.measures import MAX_SEGMENTS
 from insitu.rules.rows import needs_of
 from insitu.rules.values import is_nan
 
-_Writer: TypeAlias = Callable[[Any], Planned | None]  # of a batch that is too wide, gives the start or None
+_Writer: TypeAlias = Callable[[Any], Planned | None]  # of a batch that is too wide: its first part, or None
 
 
 def fuse(measures: Sequence[Measure]) -> list[Planned]:

@@ -45,10 +45,10 @@ def to_result(
 
     def judged(verdict: Verdict, segment: Mapping[str, Any] | None) -> Result:
         parts = tuple(judged(part, label) for label, part in verdict.segments)
-        counts, metrics = verdict.counts, dict(verdict.metrics)
-        if counts:
-            missing = {} if counts.missing is None else {"missing_count": counts.missing}
-            metrics = {"element_count": counts.rows, **missing, "unexpected_count": counts.failing, **metrics}
+        counts = verdict.counts
+        rows, missing, failing = (counts.rows, counts.missing, counts.failing) if counts else (None, None, None)
+        counted = {"element_count": rows, "missing_count": missing, "unexpected_count": failing}
+        metrics = {name: number for name, number in counted.items() if number is not None} | dict(verdict.metrics)
         severity, reached = grade(verdict, thresholds, check.severity)
         if parts:
             worst = max(parts, key=lambda part: part.severity.rank)
@@ -60,12 +60,10 @@ def to_result(
             severity=severity,
             reached=reached,
             diagnostics=verdict.diagnostics,
-            element_count=counts and counts.rows,  # type: ignore[arg-type]
-            missing_count=counts and counts.missing,  # type: ignore[arg-type]
-            unexpected_count=counts and counts.failing,  # type: ignore[arg-type]
-            unexpected_index_query=None
-            if verdict.query is None
-            else query_text(verdict.query, counts and counts.failing),
+            element_count=rows,
+            missing_count=missing,
+            unexpected_count=failing,
+            unexpected_index_query=None if verdict.query is None else query_text(verdict.query, failing),
             sample=verdict.sample,
             observed_value=verdict.observed,
             details=verdict.details,

@@ -90,11 +90,8 @@ def _findings(result: Result, run: RunRecord) -> dict[str, Any]:
         found = _counts(result) | _lists(result, run) if by_row else {**observed, **result.details}
     if by_row and run.key and (level != "BOOLEAN_ONLY" or wants_query):
         found["unexpected_index_column_names"] = run.key
-    if (
-        by_row
-        and result.unexpected_index_query
-        and (level in (None, "COMPLETE") if wants_query is None else wants_query)
-    ):
+    shows_query = level in (None, "COMPLETE") if wants_query is None else wants_query
+    if by_row and result.unexpected_index_query and shows_query:
         found["unexpected_index_query"] = result.unexpected_index_query
     if result.segments and level != "BOOLEAN_ONLY":
         parts = [{"segment": part.segment, "success": part.success, **part.metrics} for part in result.segments]

@@ -60,10 +60,10 @@ def to_pair(x: "Field", y: "Field") -> tuple["Field", "Field"]:
     if comparable(x.kind, y.kind):
         return x, y
     y_first = y.kind is Kind.INTEGER or (y.kind is Kind.TEXT and x.kind is not Kind.INTEGER)
-    (a, b), step = ((y, x), -1) if y_first else ((x, y), 1)
+    a, b = (y, x) if y_first else (x, y)
     pairs = chain(((read(a, own), b) for own in choices(a, b)), ((a, read(b, own)) for own in choices(b, a)))
-    first, second = next(pairs, (a, b))[::step]
-    return first, second
+    a, b = next(pairs, (a, b))
+    return (b, a) if y_first else (a, b)
 
 
 def to_identify(x: "Field") -> "Field":

@@ -15,18 +15,10 @@ from insitu.rules.values import instant
 _CHOOSING = (exp.Case, exp.Coalesce, exp.Nullif, exp.Greatest, exp.Least)
 _COMPARING = (*COMPARISONS.values(), *_CHOOSING, exp.Between, exp.In, exp.NullSafeEQ, exp.NullSafeNEQ, exp.Sub)
 # These have the type of their first operand.
-_KEEPING: tuple[type[Expr], ...] = (
-    exp.Paren,
-    exp.Min,
-    exp.Max,
-    exp.Nullif,
-    exp.TimeStrToTime,
-    exp.Any,
-    exp.All,
-    exp.Window,
-    exp.Filter,
+_KEEPING = (
+    *(exp.Paren, exp.Min, exp.Max, exp.Nullif, exp.TimeStrToTime, exp.Any, exp.All, exp.Window, exp.Filter),
+    *(exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.AnyValue),
 )
-_KEEPING += (exp.Lag, exp.Lead, exp.FirstValue, exp.LastValue, exp.AnyValue)
 # Functions that read an instant on the session's clock, by their names without underscores.
 _TRUNCATING = {"date", "todate", "tsordstodate", "datetrunc", "timestamptrunc", "lastday"}
 _READING_THE_CLOCK = _TRUNCATING | {
@@ -211,9 +203,8 @@ def _type_shows(node: Expr) -> bool:
     while isinstance(user, (exp.Paren, exp.Add, exp.Sub, *_CHOOSING, exp.If)) and user.parent:
         user = user.parent
     to_text = isinstance(user, exp.Cast) and user.to.is_type(*exp.DataType.TEXT_TYPES)
-    return (
-        bool(node.parent_select) or to_text or not (isinstance(user, _COMPARING) or (user and _reads_the_clock(user)))
-    )
+    takes_either = isinstance(user, _COMPARING) or (user is not None and _reads_the_clock(user))
+    return bool(node.parent_select) or to_text or not takes_either
 
 
 def _called(node: Expr, dialect: Dialect) -> str:

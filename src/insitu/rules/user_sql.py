@@ -91,8 +91,9 @@ def _with_the_columns_of(written: Expr, pinned: exp.Query, catalog: "Catalog") -
 
 def _finished(root: Expr, catalog: "Catalog") -> Expr:
     qualify_functions_and_types(root, catalog)
-    for node in root.walk() if catalog.fragile else ():
-        trees.fallible(node)
+    if catalog.fragile:  # so it will be rehearsed
+        for node in root.walk():
+            trees.fallible(node)
     bound: Expr = root.this
     return bound
 

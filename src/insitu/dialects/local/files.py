@@ -63,7 +63,9 @@ class Files:
         return path
 
     def _layout(self, path: Path) -> Layout:
-        return self._layouts.setdefault(path, find_layout(TextFile(path, self.cancelled)))
+        if path not in self._layouts:
+            self._layouts[path] = find_layout(TextFile(path, self.cancelled))
+        return self._layouts[path]
 
 
 def _version(path: Path) -> tuple[int, int] | None:

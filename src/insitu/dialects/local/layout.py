@@ -54,8 +54,8 @@ class Layout:
         if columns[1:] and all(name.startswith(" ") for name, *_ in columns[1:]):
             return self.names
         padded = {name: cells for name, (_, *cells) in zip(self.names, columns, strict=False) if _is_padded(cells)}
-        round_numbers = any(all(map(_NUMBER.fullmatch, filter(str.strip, cells))) for cells in padded.values())
-        return list(padded) if round_numbers or any(name != name.strip(" ") for name, *_ in columns) else []
+        pads_numbers = any(all(map(_NUMBER.fullmatch, filter(str.strip, cells))) for cells in padded.values())
+        return list(padded) if pads_numbers or any(name != name.strip(" ") for name, *_ in columns) else []
 
     @cached_property
     def splits_safely(self) -> bool:

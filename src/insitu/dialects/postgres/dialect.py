@@ -59,29 +59,10 @@ class Postgres(Dialect):
     utc_as_text = "+00"
     nan_kinds = frozenset({Kind.FLOAT, Kind.DECIMAL})
     side_effects = frozenset(
-        {
-            "nextval",
-            "setval",
-            "set_config",
-            "dblink*",
-            "lo_*",
-            "query_to_xml*",
-            "ts_stat",
-            "ts_rewrite",
-            "pg_*_backend",
-            "pg_*advisory_*",
-        }
-        | {"pg_reload_conf", "pg_rotate_logfile", "pg_switch_wal", "pg_promote", "pg_stat_*reset*", "pg_file_*"}
-        | {
-            "pg_create_*",
-            "pg_drop_*",
-            "pg_copy_*",
-            "pg_logical_*",
-            "pg_replication_*",
-            "pg_backup_*",
-            "brin_*",
-            "gin_*",
-        }
+        {"nextval", "setval", "set_config", "dblink*", "lo_*", "query_to_xml*", "ts_stat", "ts_rewrite"}
+        | {"pg_*_backend", "pg_*advisory_*", "pg_reload_conf", "pg_rotate_logfile", "pg_switch_wal", "pg_promote"}
+        | {"pg_stat_*reset*", "pg_file_*", "pg_create_*", "pg_drop_*", "pg_copy_*", "pg_logical_*"}
+        | {"pg_replication_*", "pg_backup_*", "brin_*", "gin_*"}
     )
 
     def text(self, value: str) -> Expr:

@@ -13,7 +13,7 @@ from insitu.dialects.trees import Expr
 from insitu.model import Kind
 from insitu.rules import Rows
 
-WORD_BITS = 6  # that it takes to number a word's bits
+WORD_BITS = 6  # a word has 2**6 bits
 MOST_INTEGERS = 5
 MOST_LISTED = 5000
 
@@ -81,9 +81,8 @@ def layouts(rows: Rows, keys: Sequence[Expr], kinds: Sequence[Kind], shortcuts: 
 
 
 def _operate(left: Expr, operator: type[Expr], right: Expr | int) -> Expr:
-    return operator(
-        this=trees.wrap(left), expression=trees.number(right) if isinstance(right, int) else trees.wrap(right)
-    )
+    operand = trees.number(right) if isinstance(right, int) else trees.wrap(right)
+    return operator(this=trees.wrap(left), expression=operand)
 
 
 def _bits(aggregate: str) -> Expr:

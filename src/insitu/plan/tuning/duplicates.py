@@ -25,9 +25,8 @@ def duplicates_by_suspects(measure: Measure, head: Head) -> Asking[Any] | None:
     if any(needs_of([measure.rows.where, measure.where if isinstance(measure, Groups) else None])):
         return None
     if isinstance(measure, Examples) and (found := head.suspects.get((*keys, *_filters(measure)))):
-        return instead(
-            replace(measure, rows=measure.rows.narrowed(found), reason="key bitmap: only crowded buckets are read")
-        )
+        reason = "key bitmap: only crowded buckets are read"
+        return instead(replace(measure, rows=measure.rows.narrowed(found), reason=reason))
     kinds = [column.kind for column in columns if column]
     return _ask(measure, keys, kinds, head) if Kind.INTEGER in kinds or head.shortcuts.hash(keys, kinds) else None
 

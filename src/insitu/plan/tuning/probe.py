@@ -23,7 +23,7 @@ class Probe(Aggregate):
 
 
 class Head:
-    """What rewrites know of a large table, beyond the measure in hand."""
+    """A large table as its first rows and its catalog show it: all that a rewrite knows beyond its measure."""
 
     def __init__(self, rows: Rows) -> None:
         assert rows.dialect.shortcuts is not None
