@@ -193,3 +193,16 @@ def test_combined_checks_skip_only_the_rows_that_are_unknown(db):
     )
     counts = [(result.unexpected_count, result.missing_count) for result in run]
     assert counts == [(2, 1), (1, 1), (3, 0), (2, 2), (2, 2), (2, 2)]
+
+
+def test_missing_values_are_null_to_sql_too(db):
+    db.column("integer", [-999, 500, 7])
+    marked = {"missing": [-999]}
+    rows, mean = db.validate(insitu.expect("x < 100", **marked), insitu.metric("avg(x)", max=100, **marked))
+    assert (db.failing_ids(rows), mean.observed_value) == ([0, 1], 253.5)
+
+
+@pytest.mark.parametrize(("unit", "crossed"), [("hour", 63), ("day", 3), ("month", 1), ("year", 1)])
+def test_ibis_counts_the_boundaries_between_two_times(db, unit, crossed):
+    db.table("t", "id integer, a timestamp, b timestamp", [(0, "2024-12-30 20:50:00", "2025-01-02 11:10:00")])
+    assert db.result(insitu.expect("gap", lambda t: t.b.delta(t.a, unit=unit) == crossed)).success

@@ -82,3 +82,10 @@ def test_reconciling_fails_on_a_repeated_key(db):
     result = db.result(insitu.reconcile("source"))
     assert (result.status, result.severity) == ("failed", "error")
     assert "repeats" in result.diagnostics[0]
+
+
+def test_reconciling_takes_missing_values_for_null_and_refuses_segments(db):
+    db.column("text", ["N/A", None])
+    db.table("source", "id integer, x text", [(0, None), (1, "N/A")])
+    run = db.validate(*(insitu.reconcile("source", **own) for own in ({}, {"missing": ["N/A"]}, {"segment_by": "x"})))
+    assert [result.status for result in run] == ["failed", "passed", "unsupported"]

@@ -123,3 +123,22 @@ def test_a_count_of_rows_does_not_excuse_a_check_of_the_whole_table(db):
         return db.validate({"table": "t", "thresholds": thresholds, "checks": [{"row_count": {"min": 1}}]}).severity
 
     assert [severity(own) for own in ([1, 100], [5], [1], [1, 1, "50%"])] == ["error", "error", "warning", "critical"]
+
+
+@pytest.mark.parametrize("type_name", ["date", "timestamp", "timestamptz"])
+def test_a_date_far_ahead_does_not_keep_a_table_fresh(db, type_name):
+    db.column(type_name, ["2020-01-01", "2205-01-01"])
+    stale = db.result(col("x").freshness("1d"), now="2020-01-09")
+    assert (stale.status, stale.metrics["age_seconds"]) == ("failed", 8 * 86400)
+
+
+@pytest.mark.engines("postgres", "duckdb")
+def test_markers_that_a_column_cannot_hold_are_passed_over(db):
+    query = "SELECT 0 AS id, ARRAY[1] AS a, INTERVAL '1 day' AS i, CAST('NaN' AS double precision) AS f, 'x' AS s"
+    suite = insitu.Suite("s", [insitu.complete(missing=["", "N/A"]), insitu.complete(missing=[float("nan")])])
+    assert [result.status for result in db.validate(suite, table=query)] == ["passed", "failed"]
+
+
+def test_each_timestamp_includes_those_with_a_zone(db):
+    db.table("t", "id integer, a timestamp, b timestamptz", [(0, "2020-01-01", None)])
+    assert [result.success for result in db.validate(insitu.each(type="timestamp").not_null())] == [True, False]

@@ -12,6 +12,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+import duckdb
 import pytest
 from engines import Unavailable
 from engines.postgres import Cluster
@@ -253,3 +254,33 @@ def test_a_full_standard_output_ends_with_one_line():
     with Path("/dev/full").open("w") as full:
         ended = subprocess.run([sys.executable, "-m", "insitu", "demo"], stdout=full, stderr=subprocess.PIPE, text=True)
     assert (ended.returncode, ended.stderr) == (3, "insitu: cannot use the output: No space left on device\n")
+
+
+def test_runs_in_threads_take_turns_on_one_connection():
+    with duckdb.connect() as connection, ThreadPoolExecutor(4) as pool:
+        connection.execute("SET TimeZone = 'Asia/Tokyo'; CREATE TABLE t AS FROM range(100) AS r(x)")
+        suites = [insitu.Suite("s", [col("x").less_than(n)], table="t") for n in range(40)]
+        runs = list(pool.map(lambda suite: insitu.validate(suite, connection), suites))
+        assert [run.results[0].unexpected_count for run in runs] == [100 - n for n in range(40)]
+        assert connection.execute("SELECT current_setting('TimeZone')").fetchall() == [("Asia/Tokyo",)]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        "check SUITE URL",
+        "check SUITE --table URL",
+        "check SUITE --url duckdb:// --table URL",
+        "check SUITE --url duckdb:// --html URL/x",
+        "plan SUITE URL",
+        "draft URL",
+        "draft --table URL",
+        "publish SUITE --url duckdb:// --to URL",
+        "URL",
+    ],
+)
+def test_a_url_in_the_wrong_place_shows_no_password(cli, tmp_path, arguments):
+    (suite := tmp_path / "s.yml").write_text("table: select 1 as x\ncolumns: {x: [not_null]}")
+    words = arguments.replace("URL", "postgresql://me:hunter2@127.0.0.1:1/db").split()
+    ended = cli(*(suite if word == "SUITE" else word for word in words))
+    assert (ended.exit_code in (2, 3), "hunter2" in ended.output) == (True, False)

@@ -213,3 +213,39 @@ def test_dates_in_an_unknown_spelling_are_not_compared_as_text(tmp_path):
     (tmp_path / "weeks.csv").write_text("d\n2024W05\n2024W06\n")
     suite = {"columns": {"d": [{"at_least": "2024-03-01"}]}}
     assert insitu.validate(suite, tmp_path / "weeks.csv").results[0].status == "errored"
+
+
+def test_each_number_includes_a_column_with_a_stray_value(write):
+    path = write("id,amount,zip,name\n1,5,007,a\n2,n/a,008,b\n3,-20,009,c\n")
+    run = insitu.validate(insitu.Suite("s", [insitu.each(type="number").at_least(0)]), path)
+    assert {result.name: result.unexpected_count for result in run} == {"id.at_least": 0, "amount.at_least": 2}
+
+
+def test_a_space_may_come_before_a_zone(column, failing):
+    path = column("2025-03-09 08:00:00.123 -0800", "2025-03-09 08:00:00 +01:00")
+    assert failing(x.at_least("2025-03-09T12:00Z"), path) == [1]
+
+
+def test_freshness_refuses_a_timezone_for_times_of_which_some_have_one(column, result):
+    path = column("2025-03-09 09:00:00", "2025-03-08T10:00:00Z")
+    assert result(x.freshness("1h", timezone="Asia/Tokyo"), path, now="2025-03-09T09:30Z").status == "errored"
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        col("address.city").not_null(),
+        insitu.expect("address.city = 'X'"),
+        insitu.expect("address.geo.lat > 0"),
+        insitu.expect("address ->> 'city' = 'X'"),
+        insitu.expect("len(tags) > 0"),
+        insitu.expect("tags[1] = 'a' AND 'a' = ANY (tags)"),
+        insitu.expect("json_array_length(tags) > 0"),
+    ],
+)
+def test_nested_json_is_read_as_structs_and_lists(write, failing, check):
+    lines = [
+        '{"id": 1, "address": {"city": "X", "geo": {"lat": 1.5}}, "tags": ["a"]}',
+        '{"id": 2, "address": {"city": null, "floor": null}, "tags": []}',
+    ]
+    assert failing(check, write("\n".join(lines), "a.jsonl")) == [2]

@@ -1,6 +1,7 @@
 """The options that `validate`, `publish` and the CLI share, checked and merged with the suite's own."""
 
 import os
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import asdict, fields
 from datetime import UTC, datetime
@@ -41,7 +42,14 @@ class Options(TypedDict, total=False):
 
 def load_suite(source: str | os.PathLike[str] | Mapping[str, Any]) -> Suite:
     """A suite from a file or a mapping, in any format that insitu reads. Raises SuiteError, naming the place."""
+    refuse_url("a suite", source)
     return formats.load_suite(source, check_action)
+
+
+def refuse_url(what: str, given: object) -> None:
+    """Without quoting it, since it may hold a password."""
+    if isinstance(given, str | os.PathLike) and re.match(r"\s*\w[\w+]+:/", os.fspath(given)):
+        raise SuiteError(f"a URL was given as {what}: a database's goes with --url, or in Python after the suite")
 
 
 def refuse_unknown(options: Mapping[str, Any], known: frozenset[str]) -> None:
@@ -56,6 +64,7 @@ def make_request(suite: SuiteLike, target: Any, options: Options) -> Request:
         check_action(action)
     result_format = _result_format(options.get("result_format"))
     table, skip, timeout = options.get("table"), options.get("skip") or (), options.get("timeout")
+    refuse_url("the table", suite.table if table is None else table)
     if timeout is not None and not (isinstance(timeout, int | float) and 0 < timeout < 1e9):
         raise SuiteError(f"timeout is a number of seconds above 0, not {timeout!r}")
     return Request(

@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any, Literal, Unpack
 
 from insitu.actions import StopPipeline
-from insitu.api.options import Options, SuiteLike, make_request
+from insitu.api.options import Options, SuiteLike, make_request, refuse_url
 from insitu.api.run import Run
 from insitu.api.validation import conclude
 from insitu.checks.metrics import duration
@@ -65,6 +65,7 @@ def publish(
     """
     request = make_request(suite, target, options)
     for name, table in {"to": to, "quarantine": to if quarantine is None else quarantine}.items():
+        refuse_url(f"the table {name!r}", table)
         if not isinstance(table, str) or not table.strip():
             raise SuiteError(f"{name} is a table's name, such as clean.orders, not {table!r}")
     for name, value, known in (("on_fail", on_fail, list(map(str, Policy))), ("mode", mode, ["replace", "append"])):

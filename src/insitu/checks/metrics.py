@@ -16,7 +16,7 @@ from insitu.dialects.trees import Expr
 from insitu.model import NUMBER_KINDS, CheckError, Column, Kind
 from insitu.rules import Aggregate, Asking, Field, Scope, Subject, Test, Value, Verdict, check
 from insitu.rules.readings import to_order
-from insitu.rules.values import as_typed, instant
+from insitu.rules.values import as_typed
 
 _SHARE_A_SCAN = (exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Count, exp.Stddev, exp.StddevSamp, exp.Variance)
 # Python would round their nanoseconds, months or infinities, or see only text.
@@ -147,21 +147,38 @@ def _own_aggregate(t: Scope, tree: Expr) -> Aggregate:
 
 @check("freshness", "the latest {column} is at most {max_age} old")
 def freshness(t: Scope, column: Subject, max_age: Value, timezone: str = "UTC") -> Asking[Verdict]:
-    """The latest value is no older than `max_age`, such as `90m` or `1d 6h`. `timezone` is a zoneless column's."""
+    """The latest value is no older than `max_age`, such as `90m` or `1d 6h`. `timezone` is a zoneless column's.
+
+    Values more than a day in the future, such as 9999-12-31, are passed over if there are others.
+    """
     allowed = duration(max_age)
     try:
         zone = ZoneInfo(timezone)
     except (KeyError, ValueError, OSError):
         raise CheckError(f"{timezone!r} is not a time zone such as 'Europe/Paris'") from None
-    (latest,) = yield [_extreme(t, "max", t.field(column, Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ))]
+    x = t.field(column, Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
+    if x.kind is Kind.TIMESTAMPTZ and t.field(column).kind is Kind.TEXT and timezone != "UTC":
+        raise CheckError(f"{x.name} has times with a zone, so timezone cannot say what the others are in")
+    (latest,) = yield [_extreme(t, "max", x)]
     if latest is None:
         return Verdict(False, metrics={"age_seconds": None})
+    remarks, tomorrow = tuple[str, ...](), (t.now + timedelta(days=1)).astimezone(zone)
+    if not isinstance(latest, date) or _as_instant(latest, zone) > tomorrow:
+        bound = {Kind.DATE: tomorrow.date(), Kind.TIMESTAMP: tomorrow.replace(tzinfo=None)}.get(x.kind, tomorrow)
+        (plausible,) = yield [_extreme(t, "max", replace(x, value=trees.case(x.compare("<=", bound), x.value)))]
+        remarks = (
+            "values more than a day in the future were passed over" if plausible else "every value is in the future",
+        )
+        latest = plausible or latest
     if not isinstance(latest, date):
         raise CheckError("the latest value is outside the years 1 to 9999")
-    moment = latest if isinstance(latest, datetime) else datetime.combine(latest, time())
-    age = t.now - instant(moment if moment.tzinfo else moment.replace(tzinfo=zone))
-    remarks = ("the latest value is more than a day in the future",) * (age < -timedelta(days=1))
+    age = t.now - _as_instant(latest, zone)
     return Verdict(age <= allowed, latest, {"age_seconds": age.total_seconds()}, diagnostics=remarks)
+
+
+def _as_instant(value: date, zone: ZoneInfo) -> datetime:
+    moment = value if isinstance(value, datetime) else datetime.combine(value, time())
+    return moment if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
 def duration(written: Any) -> timedelta:

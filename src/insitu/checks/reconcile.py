@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.model import CheckError
+from insitu.model import CheckError, Unsupported
 from insitu.rules import Asking, Counts, Field, Scope, Subjects, Table, Verdict, check
 from insitu.rules.readings import to_join
 
@@ -17,14 +17,17 @@ def reconcile(t: Scope, other: Table, key: Subjects | None = None, compare: Subj
 
     `compare` defaults to every other column of this table. Each `where` applies to both tables.
     """
+    if t.in_one_segment:
+        raise Unsupported("reconcile would not see a segment that this table lacks: use where in place of segment_by")
     there = t.other(other)
-    there = there.but(where=trees.and_(*map(there.test, t.conditions)) if t.conditions else None)
-    keys = [t.field(name) for name in key] if key else list(t.key)
+    there = there.but(where=trees.and_(*map(there.test, t.conditions)) if t.conditions else None, missing=t.missing)
+    keys = [t.field(name) for name in key] if key else [own.with_missing(t.missing) for own in t.key]
     if not keys:
         raise CheckError("reconcile needs a key")
     if any(field.name.lower() == "difference" for field in keys):
         raise CheckError("reconcile has a column `difference` of its own, so its key cannot have that name")
-    values = [t.column(name) for name in compare or t.columns if t.column(name).name not in {k.name for k in keys}]
+    compared = (t.column(name).with_missing(t.missing) for name in compare or t.columns)
+    values = [own for own in compared if own.name not in {part.name for part in keys}]
     join = _FullJoin(t, there, keys, values)
     (joined,), left, right, left_keyed, right_keyed = yield (
         t.listing(join.counts(), f"joins {there.relation.label} by key"),

@@ -12,6 +12,7 @@ from typing import Any, NoReturn, TypeVar
 import click
 
 from insitu.model import InsituError, SuiteError
+from insitu.model.errors import without_passwords
 from insitu.report.words import printable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -33,6 +34,10 @@ class Commands(click.Group):
             return super().invoke(ctx)
         except InsituError as error:
             fail(str(error), 2 if isinstance(error, SuiteError) else 3)
+        except click.UsageError as error:
+            if (said := without_passwords(error.message)) != error.message:
+                raise click.UsageError(f"{said}. Give a URL with --url.", error.ctx) from None
+            raise
         except BrokenPipeError:  # as from `| head`; click ends quietly
             raise
         except OSError as error:
@@ -42,7 +47,7 @@ class Commands(click.Group):
 
 
 def fail(message: str, code: int) -> NoReturn:
-    click.echo(f"insitu: {printable(message)}", err=True)
+    click.echo(f"insitu: {printable(without_passwords(message))}", err=True)
     sys.exit(code)
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
-from threading import current_thread, main_thread
+from threading import Lock, RLock, current_thread, main_thread
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from weakref import WeakValueDictionary
 
 from sqlalchemy import URL, Connection, CursorResult, Engine
 from sqlalchemy.exc import DBAPIError
@@ -26,6 +27,7 @@ Row: TypeAlias = Sequence[Any]
 
 # Without no_parameters, a driver reads % in a literal as a placeholder. A user's engine may be set to stream.
 _AS_IT_IS = {"no_parameters": True, "stream_results": False}
+_TURNS, _CHOOSING_A_TURN = WeakValueDictionary[int, Any](), Lock()
 _FIRST_VALUE = re.compile(r"""["(\[{]|(?<![A-Za-z])'|(?<!\w)[-+]?\d""")
 
 
@@ -167,10 +169,18 @@ class Driver:
         return f"{message[: found.start()].rstrip(': ')} (value withheld)" if found else message
 
 
+def take_turn(connection: object, cleanup: ExitStack) -> None:
+    """Runs in several threads that were given one connection use it one after another."""
+    with _CHOOSING_A_TURN:
+        turn = _TURNS.setdefault(id(connection), RLock())
+    cleanup.enter_context(turn)
+
+
 def borrow(target: Engine | Connection, cleanup: ExitStack) -> Connection:
     """A connection from a user's engine, or their own connection with SQLAlchemy's state put back afterwards."""
     if isinstance(target, Engine):
         return cleanup.enter_context(target.connect())
+    take_turn(target, cleanup)
     if not target.in_transaction():
         cleanup.callback(target.rollback)
     return target

@@ -22,7 +22,7 @@ _SCALARS = {
     "null": r"~|null|Null|NULL|",
     "bool": r"true|True|TRUE|false|False|FALSE",
     "int": r"[-+]?(0|[1-9](_?[0-9]){0,999})",
-    "float": r"[-+]?((0|[1-9](_?[0-9])*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?|[-+]?\.(inf|Inf|INF)",
+    "float": r"[-+]?((0|[1-9](_?[0-9])*)(\.[0-9]*)?|\.[0-9]+)([eE][-+]?[0-9]{1,3})?|[-+]?\.(?i:inf)|\.(?i:nan)",
     "merge": r"<<",
 }
 
@@ -91,8 +91,8 @@ def _cell_keys() -> set[str]:
 
 def _number(text: str) -> float | Decimal:
     """A float, unless that would lose digits."""
-    exact = Decimal(text.lower().replace(".inf", "inf"))
-    return float(exact) if Decimal(repr(float(exact))) == exact else exact
+    exact = Decimal(text.lower().replace(".inf", "inf").replace(".nan", "nan"))
+    return float(exact) if exact.is_nan() or Decimal(repr(float(exact))) == exact else exact
 
 
 _Loader.add_constructor("tag:yaml.org,2002:float", lambda _, node: _number(node.value))

@@ -21,7 +21,7 @@ from insitu.history.writing import result_row, storable, write
 from insitu.model import CheckError, DatabaseError, RunRecord, Unsupported
 from insitu.model.change import Change
 from insitu.model.history import Past
-from insitu.plan import Bound, named_checks
+from insitu.plan import Bound
 from insitu.plan.identity import digest
 from insitu.rules import Scope
 
@@ -47,7 +47,7 @@ class Keeper:
                 return _reviewed(connection, request, record, checks)
         except DatabaseError as error:
             record = replace(record, past=None, problems=(*record.problems, f"the run was not stored: {error}"))
-            return judge(record, partial(_refuse, CheckError(error)))
+            return judge(record, partial(_refuse, CheckError(str(error))))
 
     def keep(self, request: Request, record: RunRecord, checks: Sequence[Bound]) -> tuple[str, ...]:
         """Stores the run. What went wrong is returned rather than raised, since the run's result must stand."""
@@ -85,9 +85,8 @@ def _judged(
 
 
 def _tracked(request: Request, record: RunRecord, checks: Sequence[Bound]) -> list[Tracked]:
-    written = {check.name: check for check in named_checks(request.suite.checks, record.schema)}
     return [
-        Tracked(result, bound, written.get(bound.name, bound.check), request.parameters)
+        Tracked(result, bound, bound.written, request.parameters)
         for result, bound in zip(record.results, checks, strict=True)
     ]
 

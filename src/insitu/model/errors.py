@@ -1,12 +1,19 @@
 """The errors that insitu raises. Each message is one line that names the cause and the place."""
 
+import re
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
+# A path has one slash where the URL that it was made from had two.
+_PASSWORD = re.compile(r"(\w:/{1,2}[^:/\s]*:)\S*(?=@)|([?&;](?:password|pwd|token)=)[^&;\s]*", re.IGNORECASE)
+
 
 class InsituError(Exception):
     """The base of every error that insitu raises on purpose."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_passwords(message))
 
 
 class SuiteError(InsituError, ValueError):
@@ -32,6 +39,11 @@ class CheckError(InsituError):
 
 class Unsupported(CheckError):
     """One check cannot apply to this engine or column. It becomes that check's `unsupported` result."""
+
+
+def without_passwords(text: str) -> str:
+    """A message may quote a URL that was given where a name or a path belongs."""
+    return _PASSWORD.sub(r"\1\2***", text)
 
 
 def did_you_mean(word: object, choices: Iterable[str]) -> str:

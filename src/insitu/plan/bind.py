@@ -20,6 +20,7 @@ class Bound:
 
     check: Check  # named, and with its parameters filled in
     scope: Scope = field(init=False)
+    written: Check = field(init=False)  # named, and otherwise as the suite has it
     rule: Rule | None = None
     error: CheckError | None = None
     why_skipped: str = "skipped on request"
@@ -41,6 +42,12 @@ class Bound:
 
 
 def bind(check: Check, table: Scope | CheckError, skip: Collection[str] = ()) -> Bound:
+    bound = _bound(check, table, skip)
+    bound.written = check
+    return bound
+
+
+def _bound(check: Check, table: Scope | CheckError, skip: Collection[str]) -> Bound:
     if check.skip or check.name in skip or any(tag in skip for tag in check.tags):
         return Bound(replace(check, skip=True))
     if check.if_column and isinstance(table, Scope) and not find_name(check.if_column, table.columns):

@@ -49,7 +49,7 @@ def combine(t: Scope, whole: Verdict, parts: Mapping[Key, Verdict]) -> Verdict:
 
 def judge_metric(t: Scope, judge: Callable[[Scope], Asking[Verdict]]) -> Asking[Verdict]:
     """Judges each segment as a check with one more filter, answering its first questions from the grouped scan."""
-    whole = t.but(segments=())
+    whole = t.but(segments=(), in_one_segment=True)
     first = next(judge(whole), [])
     shared = all(own.rows is t.rows and not isinstance(own, Listing) for own in first)
     found = yield from measure(t, first if shared else [])

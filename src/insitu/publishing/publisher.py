@@ -13,7 +13,7 @@ from insitu.execute import Session, run_suite
 from insitu.execute.runner import bind_suite
 from insitu.model import CheckError, DatabaseError, RunRecord, Status, SuiteError, Unsupported
 from insitu.model.publication import PublishRecord, PublishStatus
-from insitu.plan import Bound, named_checks
+from insitu.plan import Bound
 from insitu.publishing.asked import Asked
 from insitu.publishing.candidate import Candidate
 from insitu.publishing.decision import Decision, decide, policy
@@ -153,8 +153,8 @@ class Publisher:
 
     def _set_aside_errors(self) -> bool:
         """With no savepoints, one check's error ends the transaction. Finds such checks, to go on without them."""
-        run, _ = run_suite(self.session, self.request)
-        checks = before = named_checks(self.request.suite.checks, run.schema)
+        run, bound = run_suite(self.session, self.request)
+        before = [own.written for own in bound]
         checks = [
             replace(check, refusal=(CheckError if r.status is Status.ERRORED else Unsupported)(r.diagnostics[0]))
             if r.unevaluated and check.refusal is None

@@ -22,6 +22,7 @@ for _class, _translations in generator._DISPATCH_CACHE.items():
     _translations.update(_class.TRANSFORMS)
 
 _THE_TABLE = "__checked"
+_UNITS = ("year", "quarter", "month", "week", "day", "hour", "minute", "second")
 _TYPES = {
     Kind.INTEGER: "int64",
     Kind.FLOAT: "float64",
@@ -111,6 +112,10 @@ def _compile(table: Any, dialect: Dialect) -> Expr:
             if isinstance(op, operations.IsNull | operations.NotNull):  # on some engines Ibis counts NaN as null
                 is_null = trees.is_null(compiled["arg"])
                 return exp.Paren(this=is_null if isinstance(op, operations.IsNull) else trees.not_(is_null))
+            if isinstance(op, operations.DateDelta | operations.TimestampDelta) and op.part.value in _UNITS:
+                # So that every engine counts the boundaries crossed; some would round, and some count whole units.
+                unit = trees.text(op.part.value)
+                compiled |= {side: trees.call("DATE_TRUNC", unit, compiled[side]) for side in ("left", "right")}
             result = super().visit_node(op, **compiled)
             if isinstance(op, operations.TryCast) and "TRY_CAST" not in result.sql(dialect.name):
                 raise Unsupported(f"Ibis has no safe try_cast for {dialect.name}; test the text with re_search")

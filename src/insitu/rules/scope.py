@@ -64,6 +64,7 @@ class Scope:
     # One check's own
     where: Expr | None = None
     segments: tuple[Field, ...] = ()
+    in_one_segment: bool = False  # `where` then also picks it out
     missing: Sequence[Any] = ()
     mostly: float = 1
     fields: dict[str, Field] = field(default_factory=dict)  # those that its rule has used
@@ -150,10 +151,11 @@ class Scope:
     def _is_nested(self, subject: str) -> bool:
         """As `address.city` is, if `address` may be a struct."""
         outer = find_name(subject.partition(".")[0].strip('"`'), self.columns)
-        return outer is not None and self.columns[outer].kind is Kind.OTHER
+        return outer is not None and self.columns[outer].kind in (Kind.OTHER, Kind.JSON)
 
     def _computed(self, subject: Any) -> Field:
-        value = self.but(fields={}).expression(subject)
+        """The check's `missing` is for its result, and for the cells that it reads only where those have no types."""
+        value = self.but(fields={}, missing=self.missing if self.relation.is_plain_text else ()).expression(subject)
         return Field.of(replace(self._described(value), name=show_test(subject)), trees.wrap(value), self.dialect)
 
     def _described(self, value: Expr) -> Column:

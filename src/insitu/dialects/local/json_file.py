@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from threading import Event
@@ -14,9 +14,9 @@ from insitu.dialects.local.readings import text_readings
 from insitu.dialects.local.sources import converted, reader, typed_relation
 from insitu.dialects.local.spellings import SPELLINGS, Spelling
 from insitu.dialects.local.text_file import TextFile
-from insitu.dialects.relation import Relation
+from insitu.dialects.relation import Reading, Relation
 from insitu.dialects.trees import Expr
-from insitu.model import CheckError
+from insitu.model import CheckError, Column, Kind
 
 _NUMBERS = {"BIGINT", "UBIGINT", "HUGEINT", "DOUBLE"}
 _FAULT = re.compile(r'(Malformed JSON|JSON transform error) in file "(.*?)",.*? in (line|record)\S* (\d+)')
@@ -52,7 +52,20 @@ def relation(driver: Driver, label: str, path: Path) -> Relation:
     spellings = {name: [one for one in SPELLINGS if allowed(held[name], one)] for name in names}
     any_column = trees.call("COUNT", trees.column(names[0]))  # reading one finds the lines that are not objects
     typed, *_ = find_types(driver.run, source({}, False), spellings, any_column)
-    return typed_relation(label, declared, typed, source, text_readings(driver.run, source({}, False)))
+    of_text = text_readings(driver.run, source({}, False))
+
+    def readings(name: str) -> Sequence[Reading]:
+        return _nested(driver, source({}, False), name) if declared[name] == "JSON" else of_text(name)
+
+    return typed_relation(label, declared, typed, source, readings)
+
+
+def _nested(driver: Driver, rows: Expr, name: str) -> list[Reading]:
+    """Objects as structs and arrays as lists, unless the column has both or something else."""
+    ((structure,),) = driver.run(trees.select([trees.call("JSON_GROUP_STRUCTURE", trees.column(name))], rows))
+    typed = trees.text(structure.replace(':"NULL"', ':"VARCHAR"').replace('["NULL"]', '["VARCHAR"]'))
+    value = trees.call("JSON_TRANSFORM", trees.column(name), typed)
+    return [Reading(Column(name, "nested", Kind.OTHER), value, value)] if structure[0] in "{[" else []
 
 
 def explain(message: str, cancelled: Event) -> CheckError | None:

@@ -26,7 +26,7 @@ def typed_relation(
     declared: Mapping[str, str],
     typed: Mapping[str, Typed],
     source: Source,
-    of_text: Callable[[str], Sequence[Reading]],
+    of_untyped: Callable[[str], Sequence[Reading]],
     *,
     is_plain_text: bool = False,
 ) -> Relation:
@@ -36,7 +36,7 @@ def typed_relation(
     @cache
     def readings(name: str) -> Sequence[Reading]:
         if name not in typed:
-            return of_text(name) if columns[name].kind is Kind.TEXT else ()
+            return of_untyped(name)
         column, trimmed = described(name, "VARCHAR"), trees.call("TRIM", texts[name])
         written = Reading(column, texts[name], texts[name], usual=True)
         may_be_codes = is_plain_text and columns[name].kind in (Kind.DECIMAL, Kind.FLOAT)

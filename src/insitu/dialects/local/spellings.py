@@ -60,6 +60,10 @@ def _in_utc(cell: Expr) -> Expr:
     return trees.call("REGEXP_REPLACE", cell, trees.text(r"^(.{11}[\d:.]+)$"), trees.text(r"\1Z"))
 
 
+def _joined_to_its_zone(cell: Expr) -> Expr:
+    return trees.call("REGEXP_REPLACE", cell, trees.text(" ([-+Z])"), trees.text(r"\1"))
+
+
 def _dates(pattern: str, formats: list[str], guess: tuple[str, str] | None = None) -> list[Spelling]:
     """Alone, and with a time of day. Any of . / - or a space may stand between the parts."""
 
@@ -105,6 +109,7 @@ SPELLINGS = (
     Spelling("a date", Kind.DATE, _ISO),
     Spelling("a date and time", Kind.TIMESTAMP, f"{_ISO}(?:{_TIME})?"),
     Spelling("a date and time", Kind.TIMESTAMPTZ, f"{_ISO}{_TIME}{_ZONE}"),
+    Spelling("a date and time", Kind.TIMESTAMPTZ, rf"{_ISO}{_TIME} (?:Z|[-+]\d\d:?\d\d)", _joined_to_its_zone),
     # With nanoseconds, which a cast cuts off, or with a zone on only some values.
     Spelling("a date and time", Kind.TIMESTAMPTZ, rf"{_ISO}{_TIME}\d{{0,3}}{_ZONE}?", _in_utc, on_request=True),
     Spelling("a time of day", Kind.TIME, r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,6})?)?", on_request=True),
