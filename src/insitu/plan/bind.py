@@ -25,6 +25,9 @@ class Bound:
     error: CheckError | None = None
     why_skipped: str = "skipped on request"
 
+    def __post_init__(self) -> None:
+        self.written = self.check
+
     @property
     def name(self) -> str:
         return self.check.name or ""
@@ -42,16 +45,10 @@ class Bound:
 
 
 def bind(check: Check, table: Scope | CheckError, skip: Collection[str] = ()) -> Bound:
-    bound = _bound(check, table, skip)
-    bound.written = check
-    return bound
-
-
-def _bound(check: Check, table: Scope | CheckError, skip: Collection[str]) -> Bound:
     if check.skip or check.name in skip or any(tag in skip for tag in check.tags):
-        return Bound(replace(check, skip=True))
+        return _skipped(Bound(check))
     if check.if_column and isinstance(table, Scope) and not find_name(check.if_column, table.columns):
-        return Bound(replace(check, skip=True), why_skipped=f"skipped, as there is no column {check.if_column!r}")
+        return _skipped(Bound(check, why_skipped=f"skipped, as there is no column {check.if_column!r}"))
     bound = Bound(check, error=check.refusal or (table if isinstance(table, CheckError) else None))
     if bound.error is None and isinstance(table, Scope):
         try:
@@ -61,6 +58,11 @@ def _bound(check: Check, table: Scope | CheckError, skip: Collection[str]) -> Bo
             bound.rule = CATALOGUE[check.kind].function(bound.scope, **args)
         except Exception as error:
             bound.error = own_error(error)
+    return bound
+
+
+def _skipped(bound: Bound) -> Bound:
+    bound.check = replace(bound.check, skip=True)
     return bound
 
 
