@@ -25,7 +25,7 @@ class Shortcuts:
         return exp.Count(this=exp.Distinct(expressions=[trees.call("ROW", *values) if values[1:] else values[0]]))
 
     def bit(self, position: Expr) -> Expr:
-        """A word of 64 bits, with one of them set."""
+        """A word with one of its 64 bits set, another for each position."""
         return exp.BitwiseLeftShift(this=trees.cast(trees.number(1), "BIGINT"), expression=trees.cast(position, "INT"))
 
     def bits_set(self, word: Expr) -> Expr:

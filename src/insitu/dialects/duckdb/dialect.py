@@ -29,8 +29,8 @@ class _Shortcuts(Shortcuts):
         return trees.call("LIST_UNIQUE", trees.call("LIST", trees.call("HASH", *values)))
 
     def bit(self, position: Expr) -> Expr:
-        one, places = (trees.cast(own, "UBIGINT") for own in (trees.number(1), position))
-        return exp.BitwiseLeftShift(this=one, expression=places)
+        top, places = (trees.cast(own, "UBIGINT") for own in (trees.number(2**63), position))
+        return exp.BitwiseRightShift(this=top, expression=places)  # a shift to the left is tested for overflow
 
     def hash(self, values: Sequence[Expr], kinds: Sequence[Kind]) -> Expr | None:
         return trees.call("HASH", *values) if Kind.TEXT in kinds else None
