@@ -61,8 +61,11 @@ class Tuner:
             return done.value  # type: ignore[no-any-return]
 
     def _rewritten(self, measure: Measure) -> Asking[Any] | None:
-        worth_trying = (rewrite for rewrite, least in REWRITES.items() if _size(measure) >= least)
-        return next(filter(None, (rewrite(measure, self._head(measure.rows)) for rewrite in worth_trying)), None)
+        size = _size(measure)
+        for rewrite, least in REWRITES.items():
+            if size >= least and (asking := rewrite(measure, self._head(measure.rows))):
+                return asking
+        return None
 
 
 def _size(measure: Measure) -> int:
