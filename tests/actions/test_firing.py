@@ -238,3 +238,12 @@ def test_a_mistake_in_a_files_actions_is_found_on_loading_with_its_line(tmp_path
     (suite := tmp_path / "s.yml").write_text(f"columns: {{x: [not_null]}}\nactions:\n  {actions}")
     with pytest.raises(insitu.SuiteError, match=cause):
         insitu.load_suite(suite)
+
+
+def test_the_pipeline_may_be_stopped_without_a_word():
+    def stop():
+        raise insitu.StopPipeline
+
+    suite = insitu.Suite("s", [insitu.row_count()], table="SELECT 1 AS x", final_actions=[stop])
+    with pytest.raises(insitu.StopPipeline):
+        insitu.validate(suite, "duckdb://")

@@ -200,6 +200,8 @@ def test_missing_values_are_null_to_sql_too(db):
     marked = {"missing": [-999]}
     rows, mean = db.validate(insitu.expect("x < 100", **marked), insitu.metric("avg(x)", max=100, **marked))
     assert (db.failing_ids(rows), mean.observed_value) == ([0, 1], 253.5)
+    doubled, query = db.validate(col("x * 2").min(**marked), insitu.no_rows("SELECT * FROM {batch}", **marked))
+    assert (doubled.observed_value, query.status) == (14, "unsupported")
 
 
 @pytest.mark.parametrize(("unit", "crossed"), [("hour", 63), ("day", 3), ("month", 1), ("year", 1)])

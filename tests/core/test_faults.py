@@ -262,6 +262,11 @@ def test_runs_in_threads_take_turns_on_one_connection():
         suites = [insitu.Suite("s", [col("x").less_than(n)], table="t") for n in range(40)]
         runs = list(pool.map(lambda suite: insitu.validate(suite, connection), suites))
         assert [run.results[0].unexpected_count for run in runs] == [100 - n for n in range(40)]
+        chunks = runs[0].rows("x.less_than", chunk_size=9)
+        first = next(chunks)
+        with pytest.raises(insitu.DatabaseError, match="another thread"):
+            pool.submit(insitu.validate, suites[0], connection, timeout=0.1).result()
+        assert len(first) + sum(map(len, pool.submit(list, chunks).result())) == 100
         assert connection.execute("SELECT current_setting('TimeZone')").fetchall() == [("Asia/Tokyo",)]
 
 
@@ -277,6 +282,8 @@ def test_runs_in_threads_take_turns_on_one_connection():
         "draft --table URL",
         "publish SUITE --url duckdb:// --to URL",
         "URL",
+        "check SUITE password=hunter2",
+        "check SUITE --table me:hunter2@127.0.0.1/db",
     ],
 )
 def test_a_url_in_the_wrong_place_shows_no_password(cli, tmp_path, arguments):

@@ -38,6 +38,7 @@ def test_sql_that_fails_anywhere_in_a_check_errors_that_check_alone(connection):
         insitu.metric("sum(CAST(s AS integer))"),
         insitu.metric("CAST(max(s) AS integer)"),
         insitu.no_rows("WITH c AS (SELECT CAST(s AS integer) AS n FROM {batch}) SELECT * FROM c WHERE n > 0"),
+        insitu.no_rows("SELECT * FROM t WHERE x IN (SELECT x FROM t WHERE s <> 'a') AND s::integer > 0"),
         insitu.no_rows("SELECT * FROM t a JOIN t b ON CAST(a.s AS integer) = b.x"),
         insitu.no_rows("SELECT x FROM t GROUP BY 1 HAVING CAST(max(s) AS integer) > 0 UNION SELECT 1"),
         col("CAST(s AS integer)").unique(),

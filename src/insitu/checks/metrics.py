@@ -149,7 +149,7 @@ def _own_aggregate(t: Scope, tree: Expr) -> Aggregate:
 def freshness(t: Scope, column: Subject, max_age: Value, timezone: str = "UTC") -> Asking[Verdict]:
     """The latest value is no older than `max_age`, such as `90m` or `1d 6h`. `timezone` is a zoneless column's.
 
-    Values more than a day in the future, such as 9999-12-31, are passed over if there are others.
+    Values more than a day in the future, such as 9999-12-31, are passed over.
     """
     allowed = duration(max_age)
     try:
@@ -157,19 +157,17 @@ def freshness(t: Scope, column: Subject, max_age: Value, timezone: str = "UTC") 
     except (KeyError, ValueError, OSError):
         raise CheckError(f"{timezone!r} is not a time zone such as 'Europe/Paris'") from None
     x = t.field(column, Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
-    if x.kind is Kind.TIMESTAMPTZ and t.field(column).kind is Kind.TEXT and timezone != "UTC":
-        raise CheckError(f"{x.name} has times with a zone, so timezone cannot say what the others are in")
+    is_zoned = x.kind is Kind.TIMESTAMPTZ
+    if is_zoned and timezone != "UTC" and any(own.column is x.column and not own.lossless for own in x.readings()):
+        raise CheckError(f"only some values of {x.name} have a zone, so timezone cannot say what the others are in")
     (latest,) = yield [_extreme(t, "max", x)]
-    if latest is None:
-        return Verdict(False, metrics={"age_seconds": None})
     remarks, tomorrow = tuple[str, ...](), (t.now + timedelta(days=1)).astimezone(zone)
-    if not isinstance(latest, date) or _as_instant(latest, zone) > tomorrow:
+    if latest is not None and (not isinstance(latest, date) or _as_instant(latest, zone) > tomorrow):
         bound = {Kind.DATE: tomorrow.date(), Kind.TIMESTAMP: tomorrow.replace(tzinfo=None)}.get(x.kind, tomorrow)
-        (plausible,) = yield [_extreme(t, "max", replace(x, value=trees.case(x.compare("<=", bound), x.value)))]
-        remarks = (
-            "values more than a day in the future were passed over" if plausible else "every value is in the future",
-        )
-        latest = plausible or latest
+        (latest,) = yield [_extreme(t, "max", replace(x, value=trees.case(x.compare("<=", bound), x.value)))]
+        remarks = ("values more than a day in the future were passed over",)
+    if latest is None:
+        return Verdict(False, metrics={"age_seconds": None}, diagnostics=remarks)
     if not isinstance(latest, date):
         raise CheckError("the latest value is outside the years 1 to 9999")
     age = t.now - _as_instant(latest, zone)

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from insitu.checks.bounds import Bounds
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
+from insitu.model import Kind
 from insitu.rules import Asking, Field, RowRule, Scope, Subject, Subjects, Value, Verdict, check
 
 Ignore: TypeAlias = Literal["all_missing", "any_missing", "never"]
@@ -32,7 +33,10 @@ def null(t: Scope, column: Subject) -> RowRule:
 @check("complete", lambda columns: "rows have a value in " + ("{columns}" if columns else "every column"))
 def complete(t: Scope, columns: Subjects | None = None) -> RowRule:
     """Every row has a value in each of these columns; by default, in all of the table's."""
-    return RowRule(trees.not_(trees.or_(*(t.field(column).is_null for column in columns or t.columns))))
+    # Only the engine knows the values of these kinds, and would refuse a marker that was meant for another column.
+    unmarked = [] if columns else [name for name, own in t.columns.items() if own.kind in (Kind.OTHER, Kind.INTERVAL)]
+    fields = ((t.but(missing=()) if name in unmarked else t).field(name) for name in columns or t.columns)
+    return RowRule(trees.not_(trees.or_(*(field.is_null for field in fields))))
 
 
 @check(

@@ -9,7 +9,7 @@ from sqlglot import exp
 from insitu.checks.query_differences import in_database, on_disk
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.model import CheckError
+from insitu.model import CheckError, Unsupported
 from insitu.rules import Asking, Counts, Scope, Verdict, check, user_sql
 from insitu.rules.values import as_typed
 
@@ -108,6 +108,8 @@ def _unbraced(text: str) -> str:
 
 
 def _bound(t: Scope, text: str) -> exp.Query:
+    if t.missing:
+        raise Unsupported("missing does not reach into a query: use NULLIF there")
     tree = user_sql.query(_unbraced(text), t.catalog, t.now, t.parameters, **{_BATCH: t.relation})
     if not isinstance(tree, exp.Query):
         raise CheckError(f"expected a SELECT query, not {text[:120]!r}")

@@ -36,7 +36,7 @@ class Commands(click.Group):
             fail(str(error), 2 if isinstance(error, SuiteError) else 3)
         except click.UsageError as error:
             if (said := without_passwords(error.message)) != error.message:
-                raise click.UsageError(f"{said}. Give a URL with --url.", error.ctx) from None
+                raise click.UsageError(f"{said.rstrip('.')}. Give a URL with --url.", error.ctx) from None
             raise
         except BrokenPipeError:  # as from `| head`; click ends quietly
             raise

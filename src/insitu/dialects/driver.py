@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import replace
-from threading import Lock, RLock, current_thread, main_thread
+from threading import current_thread, main_thread
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
-from weakref import WeakValueDictionary
 
 from sqlalchemy import URL, Connection, CursorResult, Engine
 from sqlalchemy.exc import DBAPIError
@@ -18,6 +17,7 @@ from insitu.dialects.dialect import Dialect
 from insitu.dialects.names import split_name
 from insitu.dialects.relation import DeclaredKey, Guess, Relation
 from insitu.dialects.trees import Expr
+from insitu.dialects.turns import turn_on
 from insitu.model import CheckError, Column, InsituError, SuiteError, did_you_mean
 
 if TYPE_CHECKING:
@@ -27,7 +27,6 @@ Row: TypeAlias = Sequence[Any]
 
 # Without no_parameters, a driver reads % in a literal as a placeholder. A user's engine may be set to stream.
 _AS_IT_IS = {"no_parameters": True, "stream_results": False}
-_TURNS, _CHOOSING_A_TURN = WeakValueDictionary[int, Any](), Lock()
 _FIRST_VALUE = re.compile(r"""["(\[{]|(?<![A-Za-z])'|(?<!\w)[-+]?\d""")
 
 
@@ -39,16 +38,20 @@ class Driver:
     fragile = False  # an error in the data would abort the user's own open transaction
     default_table: str | None = None  # when the target is itself a table, as a file or a DataFrame is
 
-    def __init__(self, target: Any, cleanup: ExitStack, *, tag: str, writable: bool = False) -> None:
+    def __init__(
+        self, target: Any, cleanup: ExitStack, *, tag: str, writable: bool = False, timeout: float | None = None
+    ) -> None:
         """Connects. Whatever `cleanup` is given closes what we opened, or leaves a user's connection as it was."""
         self.dialect = self.dialect_class()
         self.tag = tag
         self.writable = writable
         self.reveal_values = False  # in error messages
-        self.timeout: float | None = None  # the run's, for an engine whose server can enforce it too
+        self.timeout = timeout  # the run's, for an engine whose server can enforce it too
         self.snapshot_held = False  # since the last `reading` began
         self.last_query_id: str | None = None
         self._worker = cleanup.enter_context(ThreadPoolExecutor(1, "insitu-statement"))  # no thread until it is used
+        if isinstance(target, Connection) or hasattr(type(target), "cursor"):
+            cleanup.enter_context(turn_on(target, timeout))
         self.connection = self.connect(target, cleanup)
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
@@ -169,18 +172,10 @@ class Driver:
         return f"{message[: found.start()].rstrip(': ')} (value withheld)" if found else message
 
 
-def take_turn(connection: object, cleanup: ExitStack) -> None:
-    """Runs in several threads that were given one connection use it one after another."""
-    with _CHOOSING_A_TURN:
-        turn = _TURNS.setdefault(id(connection), RLock())
-    cleanup.enter_context(turn)
-
-
 def borrow(target: Engine | Connection, cleanup: ExitStack) -> Connection:
     """A connection from a user's engine, or their own connection with SQLAlchemy's state put back afterwards."""
     if isinstance(target, Engine):
         return cleanup.enter_context(target.connect())
-    take_turn(target, cleanup)
     if not target.in_transaction():
         cleanup.callback(target.rollback)
     return target

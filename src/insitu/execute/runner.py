@@ -28,7 +28,7 @@ def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
             sliced = scope = scope.but(rows=scope.rows.narrowed(trees.and_(*map(scope.aside().test, request.where))))
     except CheckError as error:
         sliced = type(error)(f"in the run's where: {error}")
-    checks = named_checks(request.suite.checks, scope.relation.columns, scope.relation.readings)
+    checks = named_checks(request.suite.checks, scope.relation.columns, scope.relation)
     if request.skip and checks and not request.skip_is_shared:
         refuse_unknown_skips(request.skip, checks)
     return scope, [bind(check, sliced, request.skip) for check in checks]

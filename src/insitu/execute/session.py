@@ -70,9 +70,9 @@ class Session:
 
     def _open(self, name: str | None, target: Any, writable: bool = False) -> Database:
         driver_class, target = driver_for(target)
-        driver = driver_class(target, self._cleanup, tag=f"insitu {self.request.run_id}", writable=writable)
+        tag, timeout = f"insitu {self.request.run_id}", self.request.timeout
+        driver = driver_class(target, self._cleanup, tag=tag, writable=writable, timeout=timeout)
         driver.reveal_values = self.request.result_format.row_limit > 0
-        driver.timeout = self.request.timeout
         self.databases[name] = Database(self, name, driver)
         return self.databases[name]
 

@@ -5,15 +5,17 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any
 
-# A path has one slash where the URL that it was made from had two.
-_PASSWORD = re.compile(r"(\w:/{1,2}[^:/\s]*:)\S*(?=@)|([?&;](?:password|pwd|token)=)[^&;\s]*", re.IGNORECASE)
+# In a URL, which may have lost its scheme or, as a path, a slash; or as a keyword.
+_PASSWORD = re.compile(
+    r"([\w/]:)(?!/|password@)\S+(?=@[\w\[])|(\b(?:password|pwd|token) *= *)(?:'[^']*'|[^&;\s']+)", re.I
+)
 
 
 class InsituError(Exception):
     """The base of every error that insitu raises on purpose."""
 
-    def __init__(self, message: str) -> None:
-        super().__init__(without_passwords(message))
+    def __init__(self, *said: object) -> None:
+        super().__init__(*(without_passwords(own) if isinstance(own, str) else own for own in said))
 
 
 class SuiteError(InsituError, ValueError):

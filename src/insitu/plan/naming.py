@@ -1,23 +1,22 @@
 """Gives each check of a suite its columns and its name."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from typing import Any, TypeAlias
+from typing import Any
 from zlib import crc32
 
-from insitu.dialects.relation import Reading
+from insitu.dialects.relation import Relation
 from insitu.model import NUMBER_KINDS, Check, CheckError, Column, Kind, Selector, SuiteError, did_you_mean, plain
 from insitu.rules.definition import show_test
 
-Readings: TypeAlias = Callable[[str], Sequence[Reading]]
 _FAMILIES = {"number": NUMBER_KINDS, "timestamp": (Kind.TIMESTAMP, Kind.TIMESTAMPTZ)}
 
 
-def named_checks(checks: Sequence[Check], columns: Sequence[Column], readings: Readings = lambda _: ()) -> list[Check]:
+def named_checks(checks: Sequence[Check], columns: Sequence[Column], of: Relation | None = None) -> list[Check]:
     """One check for each selected column, and a name for each that does not depend on its position."""
-    checks = [each for check in checks for each in _for_each_column(check, columns, readings)]
+    checks = [each for check in checks for each in _for_each_column(check, columns, of)]
     names = [check.name or _default_name(check) for check in checks]
     wanted = Counter(names)
     taken = Counter(check.name for check in checks if check.name)
@@ -55,12 +54,12 @@ def _selector(check: Check) -> Selector | None:
     return next((subject for subject in subjects(check) if isinstance(subject, Selector)), None)
 
 
-def _for_each_column(check: Check, columns: Sequence[Column], readings: Readings) -> Iterator[Check]:
+def _for_each_column(check: Check, columns: Sequence[Column], of: Relation | None) -> Iterator[Check]:
     if (selector := _selector(check)) is None:
         yield check
         return
     argument = "column" if "column" in check.args else "columns"
-    selected = selector.columns or [column.name for column in columns if _selects(selector, column, readings)]
+    selected = selector.columns or [column.name for column in columns if _selects(selector, column, of)]
     for name in selected:
         args = {**check.args, argument: name if argument == "column" else [name]}
         yield replace(check, args=args, name=check.name and f"{name}.{check.name}")
@@ -69,11 +68,11 @@ def _for_each_column(check: Check, columns: Sequence[Column], readings: Readings
         yield replace(check, args=args, refusal=CheckError(f"no column fits {selector}"))
 
 
-def _selects(selector: Selector, column: Column, readings: Readings) -> bool:
-    """A file's column with a stray value is text, and also counts as what most of its values are."""
+def _selects(selector: Selector, column: Column, of: Relation | None) -> bool:
+    """A CSV file's column with a stray value is text, and also counts as what most of its values are."""
     if not fnmatchcase(column.name.lower(), selector.pattern.lower()):
         return False
     if selector.type is None or column.kind in (kinds := _FAMILIES.get(selector.type, [selector.type])):
         return True
-    others = readings(column.name) if column.kind is Kind.TEXT else ()
+    others = of.readings(column.name) if of and of.is_plain_text and column.kind is Kind.TEXT else ()
     return any(own.usual and own.lossless and own.column.kind in kinds for own in others)

@@ -51,13 +51,17 @@ def _objection(found: Answer, part: Expr, query: Expr, t: Scope) -> CheckError |
         ((rows,),) = found.value
         return CheckError(f"its SQL cannot be computed on {rows:,} rows (values withheld)") if rows else None
     # What could not be tried is let through, unless it converts the data, which is how SQL usually fails on it.
-    if not any(type(cast) is exp.Cast and cast.find(exp.Column) for cast in _lifted(part)[0].find_all(exp.Cast)):
+    if not any(_converts(node) and node.find(exp.Column) for node in _lifted(part)[0].walk()):
         return None
     try:
         t.catalog.relation(query)
     except CheckError as error:  # such as an unknown function, which costs the transaction nothing
         return error
     return Unsupported(f"{t.dialect.sql(part)} could fail, and abort your open transaction: commit first")
+
+
+def _converts(node: Expr) -> bool:
+    return type(node) in (exp.Cast, exp.StrToTime) or (type(node) is exp.Anonymous and node.name.lower() == "strptime")
 
 
 def _query_of(measure: Measure) -> Expr:
@@ -85,13 +89,14 @@ def _in_query(query: Expr, ctes: list[Expr], dialect: Dialect, *, nested: bool =
     source, joins, where = query.args.get("from_"), query.args.get("joins") or [], query.args.get("where")
     for own in filter(None, [source, *joins]):
         yield from _in_query(own.this, ctes, dialect)
-    # Terms are computed in their order, unless there is a join or an outer row, before which one may be moved.
+    # Terms are computed in their order, unless one may be moved before a join, a subquery or an outer row.
     joined = {"from_": source, "joins": joins}
     apart = {"from_": source, "joins": [exp.Join(this=own.this, side="FULL", on=exp.false()) for own in joins]}
     terms = trees.conjuncts(where.this) if where else []
     steps = [(term, apart) for own in joins if own.args.get("on") for term in trees.conjuncts(own.args["on"])]
     steps += [(term, apart) for term in terms if joins]
-    guards = (trees.and_(*terms[: 0 if nested else n]) for n in range(len(terms)))
+    guarding = [None if nested or term.find(exp.Query) else term for term in terms]
+    guards = (trees.and_(*guarding[:n]) for n in range(len(terms)))
     steps += [(term, {**joined, "where": exp.Where(this=guard)}) for term, guard in zip(terms, guards, strict=True)]
     others = [*query.expressions, *filter(None, map(query.args.get, ("group", "having", "qualify", "order")))]
     grouped = {"group": query.args["group"], "expressions": query.expressions} if query.args.get("group") else {}

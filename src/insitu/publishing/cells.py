@@ -14,7 +14,7 @@ from insitu.rules.readings import comparable
 
 def as_written(relation: Relation, column: Column) -> Reading | None:
     """The text of a column of numbers, dates or booleans."""
-    return None if column.kind in (Kind.TEXT, Kind.JSON) else next(iter(relation.readings(column.name)), None)
+    return None if column.kind is Kind.TEXT else next(iter(relation.readings(column.name)), None)
 
 
 def to_fit(relation: Relation, column: Column, wanted: Kind) -> Reading | None:

@@ -1,7 +1,6 @@
 """A column as a check sees it: typed, compared exactly, and the same on every engine."""
 
 import math
-import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -70,9 +69,8 @@ class Field:
 
     def with_missing(self, markers: Sequence[Any]) -> "Field":
         """A marker of another type, such as 'N/A' for a number, cannot be in the column and is passed over."""
-        fitting: list[Any] = []
-        is_opaque = self.kind in (Kind.OTHER, Kind.INTERVAL)  # only the engine knows its values, and none is a word
-        for marker in (own for own in markers if not is_opaque or re.search(r"[\d{\[]", str(own))):
+        fitting = []
+        for marker in markers:
             as_text = self.kind is Kind.TEXT and marker is not None
             with suppress(CheckError):
                 fitting += self.members([str(as_written(marker)) if as_text else marker])

@@ -87,23 +87,11 @@ def in_sql(x: "Field", column: exp.Column) -> exp.Expr:
     constants = [own.to_py() for own in (parent or column).iter_expressions() if isinstance(own, exp.Literal)]
     if isinstance(parent, exp.EQ | exp.NEQ | exp.In) and constants:
         used = to_match(x, constants, strict=True)
-    elif isinstance(parent, _SPELLS) and x.kind is not Kind.JSON:
+    elif isinstance(parent, _SPELLS):
         used = of_kind(x, [Kind.TEXT])
     elif isinstance(parent, _ORDERS + _COMPUTES):
         used = to_order(x, constants if isinstance(parent, _ORDERS) else (), strict=True)
-    elif x.kind is Kind.JSON and _takes_a_list(parent) and (nested := as_nested(x)):
-        return nested
     return trees.case(_unless_marked(x), x.stored) if used is x else used.value
-
-
-def as_nested(x: "Field") -> exp.Expr | None:
-    """A JSON file's objects and arrays as structs and lists."""
-    return next((own.value for own in x.readings()), None)
-
-
-def _takes_a_list(user: exp.Expr | None) -> bool:
-    on_json = user is None or "json" in user.key or "json" in user.name.lower() or isinstance(user, exp.Cast)
-    return isinstance(user, exp.Func | exp.Bracket | exp.Any | exp.In | exp.Comprehension) and not on_json
 
 
 def _unless_marked(x: "Field") -> exp.Expr | None:

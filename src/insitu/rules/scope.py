@@ -154,8 +154,7 @@ class Scope:
         return outer is not None and self.columns[outer].kind in (Kind.OTHER, Kind.JSON)
 
     def _computed(self, subject: Any) -> Field:
-        """The check's `missing` is for its result, and for the cells that it reads only where those have no types."""
-        value = self.but(fields={}, missing=self.missing if self.relation.is_plain_text else ()).expression(subject)
+        value = self.but(fields={}).expression(subject)
         return Field.of(replace(self._described(value), name=show_test(subject)), trees.wrap(value), self.dialect)
 
     def _described(self, value: Expr) -> Column:

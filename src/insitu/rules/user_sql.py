@@ -9,11 +9,12 @@ from sqlglot import exp
 
 from insitu.dialects import Relation, parsing, trees
 from insitu.dialects.trees import Expr
-from insitu.model import CheckError, Kind, Parameter, find_name
+from insitu.model import CheckError, Parameter
 from insitu.model.unquoted import bare
 from insitu.rules.lineage import cte_named, give_columns
+from insitu.rules.nested import nested_value
 from insitu.rules.parameters import resolve
-from insitu.rules.readings import as_nested, in_sql
+from insitu.rules.readings import in_sql
 from insitu.rules.search_path import qualify_functions_and_types, qualify_table
 from insitu.rules.time_zones import pin_to_utc, unpinned
 
@@ -133,9 +134,8 @@ def _fill_list(membership: exp.In, placeholder: Expr, members: list[Expr]) -> No
 
 def _bind_column(node: exp.Column, scope: "Scope") -> None:
     """An unknown name is refused here: an engine would read the table's own name as a whole row, never NULL."""
-    if not node.table or node.table.lower() == scope.relation.name.lower():
+    if nested := nested_value(node, scope):
+        node.replace(nested.copy())
+    elif not node.table or node.table.lower() == scope.relation.name.lower():
         node.replace(in_sql(scope.field(node.name), node).copy())
-        return
-    outer = find_name(node.parts[0].name, scope.columns)  # or else it is the engine's to refuse
-    if outer and scope.columns[outer].kind is Kind.JSON and (nested := as_nested(scope.column(outer))):
-        node.replace(exp.Dot.build([nested.copy(), *node.parts[1:]]))
+    # Any other is a field of a struct, or the engine's to refuse.

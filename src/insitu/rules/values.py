@@ -25,8 +25,8 @@ def coerce(value: Any, column: Column) -> Any:
         return _COERCIONS[column.kind](value)
     except (ValueError, TypeError, ArithmeticError):
         hint = "; write it in quotes" if column.kind in (Kind.TEXT, Kind.OTHER) else ""
-        if column.kind is Kind.TEXT and isinstance(value, Real | Decimal) and not isinstance(value, bool):
-            hint = f"; to compare numbers, check CAST({column.name} AS numeric), and to mean text, write it in quotes"
+        if column.kind is Kind.TEXT and type(value) in (int, float, Decimal):
+            hint = "; to compare numbers, cast it in SQL, and to mean text, write it in quotes"
         if isinstance(value, str) and value.isidentifier():
             hint = f"; another column is {{column: {value}}} in YAML, and col({value!r}) in Python"
         raise CheckError(f"{value!r} is not a value of {column.name}, which is {column.type}{hint}") from None

@@ -12,7 +12,7 @@ from sqlalchemy import URL, Connection, Engine
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Driver, borrow, first_line, take_turn
+from insitu.dialects.driver import Driver, borrow, first_line
 from insitu.dialects.duckdb.dialect import DuckDB
 from insitu.dialects.duckdb.writer import DuckDBWriter
 from insitu.dialects.passthrough import passthrough
@@ -93,8 +93,6 @@ class DuckDBDriver(Driver):
             self.raw = cleanup.enter_context(opening.result())
         elif isinstance(target, Engine | Connection):
             self.raw = borrow(target, cleanup).connection.driver_connection
-        else:
-            take_turn(target, cleanup)
         self.connection = passthrough(duckdb, _OwnCursor(self.raw), cleanup)
         settings = "SET SESSION TimeZone = {}; SET SESSION enable_progress_bar = {}"
         if not isinstance(target, URL):

@@ -19,6 +19,7 @@ from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, Kind
 
 _NUMBERS = {"BIGINT", "UBIGINT", "HUGEINT", "DOUBLE"}
+_BETTER_TYPES = {"NULL": '"VARCHAR"', "UBIGINT": '"HUGEINT"'}  # that any check takes, and that can be subtracted
 _FAULT = re.compile(r'(Malformed JSON|JSON transform error) in file "(.*?)",.*? in (line|record)\S* (\d+)')
 
 
@@ -55,17 +56,21 @@ def relation(driver: Driver, label: str, path: Path) -> Relation:
     of_text = text_readings(driver.run, source({}, False))
 
     def readings(name: str) -> Sequence[Reading]:
-        return _nested(driver, source({}, False), name) if declared[name] == "JSON" else of_text(name)
+        if name not in declared:
+            return _nested(driver, source({}, False), name)
+        return of_text(name) if declared[name] == "VARCHAR" else ()
 
     return typed_relation(label, declared, typed, source, readings)
 
 
-def _nested(driver: Driver, rows: Expr, name: str) -> list[Reading]:
-    """Objects as structs and arrays as lists, unless the column has both or something else."""
-    ((structure,),) = driver.run(trees.select([trees.call("JSON_GROUP_STRUCTURE", trees.column(name))], rows))
-    typed = trees.text(structure.replace(':"NULL"', ':"VARCHAR"').replace('["NULL"]', '["VARCHAR"]'))
-    value = trees.call("JSON_TRANSFORM", trees.column(name), typed)
-    return [Reading(Column(name, "nested", Kind.OTHER), value, value)] if structure[0] in "{[" else []
+def _nested(driver: Driver, rows: Expr, pointer: str) -> list[Reading]:
+    """What a JSON pointer such as /address/city leads to, in the one type that fits it in every row."""
+    name, slash, rest = pointer[1:].partition("/")
+    found = trees.call("JSON_EXTRACT", trees.column(name), trees.text(slash + rest))
+    ((structure,),) = driver.run(trees.select([trees.call("JSON_GROUP_STRUCTURE", found)], rows))
+    structure = re.sub(r'"(NULL|UBIGINT)"(?!:)', lambda own: _BETTER_TYPES[own[1]], structure)
+    value = trees.call("JSON_TRANSFORM", found, trees.text(structure))
+    return [Reading(Column(name, structure, Kind.OTHER), value, value)]
 
 
 def explain(message: str, cancelled: Event) -> CheckError | None:

@@ -109,7 +109,9 @@ SPELLINGS = (
     Spelling("a date", Kind.DATE, _ISO),
     Spelling("a date and time", Kind.TIMESTAMP, f"{_ISO}(?:{_TIME})?"),
     Spelling("a date and time", Kind.TIMESTAMPTZ, f"{_ISO}{_TIME}{_ZONE}"),
-    Spelling("a date and time", Kind.TIMESTAMPTZ, rf"{_ISO}{_TIME} (?:Z|[-+]\d\d:?\d\d)", _joined_to_its_zone),
+    Spelling(
+        "a date and time", Kind.TIMESTAMPTZ, rf"{_ISO}{_TIME}(?: (?:Z|[-+]\d\d:?\d\d)|{_ZONE})", _joined_to_its_zone
+    ),
     # With nanoseconds, which a cast cuts off, or with a zone on only some values.
     Spelling("a date and time", Kind.TIMESTAMPTZ, rf"{_ISO}{_TIME}\d{{0,3}}{_ZONE}?", _in_utc, on_request=True),
     Spelling("a time of day", Kind.TIME, r"(?:[01]?\d|2[0-3]):[0-5]\d(?::[0-5]\d(?:\.\d{1,6})?)?", on_request=True),

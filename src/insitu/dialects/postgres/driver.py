@@ -10,7 +10,7 @@ from sqlalchemy.exc import DBAPIError
 from sqlglot import exp
 
 from insitu.dialects import trees
-from insitu.dialects.driver import Driver, Row, borrow, first_line, shown, take_turn
+from insitu.dialects.driver import Driver, Row, borrow, first_line, shown
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.postgres import catalog
 from insitu.dialects.postgres.dialect import Postgres, Postgres16
@@ -57,7 +57,6 @@ class PostgresDriver(Driver):
         package = next(own.__module__.partition(".")[0] for own in type(raw).__mro__ if "psycopg" in own.__module__)
         if not hasattr(raw, "info"):
             raise SuiteError(f"pass the connection, not a {type(raw).__name__}")
-        take_turn(raw, cleanup)
         dbapi = sys.modules[package]
         setting, tuples = ("row_factory", dbapi.rows.tuple_row) if package == "psycopg" else ("cursor_factory", None)
         cleanup.callback(setattr, raw, setting, getattr(raw, setting))
