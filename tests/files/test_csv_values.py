@@ -239,6 +239,7 @@ def test_freshness_refuses_a_timezone_for_times_of_which_some_have_one(column, r
         insitu.expect("address.geo.lat > 0"),
         insitu.expect("address ->> 'city' = 'X'"),
         insitu.expect("len(tags) > 0"),
+        insitu.no_rows("SELECT id FROM {batch} WHERE address.city IS NULL AND len(tags) = 0"),
         insitu.expect("a.address.city IS NOT NULL AND address.nothing IS NULL"),
         insitu.expect("starts_with(tags, '[\"')"),
         col("address.geo.lat").between(1, 2, nulls="fail"),

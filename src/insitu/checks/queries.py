@@ -11,6 +11,7 @@ from insitu.dialects import trees
 from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Unsupported
 from insitu.rules import Asking, Counts, Scope, Verdict, check, user_sql
+from insitu.rules.nested import nested_value
 from insitu.rules.values import as_typed
 
 _BATCH = "__batch"  # written as a table function, so that no catalog is searched for it
@@ -122,4 +123,13 @@ def _bound(t: Scope, text: str) -> exp.Query:
             batch = type(rows)(**{**others, **rows.copy().args, "alias": called})
             batch.meta[_BATCH] = whole and not any(others.values())  # it is the table itself, under its own name
             node.replace(batch)
+            _read_nested(batch.parent_select, t)
     return tree
+
+
+def _read_nested(select: exp.Select | None, t: Scope) -> None:
+    """Where the batch is all that it reads, so that every column is the batch's."""
+    if select is not None and not select.args.get("joins"):
+        for node in [own for own in select.find_all(exp.Column) if own.parent_select is select is not own.parent]:
+            if nested := nested_value(node, t):
+                node.replace(nested.copy())
