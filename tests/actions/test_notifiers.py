@@ -14,6 +14,7 @@ from types import SimpleNamespace
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
+from engines import free_port
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
 
 import insitu
@@ -90,8 +91,7 @@ def smtp(certificate):
     def start(security):
         context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         context.load_cert_chain(certificate)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            port = free.getsockname()[1]
+        port = free_port()
         options = {"starttls": {"tls_context": context}, "tls": {"ssl_context": context, "auth_require_tls": False}}
         server = Controller(
             Handler(),

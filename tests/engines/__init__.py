@@ -3,6 +3,7 @@
 A module has two context managers: `server()`, entered once, and `database(server, tmp_path)`, entered for each test.
 """
 
+import socket
 from contextlib import ExitStack
 
 import insitu
@@ -10,6 +11,11 @@ import insitu
 
 class Unavailable(Exception):
     """This machine cannot run the engine."""
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 class Servers(ExitStack):

@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import subprocess
 import tempfile
 import uuid
@@ -12,7 +11,7 @@ from pathlib import Path
 import psycopg
 from sqlalchemy import make_url
 
-from engines import Database, Unavailable
+from engines import Database, Unavailable, free_port
 
 
 class Cluster:
@@ -25,8 +24,7 @@ class Cluster:
             raise Unavailable("Postgres. Install its server, or set INSITU_TEST_POSTGRES_URL (see docker-compose.yml)")
         self.binaries = Path(next(filter(None, installed))).resolve().parent
         self.user = "nobody" if os.geteuid() == 0 else None  # Postgres refuses to run as root
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
+        port = free_port()
         self.url = f"postgresql://postgres@127.0.0.1:{port}/postgres"
         own = {"port": port, "listen_addresses": "127.0.0.1", "unix_socket_directories": "", "fsync": "off"}
         self.options = " ".join(f"-c {name}={value}" for name, value in (own | settings).items())

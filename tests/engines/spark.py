@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import socket
 import tempfile
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -11,7 +10,7 @@ from types import SimpleNamespace
 import sqlglot
 from sqlglot import exp
 
-from engines import Database, Unavailable
+from engines import Database, Unavailable, free_port
 from insitu.dialects.spark.dialect import Spark as SparkDialect
 
 SETTINGS = {
@@ -26,11 +25,6 @@ SETTINGS = {
 }
 TYPES = {"TIMESTAMP": "TIMESTAMP_NTZ", "TIMESTAMPTZ": "TIMESTAMP_LTZ", "INTERVAL": "INTERVAL DAY TO SECOND"}
 TYPES |= {"JSON": "VARIANT", "JSONB": "VARIANT"}
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @contextmanager

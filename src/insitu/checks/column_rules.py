@@ -10,14 +10,14 @@ from insitu.checks.logic import all_of
 from insitu.checks.text_formats import NAMED_FORMATS
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.model import NUMBER_KINDS, Check, CheckError, Kind
+from insitu.model import MOMENT_KINDS, NUMBER_KINDS, Check, CheckError, Kind
 from insitu.rules import CATALOGUE, Field, RowRule, Scope, Subject, Test, Value, check
 from insitu.rules.readings import read
 
 DataType: TypeAlias = Literal["integer", "float", "decimal", "boolean", "date", "datetime", "string", "categorical"]
 
 _NUMBERS = set(NUMBER_KINDS)
-_MOMENTS = {Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ}
+_MOMENTS = set(MOMENT_KINDS)
 _NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
 # The kinds of column that can hold each type, and how text spells it.
 _TYPES: dict[str, tuple[set[Kind], str]] = {

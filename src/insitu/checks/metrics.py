@@ -13,14 +13,14 @@ from sqlglot import exp
 from insitu.checks.bounds import NUMBER, Bounds, exactly
 from insitu.dialects import trees
 from insitu.dialects.trees import Expr
-from insitu.model import NUMBER_KINDS, CheckError, Column, Kind
+from insitu.model import MOMENT_KINDS, NUMBER_KINDS, CheckError, Column, Kind
 from insitu.rules import Aggregate, Asking, Field, Scope, Subject, Test, Value, Verdict, check
 from insitu.rules.readings import to_order
 from insitu.rules.values import as_typed
 
 _SHARE_A_SCAN = (exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Count, exp.Stddev, exp.StddevSamp, exp.Variance)
 # Python would round their nanoseconds, months or infinities, or see only text.
-_ORDERED_BY_THE_ENGINE = (Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.TIME, Kind.INTERVAL, Kind.OTHER)
+_ORDERED_BY_THE_ENGINE = (*MOMENT_KINDS, Kind.TIME, Kind.INTERVAL, Kind.OTHER)
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
 _DURATION = re.compile(
     r"\s*(\d+(?:\.\d+)?)\s*((?-i:m)|[shdw]|(?:sec|second|min|minute|hr|hour|day|week)s?)(?![a-z])\s*", re.I
@@ -156,7 +156,7 @@ def freshness(t: Scope, column: Subject, max_age: Value, timezone: str = "UTC") 
         zone = ZoneInfo(timezone)
     except (KeyError, ValueError, OSError):
         raise CheckError(f"{timezone!r} is not a time zone such as 'Europe/Paris'") from None
-    x = t.field(column, Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
+    x = t.field(column, *MOMENT_KINDS)
     is_zoned = x.kind is Kind.TIMESTAMPTZ
     if is_zoned and timezone != "UTC" and any(own.column is x.column and not own.lossless for own in x.readings()):
         raise CheckError(f"only some values of {x.name} have a zone, so timezone cannot say what the others are in")

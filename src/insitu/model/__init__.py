@@ -10,12 +10,13 @@ from insitu.model.errors import (
 )
 from insitu.model.plain import plain
 from insitu.model.result import Result, ResultFormat, RunRecord, Sample, Statement, Status
-from insitu.model.schema import NUMBER_KINDS, Column, Kind, find_name
+from insitu.model.schema import MOMENT_KINDS, NUMBER_KINDS, Column, Kind, find_name
 from insitu.model.suite import Action, Actions, Check, ColumnRef, Condition, Nulls, Parameter, Policy, Selector, Suite
 from insitu.model.thresholds import LEVELS, Severity, Thresholds
 
 __all__ = [
     "LEVELS",
+    "MOMENT_KINDS",
     "NUMBER_KINDS",
     "Action",
     "Actions",

@@ -29,10 +29,11 @@ class Kind(StrEnum):
 
     @property
     def is_moment(self) -> bool:
-        return self in (Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
+        return self in MOMENT_KINDS
 
 
 NUMBER_KINDS = (Kind.INTEGER, Kind.DECIMAL, Kind.FLOAT)
+MOMENT_KINDS = (Kind.DATE, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
 
 
 @dataclass(frozen=True, slots=True)

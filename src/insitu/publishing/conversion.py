@@ -93,7 +93,7 @@ class Conversion:
         if own.type == self.theirs.type:
             return 0
         back = cast(cast(value, self.theirs.type), own.type)
-        differs = exp.NullSafeNEQ(this=comparable(back, own), expression=comparable(value, own))
+        differs = trees.differ([(comparable(back, own), comparable(value, own))])
         return count(self.session, rows, [differs], f"convert {own.name}")[0]
 
 

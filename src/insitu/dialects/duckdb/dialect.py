@@ -86,7 +86,7 @@ class DuckDB(Dialect):
     def is_date(self, text: Expr) -> Expr | None:
         # Unlike a regex, these run once for each entry of a column's dictionary. The cast alone takes other spellings.
         digits = exp.Glob(this=trees.wrap(text), expression=trees.text("-".join("[0-9]" * n for n in (4, 2, 2))))
-        day = exp.TryCast(this=text, to=exp.DataType(this=exp.DType.DATE))
+        day = trees.try_cast(text, "DATE")
         return trees.and_(digits, trees.is_true(trees.compare(day, ">=", self.literal(date.min))))
 
     def is_json(self, text: Expr) -> Expr:

@@ -52,12 +52,13 @@ def relation(driver: Driver, label: str, path: Path) -> Relation:
 
     spellings = {name: [one for one in SPELLINGS if allowed(held[name], one)] for name in names}
     any_column = trees.call("COUNT", trees.column(names[0]))  # reading one finds the lines that are not objects
-    typed, *_ = find_types(driver.run, source({}, False), spellings, any_column)
-    of_text = text_readings(driver.run, source({}, False))
+    untyped = source({}, False)
+    typed, *_ = find_types(driver.run, untyped, spellings, any_column)
+    of_text = text_readings(driver.run, untyped)
 
     def readings(name: str) -> Sequence[Reading]:
         if name not in declared:
-            return _nested(driver, source({}, False), name)
+            return _nested(driver, untyped, name)
         return of_text(name) if declared[name] == "VARCHAR" else ()
 
     return typed_relation(label, declared, typed, source, readings)

@@ -12,7 +12,7 @@ from insitu.dialects import trees
 from insitu.dialects.trees import Expr
 from insitu.plan.tuning.implied import columns_of, is_simple, none_of
 from insitu.plan.tuning.predicates import cheaper
-from insitu.plan.tuning.probe import Head
+from insitu.plan.tuning.probe import Head, instead
 from insitu.rules import Aggregate, Asking, Count, Measure
 
 FEWEST_TESTS = 8
@@ -43,6 +43,5 @@ def gates(measures: Sequence[Measure], head: Head) -> Asking[dict[Measure, Askin
 
 
 def _share(total: Aggregate, place: int) -> Asking[int]:
-    yield []
-    (counts,) = yield [total]
+    counts = yield from instead(total)
     return int(int(counts or 0) // 10 ** (DIGITS * place) % 10**DIGITS)
