@@ -5,8 +5,8 @@ import sys
 from pathlib import Path
 
 import insitu  # noqa: F401  (fills the catalogue)
+from insitu.checks.definition import CATALOGUE
 from insitu.formats.python import python_name
-from insitu.rules import CATALOGUE
 
 ROOT = Path(__file__).parents[1]
 MADE_BY = "Generated from the catalogue by scripts/generate.py."

@@ -9,7 +9,7 @@ import os
 from pathlib import Path
 
 import insitu
-from insitu.rules import CATALOGUE
+from insitu.checks.definition import CATALOGUE
 
 CONTRACTS = Path(__file__).parents[1] / "dialects"
 SUITE = insitu.load_suite(CONTRACTS / "every_check.yml")

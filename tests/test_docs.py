@@ -23,8 +23,8 @@ import jsonschema
 import pytest
 import yaml
 
+from insitu.checks.definition import CATALOGUE
 from insitu.formats.schema import suite_schema
-from insitu.rules import CATALOGUE
 
 ROOT = Path(__file__).parents[1]
 DEMO = ROOT / "src/insitu/cli/demo"

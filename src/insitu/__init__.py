@@ -16,6 +16,7 @@ from insitu.api import Checkpoint, Publication, Run, checkpoint, load_run, load_
 from insitu.api.draft import Draft, draft, draft_schema
 from insitu.api.frames import rows_at
 from insitu.api.history import History
+from insitu.checks.definition import CATALOGUE
 from insitu.formats.python import builder, col, each, expect, python_name
 from insitu.model import (
     Actions,
@@ -31,7 +32,6 @@ from insitu.model import (
     Thresholds,
     did_you_mean,
 )
-from insitu.rules import CATALOGUE
 
 if TYPE_CHECKING:
     from insitu.formats.catalogue import *  # noqa: F403

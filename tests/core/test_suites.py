@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import insitu
 from insitu import col
 from insitu.checks.build import OPTIONS
+from insitu.checks.definition import CATALOGUE
 from insitu.formats.native import KEYS
-from insitu.rules import CATALOGUE
 
 
 def test_yaml_and_python_have_the_same_words(load):

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import insitu
 from insitu import col
-from insitu.dialects.local.text_file import TextFile
+from insitu.sources.text_file import TextFile
 
 CLEAN = "id,name,amount\n1,\"Zoë, A\",1.50\n2,#2,\n3,'x',-3.25\n"
 TABLE = (

@@ -12,7 +12,7 @@ import pytest
 
 import insitu
 from insitu import col
-from insitu.dialects.local.arrow import to_arrow
+from insitu.sources.arrow import to_arrow
 
 x = col("x")
 

@@ -5,7 +5,7 @@ import pytest
 
 import insitu
 from insitu import col
-from insitu.dialects.local import csv_file, files
+from insitu.sources import csv_file, files
 
 HEAD = "id,n,price,day,us,word,blank,\n" + "".join(f"{n},{n % 3},1.50,2024-01-02,1/31/2024,a,,\n" for n in range(9))
 USUAL = {"id": "9", "n": "1", "price": "1.50", "day": "2024-01-02", "us": "1/31/2024", "word": "a", "blank": "", "": ""}

@@ -8,8 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from insitu import col
-from insitu.dialects.patterns import ARE, JAVA, POSIX, RE2, translate
 from insitu.model import CheckError, Unsupported
+from insitu.sql.patterns import ARE, JAVA, POSIX, RE2, translate
 
 x = col("x")
 FLAVOURS = (ARE, RE2, POSIX, JAVA)

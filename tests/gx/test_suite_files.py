@@ -8,8 +8,8 @@ from decimal import Decimal
 import pytest
 
 import insitu
+from insitu.bind.parameters import resolve
 from insitu.model import CheckError, Parameter
-from insitu.rules.parameters import resolve
 
 NOW = datetime(2024, 3, 1, tzinfo=UTC)
 

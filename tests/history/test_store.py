@@ -13,7 +13,7 @@ from sqlalchemy import create_engine
 import insitu
 from insitu import col, row_count
 from insitu.dialects import scratch
-from insitu.dialects.stores import Store
+from insitu.history.store import Store
 
 
 def sqlite(url):

@@ -20,7 +20,7 @@ POSITIVE = insitu.expect("positive", "x >= 0", on_fail="drop")
 @pytest.fixture(scope="module")
 def processes():
     context = multiprocessing.get_context("forkserver")
-    context.set_forkserver_preload(["insitu", "insitu.dialects.local", "insitu.dialects.postgres", "psycopg"])
+    context.set_forkserver_preload(["insitu", "insitu.sources", "insitu.dialects.postgres", "psycopg"])
     return context
 
 

@@ -17,9 +17,9 @@ ASLEEP = "FROM pg_stat_activity WHERE datname = current_database() AND wait_even
 # Says when it starts to wait for a file.
 PROGRAM = """
 from insitu.cli import main
-from insitu.dialects.waiting import Occupied
-init = Occupied.__init__
-Occupied.__init__ = lambda *args: print(flush=True) or init(*args)
+from insitu.dialects.retry import LockedError
+init = LockedError.__init__
+LockedError.__init__ = lambda *args: print(flush=True) or init(*args)
 main()"""
 
 

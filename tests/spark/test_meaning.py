@@ -9,8 +9,8 @@ import pytest
 
 import insitu
 from insitu import col, expect
-from insitu.dialects.patterns.stack import repeat_limit
 from insitu.plan import tuning
+from insitu.sql.patterns.stack import repeat_limit
 
 pytestmark = pytest.mark.engines("spark")
 x, y = col("x"), col("y")

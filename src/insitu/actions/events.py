@@ -4,7 +4,7 @@ from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any
 
-from insitu.model import LEVELS, Result, RunRecord, Severity, Status, plain
+from insitu.model import LEVELS, Result, RunRecord, Severity, Status, to_jsonable
 from insitu.report import findings, outcomes
 
 
@@ -30,7 +30,7 @@ class Event(_Facts):
             step=result.step,
             type=result.kind,
             column=", ".join(result.columns) or None,
-            value=plain(next(iter(values.values())) if len(values) == 1 else values or None),
+            value=to_jsonable(next(iter(values.values())) if len(values) == 1 else values or None),
             level=level.value,
             level_num=20 + 10 * level.rank,  # as in `logging`
             time=run.started.isoformat(timespec="seconds"),

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from insitu.model import Result, RunRecord, plain
+from insitu.model import Result, RunRecord, to_jsonable
 from insitu.report import findings, outcomes, verdicts
 
 MAX_CHECKS = 100
@@ -31,7 +31,9 @@ def _check(result: Result) -> dict[str, Any]:
         "name": result.name,
         "status": result.status.value,
         "severity": result.severity.value,
-        "metrics": plain({name: value for name, value in result.metrics.items() if result.units[name] != "value"}),
+        "metrics": to_jsonable(
+            {name: value for name, value in result.metrics.items() if result.units[name] != "value"}
+        ),
         "notes": list(findings.notes(result, values=False)),
         "unexpected_index_query": query if query and len(query) <= MAX_QUERY_LENGTH else None,
     }

@@ -8,6 +8,6 @@ if TYPE_CHECKING:
 
 def rows_at(df: "DataFrame", query: str) -> "DataFrame":
     """The rows at the positions that a query on `df` gives, with the frame read as `validate` reads it."""
-    from insitu.dialects.local import frames
+    from insitu.sources import frames
 
     return frames.rows_at(df, query)  # type: ignore[no-any-return]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
-from insitu.dialects.stores import Store
+from insitu.history.store import Store
 from insitu.model import Suite, SuiteError
 from insitu.model.history import Past
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
     from insitu.history.browsing import Browser
-    from insitu.history.keeper import Keeper
+    from insitu.history.recorder import HistoryRecorder
 
 
 class History:
@@ -47,16 +47,16 @@ class History:
         return browse(self._store)
 
 
-def keeper_for(suite: Suite, store: Any, series: str | None) -> "Keeper | None":
+def recorder_for(suite: Suite, store: Any, series: str | None) -> "HistoryRecorder | None":
     """None for a run that has no use for history, which then imports none of it."""
     if not isinstance(series, str | None):
         raise SuiteError(f"series is a name, not {series!r}")
     store = store._store if isinstance(store, History) else Store(store) if store else None
     if store is None and not any(check.change for check in suite.checks):
         return None
-    from insitu.history.keeper import Keeper
+    from insitu.history.recorder import HistoryRecorder
 
-    return Keeper(store, series)
+    return HistoryRecorder(store, series)
 
 
 def _frame(rows: Sequence[Any]) -> "DataFrame":

@@ -13,12 +13,12 @@ import msgspec
 
 from insitu import formats
 from insitu.actions import check_action
-from insitu.api.history import keeper_for
+from insitu.api.history import recorder_for
+from insitu.bind.values import instant
 from insitu.execute import Request
 from insitu.formats.place import mapping
 from insitu.model import Condition, ResultFormat, Suite, SuiteError, did_you_mean
 from insitu.model.suite import as_tuple
-from insitu.rules.values import instant
 
 SuiteLike: TypeAlias = Suite | str | os.PathLike[str] | Mapping[str, Any]
 
@@ -81,7 +81,7 @@ def make_request(suite: SuiteLike, target: Any, options: Options) -> Request:
         cancel=options.get("cancel"),
         now=_now(options.get("now")),
         run_id=options.get("run_id") or str(uuid4()),
-        history=keeper_for(suite, options.get("history"), options.get("series")),
+        history=recorder_for(suite, options.get("history"), options.get("series")),
         progress=options.get("progress"),
     )
 

@@ -10,12 +10,12 @@ from insitu.actions import StopPipeline
 from insitu.api.options import Options, SuiteLike, make_request, refuse_url
 from insitu.api.run import Run
 from insitu.api.validation import conclude
-from insitu.checks.metrics import duration
-from insitu.dialects.waiting import Patience
+from insitu.checks.catalogue.metrics import duration
+from insitu.dialects.retry import RetryPolicy
 from insitu.execute import Request, connect, unevaluated
-from insitu.model import CheckError, DatabaseError, Policy, RunRecord, Severity, SuiteError, did_you_mean, plain
+from insitu.model import CheckError, DatabaseError, Policy, RunRecord, Severity, SuiteError, did_you_mean, to_jsonable
 from insitu.model.publication import PublishRecord, PublishStatus
-from insitu.publishing import Order, Publisher, RunFormat
+from insitu.publishing import Publisher, PublishOptions, RunFormat
 from insitu.report import saved, verdicts
 
 _FILE_WAIT_SECONDS = 60
@@ -76,7 +76,7 @@ def publish(
             raise SuiteError(f"{name} is True or False, not {flag!r}")
     if options.get("run_id") == "":  # an unset variable, which would make retries unsafe
         raise SuiteError("run_id is empty: give one, or leave it out")
-    order = Order(
+    order = PublishOptions(
         to=to,
         quarantine=quarantine,
         on_fail=Policy(on_fail),
@@ -104,12 +104,12 @@ def _retention(given: str | timedelta | None, quarantine: str | None) -> timedel
     raise SuiteError(f"retention is a duration such as 12h or 30d, not {given!r}")
 
 
-def _carry_out(request: Request, order: Order) -> Publication:
-    publisher, patience = None, Patience(request.timeout or _FILE_WAIT_SECONDS, request.cancel)
+def _carry_out(request: Request, order: PublishOptions) -> Publication:
+    publisher, retry = None, RetryPolicy(request.timeout or _FILE_WAIT_SECONDS, request.cancel)
     doubt = f"it was committing, so the rows may have been published: retry with the run id {request.run_id!r}"
     try:
         with ExitStack() as stack:
-            session = patience.until_free(lambda: stack.enter_context(connect(request, writable=not order.dry_run)))
+            session = retry.until_free(lambda: stack.enter_context(connect(request, writable=not order.dry_run)))
             publisher = Publisher(session, order, _RUNS)
             done, record = publisher.publish()
     except KeyboardInterrupt as interrupt:
@@ -135,4 +135,4 @@ def _carry_out(request: Request, order: Order) -> Publication:
 
 def _telling(record: RunRecord, done: PublishRecord) -> RunRecord:
     """So that actions and saved reports know what became of the rows."""
-    return replace(record, meta={**record.meta, "publication": plain(vars(done))})
+    return replace(record, meta={**record.meta, "publication": to_jsonable(vars(done))})

@@ -1,11 +1,6 @@
-"""The catalogue. Every module here is imported, so a new check needs no registering."""
+"""The catalogue of checks, and what a check is made of: a definition, the scope that it is given, and its rule."""
 
-import pkgutil
-from importlib import import_module
-
+from insitu.checks import catalogue
 from insitu.checks.build import make_check
 
-__all__ = ["make_check"]
-
-for _module in pkgutil.iter_modules(__path__):
-    import_module(f"{__name__}.{_module.name}")
+__all__ = ["catalogue", "make_check"]

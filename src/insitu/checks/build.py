@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 
+from insitu.checks.definition import CATALOGUE, Definition
 from insitu.model import (
     Actions,
     Check,
@@ -22,7 +23,6 @@ from insitu.model import (
 from insitu.model.change import Change
 from insitu.model.percentages import from_percentage
 from insitu.model.suite import as_tuple
-from insitu.rules import CATALOGUE, Definition
 
 OPTIONS = tuple(field.name for field in fields(Check) if field.kw_only and field.name not in ("gx", "refusal"))
 

@@ -9,7 +9,7 @@ import click
 
 from insitu.api.history import History
 from insitu.cli.common import history_option
-from insitu.model import SuiteError, plain
+from insitu.model import SuiteError, to_jsonable
 from insitu.report.history_tables import print_history, print_results
 
 
@@ -34,7 +34,7 @@ def history(
     if output == "json":
         comparisons = [{"run_id": run["run_id"], "suite": run["suite"], **asdict(past)} for run, past in pasts]
         document = {"runs": rows, "comparisons": comparisons} if check is None else {"results": rows}
-        click.echo(json.dumps(plain(document), indent=2, allow_nan=False))
+        click.echo(json.dumps(to_jsonable(document), indent=2, allow_nan=False))
     elif check is None:
         print_history(rows, pasts)
     else:

@@ -19,15 +19,15 @@ __all__ = ["Dialect", "Driver", "Relation", "Row", "driver_for", "login_url", "s
 
 # What a target is known by (a URL's scheme, a SQLAlchemy dialect's name, an object's package) and its module here.
 _MODULES = {
-    "postgresql": "postgres",
-    "postgres": "postgres",
-    "psycopg": "postgres",
-    "psycopg2": "postgres",
-    **dict.fromkeys(("duckdb", "_duckdb", "file", "pandas", "polars", "pyarrow"), "local"),
-    "snowflake": "snowflake",
-    "fakesnow": "snowflake",
-    "sc": "spark",
-    "pyspark": "spark",
+    "postgresql": ".postgres",
+    "postgres": ".postgres",
+    "psycopg": ".postgres",
+    "psycopg2": ".postgres",
+    **dict.fromkeys(("duckdb", "_duckdb", "file", "pandas", "polars", "pyarrow"), "..sources"),
+    "snowflake": ".snowflake",
+    "fakesnow": ".snowflake",
+    "sc": ".spark",
+    "pyspark": ".spark",
 }
 
 
@@ -48,7 +48,7 @@ def driver_for(target: Any) -> tuple[type[Driver], Any]:
     if known_by not in _MODULES:
         hint = did_you_mean(known_by, _MODULES) or ": give a URL, an engine, a connection, a file or a DataFrame"
         raise SuiteError(f"insitu cannot validate {known_by!r} data{hint}")
-    return import_module(f"{__name__}.{_MODULES[known_by]}").DRIVER, target
+    return import_module(_MODULES[known_by], __name__).DRIVER, target
 
 
 def login_url(login: URL, options: Mapping[str, Any]) -> URL | None:

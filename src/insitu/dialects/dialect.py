@@ -14,13 +14,13 @@ from sqlglot import exp
 from sqlglot.errors import ErrorLevel, SqlglotError, UnsupportedError
 from sqlglot.generator import Generator
 
-from insitu.dialects import trees
-from insitu.dialects.faithful import generator
-from insitu.dialects.patterns import Flavour, translate
-from insitu.dialects.patterns.like import portable_like
-from insitu.dialects.shortcuts import Shortcuts
-from insitu.dialects.trees import Expr
+from insitu.dialects.optimizer import OptimizerHooks
 from insitu.model import CheckError, Column, Kind, Unsupported
+from insitu.sql import trees
+from insitu.sql.faithful import generator
+from insitu.sql.patterns import Flavour, translate
+from insitu.sql.patterns.like import portable_like
+from insitu.sql.trees import Expr
 
 
 class Dialect:
@@ -29,7 +29,7 @@ class Dialect:
     name: ClassVar[str]  # as sqlglot knows it
     ibis_compiler: ClassVar[str | None] = None  # where Ibis knows it by another name
     regex: ClassVar[Flavour]
-    shortcuts: ClassVar[Shortcuts | None] = None  # without them, plans are never tuned
+    optimizer: ClassVar[OptimizerHooks | None] = None  # without them, plans are never tuned
     max_columns: ClassVar[int] = 1600  # in one select list
     max_branches: ClassVar[int] = 500  # in one UNION
     max_bytes: ClassVar[int] = 50_000_000  # in one statement
@@ -62,7 +62,7 @@ class Dialect:
 
     @property
     def row_wise(self) -> bool:
-        return self.shortcuts is not None and self.shortcuts.row_wise
+        return self.optimizer is not None and self.optimizer.row_wise
 
     def sql(self, tree: Expr) -> str:
         try:
@@ -70,7 +70,7 @@ class Dialect:
         except UnsupportedError as error:
             raise Unsupported(f"{self.name} cannot express this: {error}") from None
 
-    def understood(self, parsed: Expr) -> Expr:
+    def postprocess(self, parsed: Expr) -> Expr:
         """A user's SQL, with any operator that sqlglot misreads put right."""
         return parsed
 
@@ -125,11 +125,11 @@ class Dialect:
     def by_code_point(self, text: Expr) -> Expr:
         return exp.Collate(this=trees.wrap(text), expression=trees.name(self.code_point_collation))
 
-    def extreme(self, function: str, value: Expr, column: Column) -> Expr:
+    def min_max(self, function: str, value: Expr, column: Column) -> Expr:
         """MIN or MAX."""
         return trees.call(function, value)
 
-    def beside(self, number: Expr, own: Column, other: Column) -> Expr:
+    def cast_for_comparison(self, number: Expr, own: Column, other: Column) -> Expr:
         """An integer or a decimal, in a type with which comparing `other` rounds neither."""
         return number
 
@@ -153,7 +153,7 @@ class Dialect:
         """The rows where `test` is true. It may be NULL where there are none."""
         return exp.Count(this=trees.case(test, trees.number(1)))
 
-    def same(self, left: Expr, right: Expr) -> Expr:
+    def null_safe_eq(self, left: Expr, right: Expr) -> Expr:
         """Equal, or both NULL, in a form that can be a hash join's condition."""
         return exp.NullSafeEQ(this=trees.wrap(left), expression=trees.wrap(right))
 
@@ -174,7 +174,7 @@ class Dialect:
         raise NotImplementedError
 
     def raises(self, value: Expr) -> Expr:
-        """Whether computing the value fails on a row. Needed only where `Driver.fragile` can be true."""
+        """Whether computing the value fails on a row. For where `Driver.error_aborts_transaction`."""
         raise NotImplementedError
 
     def like(self, text: Expr, pattern: str, escape: str) -> Expr:
@@ -197,7 +197,7 @@ class Dialect:
         order = exp.Order(expressions=[exp.Ordered(this=value, nulls_first=False)])
         return [exp.WithinGroup(this=trees.call(function, trees.number(q)), expression=order) for q in fractions]
 
-    def ranked(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
+    def discrete_quantiles(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
         """`quantiles` that are values of the column itself."""
         return self.quantiles(value, fractions)
 

@@ -12,13 +12,13 @@ from sqlalchemy import URL, Connection, CursorResult, Engine
 from sqlalchemy.exc import DBAPIError
 from sqlglot import exp
 
-from insitu.dialects import trees
+from insitu.dialects.connection_lock import connection_lock
 from insitu.dialects.dialect import Dialect
-from insitu.dialects.names import split_name
 from insitu.dialects.relation import DeclaredKey, Guess, Relation
-from insitu.dialects.trees import Expr
-from insitu.dialects.turns import turn_on
 from insitu.model import CheckError, Column, InsituError, SuiteError, did_you_mean
+from insitu.sql import trees
+from insitu.sql.names import split_name
+from insitu.sql.trees import Expr
 
 if TYPE_CHECKING:
     from insitu.dialects.writer import Writer
@@ -35,7 +35,7 @@ class Driver:
 
     dialect_class: ClassVar[type[Dialect]]
     connection: Connection
-    fragile = False  # an error in the data would abort the user's own open transaction
+    error_aborts_transaction = False  # an error in the data would abort the user's own open transaction
     default_table: str | None = None  # when the target is itself a table, as a file or a DataFrame is
 
     def __init__(
@@ -47,22 +47,22 @@ class Driver:
         self.writable = writable
         self.reveal_values = False  # in error messages
         self.timeout = timeout  # the run's, for an engine whose server can enforce it too
-        self.snapshot_held = False  # since the last `reading` began
+        self.snapshot_held = False  # since the last `read_snapshot` began
         self.last_query_id: str | None = None
         self._worker = cleanup.enter_context(ThreadPoolExecutor(1, "insitu-statement"))  # no thread until it is used
         if isinstance(target, Connection) or hasattr(type(target), "cursor"):
-            cleanup.enter_context(turn_on(target, timeout))
+            cleanup.enter_context(connection_lock(target, timeout))
         self.connection = self.connect(target, cleanup)
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         raise NotImplementedError
 
-    def reading(self, relations: Sequence[Relation] = ()) -> AbstractContextManager[None]:
+    def read_snapshot(self, relations: Sequence[Relation] = ()) -> AbstractContextManager[None]:
         """A block in which nothing can be written, the time zone is UTC, and `relations` hold still."""
         raise NotImplementedError
 
     def recover(self) -> None:
-        """After a failed statement, makes `reading` usable again. Clears `snapshot_held` if that lost it."""
+        """After a failed statement, makes `read_snapshot` usable again. Clears `snapshot_held` if that lost it."""
 
     def find(self, parts: Sequence[str]) -> Relation | None:
         """The table or view of that name: the exact one, or else the only one that differs in case."""
@@ -88,7 +88,7 @@ class Driver:
         """Stops the running statement on the server. Called from another thread."""
         raise NotImplementedError
 
-    def explain(self, error: BaseException) -> InsituError:
+    def translate_error(self, error: BaseException) -> InsituError:
         """The driver's error as a CheckError if it is this statement's own, else as a DatabaseError."""
         raise NotImplementedError
 
@@ -110,19 +110,19 @@ class Driver:
         raise CheckError(f"there is no table or view {table!r}{did_you_mean(parts[-1], others)}")
 
     def guess(self, table: str) -> Guess | None:
-        """For a table whose types would take a long scan to find. Called outside `reading`."""
+        """For a table whose types would take a long scan to find. Called outside `read_snapshot`."""
         return None
 
     def _estimated(self, relation: Relation) -> Relation:
         """The catalog does not know the size of a view, a query or a table just loaded. The engine's planner may."""
-        if relation.row_estimate or (shortcuts := self.dialect.shortcuts) is None:
+        if relation.row_estimate or (optimizer := self.dialect.optimizer) is None:
             return relation
         try:
-            plan = self.run(f"{shortcuts.explain} {self.dialect.sql(trees.select([exp.true()], relation.source))}")
+            plan = self.run(f"{optimizer.explain} {self.dialect.sql(trees.select([exp.true()], relation.source))}")
         except CheckError:  # the checks will say why
             self.recover()
             return relation
-        return replace(relation, row_estimate=shortcuts.streamed_rows(plan[0][-1]))
+        return replace(relation, row_estimate=optimizer.streamed_rows(plan[0][-1]))
 
     def failing_query(self, relation: Relation, query: exp.Query, failing: int | None) -> str:
         """What a user runs to see a check's failing rows, which number `failing` if they were counted."""
@@ -158,7 +158,7 @@ class Driver:
             with self.connection.exec_driver_sql(sql, execution_options=_AS_IT_IS) as result:
                 yield result
         except DBAPIError as error:
-            raise self.explain(error.orig or error) from None
+            raise self.translate_error(error.orig or error) from None
         except UnicodeError:
             raise CheckError("some text cannot be written in the database's encoding") from None
 

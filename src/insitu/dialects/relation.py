@@ -3,12 +3,12 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
-from insitu.dialects.trees import Expr
 from insitu.model import Column
+from insitu.sql.trees import Expr
 
 
 @dataclass(frozen=True, eq=False)
-class Reading:
+class TypeCoercion:
     """Another way to read a column of a file: its text as numbers or dates, or its numbers as they were written."""
 
     column: Column
@@ -32,7 +32,7 @@ class Relation:
     is_table: bool = False
     row_estimate: int | None = None  # may choose a plan, never an answer
     copy_of: "Relation | None" = field(default=None, kw_only=True)  # when it is a stage, what the user named
-    readings: Callable[[str], Sequence[Reading]] = lambda column: ()  # may scan a file
+    readings: Callable[[str], Sequence[TypeCoercion]] = lambda column: ()  # may scan a file
     texts: tuple[Expr, ...] = ()  # hidden columns that readings use: a file's numbers and dates as they were written
     with_texts: Expr | None = None  # the source that has them, where `source` does not
     in_order: bool = False  # its rows always arrive in an order of their own, as those of a file do

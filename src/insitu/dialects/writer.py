@@ -1,12 +1,12 @@
 """What publishing needs of an engine. It calls a `Writer` in this order:
 
     locate(...)                   finds the target, the quarantine and the ledger
-    with preparing(...):
-        stage(...)                freezes the candidate and marks its failing rows, between `Driver.reading` blocks
+    with staging(...):
+        stage(...)                freezes the candidate and marks its failing rows, between snapshots
         create(...), add_column(...)
-        with changing(...):       only INSERT and DELETE from here on, and `replace`; commits at its end
+        with commit_block(...):       only INSERT and DELETE from here on, and `replace`; commits at its end
 
-Where DDL is transactional, `preparing` opens the one transaction. Where DDL commits, `changing` opens it.
+Where DDL is transactional, `staging` opens the one transaction. Where DDL commits, `commit_block` opens it.
 """
 
 import re
@@ -17,12 +17,12 @@ from uuid import uuid4
 
 from sqlglot import exp
 
-from insitu.dialects import trees
 from insitu.dialects.driver import Driver
-from insitu.dialects.names import split_name
 from insitu.dialects.relation import Relation
-from insitu.dialects.trees import Expr
 from insitu.model import Column, SuiteError
+from insitu.sql import trees
+from insitu.sql.names import split_name
+from insitu.sql.trees import Expr
 
 WAIT_SECONDS = 600  # for another publisher to finish
 
@@ -30,7 +30,7 @@ _FILE_NAME = re.compile(r"[^\"]*([/\\][^\"]*|\.(csv|tsv|txt|parquet|jsonl?|gz|xl
 
 
 @dataclass(frozen=True)
-class Place:
+class TargetTable:
     """A table to write, which may not exist yet."""
 
     table: exp.Table
@@ -47,9 +47,9 @@ class Place:
 class Outputs:
     """The tables that must change together."""
 
-    target: Place
-    quarantine: Place | None
-    ledger: Place | None
+    target: TargetTable
+    quarantine: TargetTable | None
+    ledger: TargetTable | None
 
 
 class Writer:
@@ -61,16 +61,14 @@ class Writer:
 
     # What every engine defines
 
-    def preparing(
-        self, outputs: Outputs | None, reads: Sequence[Relation], wait: float
-    ) -> AbstractContextManager[None]:
-        """The whole of one attempt; with no `outputs`, of a dry run. What `changing` did not commit is undone.
+    def staging(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> AbstractContextManager[None]:
+        """The whole of one attempt; with no `outputs`, of a dry run. What `commit_block` did not commit is undone.
 
-        No stage outlives the block. Here or in `changing`, waits up to `wait` seconds for the target's other writers.
+        No stage outlives the block. Here or in `commit_block`, waits up to `wait` seconds for the target's other writers.
         """
         raise NotImplementedError
 
-    def changing(self, outputs: Outputs) -> AbstractContextManager[None]:
+    def commit_block(self, outputs: Outputs) -> AbstractContextManager[None]:
         """A block whose statements commit together, in which no other publisher changes the target."""
         raise NotImplementedError
 
@@ -85,7 +83,7 @@ class Writer:
     # What an engine may override
 
     def row_id(self, relation: Relation) -> Expr | None:
-        """What identifies a row, if the relation holds still throughout `preparing` and so needs no stage."""
+        """What identifies a row, if the relation holds still throughout `staging` and so needs no stage."""
         return None
 
     def row_number(self) -> Expr:
@@ -120,8 +118,8 @@ class Writer:
         """The tables that a source is seen to read when it is run, if it calls a function that may hide some."""
         return set()
 
-    def tentatively(self) -> AbstractContextManager[None]:
-        """A block ahead of `changing` whose statements are undone if it raises."""
+    def transaction(self) -> AbstractContextManager[None]:
+        """A block ahead of `commit_block` whose statements are undone if it raises."""
         return nullcontext()
 
     def guessed_columns(self, table: exp.Table) -> set[str]:
@@ -143,7 +141,7 @@ class Writer:
         """With types that hold the same values and NULL too, for a quarantine whose columns come and go."""
         return columns
 
-    def create(self, place: Place, columns: Sequence[Expr] | exp.Select) -> Place:
+    def create(self, place: TargetTable, columns: Sequence[Expr] | exp.Select) -> TargetTable:
         """An empty table, with these column definitions or with the columns of a query that returns no rows."""
         *schema, _ = parts = trees.parts_of(place.table)
         if not place.has_schema:
@@ -177,7 +175,7 @@ class Writer:
         """What the engine makes of a name that is not quoted."""
         return self.driver.dialect.grammar.normalize_identifier(exp.Identifier(this=name, quoted=False)).name
 
-    def locate(self, name: str) -> Place:
+    def locate(self, name: str) -> TargetTable:
         """A table as a user wrote it. A new one's name is folded as the engine folds it, unless it is quoted."""
         fold = self.driver.dialect.grammar.normalize_identifier
         written = [exp.Identifier(this=p, quoted=f'"{p}"' in name.replace('""', '"')) for p in split_name(name)]
@@ -189,15 +187,15 @@ class Writer:
                 raise SuiteError(f"{name} differs only in case from {place.label}")
         return place
 
-    def place(self, parts: Sequence[str]) -> Place:
+    def place(self, parts: Sequence[str]) -> TargetTable:
         if found := self.driver.find(parts):
             if not (found.is_table and isinstance(found.source, exp.Table)):
                 raise SuiteError(f"{found.label} is not a table, so it cannot be written")
-            return Place(found.source, found.columns, relation=found)
+            return TargetTable(found.source, found.columns, relation=found)
         schema = self.find_schema(parts[:-1])
         if schema is None and len(parts) == 1:
             raise SuiteError(f"there is no current schema to create {parts[0]} in: write schema.table")
-        return Place(trees.table(*(schema or parts[:-1]), parts[-1]), None, has_schema=schema is not None)
+        return TargetTable(trees.table(*(schema or parts[:-1]), parts[-1]), None, has_schema=schema is not None)
 
 
 def unaliased(table: exp.Table) -> exp.Table:

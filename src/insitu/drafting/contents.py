@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from insitu.bind.readings import read
 from insitu.checks import make_check
-from insitu.checks.text_formats import NAMED_FORMATS
-from insitu.dialects.relation import Reading
+from insitu.checks.catalogue.text_formats import NAMED_FORMATS
+from insitu.dialects.relation import TypeCoercion
 from insitu.drafting import names, privacy
-from insitu.drafting.facts import MOST_STRAYS, ColumnFacts, Guess, TableFacts
-from insitu.drafting.sample import Found, Sample
+from insitu.drafting.facts import MOST_STRAYS, ColumnFacts, Inference, TableFacts
+from insitu.drafting.sample import Found, RowSample
 from insitu.model import Kind
-from insitu.rules.readings import read
 
 MOST_VALUES = 25
 _LEAST_COPIES = 5  # a value in fewer rows than this, or in under one row of _ONE_IN, is rare and is never written
@@ -21,7 +21,7 @@ _NOT_ONLY_WORDS = r"\d|^ *(true|True|TRUE|false|False|FALSE) *$"
 _DATA_TYPES = {Kind.TIMESTAMP: "datetime", Kind.TIMESTAMPTZ: "datetime"}  # where the check's word is not the kind's
 
 
-def ask(table: TableFacts, sample: Sample) -> None:
+def ask(table: TableFacts, sample: RowSample) -> None:
     patterns = [*(f"^({NAMED_FORMATS[name]})$" for name in _FORMATS), *_CODES]
     for column in table.columns.values():
         if _could_be_a_set(column):
@@ -39,7 +39,7 @@ def guess(table: TableFacts, found: Found, share: float) -> dict[tuple[str, Any]
         if reading := _but_for_strays(column, found):
             kind, column.mostly = reading.column.kind, read(column.field, reading)
             wanted = _DATA_TYPES.get(kind, kind.value)
-            column.well_typed = Guess(make_check("data_type", column=column.name, type=wanted))
+            column.well_typed = Inference(make_check("data_type", column=column.name, type=wanted))
             if not names.is_category(column.name):  # grades 1, 2, 3 and K are still a set
                 continue
         counts = {text: count / share for text, count, *_ in found[f"values of {column.name}"]}
@@ -51,7 +51,7 @@ def guess(table: TableFacts, found: Found, share: float) -> dict[tuple[str, Any]
         is_a_set = counts and enough and sum(common) >= (1 - slack) * (column.filled or 0)
         if is_a_set and (column.field.kind is not Kind.TEXT or privacy.may_be_written(column.name, counts)):
             typed = {text if column.field.kind is Kind.TEXT else int(text): count for text, count in counts.items()}
-            column.values = Guess(make_check("in", column=column.name, values=sorted(typed)))
+            column.values = Inference(make_check("in", column=column.name, values=sorted(typed)))
             doubtful |= {(column.name, v): column for v, count in typed.items() if share < 1 and count < 5 * least}
         else:
             column.shape, column.withheld = _shape(column, found), len(common) if is_a_set else 0
@@ -73,19 +73,19 @@ def _could_be_a_set(column: ColumnFacts) -> bool:
     )
 
 
-def _but_for_strays(column: ColumnFacts, found: Found) -> Reading | None:
+def _but_for_strays(column: ColumnFacts, found: Found) -> TypeCoercion | None:
     """What a file's column of text would be. Its readings take a scan, so a column of words is not asked for them."""
     if not any(2 * matching[-1] > tried for _, tried, *matching in found[f"shape of {column.name}"]):
         return None
     return next((own for own in column.field.readings() if own.usual and own.lossless and not own.doubt), None)
 
 
-def _shape(column: ColumnFacts, found: Found) -> Guess | None:
+def _shape(column: ColumnFacts, found: Found) -> Inference | None:
     checks = [make_check("format", column=column.name, of=name) for name in _FORMATS]
     if not names.is_personal(column.name) or names.is_category(column.name):
         checks += [make_check("matches", column=column.name, pattern=pattern) for pattern in _CODES]
     for _, tried, *matching in found[f"shape of {column.name}"]:
         best = max(matching[: len(checks)])
         if tried >= _LEAST_TRIED and best >= 0.95 * tried:
-            return Guess(checks[matching.index(best)])
+            return Inference(checks[matching.index(best)])
     return None

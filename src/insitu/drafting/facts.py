@@ -4,14 +4,14 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from insitu.bind.field import Field
 from insitu.model import Check
-from insitu.rules import Field
 
 MOST_STRAYS = 0.005  # a rule that a larger share of the values break is no rule of the table's
 
 
 @dataclass
-class Guess:
+class Inference:
     """A row check worth proposing, with the number of rows that break it once they have all been counted."""
 
     check: Check
@@ -33,10 +33,10 @@ class ColumnFacts:
     mostly: Field | None = None  # a file's text as the numbers, dates or booleans that it would be but for its strays
 
     # From the last scan
-    values: Guess | None = None
-    shape: Guess | None = None
+    values: Inference | None = None
+    shape: Inference | None = None
     lengths: tuple[int, int] | None = None
-    well_typed: Guess | None = None
+    well_typed: Inference | None = None
 
     @property
     def name(self) -> str:
@@ -60,5 +60,5 @@ class TableFacts:
     rows: int
     columns: dict[str, ColumnFacts]
     keys: list[Key] = field(default_factory=list)
-    references: list[Guess] = field(default_factory=list)
+    references: list[Inference] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)  # what could not be measured

@@ -5,11 +5,11 @@ from itertools import combinations
 
 from sqlglot import exp
 
-from insitu.dialects.trees import Expr
 from insitu.drafting import names
 from insitu.drafting.facts import ColumnFacts, Key, TableFacts
-from insitu.drafting.sample import Found, Sample
+from insitu.drafting.sample import Found, RowSample
 from insitu.model import Kind
+from insitu.sql.trees import Expr
 
 _MOST_GUESSES = 3  # each costs the last scan a sort or a hash table
 _COLLISIONS = 5  # values drawn at random would have collided this often, so having none is by design
@@ -18,7 +18,7 @@ _WHOLE_ROW_COLUMNS = range(3, 41)
 _LABELS = (Kind.INTEGER, Kind.TEXT, Kind.UUID)
 
 
-def ask(table: TableFacts, sample: Sample) -> None:
+def ask(table: TableFacts, sample: RowSample) -> None:
     for column in {column.name: column for column in (*_singles(table), *_parts(table))}.values():
         sample.count_distinct((column.name,), [column.field])
     for pair in combinations(_parts(table), 2):

@@ -7,34 +7,35 @@ from typing import Any
 
 from sqlglot import exp
 
+from insitu.bind.values import as_typed
 from insitu.checks import make_check
-from insitu.dialects import trees
-from insitu.dialects.names import join_name
+from insitu.checks.scope import Scope
 from insitu.dialects.relation import DeclaredKey
 from insitu.drafting import contents, keys
-from insitu.drafting.facts import ColumnFacts, Guess, Key, TableFacts
-from insitu.drafting.sample import Sample, count_distinct
+from insitu.drafting.facts import ColumnFacts, Inference, Key, TableFacts
+from insitu.drafting.sample import RowSample, count_distinct
+from insitu.measures import Aggregate, Measure
 from insitu.model import Check
-from insitu.plan import Rounds, bind
-from insitu.rules import Aggregate, Measure, Scope
-from insitu.rules.values import as_typed
+from insitu.plan import AnswerCoroutine, bind
+from insitu.sql import trees
+from insitu.sql.names import join_name
 
 _ENDS = ("MIN", "MAX")
 
 
-def profile(t: Scope, declared: Sequence[DeclaredKey]) -> Rounds[TableFacts]:
+def profile(t: Scope, declared: Sequence[DeclaredKey]) -> AnswerCoroutine[TableFacts]:
     filtered = {column.name for column in t.rows.where.find_all(exp.Column)} if t.rows.where else set()
     columns = {name: ColumnFacts(t.column(name), name in filtered) for name in t.columns}
     table = TableFacts(t.relation.label, t.relation.name, t.now, 0, columns)
     for key in dict.fromkeys(declared):
         if key.parent:
-            table.references.append(Guess(_reference(key)))
+            table.references.append(Inference(_reference(key)))
         elif all(set(key.columns) != set(other.columns) for other in table.keys) or key.primary:
             table.keys = [other for other in table.keys if set(other.columns) != set(key.columns)]
             table.keys.append(Key(key.columns, declared=True, primary=key.primary))
     yield from _totals(t, table)
 
-    sample = Sample(t, table.rows)
+    sample = RowSample(t, table.rows)
     keys.ask(table, sample)
     contents.ask(table, sample)
     listed = yield from _measured(table, {("the sample", n): own for n, own in enumerate(sample.listings())})
@@ -44,13 +45,13 @@ def profile(t: Scope, declared: Sequence[DeclaredKey]) -> Rounds[TableFacts]:
     return table
 
 
-def _totals(t: Scope, table: TableFacts) -> Rounds[None]:
+def _totals(t: Scope, table: TableFacts) -> AnswerCoroutine[None]:
     asked: dict[Any, Measure] = {None: t.count()}
     for name, column in table.columns.items():
         x = column.field
         asked[name, "nulls"] = t.count(x.is_null)
         for function in _ENDS if x.kind.is_number else ("MAX",) if x.kind.is_moment else ():
-            asked[name, function] = t.aggregate(partial(t.dialect.extreme, function, column=x.column), x.value)
+            asked[name, function] = t.aggregate(partial(t.dialect.min_max, function, column=x.column), x.value)
     found = yield from _measured(table, asked)
     table.rows = found[None]
     for name, column in table.columns.items():
@@ -58,7 +59,7 @@ def _totals(t: Scope, table: TableFacts) -> Rounds[None]:
         column.low, column.high = (as_typed(found.get((name, end)), column.field.column) for end in _ENDS)
 
 
-def _breaches(t: Scope, table: TableFacts, doubtful: Mapping[tuple[str, Any], ColumnFacts]) -> Rounds[None]:
+def _breaches(t: Scope, table: TableFacts, doubtful: Mapping[tuple[str, Any], ColumnFacts]) -> AnswerCoroutine[None]:
     """Each guess is counted by the very predicate that its check will use, so the draft passes on this table."""
     columns, asked = table.columns.values(), dict[Any, exp.Expr]()
     guesses = [
@@ -92,7 +93,9 @@ def _breaches(t: Scope, table: TableFacts, doubtful: Mapping[tuple[str, Any], Co
         if column.values and column.values.failing is not None and copies < contents.least_copies(column):
             check = column.values.check
             kept = [other for other in check.args["values"] if other != value]
-            column.values = Guess(replace(check, args={**check.args, "values": kept}), column.values.failing + copies)
+            column.values = Inference(
+                replace(check, args={**check.args, "values": kept}), column.values.failing + copies
+            )
     for column in coded:
         shortest, longest = (found.get((column.name, end)) for end in _ENDS)
         column.lengths = None if shortest is None or longest is None else (int(shortest), int(longest))
@@ -104,7 +107,7 @@ def _breaches(t: Scope, table: TableFacts, doubtful: Mapping[tuple[str, Any], Co
             key.repeats = rows - int(number)
 
 
-def _measured(table: TableFacts, asked: Mapping[Any, Measure]) -> Rounds[dict[Hashable, Any]]:
+def _measured(table: TableFacts, asked: Mapping[Any, Measure]) -> AnswerCoroutine[dict[Hashable, Any]]:
     """What cannot be measured is noted and left out. Each key begins with its subject; the row count's is None."""
     answers = dict(zip(asked, (yield list(asked.values())), strict=True))
     for at, answer in answers.items():

@@ -7,11 +7,11 @@ from datetime import date, timedelta
 from decimal import ROUND_CEILING, Context, Decimal
 from typing import Any
 
+from insitu.bind.values import instant
 from insitu.drafting import keys, names
 from insitu.drafting.contents import MOST_VALUES
-from insitu.drafting.facts import MOST_STRAYS, ColumnFacts, Guess, Key, TableFacts
+from insitu.drafting.facts import MOST_STRAYS, ColumnFacts, Inference, Key, TableFacts
 from insitu.model import Kind
-from insitu.rules.values import instant
 
 _LEAST_FOR_A_RANGE = 30  # values
 _FEW_STRAYS = 10  # so few are mistakes, and get no room to grow
@@ -135,7 +135,7 @@ def _shape(column: ColumnFacts) -> Iterator[Proposal]:
             yield Proposal({"length": column.lengths[0]}, "every value")
 
 
-def _tolerant(entry: dict[str, Any], guess: Guess, filled: int | None, why: str) -> Iterator[Proposal]:
+def _tolerant(entry: dict[str, Any], guess: Inference, filled: int | None, why: str) -> Iterator[Proposal]:
     """The check, with just enough tolerance for the rows that break it today."""
     if guess.failing is None or filled is None:
         return

@@ -6,10 +6,12 @@ from typing import Any, TypeAlias
 
 from sqlglot import exp
 
-from insitu.dialects import trees
-from insitu.dialects.trees import Expr
+from insitu.bind.field import Field
+from insitu.checks.scope import Scope
+from insitu.measures import RawQuery
 from insitu.model import Kind
-from insitu.rules import Field, Listing, Scope
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 Found: TypeAlias = dict[Hashable, list[tuple[Any, ...]]]  # for each question, rows of a text and then counts
 
@@ -18,7 +20,7 @@ _CELLS = 1_000_000
 _TRIED = 200  # values of a column that are held against each pattern
 
 
-class Sample:
+class RowSample:
     """It only suggests what to test. A table no larger than the sample is read whole."""
 
     def __init__(self, t: Scope, rows: int) -> None:
@@ -54,7 +56,7 @@ class Sample:
         counts = [trees.count_rows(), *(dialect.count_if(dialect.matches(value, pattern)) for pattern in patterns)]
         self._asked.append((question, None, counts, trees.subquery(some, "part")))
 
-    def listings(self) -> list[Listing]:
+    def listings(self) -> list[RawQuery]:
         """One, unless the table has more text columns than the engine can stack."""
         t, width = self._t, max((len(counts) for _, _, counts, _ in self._asked), default=0)
         share = t.dialect.literal(self.size / (self._rows or 1))

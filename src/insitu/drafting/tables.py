@@ -6,14 +6,14 @@ from pathlib import PurePath
 from sqlglot import exp
 
 from insitu.checks import make_check
-from insitu.dialects.names import join_name
+from insitu.checks.definition import show_test
 from insitu.drafting.document import document
 from insitu.drafting.profile import profile
 from insitu.execute import Request, Session
 from insitu.execute.answers import finish
 from insitu.execute.runner import bind_suite
 from insitu.model import Suite, SuiteError
-from insitu.rules.definition import show_test
+from insitu.sql.names import join_name
 
 
 def draft_table(session: Session, request: Request) -> tuple[str, str]:
@@ -21,7 +21,7 @@ def draft_table(session: Session, request: Request) -> tuple[str, str]:
     driver = session.main.driver
     if request.table is None and driver.default_table is None:
         raise SuiteError("name a table to draft a suite for, or a schema")
-    with session.reading():
+    with session.read_snapshot():
         scope, (probe,) = bind_suite(session, replace(request, suite=Suite("draft", [make_check("row_count")])))
         if probe.error:
             raise SuiteError(str(probe.error))
@@ -29,7 +29,7 @@ def draft_table(session: Session, request: Request) -> tuple[str, str]:
             raise SuiteError(f"{scope.relation.label} has no columns")
         source = scope.relation.source
         declared = driver.declared_keys(source) if scope.relation.is_table and isinstance(source, exp.Table) else []
-    with session.reading():
+    with session.read_snapshot():
         rounds = profile(scope, declared)
         table = finish(session, rounds, next(rounds))
     named = request.table
@@ -41,7 +41,7 @@ def draft_table(session: Session, request: Request) -> tuple[str, str]:
 
 def tables_in(session: Session, schema: str) -> list[str]:
     """Each table and view by its full name, but for insitu's own."""
-    with session.reading():
+    with session.read_snapshot():
         names = session.main.driver.table_names(schema)
     if not names:
         raise SuiteError(f"there is no table or view in a schema named {schema!r}")

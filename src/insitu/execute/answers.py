@@ -4,16 +4,17 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import TypeVar
 
+from insitu.bind.rows import Rows
 from insitu.execute.session import Session
+from insitu.measures import Count, Measure
 from insitu.model import CheckError
-from insitu.plan import Answer, Planned, Probe, Rounds, fuse
-from insitu.rules import Count, Measure, Rows
+from insitu.plan import Answer, AnswerCoroutine, Planned, Probe, fuse
 
 T = TypeVar("T")
 _CHUNK = 10_000
 
 
-def begin(rounds: Rounds[T]) -> tuple[Sequence[Measure], T | None]:
+def begin(rounds: AnswerCoroutine[T]) -> tuple[Sequence[Measure], T | None]:
     """What is asked first, or else the outcome if nothing needs asking."""
     try:
         return next(rounds), None
@@ -21,7 +22,7 @@ def begin(rounds: Rounds[T]) -> tuple[Sequence[Measure], T | None]:
         return (), done.value
 
 
-def finish(session: Session, rounds: Rounds[T], asked: Sequence[Measure]) -> T:
+def finish(session: Session, rounds: AnswerCoroutine[T], asked: Sequence[Measure]) -> T:
     """Runs rounds that have begun, and have asked for `asked`, to their end."""
     try:
         while True:
@@ -31,7 +32,7 @@ def finish(session: Session, rounds: Rounds[T], asked: Sequence[Measure]) -> T:
         return done.value  # type: ignore[no-any-return]
 
 
-def past_probes(session: Session, rounds: Rounds[object], asked: Sequence[Measure]) -> Sequence[Measure]:
+def past_probes(session: Session, rounds: AnswerCoroutine[object], asked: Sequence[Measure]) -> Sequence[Measure]:
     """The probes that choose a plan, which are run, and then what that plan asks first."""
     if not asked or not all(isinstance(measure, Probe) for measure in asked):
         return asked

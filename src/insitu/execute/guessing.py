@@ -10,15 +10,17 @@ from dataclasses import replace
 from sqlglot import exp
 
 from insitu.checks import make_check
-from insitu.dialects import Relation, trees
+from insitu.checks.rule import RowRule
+from insitu.checks.scope import Scope
+from insitu.dialects import Relation
 from insitu.dialects.relation import Guess
 from insitu.execute.request import Request
 from insitu.execute.runner import bind_suite, run_suite
 from insitu.execute.session import Session, WrongGuess
 from insitu.model import Check, RunRecord, Selector, find_name
-from insitu.plan import Bound, program
+from insitu.plan import Bound, build_plan
 from insitu.plan.naming import subjects
-from insitu.rules import RowRule, Scope
+from insitu.sql import trees
 
 _OF_NULLS = ("not_null", "null_rate", "not_null_rate")
 
@@ -27,7 +29,7 @@ def run_guessing(session: Session, request: Request) -> tuple[RunRecord, list[Bo
     """As `run_suite`, for a caller that reads no more rows through the checks that come back."""
     if guess := _guess(session, request):
         with suppress(WrongGuess), session.guessing():
-            with session.reading():
+            with session.read_snapshot():
                 relation, premise = guess.relying_on(_needing_types(session, request, guess.relation))
             proof = Bound(make_check("row_count"), rule=RowRule(premise))
             proof.scope = Scope.open(session.main, relation, request.now, {})
@@ -49,7 +51,7 @@ def _needing_types(session: Session, request: Request, relation: Relation) -> li
         return names
     suite = replace(request.suite, checks=tuple(own for own in written if not _only_counts_nulls(own, names)))
     scope, checks = bind_suite(session, replace(request, suite=suite, table=relation, skip_is_shared=True))
-    next(program(checks), None)  # a metric takes its columns once it is started
+    next(build_plan(checks), None)  # a metric takes its columns once it is started
     checks = [bound for bound in checks if not bound.check.skip]
     if any(own.error or not (own.fails or subjects(own.check) or own.check.kind == "row_count") for own in checks):
         return names

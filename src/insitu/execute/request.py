@@ -7,12 +7,12 @@ from threading import Event
 from typing import Any, Protocol
 from uuid import uuid4
 
+from insitu.checks.scope import Scope
 from insitu.model import Condition, ResultFormat, RunRecord, Suite
 from insitu.plan import Bound
-from insitu.rules import Scope
 
 
-class Memory(Protocol):
+class HistoryHook(Protocol):
     """A history of runs, as far as one run needs it."""
 
     def review(self, request: "Request", record: RunRecord, table: Scope, checks: Sequence[Bound]) -> RunRecord: ...
@@ -35,7 +35,7 @@ class Request:
     timeout: float | None = None
     now: datetime = field(default_factory=lambda: datetime.now(UTC))
     run_id: str = field(default_factory=lambda: str(uuid4()))
-    history: Memory | None = None
+    history: HistoryHook | None = None
     cancel: Event | None = None  # setting it, from any thread, cancels the run
     progress: Callable[[str], object] | None = None  # told the reason for each statement as it starts
 

@@ -5,19 +5,19 @@ from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
-from insitu.dialects import trees
+from insitu.checks.definition import show_test
+from insitu.checks.scope import Scope
 from insitu.execute.answers import begin, finish
 from insitu.execute.request import Request
 from insitu.execute.session import Session, WrongGuess
-from insitu.model import CheckError, DatabaseError, Result, RunRecord, SuiteError, plain
-from insitu.plan import Answer, Bound, bind, named_checks, program, to_result
+from insitu.model import CheckError, DatabaseError, Result, RunRecord, SuiteError, to_jsonable
+from insitu.plan import Answer, Bound, bind, build_plan, named_checks, to_result
 from insitu.plan.naming import refuse_unknown_skips
-from insitu.rules import Scope
-from insitu.rules.definition import show_test
+from insitu.sql import trees
 
 
 def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
-    """Within `session.reading()`. Reads only the catalog."""
+    """Within `session.read_snapshot()`. Reads only the catalog."""
     if (table := request.table_meant(session.main.driver.default_table)) is None:
         raise SuiteError(f"the suite {request.suite.name!r} names no table, and none was given")
     options = {"result_format": request.result_format, "key_names": request.key, "conditions": request.where}
@@ -25,7 +25,9 @@ def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
     sliced: Scope | CheckError = scope
     try:
         if request.where:
-            sliced = scope = scope.but(rows=scope.rows.narrowed(trees.and_(*map(scope.aside().test, request.where))))
+            sliced = scope = scope.replace(
+                rows=scope.rows.narrowed(trees.and_(*map(scope.untracked().test, request.where)))
+            )
     except CheckError as error:
         sliced = type(error)(f"in the run's where: {error}")
     checks = named_checks(request.suite.checks, scope.relation.columns, scope.relation)
@@ -40,12 +42,14 @@ def run_suite(session: Session, request: Request, *proofs: Bound) -> tuple[RunRe
     driver, errors = session.main.driver, dict[int, Answer]()
     while True:
         # Binding comes first, on its own, so that the snapshot can be told which relations it must hold.
-        with session.reading():
+        with session.read_snapshot():
             scope, checks = bind_suite(session, request)
             numbered = enumerate([*checks, *proofs])
-            rounds = program([Bound(own.check, error=errors[n].error) if n in errors else own for n, own in numbered])
+            rounds = build_plan(
+                [Bound(own.check, error=errors[n].error) if n in errors else own for n, own in numbered]
+            )
             asked, answers = begin(rounds)
-        with session.reading():
+        with session.read_snapshot():
             held = session.snapshot_held
             answers = finish(session, rounds, asked) if answers is None else answers
             if any(answer.error for answer in answers[len(checks) :]):
@@ -94,7 +98,7 @@ def _record(request: Request, **found: Any) -> RunRecord:
         suite=request.suite.name,
         key=request.key,
         where=" AND ".join(f"({show_test(w)})" if request.where[1:] else show_test(w) for w in request.where) or None,
-        parameters=plain(request.parameters),
+        parameters=to_jsonable(request.parameters),
         result_format=request.result_format,
         meta=request.suite.meta,
         **found,

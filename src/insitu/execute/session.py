@@ -8,9 +8,9 @@ from threading import Event, Thread
 from typing import Any
 
 from insitu.dialects import Driver, Relation, Row, driver_for
-from insitu.dialects.trees import Expr
 from insitu.execute.request import Request
 from insitu.model import CheckError, DatabaseError, InsituError, Statement, Unsupported, did_you_mean
+from insitu.sql.trees import Expr
 
 _WATCH_SECONDS = 0.1
 
@@ -29,8 +29,8 @@ class Database:
         self._schemas: dict[tuple[str, str], Expr | None] = {}
 
     @property
-    def fragile(self) -> bool:
-        return self.driver.fragile
+    def error_aborts_transaction(self) -> bool:
+        return self.driver.error_aborts_transaction
 
     def relation(self, table: str | Expr) -> Relation:
         written = table if isinstance(table, str) else self.dialect.sql(table)
@@ -86,17 +86,17 @@ class Session:
             return self.main
         if name not in self.databases:
             try:
-                self._reading.enter_context(self._open(name, sources[name]).driver.reading())
+                self._reading.enter_context(self._open(name, sources[name]).driver.read_snapshot())
             except InsituError as error:
                 raise CheckError(f"source {name!r}: {error}") from None
         return self.databases[name]
 
     @contextmanager
-    def reading(self) -> Iterator[None]:
+    def read_snapshot(self) -> Iterator[None]:
         """Read-only, and with one view of every relation that has been bound so far."""
         with self._reading:
             for database in self.databases.values():
-                self._reading.enter_context(database.driver.reading(list(database.relations.values())))
+                self._reading.enter_context(database.driver.read_snapshot(list(database.relations.values())))
             yield
 
     @contextmanager

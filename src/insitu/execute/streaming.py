@@ -10,7 +10,7 @@ from insitu.execute.request import Request
 from insitu.execute.runner import bind_suite
 from insitu.execute.session import connect
 from insitu.model import Column, SuiteError, did_you_mean
-from insitu.plan import program, whole_rows
+from insitu.plan import build_plan, whole_rows
 
 
 @dataclass(frozen=True)
@@ -22,14 +22,14 @@ class RowStream:
 @contextmanager
 def failing_rows(request: Request, name: str, chunk_size: int, *, as_written: bool = False) -> Iterator[RowStream]:
     """All of one check's failing rows, as the table is now."""
-    with connect(request) as session, session.reading():
+    with connect(request) as session, session.read_snapshot():
         scope, checks = bind_suite(session, replace(request, skip=frozenset()))
         by_name = {bound.name: bound for bound in checks}
         if name not in by_name:
             raise SuiteError(f"no check is named {name!r}{did_you_mean(name, by_name)}")
         query, columns = whole_rows(by_name[name], as_written=as_written), scope.relation.columns
         if query is None:
-            rounds = program([by_name[name]])
+            rounds = build_plan([by_name[name]])
             asked, answers = begin(rounds)
             (answer,) = answers or finish(session, rounds, asked)
             if answer.error:

@@ -10,9 +10,9 @@ from typing import Any
 
 import yaml
 
+from insitu.checks.definition import CATALOGUE
 from insitu.model import SuiteError
-from insitu.model.unquoted import bare, unquoted
-from insitu.rules import CATALOGUE
+from insitu.model.unquoted import unquoted, unwrap
 
 MAX_BYTES = 20_000_000
 MAX_DEPTH = 100
@@ -66,7 +66,7 @@ class _Loader(yaml.CSafeLoader):
 
     def _under(self, key: str, node: yaml.Node, deep: bool, at_the_top: bool) -> Any:
         if key in ("meta", "metadata"):
-            return bare(self.construct_object(node, deep=True))
+            return unwrap(self.construct_object(node, deep=True))
         if at_the_top and key in _PARAMETER_KEYS and isinstance(node, yaml.MappingNode):
             names = self.construct_mapping(node, deep)
             return names | {name.value: self.cells(own) for name, own in node.value if name.value in names}

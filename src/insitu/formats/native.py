@@ -5,10 +5,10 @@ from dataclasses import fields
 from typing import Any
 
 from insitu.checks.build import OPTIONS, make_check, make_selector, suggestion
+from insitu.checks.definition import CATALOGUE, Definition, Test, Tests, Value
 from insitu.formats.place import at, mapping
 from insitu.model import Actions, Check, ColumnRef, Parameter, Suite, SuiteError, Thresholds
 from insitu.model.suite import as_tuple, claim_name
-from insitu.rules import CATALOGUE, Definition, Test, Tests, Value
 
 VERSION = 1
 MAX_NESTING = 32

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from insitu.checks.build import make_check, make_selector, suggestion
+from insitu.checks.definition import CATALOGUE
 from insitu.model import Check, ColumnRef, SuiteError
 from insitu.model.suite import as_tuple
-from insitu.rules import CATALOGUE
 
 if TYPE_CHECKING:
     from insitu.formats.catalogue import ColumnChecks

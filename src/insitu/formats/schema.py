@@ -6,9 +6,9 @@ from typing import Any
 import msgspec
 
 from insitu.checks.build import OPTIONS
+from insitu.checks.definition import CATALOGUE, Definition
 from insitu.formats.native import VERSION
 from insitu.model import LEVELS, Kind, Nulls, Policy, Severity
-from insitu.rules import CATALOGUE, Definition
 
 Schema = dict[str, Any]
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 from sqlalchemy import Connection
 
 from insitu.history.reading import Numbers, StoredRun, numbers_of
-from insitu.history.series import Place
+from insitu.history.series import RunKey
 from insitu.model.change import UNMET, Change
 
 Values: TypeAlias = list[dict[str, Fraction]]  # for each earlier run, latest first, the metric by segment
@@ -20,7 +20,7 @@ _RETRIES = timedelta(hours=12)
 class Baselines:
     """Reads the runs before `place` a page at a time, for all checks at once, and only as far back as is needed."""
 
-    def __init__(self, connection: Connection, place: Place, earlier: Sequence[StoredRun], definitions: set[str]):
+    def __init__(self, connection: Connection, place: RunKey, earlier: Sequence[StoredRun], definitions: set[str]):
         self._connection, self._place, self._definitions = connection, place, definitions
         self._numbers: dict[int, Numbers] = {}
         self._slices = [run for run in earlier if run.place.slice != place.slice]
@@ -35,7 +35,7 @@ class Baselines:
         if len(values) >= change.runs_needed:
             return values
 
-        def run_day(place: Place) -> Hashable:
+        def run_day(place: RunKey) -> Hashable:
             return place.as_of.date()
 
         # The dates may be a fixed part of the filter, as in `created >= '2020-01-01'`. Then each day's run counts.
@@ -46,8 +46,8 @@ class Baselines:
         runs: Sequence[StoredRun],
         key: tuple[str, str],
         change: Change,
-        occasion: Callable[[Place], Hashable],
-        day: Callable[[Place], date],
+        occasion: Callable[[RunKey], Hashable],
+        day: Callable[[RunKey], date],
     ) -> Values:
         here, found = self._place, dict[Hashable, dict[str, Fraction]]()
         runs = [run for run in runs if not change.same_weekday or day(run.place).weekday() == day(here).weekday()]

@@ -6,11 +6,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Select, select
 
-from insitu.dialects.stores import Store
 from insitu.history import layout, reading
 from insitu.history.differences import TREND_RUNS, compared
 from insitu.history.layout import runs
 from insitu.history.reading import Row, StoredRun
+from insitu.history.store import Store
 from insitu.model import DatabaseError, SuiteError, did_you_mean
 from insitu.model.history import Past
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from fractions import Fraction
 from statistics import median
 
+from insitu.checks.rule import Verdict
 from insitu.history.baselines import Values
 from insitu.history.tracked import Tracked, exactly, main_metric, segment_id
 from insitu.model import CheckError, Result, Severity, Status, Unsupported, did_you_mean
 from insitu.model.change import UNMET, Change, distance
 from insitu.plan.grade import grade
-from insitu.rules import Verdict
 
 
 def judged(check: Tracked, change: Change, look_up: Callable[[str, str, Change], Values]) -> Result:

@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from insitu.history.reading import Checked, StoredRun, checks_of, columns_of
 from insitu.model import Status
-from insitu.model.history import Difference, Past, Reading, Shift
+from insitu.model.history import ChangeKind, CheckSnapshot, Difference, Past
 
 TREND_RUNS = 30
 TREND_BUDGET = 15_000  # readings in all, so that a suite of thousands has shorter trends rather than slower runs
@@ -41,7 +41,7 @@ def compared(
         past,
         previous_id=earlier[0].run_id,
         previous_when=earlier[0].place.when,
-        differences=tuple(sorted(differences, key=lambda difference: list(Shift).index(difference.shift))),
+        differences=tuple(sorted(differences, key=lambda difference: list(ChangeKind).index(difference.shift))),
         trends={name: trend for name, trend in trends.items() if trend[1:]},
     )
 
@@ -56,27 +56,27 @@ def _of_checks(before: Mapping[str, Checked], after: Mapping[str, Checked]) -> I
             if then and then.definition != now.definition:
                 old = replace(then.reading, metric=None, value=None)
             yield Difference(shift, name, old, now.reading)
-    yield from (Difference(Shift.REMOVED, name, check.reading) for name, check in gone.items())
+    yield from (Difference(ChangeKind.REMOVED, name, check.reading) for name, check in gone.items())
 
 
-def _shift(then: Checked | None, now: Checked) -> Shift | None:
+def _shift(then: Checked | None, now: Checked) -> ChangeKind | None:
     old, new = then.reading if then else None, now.reading
     if _fails(new) and not (old and _fails(old)):
-        return Shift.NEWLY_FAILING
+        return ChangeKind.NEWLY_FAILING
     if new.status in _UNEVALUATED and not (old and old.status in _UNEVALUATED):
-        return Shift.NOT_EVALUATED
+        return ChangeKind.NOT_EVALUATED
     if then is None or old is None:
-        return Shift.ADDED
+        return ChangeKind.ADDED
     # One that passes because its rule was loosened is not fixed.
     if then.definition != now.definition and old.status not in _UNEVALUATED:
-        return Shift.EDITED
+        return ChangeKind.EDITED
     if (_fails(old) or old.status in _UNEVALUATED) and new.status == Status.PASSED and not _fails(new):
-        return Shift.FIXED
+        return ChangeKind.FIXED
     moved = old.value is not None and new.value is not None and not math.isclose(old.value, new.value, rel_tol=1e-12)
-    return Shift.CHANGED if moved or (old.status, old.severity) != (new.status, new.severity) else None
+    return ChangeKind.CHANGED if moved or (old.status, old.severity) != (new.status, new.severity) else None
 
 
-def _fails(reading: Reading) -> bool:
+def _fails(reading: CheckSnapshot) -> bool:
     return reading.status == Status.FAILED or (reading.status == Status.PASSED and reading.severity != "none")
 
 
@@ -84,5 +84,11 @@ def _of_columns(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator
     for name in {**before, **after}:
         old, new = before.get(name), after.get(name)
         if old != new:
-            shift = Shift.COLUMN_ADDED if old is None else Shift.COLUMN_REMOVED if new is None else Shift.COLUMN_RETYPED
+            shift = (
+                ChangeKind.COLUMN_ADDED
+                if old is None
+                else ChangeKind.COLUMN_REMOVED
+                if new is None
+                else ChangeKind.COLUMN_RETYPED
+            )
             yield Difference(shift, name, old, new)

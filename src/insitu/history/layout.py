@@ -23,8 +23,8 @@ from sqlalchemy import (
 from sqlalchemy.exc import SQLAlchemyError
 
 from insitu.dialects.driver import first_line
-from insitu.dialects.stores import PATIENCE, SORTABLE_TEXT, Store
-from insitu.dialects.waiting import Occupied, Patience
+from insitu.dialects.retry import LockedError, RetryPolicy
+from insitu.history.store import RETRY_POLICY, SORTABLE_TEXT, Store
 from insitu.model import DatabaseError, SuiteError
 
 VERSION = 1
@@ -106,18 +106,18 @@ columns = Table(
 
 
 @contextmanager
-def for_reading(store: Store, patience: Patience = PATIENCE) -> Iterator[Connection | None]:
+def for_reading(store: Store, retry: RetryPolicy = RETRY_POLICY) -> Iterator[Connection | None]:
     """None if nothing has been stored yet. Reading creates nothing."""
     if store.is_absent:
         yield None
         return
-    with _explained(store, "read"), store.transaction(patience=patience) as connection:
+    with _explained(store, "read"), store.transaction(retry=retry) as connection:
         yield connection if _is_laid_out(store, connection) else None
 
 
 @contextmanager
-def for_writing(store: Store, patience: Patience) -> Iterator[Connection]:
-    with _explained(store, "write"), store.transaction(writing=True, patience=patience) as connection:
+def for_writing(store: Store, retry: RetryPolicy) -> Iterator[Connection]:
+    with _explained(store, "write"), store.transaction(writing=True, retry=retry) as connection:
         if not _is_laid_out(store, connection):
             _tables.create_all(connection, checkfirst=False)
             connection.execute(layout.insert().values(version=VERSION))
@@ -140,6 +140,12 @@ def _explained(store: Store, verb: str) -> Iterator[None]:
         yield
     except SuiteError:
         raise
-    except (SQLAlchemyError, Occupied, ImportError, OSError, ValueError) as error:  # the last, of a cell edited by hand
+    except (
+        SQLAlchemyError,
+        LockedError,
+        ImportError,
+        OSError,
+        ValueError,
+    ) as error:  # the last, of a cell edited by hand
         cause = first_line(getattr(error, "orig", None) or error).rpartition("failed: ")[2]
         raise DatabaseError(f"cannot {verb} the history in {store}: {cause}") from None

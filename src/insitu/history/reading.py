@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 from sqlalchemy import ColumnElement, Connection, Select, select
 
 from insitu.history.layout import columns, metrics, results, runs
-from insitu.history.series import Place
+from insitu.history.series import RunKey
 from insitu.history.tracked import exactly
-from insitu.model.history import Reading
+from insitu.model.history import CheckSnapshot
 
 LOOK_BACK = 5_000  # runs of one series
 
@@ -23,7 +23,7 @@ Numbers: TypeAlias = dict[tuple[str, str], dict[str, Fraction]]  # by definition
 class StoredRun:
     run: int
     run_id: str
-    place: Place
+    place: RunKey
 
 
 @dataclass(frozen=True)
@@ -31,18 +31,20 @@ class Checked:
     """One check in one run."""
 
     definition: str
-    reading: Reading
+    reading: CheckSnapshot
 
     @classmethod
-    def of(cls, row: Row, place: Place) -> "Checked":
-        return cls(row["definition"], Reading(place.when, row["status"], row["severity"], row["metric"], row["value"]))
+    def of(cls, row: Row, place: RunKey) -> "Checked":
+        return cls(
+            row["definition"], CheckSnapshot(place.when, row["status"], row["severity"], row["metric"], row["value"])
+        )
 
 
-def place_of(run: Row) -> Place:
-    return Place(run["series_id"], run["slice"], run["as_of"])
+def place_of(run: Row) -> RunKey:
+    return RunKey(run["series_id"], run["slice"], run["as_of"])
 
 
-def earlier_runs(connection: Connection, place: Place, *only: ColumnElement[bool], limit: int) -> list[StoredRun]:
+def earlier_runs(connection: Connection, place: RunKey, *only: ColumnElement[bool], limit: int) -> list[StoredRun]:
     """The runs of a series that do not come after `place`, latest first."""
     query = (
         select(runs.c.run, runs.c.run_id, runs.c.series_id, runs.c.slice, runs.c.as_of)

@@ -13,13 +13,13 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects import trees
-from insitu.dialects.trees import Expr
+from insitu.bind.time_zones import unpinned
+from insitu.bind.values import instant
+from insitu.checks.scope import Scope
 from insitu.model import CheckError
 from insitu.model.history import when
-from insitu.rules import Scope
-from insitu.rules.time_zones import unpinned
-from insitu.rules.values import instant
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 _YEAR = r"(?:19|20|21)\d\d"  # a date beyond these is a marker such as 9999-12-31, and the same in every run
 _DATE = re.compile(rf"({_YEAR})([-/]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01])([T ]\d\d.*)?)?")
@@ -30,7 +30,7 @@ _ABOUT_TIME = re.compile(r"date|time|day|month|period|partition|(?<![a-z])(d[st]
 
 
 @dataclass(frozen=True)
-class Place:
+class RunKey:
     """Where a run stands in history. The runs of a series are ordered by slice, and then by `as_of`."""
 
     series_id: str

@@ -14,12 +14,13 @@ from typing import Any, TypeAlias
 
 from sqlglot import exp
 
+from insitu.checks.definition import CATALOGUE
+from insitu.checks.rule import GroupRule, RowRule
 from insitu.history.series import is_time
-from insitu.model import Check, Parameter, Result, plain
+from insitu.model import Check, Parameter, Result, to_jsonable
 from insitu.model.change import UNMET
 from insitu.plan import Bound
 from insitu.plan.identity import compiled, digest, has_python
-from insitu.rules import CATALOGUE, GroupRule, RowRule
 
 Number: TypeAlias = int | float | Decimal
 
@@ -44,9 +45,9 @@ class Tracked:
         check, filled = self.written, self.bound.check.args
         bounds = frozenset() if _judges_rows(check.kind) else _BOUNDS
         args = {name: _steady(given, filled.get(name)) for name, given in check.args.items() if name not in bounds}
-        text = json.dumps(plain(_rule_alone(replace(check, args=args))), sort_keys=True)
+        text = json.dumps(to_jsonable(_rule_alone(replace(check, args=args))), sort_keys=True)
         used = self.parameters.keys() & set(re.findall(r"(?<!:):(\w+)", text))
-        steady = sorted(f"{n}={plain(self.parameters[n])}" for n in used if not is_time(n, self.parameters[n]))
+        steady = sorted(f"{n}={to_jsonable(self.parameters[n])}" for n in used if not is_time(n, self.parameters[n]))
         return digest(text, *steady, *(compiled(self.bound) if has_python(text) else ()))
 
     def numbers(self, result: Result) -> dict[str, Number]:
@@ -84,7 +85,7 @@ def main_metric(result: Result) -> str | None:
 
 def segment_id(segment: Result) -> str:
     """A segment is named by cell values, so only a digest of them is kept."""
-    return "" if segment.segment is None else digest(json.dumps(plain(segment.segment), sort_keys=True))
+    return "" if segment.segment is None else digest(json.dumps(to_jsonable(segment.segment), sort_keys=True))
 
 
 def exactly(number: Number | str) -> Fraction:

@@ -7,17 +7,17 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, func, or_, select
 
-from insitu.dialects.parsing import is_query
+from insitu.bind.parsing import is_query
 from insitu.history import layout
 from insitu.history.layout import runs
-from insitu.history.series import Place
+from insitu.history.series import RunKey
 from insitu.history.tracked import Tracked, main_metric, segment_id
 from insitu.model import RunRecord, Status
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
-def write(connection: Connection, record: RunRecord, series: str, place: Place, checks: Sequence[Tracked]) -> None:
+def write(connection: Connection, record: RunRecord, series: str, place: RunKey, checks: Sequence[Tracked]) -> None:
     """A run with the same id, suite and series is an earlier attempt, and this one takes its place."""
     attempts = select(runs.c.run).where(
         runs.c.run_id == storable(record.id),
@@ -44,7 +44,7 @@ def storable(value: Any) -> Any:
     return _UNSTORABLE.sub("\N{REPLACEMENT CHARACTER}", value) if isinstance(value, str) else value
 
 
-def _run(record: RunRecord, series: str, place: Place) -> dict[str, Any]:
+def _run(record: RunRecord, series: str, place: RunKey) -> dict[str, Any]:
     statuses = Counter(result.status for result in record.results)
     return {
         "run_id": record.id,

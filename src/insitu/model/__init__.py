@@ -8,7 +8,7 @@ from insitu.model.errors import (
     Unsupported,
     did_you_mean,
 )
-from insitu.model.plain import plain
+from insitu.model.jsonable import to_jsonable
 from insitu.model.result import Result, ResultFormat, RunRecord, Sample, Statement, Status
 from insitu.model.schema import MOMENT_KINDS, NUMBER_KINDS, Column, Kind, find_name
 from insitu.model.suite import Action, Actions, Check, ColumnRef, Condition, Nulls, Parameter, Policy, Selector, Suite
@@ -45,5 +45,5 @@ __all__ = [
     "Unsupported",
     "did_you_mean",
     "find_name",
-    "plain",
+    "to_jsonable",
 ]

@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 
 
-class Shift(StrEnum):
+class ChangeKind(StrEnum):
     """How a check or a column differs from the run before, most pressing first."""
 
     NEWLY_FAILING = "newly failing"
@@ -22,7 +22,7 @@ class Shift(StrEnum):
 
 
 @dataclass(frozen=True)
-class Reading:
+class CheckSnapshot:
     """What history keeps of one check in one run."""
 
     when: str  # the date of the run's slice, or else its time
@@ -34,10 +34,10 @@ class Reading:
 
 @dataclass(frozen=True)
 class Difference:
-    shift: Shift
+    shift: ChangeKind
     name: str  # of the check or the column
-    before: Reading | str | None = None  # a column's is its type
-    after: Reading | str | None = None
+    before: CheckSnapshot | str | None = None  # a column's is its type
+    after: CheckSnapshot | str | None = None
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,9 @@ class Past:
     previous_id: str | None = None  # None for the first run of a series
     previous_when: str | None = None
     differences: tuple[Difference, ...] = ()
-    trends: Mapping[str, tuple[Reading, ...]] = field(default_factory=dict)  # by check; oldest first, this run last
+    trends: Mapping[str, tuple[CheckSnapshot, ...]] = field(
+        default_factory=dict
+    )  # by check; oldest first, this run last
 
 
 def when(dates: str, as_of: datetime) -> str:

@@ -35,12 +35,12 @@ def unquoted(value: bool | int | float | Decimal, text: str) -> Unquoted:
     return own
 
 
-def bare(value: Any) -> Any:
+def unwrap(value: Any) -> Any:
     """As YAML reads it, where no column has a say."""
     if isinstance(value, list):
-        return list(map(bare, value))
+        return list(map(unwrap, value))
     if isinstance(value, dict):
-        return {key: bare(own) for key, own in value.items()}
+        return {key: unwrap(own) for key, own in value.items()}
     return value.value if isinstance(value, Unquoted) else value
 
 

@@ -8,22 +8,22 @@ grade: a verdict becomes a result.
 from insitu.plan.bind import Bound, bind
 from insitu.plan.fuse import fuse
 from insitu.plan.grade import to_result
-from insitu.plan.judge import program, whole_rows
+from insitu.plan.judge import build_plan, whole_rows
 from insitu.plan.naming import named_checks
-from insitu.plan.rounds import Answer, Rounds
+from insitu.plan.rounds import Answer, AnswerCoroutine
 from insitu.plan.statement import Planned
 from insitu.plan.tuning import Probe
 
 __all__ = [
     "Answer",
+    "AnswerCoroutine",
     "Bound",
     "Planned",
     "Probe",
-    "Rounds",
     "bind",
+    "build_plan",
     "fuse",
     "named_checks",
-    "program",
     "to_result",
     "whole_rows",
 ]

@@ -4,14 +4,16 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+from insitu.bind.parameters import resolve
+from insitu.bind.readings import to_identify
 from insitu.checks.build import share
-from insitu.dialects.trees import Expr
+from insitu.checks.definition import CATALOGUE
+from insitu.checks.rule import GroupRule, RowRule, Rule
+from insitu.checks.scope import Scope
 from insitu.model import Check, CheckError, Kind, Nulls, Parameter, Unsupported, find_name
-from insitu.model.unquoted import bare
-from insitu.plan.rounds import own_error
-from insitu.rules import CATALOGUE, GroupRule, RowRule, Rule, Scope
-from insitu.rules.parameters import resolve
-from insitu.rules.readings import to_identify
+from insitu.model.unquoted import unwrap
+from insitu.plan.rounds import as_check_error
+from insitu.sql.trees import Expr
 
 
 @dataclass
@@ -41,7 +43,7 @@ class Bound:
         """The one predicate of a row or group check: true on its failing rows, false or NULL on the others."""
         if not isinstance(self.rule, RowRule | GroupRule):
             return None
-        return self.scope.covering(self.scope.row_rule(self.rule).fails(self.nulls))
+        return self.scope.with_filter(self.scope.row_rule(self.rule).fails(self.nulls))
 
 
 def bind(check: Check, table: Scope | CheckError, skip: Collection[str] = ()) -> Bound:
@@ -57,7 +59,7 @@ def bind(check: Check, table: Scope | CheckError, skip: Collection[str] = ()) ->
             bound.scope = _scope(check, table)
             bound.rule = CATALOGUE[check.kind].function(bound.scope, **args)
         except Exception as error:
-            bound.error = own_error(error)
+            bound.error = as_check_error(error)
     return bound
 
 
@@ -67,11 +69,11 @@ def _skipped(bound: Bound) -> Bound:
 
 
 def _scope(check: Check, table: Scope) -> Scope:
-    scope = table.but(fields={}, may_raise=[], missing=check.missing, mostly=check.mostly)
+    scope = table.replace(fields={}, may_raise=[], missing=check.missing, mostly=check.mostly)
     if isinstance(check.mostly, Parameter):
-        scope.mostly = share(bare(resolve(check.mostly, table.parameters, table.now)))
+        scope.mostly = share(unwrap(resolve(check.mostly, table.parameters, table.now)))
     if check.where is not None:
-        scope.where, scope.conditions = table.aside().test(check.where), (*table.conditions, check.where)
+        scope.where, scope.conditions = table.untracked().test(check.where), (*table.conditions, check.where)
     scope.segments = tuple(to_identify(table.column(name)) for name in check.segment_by)
     for segment in scope.segments:
         if segment.kind in (Kind.JSON, Kind.BINARY, Kind.INTERVAL, Kind.OTHER):

@@ -6,13 +6,14 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects import trees
-from insitu.dialects.trees import Expr
+from insitu.checks.rule import Counts, GroupRule, RowRule, Verdict
+from insitu.measures import Groups, Measure, MeasureCoroutine
 from insitu.model import Kind, Nulls
 from insitu.plan import segments
 from insitu.plan.bind import Bound
 from insitu.plan.samples import each_once, sample
-from insitu.rules import Asking, Counts, GroupRule, Groups, Measure, RowRule, Verdict
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 
 class Counting:
@@ -23,7 +24,7 @@ class Counting:
         self.measures = [self._covered(), self._failing(), *self._missing()]
         self.shown = each_once([*t.key, *t.fields.values()]) or [t.column(name) for name in t.columns]
 
-    def judge(self) -> Asking[Verdict]:
+    def judge(self) -> MeasureCoroutine[Verdict]:
         t = self.t
         whole = yield from self._by_segment() if t.segments else self._as_a_whole()
         if t.result_format.row_limit and whole.counts:
@@ -61,14 +62,14 @@ class Counting:
 
     # What the answers mean
 
-    def _as_a_whole(self) -> Asking[Verdict]:
+    def _as_a_whole(self) -> MeasureCoroutine[Verdict]:
         values = yield [*self.measures, *self._padded()]
         verdict = self._verdict(values[: len(self.measures)], self.fails)
         if padded := sum(values[len(self.measures) :]):
             return replace(verdict, diagnostics=(f"in {padded:,} of the failing rows, a value has spaces around it",))
         return verdict
 
-    def _by_segment(self) -> Asking[Verdict]:
+    def _by_segment(self) -> MeasureCoroutine[Verdict]:
         t, fails = self.t, self.fails
         found = yield from segments.measure(t, self.measures)
         parts = {key: self._verdict(own, trees.and_(segments.test(t, key), fails)) for key, own in found.items()}

@@ -10,13 +10,15 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects import Row, trees
-from insitu.dialects.trees import Expr
+from insitu.bind.field import Field
+from insitu.dialects import Row
+from insitu.measures import FailingRowSample
 from insitu.plan.statement import Planned, reasons
-from insitu.rules import Examples, Field
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 
-def examples(measures: Sequence[Examples]) -> Planned | None:
+def examples(measures: Sequence[FailingRowSample]) -> Planned | None:
     rows = measures[0].rows
     dialect, failing = rows.dialect, trees.table("__failing")
     gathered: dict[str, Expr] = {}

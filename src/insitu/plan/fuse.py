@@ -7,15 +7,15 @@ from typing import Any, TypeAlias
 
 from sqlglot import exp
 
-from insitu.dialects import Dialect, Row, trees
-from insitu.dialects.trees import Expr
+from insitu.bind.rows import Rows, needs_of
+from insitu.bind.values import is_nan
+from insitu.dialects import Dialect, Row
+from insitu.measures import MAX_SEGMENTS, Aggregate, Count, FailingRowSample, Groups, Measure, RawQuery
 from insitu.model import CheckError
 from insitu.plan.examples import examples
 from insitu.plan.statement import Planned, reasons
-from insitu.rules import Aggregate, Count, Examples, Groups, Listing, Measure, Rows
-from insitu.rules.measures import MAX_SEGMENTS
-from insitu.rules.rows import needs_of
-from insitu.rules.values import is_nan
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 _Writer: TypeAlias = Callable[[Any], Planned | None]  # of a batch that is too wide: its first part, or None
 
@@ -42,9 +42,9 @@ def _company(measure: Measure) -> tuple[_Writer, Hashable]:
             return _scan, "holistic" if measure.holistic else "window" if _has_window(measure.expression) else ""
         case Groups():
             return _grouping, frozenset(sql(key.value) for key in measure.keys)
-        case Examples():
+        case FailingRowSample():
             return examples, id(measure) if _has_window(measure.test) else ""
-        case Listing():
+        case RawQuery():
             return _listing, (sql(measure.query), measure.consume)
     raise NotImplementedError(measure)
 
@@ -151,7 +151,7 @@ def _grouping(measures: Sequence[Groups]) -> Planned | None:
     return Planned(dialect.sql(query), reasons(usual, measures), measures, _by_segment(measures, read))
 
 
-def _listing(measures: Sequence[Listing]) -> Planned:
+def _listing(measures: Sequence[RawQuery]) -> Planned:
     sql = measures[0].rows.dialect.sql(measures[0].query)
     if consume := measures[0].consume:
         return Planned(sql, measures[0].reason, measures, lambda rows: [consume(rows)], streamed=True)

@@ -3,12 +3,12 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from insitu.model import LEVELS, Check, Result, Severity, Status, Thresholds, Unsupported, plain
+from insitu.checks.definition import CATALOGUE, show_test
+from insitu.checks.rule import Verdict
+from insitu.model import LEVELS, Check, Result, Severity, Status, Thresholds, Unsupported, to_jsonable
 from insitu.plan.bind import Bound
 from insitu.plan.naming import subjects
 from insitu.plan.rounds import Answer
-from insitu.rules import CATALOGUE, Verdict
-from insitu.rules.definition import show_test
 
 _UNITS = {"count": "count", "rate": "ratio", "seconds": "seconds"}
 
@@ -26,7 +26,7 @@ def to_result(
         "kind": check.kind,
         "description": check.description or describe(check),
         "columns": used or tuple(map(show_test, subjects(check))),
-        "arguments": plain(check.args),
+        "arguments": to_jsonable(check.args),
         "where": None if check.where is None else show_test(check.where),
         "mostly": 1 if bound.rule is None else bound.scope.mostly,
         "thresholds": thresholds,

@@ -6,20 +6,22 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects import trees
+from insitu.bind.readings import of_kind
+from insitu.checks.rule import GroupRule, RowRule, Verdict
+from insitu.checks.scope import Scope
+from insitu.measures import MeasureCoroutine
 from insitu.model import Kind, Nulls
 from insitu.plan import segments
 from insitu.plan.bind import Bound
 from insitu.plan.counting import Counting
-from insitu.plan.rounds import Answer, Rounds, together, traced
+from insitu.plan.rounds import Answer, AnswerCoroutine, capture_errors, gather
 from insitu.plan.tuning import Tuner
-from insitu.rules import Asking, GroupRule, RowRule, Scope, Verdict
-from insitu.rules.readings import of_kind
+from insitu.sql import trees
 
 
-def program(checks: Sequence[Bound]) -> Rounds[list[Answer]]:
+def build_plan(checks: Sequence[Bound]) -> AnswerCoroutine[list[Answer]]:
     """The whole run: rounds of measures, and in the end a Verdict for each check that is not skipped."""
-    judging = together(list(map(_answer, checks)))
+    judging = gather(list(map(_answer, checks)))
     tuner = Tuner()
     try:
         measures = next(judging)
@@ -29,15 +31,15 @@ def program(checks: Sequence[Bound]) -> Rounds[list[Answer]]:
         return done.value  # type: ignore[no-any-return]
 
 
-def _answer(bound: Bound) -> Rounds[Answer]:
-    if bound.rule is None or not bound.scope.catalog.fragile:
-        return traced(_verdict(bound))
+def _answer(bound: Bound) -> AnswerCoroutine[Answer]:
+    if bound.rule is None or not bound.scope.catalog.error_aborts_transaction:
+        return capture_errors(_verdict(bound))
     from insitu.plan.rehearsal import rehearsed
 
-    return rehearsed(traced(_verdict(bound)), bound.scope)
+    return rehearsed(capture_errors(_verdict(bound)), bound.scope)
 
 
-def _verdict(bound: Bound) -> Asking[Verdict | None]:
+def _verdict(bound: Bound) -> MeasureCoroutine[Verdict | None]:
     if bound.error:
         raise bound.error
     if bound.rule is None or isinstance(bound.rule, Verdict):
@@ -49,7 +51,7 @@ def _verdict(bound: Bound) -> Asking[Verdict | None]:
     return (yield from _judge_metric(bound, bound.scope, bound.rule))
 
 
-def _judge_metric(bound: Bound, t: Scope, asking: Any) -> Asking[Verdict]:
+def _judge_metric(bound: Bound, t: Scope, asking: Any) -> MeasureCoroutine[Verdict]:
     verdict: Verdict = yield from asking
     if bound.check.nulls is Nulls.FAIL and t.fields:
         (nulls,) = yield [t.count(trees.or_(*(field.is_null for field in t.fields.values())))]

@@ -8,11 +8,13 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects import Dialect, trees
-from insitu.dialects.trees import Expr
+from insitu.checks.scope import Scope
+from insitu.dialects import Dialect
+from insitu.measures import Aggregate, Count, Groups, Measure, RawQuery
 from insitu.model import CheckError, Unsupported
-from insitu.plan.rounds import Answer, Rounds
-from insitu.rules import Aggregate, Count, Groups, Listing, Measure, Scope
+from insitu.plan.rounds import Answer, AnswerCoroutine
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 # These cannot be tried, but their parts can, and so can what is made of their values.
 _OPAQUE = (exp.Column, exp.Query, exp.Exists, exp.Window, exp.Filter, exp.WithinGroup, exp.AggFunc, exp.Rand, exp.Uuid)
@@ -28,7 +30,7 @@ _SEVERAL = trees.compare(trees.column("size"), ">", trees.number(1))
 Trial = tuple[Expr, Expr]  # some SQL, and a query for the number of rows on which it fails
 
 
-def rehearsed(rounds: Rounds[Answer], t: Scope) -> Rounds[Answer]:
+def rehearsed(rounds: AnswerCoroutine[Answer], t: Scope) -> AnswerCoroutine[Answer]:
     tried, answers = set[Expr](), None
     try:
         while True:
@@ -38,7 +40,9 @@ def rehearsed(rounds: Rounds[Answer], t: Scope) -> Rounds[Answer]:
                     if trial in tried:
                         continue
                     tried.add(trial)
-                    (found,) = yield [Listing(measure.rows, trial, reason="tries SQL that could abort the transaction")]
+                    (found,) = yield [
+                        RawQuery(measure.rows, trial, reason="tries SQL that could abort the transaction")
+                    ]
                     if error := _objection(found, part, query, t):
                         return Answer(error=error, statements=found.statements)
             answers = yield measures
@@ -66,7 +70,7 @@ def _converts(node: Expr) -> bool:
 
 def _query_of(measure: Measure) -> Expr:
     match measure:
-        case Listing(query=query):
+        case RawQuery(query=query):
             return query
         case Groups():
             return measure.rows.select([*measure.rows.by, *(key.value for key in measure.keys)], where=measure.where)

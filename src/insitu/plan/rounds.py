@@ -4,8 +4,8 @@ from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar
 
+from insitu.measures import Measure, MeasureCoroutine
 from insitu.model import CheckError, DatabaseError, SuiteError
-from insitu.rules import Asking, Measure
 
 T = TypeVar("T")
 
@@ -19,10 +19,10 @@ class Answer:
     statements: tuple[int, ...] = ()
 
 
-Rounds: TypeAlias = Generator[Sequence[Measure], Sequence[Answer], T]
+AnswerCoroutine: TypeAlias = Generator[Sequence[Measure], Sequence[Answer], T]
 
 
-def traced(asking: Asking[Any]) -> Rounds[Answer]:
+def capture_errors(asking: MeasureCoroutine[Any]) -> AnswerCoroutine[Answer]:
     """Keeps the statement ids for an asker of plain values, and stops it at the first error."""
     used: dict[int, None] = {}
     values: Any = None
@@ -37,10 +37,10 @@ def traced(asking: Asking[Any]) -> Rounds[Answer]:
     except StopIteration as done:
         return Answer(done.value, statements=tuple(used))
     except Exception as error:
-        return Answer(error=own_error(error), statements=tuple(used))
+        return Answer(error=as_check_error(error), statements=tuple(used))
 
 
-def together(askers: Sequence[Rounds[T]]) -> Rounds[list[T]]:
+def gather(askers: Sequence[AnswerCoroutine[T]]) -> AnswerCoroutine[list[T]]:
     finished: dict[int, T] = {}
     replies: dict[int, Any] = dict.fromkeys(range(len(askers)))
     while True:
@@ -56,7 +56,7 @@ def together(askers: Sequence[Rounds[T]]) -> Rounds[list[T]]:
         replies = {position: [next(answers) for _ in measures] for position, measures in asked.items()}
 
 
-def own_error(error: Exception) -> CheckError:
+def as_check_error(error: Exception) -> CheckError:
     """Whatever goes wrong in one check is that check's alone, unless the database itself has gone."""
     if isinstance(error, DatabaseError):
         raise error

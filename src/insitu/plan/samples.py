@@ -4,14 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from insitu.dialects.trees import Expr
+from insitu.bind.field import Field
+from insitu.bind.values import as_typed
+from insitu.checks.scope import Scope
+from insitu.measures import FailingRowSample, MeasureCoroutine
 from insitu.model import Sample
 from insitu.plan import segments
-from insitu.rules import Asking, Examples, Field, Scope
-from insitu.rules.values import as_typed
+from insitu.sql.trees import Expr
 
 
-def sample(t: Scope, fails: Expr, shown: list[Field], failing: int) -> Asking[Sample]:
+def sample(t: Scope, fails: Expr, shown: list[Field], failing: int) -> MeasureCoroutine[Sample]:
     wanted, checked = t.result_format, list(t.fields.values())
     order = tuple(field for field in shown if field.kind not in t.dialect.unordered_kinds)
     if wanted.include_unexpected_rows:
@@ -22,7 +24,9 @@ def sample(t: Scope, fails: Expr, shown: list[Field], failing: int) -> Asking[Sa
     truncated = failing > wanted.row_limit
     can_tally = wanted.result_format != "BASIC" and not any(f.kind in t.dialect.unordered_kinds for f in checked)
     tally = wanted.partial_unexpected_count if truncated and can_tally and checked else 0
-    examples = Examples(t.rows, fails, tuple(shown), order, wanted.row_limit, tuple(checked) if tally else (), tally)
+    examples = FailingRowSample(
+        t.rows, fails, tuple(shown), order, wanted.row_limit, tuple(checked) if tally else (), tally
+    )
     ((rows, commonest),) = yield [examples]
     if any(field.column.is_float32 for field in shown):
         rows = [_as_typed(row, shown) for row in rows]

@@ -6,16 +6,18 @@ from datetime import date, time
 from numbers import Number
 from typing import Any, TypeAlias
 
-from insitu.dialects import trees
-from insitu.dialects.trees import Expr
-from insitu.plan.rounds import Answer, together, traced
-from insitu.rules import Asking, Groups, Listing, Measure, Scope, Verdict
-from insitu.rules.values import as_typed, is_nan
+from insitu.bind.values import as_typed, is_nan
+from insitu.checks.rule import Verdict
+from insitu.checks.scope import Scope
+from insitu.measures import Groups, Measure, MeasureCoroutine, RawQuery
+from insitu.plan.rounds import Answer, capture_errors, gather
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 Key: TypeAlias = tuple[Any, ...]
 
 
-def measure(t: Scope, measures: Sequence[Measure]) -> Asking[dict[Key, list[Any]]]:
+def measure(t: Scope, measures: Sequence[Measure]) -> MeasureCoroutine[dict[Key, list[Any]]]:
     """The values of the measures in each segment that has rows."""
     rows = replace(t.rows.narrowed(t.where), by=tuple(segment.value for segment in t.segments))
     sizes, *values = yield [replace(own, rows=rows) for own in (t.count(), *measures)]
@@ -47,15 +49,15 @@ def combine(t: Scope, whole: Verdict, parts: Mapping[Key, Verdict]) -> Verdict:
     return replace(whole, success=all(part.success for part in parts.values()), segments=labelled)
 
 
-def judge_metric(t: Scope, judge: Callable[[Scope], Asking[Verdict]]) -> Asking[Verdict]:
+def judge_metric(t: Scope, judge: Callable[[Scope], MeasureCoroutine[Verdict]]) -> MeasureCoroutine[Verdict]:
     """Judges each segment as a check with one more filter, answering its first questions from the grouped scan."""
-    whole = t.but(segments=(), in_one_segment=True)
+    whole = t.replace(segments=(), in_one_segment=True)
     first = next(judge(whole), [])
-    shared = all(own.rows is t.rows and not isinstance(own, Listing) for own in first)
+    shared = all(own.rows is t.rows and not isinstance(own, RawQuery) for own in first)
     found = yield from measure(t, first if shared else [])
     if not found:  # an empty table must still fail a row count
         return (yield from judge(whole))
-    askers = together([traced(judge(whole.but(where=trees.both(t.where, test(t, key))))) for key in found])
+    askers = gather([capture_errors(judge(whole.replace(where=trees.both(t.where, test(t, key))))) for key in found])
     try:
         asked = next(askers)
         values = [value for own in found.values() for value in own] if shared else (yield asked)

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlglot.errors import SqlglotError
 
-from insitu.rules import Measure
+from insitu.measures import Measure
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Freezes a candidate, judges it, and changes the target and the quarantine together."""
 
 from insitu.publishing.ledger import RunFormat
-from insitu.publishing.order import Order
+from insitu.publishing.options import PublishOptions
 from insitu.publishing.publisher import Publisher
 
-__all__ = ["Order", "Publisher", "RunFormat"]
+__all__ = ["PublishOptions", "Publisher", "RunFormat"]

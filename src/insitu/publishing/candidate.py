@@ -6,15 +6,15 @@ from uuid import uuid4
 
 from sqlglot import exp
 
-from insitu.dialects import Relation, trees
-from insitu.dialects.trees import Expr
+from insitu.bind.rows import Rows, needs_of
+from insitu.dialects import Relation
 from insitu.dialects.writer import Writer
 from insitu.execute import Request, Session, run_suite
 from insitu.model import Result, RunRecord, SuiteError
 from insitu.plan import Bound
 from insitu.publishing.steps import count, step
-from insitu.rules import Rows
-from insitu.rules.rows import needs_of
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 ROW = "__insitu_row"
 

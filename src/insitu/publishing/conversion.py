@@ -5,15 +5,16 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
-from insitu.dialects import Relation, trees
-from insitu.dialects.relation import Reading
-from insitu.dialects.trees import Expr
-from insitu.dialects.writer import Place, Writer
+from insitu.dialects import Relation
+from insitu.dialects.relation import TypeCoercion
+from insitu.dialects.writer import TargetTable, Writer
 from insitu.execute import Session
 from insitu.model import Column, Kind, SuiteError, did_you_mean, find_name
 from insitu.publishing import cells
 from insitu.publishing.decision import Decision
 from insitu.publishing.steps import StepFailed, count
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 _DIGITS = 38  # the most that a decimal has
 
@@ -23,10 +24,10 @@ class Conversion:
     """Each `rows` is a subquery of the rows to be written."""
 
     session: Session
-    place: Place
+    place: TargetTable
     own: Column
     theirs: Column
-    reading: Reading | None = None  # of a file's column, where another form of it fits
+    reading: TypeCoercion | None = None  # of a file's column, where another form of it fits
 
     @property
     def converted(self) -> Expr:
@@ -72,7 +73,7 @@ class Conversion:
     def _read(self) -> tuple[Column, Expr]:
         return (self.reading.column, self.reading.value) if self.reading else (self.own, trees.column(self.own.name))
 
-    def _keeping_apart(self, written: Reading | None, rows: Expr) -> Reading | None:
+    def _keeping_apart(self, written: TypeCoercion | None, rows: Expr) -> TypeCoercion | None:
         """A key's text, if some of its numbers differ only in that."""
         if written is None:
             return None
@@ -82,7 +83,7 @@ class Conversion:
         (found,) = count(self.session, trees.subquery(merged, "merged"), [None], f"compare the keys in {self.own.name}")
         return written if found else None
 
-    def _strays(self, reading: Reading | None, rows: Expr) -> int:
+    def _strays(self, reading: TypeCoercion | None, rows: Expr) -> int:
         if not reading or reading.readable is None:
             return 0
         return count(self.session, rows, [trees.not_(reading.readable)], f"read {self.own.name}")[0]
@@ -97,7 +98,7 @@ class Conversion:
         return count(self.session, rows, [differs], f"convert {own.name}")[0]
 
 
-def matched(session: Session, writer: Writer, source: Relation, place: Place) -> list[Conversion]:
+def matched(session: Session, writer: Writer, source: Relation, place: TargetTable) -> list[Conversion]:
     """By name. The target may have more columns only if it fills them in itself."""
     if not place.relation:
         return [Conversion(session, place, own, writer.storable(own)) for own in source.columns]

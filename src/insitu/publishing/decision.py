@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from sqlglot import exp
 
 from insitu.checks import make_check
+from insitu.checks.rule import GroupRule, Verdict
 from insitu.dialects.writer import Writer
 from insitu.execute import Request
 from insitu.model import Policy, Result, RunRecord, Severity, Status, SuiteError
@@ -13,7 +14,6 @@ from insitu.model.change import UNMET
 from insitu.plan import Answer, Bound, to_result
 from insitu.publishing.candidate import Candidate
 from insitu.publishing.marks import Marks
-from insitu.rules import GroupRule, Verdict
 
 _NAMED = 5  # checks in a reason
 

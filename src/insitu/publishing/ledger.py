@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from insitu.dialects import trees
-from insitu.dialects.writer import Outputs, Place, Writer
+from insitu.dialects.writer import Outputs, TargetTable, Writer
 from insitu.execute import Session
 from insitu.model import Kind, Result, ResultFormat, RunRecord, SuiteError
 from insitu.model.publication import PublishRecord, PublishStatus
-from insitu.publishing.asked import Asked
-from insitu.publishing.steps import Overtaken, definition, equal, step
+from insitu.publishing.fingerprint import RequestFingerprint
+from insitu.publishing.steps import ConcurrentModificationError, definition, equal, step
+from insitu.sql import trees
 
 NAME = "_insitu_ledger"
 LAYOUT = 1
@@ -40,9 +40,9 @@ class RunFormat:
 class Ledger:
     session: Session
     writer: Writer
-    place: Place
+    place: TargetTable
     runs: RunFormat
-    asked: Asked
+    asked: RequestFingerprint
 
     def created(self) -> "Ledger":
         if self.place.relation:
@@ -77,14 +77,14 @@ class Ledger:
         done = PublishRecord(status=status, target=target.label, quarantine=quarantine, repeated=True, **facts)
         return done, run
 
-    def forget(self, target: Place) -> None:
+    def forget(self, target: TargetTable) -> None:
         """For a target that was dropped: what was published to it is not in the new one."""
         where = self._about(target=target.label)
-        with self.writer.tentatively(), step(self.session, where, f"delete stale rows of {self.place.label}"):
+        with self.writer.transaction(), step(self.session, where, f"delete stale rows of {self.place.label}"):
             self.writer.delete(self.place.table, where)
             # A row that is not stale was written after the target came back, so the target shows by now.
             if self.writer.place(trees.parts_of(target.table)).relation:
-                raise Overtaken
+                raise ConcurrentModificationError
 
     def write(self, done: PublishRecord, run: RunRecord, time: datetime) -> None:
         run = replace(run, results=tuple(map(_without_values, run.results)))

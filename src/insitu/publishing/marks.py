@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
-from insitu.dialects import trees
-from insitu.dialects.trees import Expr
 from insitu.dialects.writer import Writer
 from insitu.publishing.candidate import ROW, Candidate
 from insitu.publishing.steps import count, step
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 _MARKS, _MARKED = "__insitu_marks", "__insitu_marked"
 

@@ -4,18 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import combinations
 
+from insitu.bind.rows import Rows
 from insitu.dialects import Relation
 from insitu.dialects.writer import Outputs, Writer
 from insitu.execute import Session
 from insitu.model import CheckError, SuiteError
 from insitu.publishing import ledger
 from insitu.publishing.candidate import looks_elsewhere
-from insitu.publishing.order import Order
+from insitu.publishing.options import PublishOptions
 from insitu.publishing.steps import step
-from insitu.rules import Rows
 
 
-def locate(writer: Writer, order: Order) -> Outputs:
+def locate(writer: Writer, order: PublishOptions) -> Outputs:
     try:
         target = writer.locate(order.to)
         quarantine = None if order.quarantine is None else writer.locate(order.quarantine)
@@ -29,7 +29,7 @@ class Overlap:
     """The stored tables behind each output, which no other output and no source may share."""
 
     def __init__(self, writer: Writer, outputs: Outputs, source: Relation) -> None:
-        """Within `session.reading()`. Refuses whatever a plan shows."""
+        """Within `session.read_snapshot()`. Refuses whatever a plan shows."""
         self.writer = writer
         self.places = {role: place for role, place in vars(outputs).items() if place}
         self.stored = {
@@ -52,7 +52,7 @@ class Overlap:
         if looks_elsewhere(rows.where) and any(read & own for own in self.stored.values()):
             # A `where` may read the target, so the source has to answer for itself.
             source = rows.relation.source
-            with session.reading(), step(session, source, f"find what {rows.relation.label} reads"):
+            with session.read_snapshot(), step(session, source, f"find what {rows.relation.label} reads"):
                 read = self.writer.hidden_reads(source)
         self._refuse(read)
 

@@ -8,28 +8,28 @@ from time import perf_counter
 
 from sqlglot import exp
 
+from insitu.checks.scope import Scope
 from insitu.dialects.writer import WAIT_SECONDS, Outputs
 from insitu.execute import Session, run_suite
 from insitu.execute.runner import bind_suite
 from insitu.model import CheckError, DatabaseError, RunRecord, Status, SuiteError, Unsupported
 from insitu.model.publication import PublishRecord, PublishStatus
 from insitu.plan import Bound
-from insitu.publishing.asked import Asked
 from insitu.publishing.candidate import Candidate
 from insitu.publishing.decision import Decision, decide, policy
+from insitu.publishing.fingerprint import RequestFingerprint
 from insitu.publishing.ledger import Ledger, RunFormat
-from insitu.publishing.order import Order
+from insitu.publishing.options import PublishOptions
 from insitu.publishing.outputs import Overlap, locate
 from insitu.publishing.quarantine import Quarantine
-from insitu.publishing.steps import Overtaken, StepFailed
+from insitu.publishing.steps import ConcurrentModificationError, StepFailed
 from insitu.publishing.target import Target, slice_of
-from insitu.rules import Scope
 
 _ATTEMPTS = 10
 
 
 class Publisher:
-    def __init__(self, session: Session, order: Order, runs: RunFormat) -> None:
+    def __init__(self, session: Session, order: PublishOptions, runs: RunFormat) -> None:
         self.session, self.request, self.order, self.runs = session, session.request, order, runs
         session.main.driver.refuse_publishing(order.to)
         if self.request.target is None or session.main.driver.default_table is not None:
@@ -43,7 +43,7 @@ class Publisher:
     def publish(self) -> tuple[PublishRecord, RunRecord]:
         started = perf_counter()
         for remaining in reversed(range(_ATTEMPTS)):
-            with self.session.reading():
+            with self.session.read_snapshot():
                 outputs = locate(self.writer, self.order)
                 ledger = self._ledger(outputs)
                 if earlier := ledger and ledger.recall(outputs):  # first, since the source may be gone by now
@@ -62,11 +62,11 @@ class Publisher:
     def _attempt(self, outputs: Outputs) -> tuple[PublishRecord, RunRecord]:
         session, writer, order = self.session, self.writer, self.order
         self.judged, self.committing, reads = None, False, list(session.main.relations.values())
-        with writer.preparing(None if order.dry_run else outputs, reads, self.request.timeout or WAIT_SECONDS):
+        with writer.staging(None if order.dry_run else outputs, reads, self.request.timeout or WAIT_SECONDS):
             self._forget_tables()  # they may have changed before the locks were taken
-            with session.reading():
+            with session.read_snapshot():
                 if locate(writer, order) != outputs:
-                    raise Overtaken
+                    raise ConcurrentModificationError
                 scope = self._bind()
                 overlap = Overlap(writer, outputs, scope.relation)
                 target = Target.fitted(session, writer, outputs.target, scope, order.append)
@@ -98,7 +98,7 @@ class Publisher:
         quarantine = quarantine and quarantine.created()
         done = _record(decision, target, quarantine)
         made = Outputs(target.place, quarantine.place if quarantine else None, ledger.place if ledger else None)
-        with self.writer.changing(made):
+        with self.writer.commit_block(made):
             if earlier := ledger and ledger.recall(made):  # it got there while this one waited
                 return earlier
             if quarantine:
@@ -142,8 +142,8 @@ class Publisher:
     def _worth_repeating(self, error: Exception, outputs: Outputs) -> bool:
         self._forget_tables()
         try:
-            with self.session.reading():
-                if isinstance(error, Overtaken) or locate(self.writer, self.order) != outputs:
+            with self.session.read_snapshot():
+                if isinstance(error, ConcurrentModificationError) or locate(self.writer, self.order) != outputs:
                     return True
         except DatabaseError:  # the first error says more
             return False
@@ -168,8 +168,8 @@ class Publisher:
         return Ledger(self.session, self.writer, outputs.ledger, self.runs, self._asked) if outputs.ledger else None
 
     @cached_property
-    def _asked(self) -> Asked:
-        return Asked.of(self.session, self.request.table_meant(), self.order)
+    def _asked(self) -> RequestFingerprint:
+        return RequestFingerprint.of(self.session, self.request.table_meant(), self.order)
 
     def _source(self, run: RunRecord) -> str:
         table = self.request.table_meant()

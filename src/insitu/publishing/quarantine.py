@@ -7,15 +7,16 @@ from itertools import count as numbers
 
 from sqlglot import exp
 
-from insitu.dialects import Relation, trees
-from insitu.dialects.trees import Expr
-from insitu.dialects.writer import Place, Writer
+from insitu.dialects import Relation
+from insitu.dialects.writer import TargetTable, Writer
 from insitu.execute import Session
 from insitu.model import Column, Kind, SuiteError, find_name
 from insitu.publishing.cells import as_written
 from insitu.publishing.decision import Decision
 from insitu.publishing.marks import joined
 from insitu.publishing.steps import count, definition, equal, step
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 LAYOUT = 1
 _OWN = {
@@ -35,13 +36,13 @@ _STEM = 56  # bytes of a column's name that leave room for a suffix on every eng
 class Quarantine:
     session: Session
     writer: Writer
-    place: Place
+    place: TargetTable
     homes: dict[Column, str]  # where each column of the candidate goes
     values: Sequence[Expr]  # what goes there: of a file, the cell as it was written
     own: dict[str, str]  # each of _OWN, as this table spells it
 
     @classmethod
-    def fitted(cls, session: Session, writer: Writer, place: Place, source: Relation) -> "Quarantine":
+    def fitted(cls, session: Session, writer: Writer, place: TargetTable, source: Relation) -> "Quarantine":
         forms = [(column, as_written(source, column)) for column in source.columns]
         candidate = [text.column if text else column for column, text in forms]
         values = [text.value if text else trees.column(column.name) for column, text in forms]

@@ -5,17 +5,17 @@ from contextlib import contextmanager
 
 from sqlglot import exp
 
-from insitu.dialects import trees
-from insitu.dialects.trees import Expr
 from insitu.execute import Session
 from insitu.model import CheckError, DatabaseError
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 
 class StepFailed(DatabaseError):
     """The database refused one statement. Unlike a check's error, that ends the publication."""
 
 
-class Overtaken(DatabaseError):
+class ConcurrentModificationError(DatabaseError):
     """Another publisher created or altered one of the tables first."""
 
     def __init__(self) -> None:
@@ -36,7 +36,7 @@ def count(session: Session, source: Expr, tests: Sequence[Expr | None], doing: s
     driver = session.main.driver
     counts = [trees.count_rows() if test is None else driver.dialect.count_if(test) for test in tests]
     query = trees.select(counts, source)
-    with driver.reading(), step(session, query, doing):
+    with driver.read_snapshot(), step(session, query, doing):
         return [int(found or 0) for found in driver.run(query)[0]]
 
 

@@ -5,24 +5,25 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
-from insitu.dialects import Relation, trees
-from insitu.dialects.trees import Expr
-from insitu.dialects.writer import Place, Writer
+from insitu.bind.rows import needs_of
+from insitu.checks.scope import Scope
+from insitu.dialects import Relation
+from insitu.dialects.writer import TargetTable, Writer
 from insitu.execute import Session
 from insitu.model import CheckError, SuiteError
 from insitu.publishing import cells
 from insitu.publishing.conversion import Conversion, matched
 from insitu.publishing.decision import Decision
 from insitu.publishing.steps import count, step
-from insitu.rules import Scope
-from insitu.rules.rows import needs_of
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 
 @dataclass(frozen=True)
 class Target:
     session: Session
     writer: Writer
-    place: Place
+    place: TargetTable
     columns: Sequence[Conversion]
     append: bool
     where: Expr | None  # the slice, in the target's terms
@@ -30,8 +31,8 @@ class Target:
     guessed: Sequence[str] = ()  # the columns whose type is only what a file's cells suggest
 
     @classmethod
-    def fitted(cls, session: Session, writer: Writer, place: Place, scope: Scope, append: bool) -> "Target":
-        """Within `session.reading()`. Refuses whatever the catalog alone shows to be wrong."""
+    def fitted(cls, session: Session, writer: Writer, place: TargetTable, scope: Scope, append: bool) -> "Target":
+        """Within `session.read_snapshot()`. Refuses whatever the catalog alone shows to be wrong."""
         columns = matched(session, writer, scope.relation, place)
         where = slice_of(scope, place.relation) if place.relation and not append else None
         if next(needs_of([where]), None) is not None:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from insitu.model import Result, RunRecord, Severity, Status, plain
+from insitu.model import Result, RunRecord, Severity, Status, to_jsonable
 from insitu.report import findings, verdicts
 
 _EXAMPLES = 5
@@ -31,7 +31,9 @@ def to_error_report(runs: Sequence[RunRecord]) -> dict[str, Any]:
 def _error(result: Result) -> dict[str, Any]:
     message = result.message or f"{result.description}: {findings.finding(result)}"
     if result.sample and result.sample.rows:
-        examples = [dict(zip(result.sample.columns, plain(row), strict=True)) for row in result.sample.rows[:_EXAMPLES]]
+        examples = [
+            dict(zip(result.sample.columns, to_jsonable(row), strict=True)) for row in result.sample.rows[:_EXAMPLES]
+        ]
         message += f"; examples: {examples}"
     return {
         "type": f"SchemaErrorReason.{_TYPES.get(result.kind, 'DATAFRAME_CHECK')}",

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from insitu.model import Result, Status, plain
+from insitu.model import Result, Status, to_jsonable
 from insitu.report.outcomes import needs_attention, worst_first
 from insitu.report.words import count, measured, percent, printable, value
 
@@ -38,7 +38,7 @@ def segment_finding(result: Result) -> str:
 
 
 def _rounded(observed: Any) -> str:
-    if type(data := plain(observed)) is not float:
+    if type(data := to_jsonable(observed)) is not float:
         return measured(data, 80)
     short = round(data, 2) if abs(data) >= 1000 else float(f"{data:.6g}")
     return f"{'' if short == data else 'about '}{short:,}"

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from insitu.formats.gx.types import EXPECTATIONS
-from insitu.model import Result, RunRecord, Sample, Status, find_name, plain
+from insitu.model import Result, RunRecord, Sample, Status, find_name, to_jsonable
 
 _SKIP_NO_ROWS = ("null", "not_null")
 _OBSERVE_NOTHING = ("exists", "query_equals")
@@ -14,7 +14,7 @@ def to_gx(run: RunRecord) -> dict[str, Any]:
     evaluated = sum(result.status is not Status.SKIPPED for result in run.results)
     successful = sum(result.success for result in run.results)
     started = run.started.isoformat()
-    document: dict[str, Any] = plain(
+    document: dict[str, Any] = to_jsonable(
         {
             "success": run.success,
             "results": [_entry(result, run) for result in run.results],

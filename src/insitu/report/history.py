@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from insitu.model.history import Difference, Past, Reading, Shift
+from insitu.model.history import ChangeKind, CheckSnapshot, Difference, Past
 from insitu.report import words
 from insitu.report.outcomes import outcome
 from insitu.report.verdicts import leading
@@ -13,12 +13,12 @@ MAX_DIFFERENCES = 50
 
 # The outcome whose colour each shift takes.
 TONES = {
-    **dict.fromkeys(Shift, "skipped"),
-    Shift.NEWLY_FAILING: "error",
-    Shift.NOT_EVALUATED: "errored",
-    **dict.fromkeys((Shift.COLUMN_REMOVED, Shift.COLUMN_RETYPED, Shift.COLUMN_ADDED), "warning"),
-    Shift.FIXED: "passed",
-    Shift.CHANGED: "failed",
+    **dict.fromkeys(ChangeKind, "skipped"),
+    ChangeKind.NEWLY_FAILING: "error",
+    ChangeKind.NOT_EVALUATED: "errored",
+    **dict.fromkeys((ChangeKind.COLUMN_REMOVED, ChangeKind.COLUMN_RETYPED, ChangeKind.COLUMN_ADDED), "warning"),
+    ChangeKind.FIXED: "passed",
+    ChangeKind.CHANGED: "failed",
 }
 
 
@@ -43,9 +43,11 @@ def heading(past: Past) -> str:
 def detail(difference: Difference) -> str:
     """From what to what. The numbers of a check that was edited are not set side by side."""
     before, after = difference.before, difference.after
-    if not (isinstance(before, Reading) and isinstance(after, Reading)):
-        return " -> ".join(outcome(side) if isinstance(side, Reading) else side for side in (before, after) if side)
-    parts = ["its definition is new"] if difference.shift is Shift.EDITED else []
+    if not (isinstance(before, CheckSnapshot) and isinstance(after, CheckSnapshot)):
+        return " -> ".join(
+            outcome(side) if isinstance(side, CheckSnapshot) else side for side in (before, after) if side
+        )
+    parts = ["its definition is new"] if difference.shift is ChangeKind.EDITED else []
     if outcome(before) != outcome(after):
         parts.append(f"{outcome(before)} -> {outcome(after)}")
     if before.value != after.value and None not in (before.value, after.value):
@@ -65,7 +67,7 @@ def lines(past: Past, styles: Mapping[str, str]) -> Iterator[list[tuple[str, str
         yield [(f"    and {more:,} more", "dim")]
 
 
-def metric_name(reading: Reading) -> str:
+def metric_name(reading: CheckSnapshot) -> str:
     return "failing rows" if reading.metric == "unexpected_count" else (reading.metric or "").replace("_", " ")
 
 
@@ -79,7 +81,7 @@ class Chart:
     high: str
 
 
-def chart(trend: Sequence[Reading], width: int, height: int) -> Chart:
+def chart(trend: Sequence[CheckSnapshot], width: int, height: int) -> Chart:
     """Counts are drawn from zero, so that a small wobble looks small. With no number, the outcomes lie in a row."""
     values = [reading.value for reading in trend if reading.value is not None]
     name = next((metric_name(reading) for reading in reversed(trend) if reading.metric), "outcome")

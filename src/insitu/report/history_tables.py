@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
-from insitu.model.history import Past, Reading, when
+from insitu.model.history import CheckSnapshot, Past, when
 from insitu.report import history, outcomes, words
 from insitu.report.terminal import STYLES, Line, print_lines
 
@@ -32,7 +32,7 @@ def print_results(results: Sequence[Row]) -> None:
     largest = max((abs(result["value"] or 0) for result in results), default=0) or 1
     rows = []
     for result in results:
-        reading = Reading(_when(result), result["status"], result["severity"], result["metric"], result["value"])
+        reading = CheckSnapshot(_when(result), result["status"], result["severity"], result["metric"], result["value"])
         label, bar = _label(outcomes.outcome(reading)), "#" * round(_BAR_WIDTH * (abs(reading.value or 0) / largest))
         cells = result["suite"], reading.when, history.metric_name(reading), history.number(reading.value)
         rows.append([label, *((cell, "") for cell in cells), (bar, label[1])])

@@ -4,14 +4,14 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from insitu.model import Result, RunRecord, Severity, Status
-from insitu.model.history import Reading
+from insitu.model.history import CheckSnapshot
 
 # What a reader is told of a check, most pressing first. `failed` alone means that no threshold was reached.
 OUTCOMES = ("errored", "unsupported", "critical", "error", "warning", "failed", "passed", "skipped")
 FAILING = ("critical", "error", "warning", "failed")
 
 
-def outcome(result: Result | Reading) -> str:
+def outcome(result: Result | CheckSnapshot) -> str:
     """One of `OUTCOMES`: the level that the check reached, or else its status."""
     unevaluated = result.status in (Status.ERRORED, Status.UNSUPPORTED)
     return str(result.status if unevaluated or result.severity == Severity.NONE else result.severity)

@@ -9,7 +9,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
-from insitu.model import Column, InsituError, Kind, plain
+from insitu.model import Column, InsituError, Kind, to_jsonable
 from insitu.report.output import replacing
 
 Chunks: TypeAlias = Iterable[Sequence[Sequence[Any]]]
@@ -52,7 +52,7 @@ def _text(value: Any) -> str:
             return f"{value:f}"
         case bool() | list() | tuple() | dict():
             return json.dumps(value, ensure_ascii=False, default=_text)
-    return str(plain(value) if isinstance(value, bytes | memoryview) else value)
+    return str(to_jsonable(value) if isinstance(value, bytes | memoryview) else value)
 
 
 def _write_parquet(path: Path, columns: Sequence[Column], chunks: Chunks) -> None:

@@ -5,7 +5,17 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from insitu.model import Column, InsituError, Result, ResultFormat, RunRecord, Sample, Statement, Thresholds, plain
+from insitu.model import (
+    Column,
+    InsituError,
+    Result,
+    ResultFormat,
+    RunRecord,
+    Sample,
+    Statement,
+    Thresholds,
+    to_jsonable,
+)
 from insitu.report.words import exact
 
 FORMAT = "insitu-runs"
@@ -51,4 +61,4 @@ def _stored(item: Any) -> Any:
         return {field.name: _stored(getattr(item, field.name)) for field in fields(record)}
     if isinstance(item, tuple) and item and isinstance(item[0], _RECORDS):
         return [_stored(each) for each in item]
-    return plain(item)
+    return to_jsonable(item)

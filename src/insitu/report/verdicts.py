@@ -22,7 +22,7 @@ _TITLES = {
 
 
 @dataclass(frozen=True)
-class Verdict:
+class Headline:
     tone: str  # the outcome whose colour and mark it takes
     title: str
     detail: str
@@ -31,7 +31,7 @@ class Verdict:
         return f"{self.title}: {self.detail}"
 
 
-def verdict(runs: Sequence[RunRecord]) -> Verdict:
+def verdict(runs: Sequence[RunRecord]) -> Headline:
     """The whole answer in one line. A publication's is what became of its rows, whatever its policies let fail."""
     checks = _of_checks(runs)
     if len(runs) != 1 or not (done := publication(runs[0])):
@@ -42,10 +42,10 @@ def verdict(runs: Sequence[RunRecord]) -> Verdict:
         tone = "critical" if checks.tone == "critical" else "error"
     else:
         tone = "errored" if runs[0].exit_code() == 3 else "warning" if checks.tone in FAILING else checks.tone
-    return Verdict(tone, title, fate(done))
+    return Headline(tone, title, fate(done))
 
 
-def _of_checks(runs: Sequence[RunRecord]) -> Verdict:
+def _of_checks(runs: Sequence[RunRecord]) -> Headline:
     """It is `Passed` only if checks ran and nothing at all went wrong."""
     seen = Counter(tally(runs))
     unevaluated = seen["errored"] + seen["unsupported"]
@@ -70,7 +70,7 @@ def _of_checks(runs: Sequence[RunRecord]) -> Verdict:
     detail = "; ".join(parts + [text for number, text in others if number]) or "there are no checks"
 
     tone = leading({**seen, "errored": unevaluated + stopped + problems})
-    return Verdict(tone, _TITLES[tone], detail)
+    return Headline(tone, _TITLES[tone], detail)
 
 
 def leading(seen: Mapping[str, int]) -> str:

@@ -5,7 +5,7 @@ import re
 from decimal import Decimal
 from typing import Any
 
-from insitu.model import plain
+from insitu.model import to_jsonable
 
 # Control codes, characters that reorder text, and those that UTF-8 or XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -52,7 +52,7 @@ def duration(seconds: float) -> str:
 
 def exact(cell: Any) -> Any:
     """A cell as plain data, but a decimal that no float can hold stays whole, as text."""
-    data = plain(cell)
+    data = to_jsonable(cell)
     return str(cell) if isinstance(cell, Decimal) and type(data) is float and Decimal(repr(data)) != cell else data
 
 
@@ -65,5 +65,5 @@ def value(cell: Any, limit: int = 200) -> str:
 
 
 def measured(metric: Any, limit: int) -> str:
-    data = plain(metric)
+    data = to_jsonable(metric)
     return f"{data:,}" if type(data) in (int, float) and abs(data) > 9999 else value(data, limit)  # but not a year

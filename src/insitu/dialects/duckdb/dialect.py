@@ -7,15 +7,15 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
-from insitu.dialects.patterns import RE2, json
-from insitu.dialects.shortcuts import Shortcuts
-from insitu.dialects.trees import Expr
+from insitu.dialects.optimizer import OptimizerHooks
 from insitu.model import Column, Kind
+from insitu.sql import trees
+from insitu.sql.patterns import RE2, json
+from insitu.sql.trees import Expr
 
 
-class _Shortcuts(Shortcuts):
+class _Shortcuts(OptimizerHooks):
     columnar = True
 
     def streamed_rows(self, plan: Any) -> int | None:
@@ -44,7 +44,7 @@ class _Shortcuts(Shortcuts):
 class DuckDB(Dialect):
     name = "duckdb"
     regex = RE2
-    shortcuts = _Shortcuts()
+    optimizer = _Shortcuts()
     max_columns = 10_000
     code_point_collation = "binary"
     utc_as_text = "+00"
@@ -55,7 +55,7 @@ class DuckDB(Dialect):
         | {"enable_*", "disable_*", "truncate_duckdb_logs", "dbgen", "dsdgen", "start_ui*", "load_aws_credentials"}
     )
 
-    def understood(self, parsed: Expr) -> Expr:
+    def postprocess(self, parsed: Expr) -> Expr:
         def searching(node: Expr) -> Expr:  # since version 2, ~ searches
             is_operator = isinstance(node, exp.RegexpFullMatch) and "called" not in node.meta
             return self.search(node.this, node.expression) if is_operator else node

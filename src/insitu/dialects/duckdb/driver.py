@@ -11,16 +11,16 @@ import duckdb
 from sqlalchemy import URL, Connection, Engine
 from sqlglot import exp
 
-from insitu.dialects import trees
 from insitu.dialects.driver import Driver, borrow, first_line
 from insitu.dialects.duckdb.dialect import DuckDB
 from insitu.dialects.duckdb.writer import DuckDBWriter
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.relation import DeclaredKey, Relation
-from insitu.dialects.trees import Expr
-from insitu.dialects.waiting import Occupied
+from insitu.dialects.retry import LockedError
 from insitu.dialects.writer import in_a_transaction
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 _KINDS = {
     r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER": Kind.INTEGER,
@@ -81,7 +81,7 @@ class _OwnCursor:
 
 class DuckDBDriver(Driver):
     dialect_class = DuckDB
-    _nested = False  # `reading` is inside a transaction that it did not begin: the user's, or a publisher's
+    _nested = False  # `read_snapshot` is inside a transaction that it did not begin: the user's, or a publisher's
     _publishing = False
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
@@ -116,7 +116,7 @@ class DuckDBDriver(Driver):
             except duckdb.ConnectionException:
                 continue
             except duckdb.Error as error:
-                problem = Occupied if "not set lock" in str(error) else DatabaseError
+                problem = LockedError if "not set lock" in str(error) else DatabaseError
                 raise problem(f"cannot open {path}: {first_line(error)}") from None
         raise DatabaseError(f"{path} is already open in this process with other settings: pass that connection")
 
@@ -129,9 +129,9 @@ class DuckDBDriver(Driver):
         return self.run("SELECT txid_current()") == self.run("SELECT txid_current()")
 
     @contextmanager
-    def reading(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
+    def read_snapshot(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
         self._nested = not self._untouched and self.in_transaction()
-        self.fragile = self._nested and not self._publishing  # a publisher can start again
+        self.error_aborts_transaction = self._nested and not self._publishing  # a publisher can start again
         self._begin()
         self.snapshot_held = True
         try:
@@ -216,7 +216,7 @@ class DuckDBDriver(Driver):
     def cancel(self) -> None:
         self.raw.interrupt()
 
-    def explain(self, error: BaseException) -> InsituError:
+    def translate_error(self, error: BaseException) -> InsituError:
         message = first_line(error)
         fatal = duckdb.InterruptException | duckdb.ConnectionException | duckdb.FatalException
         if isinstance(error, fatal) or "transaction is aborted" in message:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from insitu.dialects import trees
 from insitu.dialects.relation import Relation
-from insitu.dialects.trees import Expr
 from insitu.dialects.writer import Outputs, Writer
 from insitu.model import Column, DatabaseError, Kind
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 if TYPE_CHECKING:
     from insitu.dialects.duckdb.driver import DuckDBDriver
@@ -34,7 +34,7 @@ class DuckDBWriter(Writer):
     driver: "DuckDBDriver"
 
     @contextmanager
-    def preparing(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+    def staging(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
         with ExitStack() as undo:
             if outputs:
                 if not _TURN.acquire(timeout=wait):
@@ -46,7 +46,7 @@ class DuckDBWriter(Writer):
             yield
 
     @contextmanager
-    def changing(self, outputs: Outputs) -> Iterator[None]:
+    def commit_block(self, outputs: Outputs) -> Iterator[None]:
         yield
         self.drop_stages()
         try:

@@ -6,15 +6,15 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
-from insitu.dialects.patterns import ARE, json, translate
-from insitu.dialects.shortcuts import Shortcuts
-from insitu.dialects.trees import Expr
+from insitu.dialects.optimizer import OptimizerHooks
 from insitu.model import Column, Kind, Unsupported
+from insitu.sql import trees
+from insitu.sql.patterns import ARE, json, translate
+from insitu.sql.trees import Expr
 
 
-class _Shortcuts(Shortcuts):
+class _Shortcuts(OptimizerHooks):
     row_wise = True
     hashed_list_size = 9
 
@@ -54,7 +54,7 @@ class _Shortcuts(Shortcuts):
 class Postgres(Dialect):
     name = "postgres"
     regex = ARE
-    shortcuts = _Shortcuts()
+    optimizer = _Shortcuts()
     code_point_collation = "C"
     utc_as_text = "+00"
     nan_kinds = frozenset({Kind.FLOAT, Kind.DECIMAL})
@@ -77,7 +77,7 @@ class Postgres(Dialect):
     def sortable(self, text: Expr) -> Expr:
         return text if isinstance(text, exp.Collate) else self.by_code_point(text)
 
-    def extreme(self, function: str, value: Expr, column: Column) -> Expr:
+    def min_max(self, function: str, value: Expr, column: Column) -> Expr:
         if column.kind is Kind.BOOLEAN:
             return trees.call("BOOL_AND" if function == "MIN" else "BOOL_OR", value)
         if column.kind in (Kind.UUID, Kind.JSON, Kind.BINARY):
@@ -95,7 +95,7 @@ class Postgres(Dialect):
     def count_if(self, test: Expr) -> Expr:
         return exp.Filter(this=trees.count_rows(), expression=exp.Where(this=test))
 
-    def same(self, left: Expr, right: Expr) -> Expr:
+    def null_safe_eq(self, left: Expr, right: Expr) -> Expr:
         # IS NOT DISTINCT FROM can only be joined by a nested loop. Arrays hash, and their NULLs are equal.
         return exp.EQ(this=exp.Array(expressions=[left]), expression=exp.Array(expressions=[right]))
 
@@ -109,9 +109,9 @@ class Postgres(Dialect):
         places = map(trees.number, range(1, len(fractions) + 1))
         return [exp.Bracket(this=exp.Paren(this=found), expressions=[place], offset=1) for place in places]
 
-    def ranked(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
+    def discrete_quantiles(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
         if column.kind is not Kind.DECIMAL or not 0 < (column.precision or 0) <= 15:
-            return super().ranked(value, column, fractions)
+            return super().discrete_quantiles(value, column, fractions)
         # Floats sort a third faster, and give back any decimal of up to 15 digits unchanged.
         return [trees.cast(own, column.type) for own in self.quantiles(self.cast(value, Kind.FLOAT), fractions)]
 

@@ -9,15 +9,15 @@ from sqlalchemy import URL, Connection, Engine
 from sqlalchemy.exc import DBAPIError
 from sqlglot import exp
 
-from insitu.dialects import trees
 from insitu.dialects.driver import Driver, Row, borrow, first_line, shown
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.postgres import catalog
 from insitu.dialects.postgres.dialect import Postgres, Postgres16
 from insitu.dialects.postgres.writer import PostgresWriter
 from insitu.dialects.relation import DeclaredKey, Relation
-from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, DatabaseError, InsituError, SuiteError, find_name
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 _UNKNOWN_NAMES = ("42P01", "42704", "42883", "42602", "42601", "3F000")
 
@@ -80,7 +80,7 @@ class PostgresDriver(Driver):
         return passthrough(psycopg, raw, cleanup)
 
     @contextmanager
-    def reading(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
+    def read_snapshot(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
         nested = bool(self.raw.info.transaction_status)  # inside a transaction that is not ours to end
         if nested:
             begin = "SAVEPOINT insitu_outer; SET TRANSACTION READ ONLY"
@@ -172,7 +172,7 @@ class PostgresDriver(Driver):
     def cancel(self) -> None:
         self.raw.cancel()
 
-    def explain(self, error: BaseException) -> InsituError:
+    def translate_error(self, error: BaseException) -> InsituError:
         state = getattr(error, "sqlstate", None) or getattr(error, "pgcode", None) or ""
         message = first_line(error)
         if self.raw.closed or state.startswith(("08", "57P")):

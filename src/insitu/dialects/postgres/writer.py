@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING, Any
 
 from sqlglot import exp
 
-from insitu.dialects import trees
 from insitu.dialects.relation import Relation
-from insitu.dialects.trees import Expr
-from insitu.dialects.writer import Outputs, Place, Writer, in_a_transaction, unaliased
+from insitu.dialects.writer import Outputs, TargetTable, Writer, in_a_transaction, unaliased
 from insitu.model import Column, SuiteError, find_name
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 if TYPE_CHECKING:
     from insitu.dialects.postgres.driver import PostgresDriver
@@ -56,7 +56,7 @@ class PostgresWriter(Writer):
     driver: "PostgresDriver"
 
     @contextmanager
-    def preparing(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+    def staging(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
         raw, run = self.driver.raw, self.driver.run
         if raw.info.transaction_status:
             raise in_a_transaction()
@@ -74,7 +74,7 @@ class PostgresWriter(Writer):
                 raw.rollback()
 
     @contextmanager
-    def changing(self, outputs: Outputs) -> Iterator[None]:
+    def commit_block(self, outputs: Outputs) -> Iterator[None]:
         yield
         self.driver.run("COMMIT")
 
@@ -97,7 +97,7 @@ class PostgresWriter(Writer):
         """Nothing can write under a parallel plan. Any other fills the table in a read-only subtransaction."""
         table, select = self.new_stage(), self.sql(query)
         name = self.sql(table)
-        with self.driver.reading():
+        with self.driver.read_snapshot():
             parallel = any(node["Node Type"].startswith("Gather") for node in self._plan(select))
         create = f"CREATE TEMPORARY TABLE {name} ON COMMIT DROP AS {select}"
         fill = f"SAVEPOINT insitu_fill; SET TRANSACTION READ ONLY; INSERT INTO {name} {select}; RELEASE insitu_fill"
@@ -128,7 +128,7 @@ class PostgresWriter(Writer):
             self.driver.run(f"EXPLAIN (ANALYZE, TIMING OFF) {select}")
         return read
 
-    def place(self, parts: Sequence[str]) -> Place:
+    def place(self, parts: Sequence[str]) -> TargetTable:
         for name in parts:
             if len(name.encode()) > _NAME_BYTES:  # it would be cut short, perhaps to another table's name
                 raise SuiteError(f"{name} is longer than the {_NAME_BYTES} bytes that Postgres allows a name")

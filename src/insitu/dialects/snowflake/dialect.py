@@ -13,11 +13,11 @@ from sqlglot import exp
 from sqlglot.errors import ErrorLevel
 from sqlglot.generators.snowflake import SnowflakeGenerator
 
-from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
-from insitu.dialects.patterns import POSIX, json, translate
-from insitu.dialects.trees import Expr
 from insitu.model import NUMBER_KINDS, Column, Kind
+from insitu.sql import trees
+from insitu.sql.patterns import POSIX, json, translate
+from insitu.sql.trees import Expr
 
 
 class _Generator(SnowflakeGenerator):
@@ -80,10 +80,10 @@ class Snowflake(Dialect):
     def by_code_point(self, text: Expr) -> Expr:
         return trees.call("COLLATE", text, trees.text(""))  # not 'utf8': IN and regexes refuse any collation
 
-    def extreme(self, function: str, value: Expr, column: Column) -> Expr:
+    def min_max(self, function: str, value: Expr, column: Column) -> Expr:
         if column.kind is Kind.BOOLEAN:
             return trees.call("BOOLAND_AGG" if function == "MIN" else "BOOLOR_AGG", value)
-        return super().extreme(function, value, column)
+        return super().min_max(function, value, column)
 
     def widened(self, value: Expr, column: Column) -> Expr:
         return value  # every float has 64 bits, and arithmetic widens a NUMBER by itself

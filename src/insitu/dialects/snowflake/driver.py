@@ -11,14 +11,14 @@ from sqlalchemy import URL, Connection, Engine, event
 from sqlalchemy.exc import DBAPIError
 from sqlglot import exp
 
-from insitu.dialects import trees
 from insitu.dialects.driver import Driver, borrow, first_line, shown
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.relation import DeclaredKey, Relation
 from insitu.dialects.snowflake.dialect import Snowflake, folded_name, plain_type
 from insitu.dialects.snowflake.writer import SnowflakeWriter
-from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, find_name
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 _KINDS = {
     **dict.fromkeys(["TIMESTAMP_LTZ", "TIMESTAMP_TZ"], Kind.TIMESTAMPTZ),
@@ -99,7 +99,7 @@ class SnowflakeDriver(Driver):
         return True
 
     @contextmanager
-    def reading(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
+    def read_snapshot(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
         """Snowflake has no read-only transaction, and no snapshot but Time Travel, so this begins none."""
         tables = {r.source for r in relations if isinstance(r.source, exp.Table)}
         held = [table for table in tables if self.history_days.get(table)]
@@ -139,7 +139,7 @@ class SnowflakeDriver(Driver):
         source, is_table = trees.table(found["database_name"], found["schema_name"], name), found["kind"] != "VIEW"
         if is_table:
             self.history_days[source] = int(found["retention_time"] or 0)
-        self.snapshot_held = False  # it is too late for `reading` to hold this one
+        self.snapshot_held = False  # it is too late for `read_snapshot` to hold this one
         types = {row["name"]: row["type"].partition(" COLLATE ") for row in self.columns(source)}
         columns = tuple(_column(own, declared, bool(collation)) for own, (declared, _, collation) in types.items())
         rows = found["rows"] if is_table else None
@@ -196,7 +196,7 @@ class SnowflakeDriver(Driver):
         if self._running:
             self.raw.cursor().execute(f"SELECT SYSTEM$CANCEL_ALL_QUERIES({self.raw.session_id:d})")
 
-    def explain(self, error: BaseException) -> InsituError:
+    def translate_error(self, error: BaseException) -> InsituError:
         message, number = _message(error), getattr(error, "errno", None)
         state = getattr(error, "sqlstate", None) or ""
         if self._is_network(error) or state.startswith("08") or str(number).startswith("390"):

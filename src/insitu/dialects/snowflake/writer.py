@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
-from insitu.dialects import trees
-from insitu.dialects.names import split_name
 from insitu.dialects.relation import Relation
-from insitu.dialects.trees import Expr
-from insitu.dialects.writer import Outputs, Place, Writer, in_a_transaction
+from insitu.dialects.writer import Outputs, TargetTable, Writer, in_a_transaction
 from insitu.model import CheckError, SuiteError, find_name
+from insitu.sql import trees
+from insitu.sql.names import split_name
+from insitu.sql.trees import Expr
 
 if TYPE_CHECKING:
     from insitu.dialects.snowflake.driver import SnowflakeDriver
@@ -22,7 +22,7 @@ class SnowflakeWriter(Writer):
     driver: "SnowflakeDriver"
 
     @contextmanager
-    def preparing(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+    def staging(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
         raw = self.driver.raw
         if self.driver.lent and self.driver.in_transaction():
             raise in_a_transaction()
@@ -41,14 +41,14 @@ class SnowflakeWriter(Writer):
                     raw.cursor().execute(f"DROP TABLE IF EXISTS {self.sql(self.stages.pop())}")
 
     @contextmanager
-    def tentatively(self) -> Iterator[None]:
+    def transaction(self) -> Iterator[None]:
         self.driver.run("BEGIN")
         yield
         self.driver.run("COMMIT")
 
     @contextmanager
-    def changing(self, outputs: Outputs) -> Iterator[None]:
-        with self.tentatively():
+    def commit_block(self, outputs: Outputs) -> Iterator[None]:
+        with self.transaction():
             # There is no LOCK TABLE, but a DELETE holds its table until the transaction ends.
             first = outputs.target if outputs.target.relation else outputs.quarantine
             if first:
@@ -64,7 +64,7 @@ class SnowflakeWriter(Writer):
         name = find_name(schema, [row["name"] for row in found])
         return None if name is None else [exact, name]
 
-    def place(self, parts: Sequence[str]) -> Place:
+    def place(self, parts: Sequence[str]) -> TargetTable:
         database = self.driver.raw.database  # named, so that a table in a new schema has three parts too
         return super().place([database, *parts] if database and len(parts) == 2 else parts)
 
@@ -99,7 +99,7 @@ class SnowflakeWriter(Writer):
                 named |= {self.sql(trees.table(*split_name(row["objects"]))) for row in plan if row["objects"]}
         return named
 
-    def create(self, place: Place, columns: Sequence[Expr] | exp.Select) -> Place:
+    def create(self, place: TargetTable, columns: Sequence[Expr] | exp.Select) -> TargetTable:
         raw = self.driver.raw
         current = [name for name in (raw.database, raw.schema) if name]
         try:

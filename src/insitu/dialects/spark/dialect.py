@@ -10,13 +10,13 @@ from sqlglot.dialects import spark
 from sqlglot.generators.spark import SparkGenerator
 from sqlglot.parsers.spark import SparkParser
 
-from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
-from insitu.dialects.patterns import JAVA, json
-from insitu.dialects.patterns.stack import repeat_limit
-from insitu.dialects.spark.shortcuts import SparkShortcuts
-from insitu.dialects.trees import Expr
+from insitu.dialects.spark.optimizer import SparkShortcuts
 from insitu.model import Column, Kind
+from insitu.sql import trees
+from insitu.sql.patterns import JAVA, json
+from insitu.sql.patterns.stack import repeat_limit
+from insitu.sql.trees import Expr
 
 TOO_LONG = "a text is too long for a regex that repeats a group"
 
@@ -47,7 +47,7 @@ class Spark(Dialect):
     name = "spark"
     grammar = _Grammar()
     regex = JAVA
-    shortcuts = SparkShortcuts()
+    optimizer = SparkShortcuts()
     quantile_kinds = frozenset()
     code_point_collation = "UTF8_BINARY"
     side_effects = frozenset({"reflect", "try_reflect", "java_method"})
@@ -80,7 +80,7 @@ class Spark(Dialect):
         value = trees.call("RTRIM", value) if column.as_text else value  # a cast keeps the padding of char(n)
         return self.by_code_point(value) if column.collated else value
 
-    def beside(self, number: Expr, own: Column, other: Column) -> Expr:
+    def cast_for_comparison(self, number: Expr, own: Column, other: Column) -> Expr:
         # Where no decimal has room for both sides, Spark rounds the finer one.
         whole_digits = (own.precision or 20) - (own.scale or 0)
         rounds = (other.scale or 0) > max(own.scale or 0, 38 - whole_digits)

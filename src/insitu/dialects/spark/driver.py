@@ -8,17 +8,17 @@ from typing import Any
 from sqlalchemy import Connection
 from sqlglot import exp
 
-from insitu.dialects import trees
 from insitu.dialects.driver import Driver, Row
-from insitu.dialects.names import split_name
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.relation import Relation
 from insitu.dialects.spark import errors, frames
 from insitu.dialects.spark.cursor import Cursor
 from insitu.dialects.spark.dialect import Spark
 from insitu.dialects.spark.session import OwnSession
-from insitu.dialects.trees import Expr
 from insitu.model import CheckError, Column, InsituError, SuiteError, find_name
+from insitu.sql import trees
+from insitu.sql.names import split_name
+from insitu.sql.trees import Expr
 
 _PLAIN_FILES = frozenset({"parquet", "orc", "avro", "csv", "json", "xml", "text", "hive"})
 
@@ -34,7 +34,7 @@ class SparkDriver(Driver):
         return passthrough(dbapi, SimpleNamespace(cursor=lambda: Cursor(self.session.spark)), cleanup)
 
     @contextmanager
-    def reading(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
+    def read_snapshot(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
         self._fetches, self.snapshot_held = 0, False
         yield
 
@@ -67,7 +67,7 @@ class SparkDriver(Driver):
             if errors.sql_state(error) in ("42P01", "42704", "42K05"):  # no such table, schema or catalog
                 other = find_name(parts[-1], self.table_names(*parts[-2:-1]))  # the session may be case-sensitive
                 return self.find([*parts[:-1], other]) if other and other != parts[-1] else None
-            raise self.explain(error) from None
+            raise self.translate_error(error) from None
         path = [*(found.namespace or ()), found.name]
         if len(path) < 3:
             source = trees.table(*([] if found.isTemporary else [found.catalog]), *path)
@@ -93,7 +93,7 @@ class SparkDriver(Driver):
     def cancel(self) -> None:
         self.session.cancel()
 
-    def explain(self, error: BaseException) -> InsituError:
+    def translate_error(self, error: BaseException) -> InsituError:
         return errors.explained(error, reveal_values=self.reveal_values)
 
     def refuse_publishing(self, to: str) -> None:

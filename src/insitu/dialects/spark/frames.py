@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from insitu.dialects import trees
 from insitu.dialects.dialect import Dialect
-from insitu.dialects.trees import Expr
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 VIEW = "__dataframe"  # by which SQL names the DataFrame, in the run's session alone
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from insitu.bind.values import instant
 from insitu.checks import make_check
 from insitu.formats.gx.conditions import condition
 from insitu.formats.gx.types import EXPECTATIONS, NOT_IN_SQL, Argument, converted
 from insitu.formats.place import at, mapping
 from insitu.model import Check, CheckError, Severity, Suite, SuiteError, Unsupported, did_you_mean
-from insitu.rules.values import instant
 
 _SEVERITIES = {"critical": Severity.CRITICAL, "warning": Severity.WARNING, "info": Severity.NONE}
 _BESIDE_KWARGS = ("id", "meta", "notes", "description", "severity")

@@ -5,8 +5,8 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from insitu.bind.parameters import Converted
 from insitu.model import Parameter, SuiteError
-from insitu.rules.parameters import Converted
 
 
 class Argument(NamedTuple):

@@ -11,15 +11,16 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
-from insitu.plan.rounds import Answer, Rounds, together, traced
+from insitu.bind.rows import Rows
+from insitu.measures import Measure, MeasureCoroutine
+from insitu.plan.rounds import Answer, AnswerCoroutine, capture_errors, gather
 from insitu.plan.tuning.duplicates import duplicates_by_suspects
 from insitu.plan.tuning.few_values import dictionary_set, once_per_value
 from insitu.plan.tuning.gate import gates
 from insitu.plan.tuning.orphans import anti_join
 from insitu.plan.tuning.predicates import cheaper_tests
-from insitu.plan.tuning.probe import Head, Probe
+from insitu.plan.tuning.probe import Probe, TableProbe
 from insitu.plan.tuning.statistics import statistics_first
-from insitu.rules import Asking, Measure, Rows
 
 __all__ = ["Probe", "Tuner"]
 
@@ -39,20 +40,20 @@ class Tuner:
     """For one run, in which a round may use what an earlier one found."""
 
     def __init__(self) -> None:
-        self._head = cache(Head)
+        self._head = cache(TableProbe)
 
-    def tune(self, measures: Sequence[Measure]) -> Rounds[Sequence[Answer]]:
+    def tune(self, measures: Sequence[Measure]) -> AnswerCoroutine[Sequence[Answer]]:
         large: dict[Rows, list[Measure]] = defaultdict(list)
         for measure in measures:
             if _size(measure) >= GATE_ROWS:
                 large[measure.rows].append(measure)
-        gated: dict[Measure, Asking[Any]] = {}
+        gated: dict[Measure, MeasureCoroutine[Any]] = {}
         for rows, own in large.items():
-            gated |= (yield from traced(gates(own, self._head(rows)))).value or {}
+            gated |= (yield from capture_errors(gates(own, self._head(rows)))).value or {}
         askers = [gated.get(measure) or self._rewritten(measure) for measure in measures]
         if not any(askers):
             return (yield measures)
-        tuning = together(list(map(_or_plain, askers, measures)))
+        tuning = gather(list(map(_or_plain, askers, measures)))
         try:
             asked = next(tuning)
             while True:
@@ -60,7 +61,7 @@ class Tuner:
         except StopIteration as done:
             return done.value  # type: ignore[no-any-return]
 
-    def _rewritten(self, measure: Measure) -> Asking[Any] | None:
+    def _rewritten(self, measure: Measure) -> MeasureCoroutine[Any] | None:
         size = _size(measure)
         for rewrite, least in REWRITES.items():
             if size >= least and (asking := rewrite(measure, self._head(measure.rows))):
@@ -71,14 +72,14 @@ class Tuner:
 def _size(measure: Measure) -> int:
     """The rows that it is likely to read, or 0 if it cannot be tuned."""
     rows = measure.rows
-    return 0 if rows.dialect.shortcuts is None or rows.by else rows.relation.row_estimate or 0
+    return 0 if rows.dialect.optimizer is None or rows.by else rows.relation.row_estimate or 0
 
 
-def _or_plain(asking: Asking[Any] | None, measure: Measure) -> Rounds[Answer]:
+def _or_plain(asking: MeasureCoroutine[Any] | None, measure: Measure) -> AnswerCoroutine[Answer]:
     """If a rewrite fails, the measure is asked as it stands, so any error is its own."""
     if asking is None:
         yield []
-    elif not (answer := (yield from traced(asking))).error:
+    elif not (answer := (yield from capture_errors(asking))).error:
         return answer
     (answer,) = yield [measure]
     return answer

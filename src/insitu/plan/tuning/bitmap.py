@@ -7,11 +7,11 @@ from itertools import combinations
 
 from sqlglot import exp
 
-from insitu.dialects import trees
-from insitu.dialects.shortcuts import Shortcuts
-from insitu.dialects.trees import Expr
+from insitu.bind.rows import Rows
+from insitu.dialects.optimizer import OptimizerHooks
 from insitu.model import Kind
-from insitu.rules import Rows
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 WORD_BITS = 6  # a word has 2**6 bits
 MOST_INTEGERS = 5
@@ -23,7 +23,7 @@ class Bitmap:
     rows: Rows
     split: Sequence[Expr]  # the key's integers whose lowest bits, side by side, choose the bit
     whole: Sequence[Expr]  # the rest of the key
-    shortcuts: Shortcuts
+    optimizer: OptimizerHooks
 
     @property
     def bucket(self) -> list[Expr]:
@@ -33,8 +33,8 @@ class Bitmap:
         """The rows beyond one a key, the keys with an even number of rows, and the crowded buckets if they are few."""
         seen, odd = _bits("BIT_OR"), _bits("BIT_XOR")
         each = {
-            "surplus": _operate(trees.count_rows(), exp.Sub, self.shortcuts.bits_set(seen)),
-            "even": self.shortcuts.bits_set(_operate(seen, exp.BitwiseXor, odd)),
+            "surplus": _operate(trees.count_rows(), exp.Sub, self.optimizer.bits_set(seen)),
+            "even": self.optimizer.bits_set(_operate(seen, exp.BitwiseXor, odd)),
             "bucket": self._folded(self._names),
         }
         crowded = self._crowded([trees.alias(value, name) for name, value in each.items()])
@@ -48,7 +48,7 @@ class Bitmap:
         """True of every row whose key repeats, and of a few others. It depends on the key alone."""
         if crowded:
             return exp.In(this=trees.wrap(self._folded(self.bucket)), expressions=list(map(trees.number, crowded)))
-        return self.shortcuts.among(self._folded(self.bucket), self._crowded([self._folded(self._names)]))
+        return self.optimizer.among(self._folded(self.bucket), self._crowded([self._folded(self._names)]))
 
     def _folded(self, bucket: Sequence[Expr]) -> Expr:
         """One integer, never NULL, that buckets seldom share."""
@@ -66,16 +66,16 @@ class Bitmap:
         lows = [_operate(value, exp.BitwiseAnd, self._low_bits) for value in self.split]
         position = reduce(lambda a, b: _operate(_operate(a, exp.Mul, self._low_bits + 1), exp.Add, b), lows)
         named = [trees.alias(value, name.name) for value, name in zip(self.bucket, self._names, strict=True)]
-        keys = self.shortcuts.unestimated(self.rows.select([*named, trees.alias(self.shortcuts.bit(position), "bit")]))
-        crowded = trees.compare(trees.count_rows(), ">", self.shortcuts.bits_set(_bits("BIT_OR")))
+        keys = self.optimizer.unestimated(self.rows.select([*named, trees.alias(self.optimizer.bit(position), "bit")]))
+        crowded = trees.compare(trees.count_rows(), ">", self.optimizer.bits_set(_bits("BIT_OR")))
         return trees.select(columns, trees.subquery(keys, "keys"), group=self._names, having=crowded)
 
 
-def layouts(rows: Rows, keys: Sequence[Expr], kinds: Sequence[Kind], shortcuts: Shortcuts) -> list[Bitmap]:
+def layouts(rows: Rows, keys: Sequence[Expr], kinds: Sequence[Kind], optimizer: OptimizerHooks) -> list[Bitmap]:
     """Each way to take the bits from one of the key's integers, or from two."""
     integers = [n for n, kind in enumerate(kinds) if kind is Kind.INTEGER][-MOST_INTEGERS:]
     return [
-        Bitmap(rows, [keys[n] for n in split], [key for n, key in enumerate(keys) if n not in split], shortcuts)
+        Bitmap(rows, [keys[n] for n in split], [key for n, key in enumerate(keys) if n not in split], optimizer)
         for split in [*combinations(integers, 1), *combinations(integers, 2)]
     ]
 

@@ -8,12 +8,12 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects import trees
-from insitu.dialects.trees import Expr
+from insitu.measures import Aggregate, Count, Measure, MeasureCoroutine
 from insitu.plan.tuning.implied import columns_of, is_simple, none_of
 from insitu.plan.tuning.predicates import cheaper
-from insitu.plan.tuning.probe import Head, instead
-from insitu.rules import Aggregate, Asking, Count, Measure
+from insitu.plan.tuning.probe import TableProbe, instead
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 FEWEST_TESTS = 8
 MOST_TESTS = 64  # behind one gate, since a row that it stops costs three times what its tests alone would
@@ -21,9 +21,9 @@ RARE = 500  # a test goes behind a gate if it would stop under one row in this m
 DIGITS = 15  # for each count
 
 
-def gates(measures: Sequence[Measure], head: Head) -> Asking[dict[Measure, Asking[Any]]]:
+def gates(measures: Sequence[Measure], head: TableProbe) -> MeasureCoroutine[dict[Measure, MeasureCoroutine[Any]]]:
     """An asker for each count that goes behind a gate."""
-    if not head.shortcuts.row_wise or not head.rows.relation.is_table:
+    if not head.optimizer.row_wise or not head.rows.relation.is_table:
         return {}
     tests = {own: own.test for own in measures if isinstance(own, Count) and own.test and is_simple(own.test, head)}
     distinct = sorted(dict.fromkeys(tests.values()), key=lambda test: [column.name for column in columns_of(test)])
@@ -36,12 +36,12 @@ def gates(measures: Sequence[Measure], head: Head) -> Asking[dict[Measure, Askin
     for start in range(0, len(rare) - FEWEST_TESTS + 1, MOST_TESTS):
         behind = rare[start : start + MOST_TESTS]
         stops = trees.not_(trees.is_true(cheaper(none_of(behind, head), head)[0]))
-        counts = head.shortcuts.side_by_side([cheaper(test, head)[0] for test in reversed(behind)], DIGITS, stops)
+        counts = head.optimizer.side_by_side([cheaper(test, head)[0] for test in reversed(behind)], DIGITS, stops)
         total = Aggregate(head.rows, counts, reason="gate: one test clears a row of many checks")
         places |= {test: (total, place) for place, test in enumerate(behind)}
     return {measure: _share(*places[test]) for measure, test in tests.items() if test in places}
 
 
-def _share(total: Aggregate, place: int) -> Asking[int]:
+def _share(total: Aggregate, place: int) -> MeasureCoroutine[int]:
     counts = yield from instead(total)
     return int(int(counts or 0) // 10 ** (DIGITS * place) % 10**DIGITS)

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from insitu.dialects import trees
-from insitu.dialects.trees import Expr
 from insitu.plan.tuning.predicates import measured_text, single_class
-from insitu.plan.tuning.probe import Head
+from insitu.plan.tuning.probe import TableProbe
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 _COMPARISONS = tuple(trees.COMPARISONS.values())
 _STRICT = (*_COMPARISONS, exp.In, exp.RegexpLike)  # NULL, not true, if what is tested is NULL
@@ -15,7 +15,7 @@ _CONSTANT = (exp.Literal, exp.ByteString, exp.Boolean, exp.Null, exp.Neg, exp.Da
 _LOGIC = (exp.And, exp.Or, exp.Not, exp.Paren, exp.Is, exp.Coalesce)
 
 
-def is_simple(test: Expr, head: Head) -> bool:
+def is_simple(test: Expr, head: TableProbe) -> bool:
     """Whether it is sure to give the same answer twice, and never to raise."""
     if isinstance(test, exp.Column):
         return head.column(test) is not None
@@ -24,7 +24,7 @@ def is_simple(test: Expr, head: Head) -> bool:
     return is_known and all(is_simple(part, head) for part in test.iter_expressions())
 
 
-def none_of(tests: Sequence[Expr], head: Head) -> Expr:
+def none_of(tests: Sequence[Expr], head: TableProbe) -> Expr:
     """True of the rows in which no column of these simple tests is NULL, and no test is true."""
     columns = columns_of(*tests)
     nulls = set(map(trees.is_null, columns))
@@ -52,7 +52,7 @@ def _without(untrue: set[Expr], test: Expr) -> Expr:
     return exp.false() if test in untrue else test
 
 
-def _lengths_of_members(terms: list[Expr], head: Head) -> list[Expr]:
+def _lengths_of_members(terms: list[Expr], head: TableProbe) -> list[Expr]:
     """A text that is in a set need not be measured. The engine measures the members, once, and strikes some out."""
     length = head.rows.dialect.length
     sets = {length(own.this): own for own in terms if isinstance(own, exp.In) and columns_of(own) == [own.this]}
@@ -68,7 +68,7 @@ def _lengths_of_members(terms: list[Expr], head: Head) -> list[Expr]:
     return terms
 
 
-def _lengths_of_ascii(terms: list[Expr], head: Head) -> list[Expr]:
+def _lengths_of_ascii(terms: list[Expr], head: TableProbe) -> list[Expr]:
     """A text that a regex holds to ASCII has as many characters as bytes."""
     texts = [term.this for term in terms if (found := single_class(term)) and found[1].isascii()]
     in_bytes = {head.rows.dialect.length(text): trees.call("OCTET_LENGTH", text) for text in texts}
@@ -77,7 +77,7 @@ def _lengths_of_ascii(terms: list[Expr], head: Head) -> list[Expr]:
     ]
 
 
-def _capped_is_not_nan(terms: list[Expr], head: Head) -> list[Expr]:
+def _capped_is_not_nan(terms: list[Expr], head: TableProbe) -> list[Expr]:
     """NaN is above every number."""
     capped = [term.this for term in terms if isinstance(term, exp.LT | exp.LTE) and term.expression.is_number]
     implied = {trees.not_(head.rows.dialect.is_nan(own, column)) for own in capped if (column := head.column(own))}

@@ -5,13 +5,13 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects import trees
-from insitu.plan.tuning.probe import Head, instead
-from insitu.rules import Asking, Count, Measure
-from insitu.rules.rows import needs_of
+from insitu.bind.rows import needs_of
+from insitu.measures import Count, Measure, MeasureCoroutine
+from insitu.plan.tuning.probe import TableProbe, instead
+from insitu.sql import trees
 
 
-def anti_join(measure: Measure, head: Head) -> Asking[Any] | None:
+def anti_join(measure: Measure, head: TableProbe) -> MeasureCoroutine[Any] | None:
     if not isinstance(measure, Count) or not isinstance(measure.test, exp.And):
         return None
     needs = list(needs_of([measure.test, measure.rows.where]))

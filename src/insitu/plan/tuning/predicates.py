@@ -6,24 +6,24 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects import trees
-from insitu.dialects.trees import Expr
+from insitu.measures import Count, FailingRowSample, Measure, MeasureCoroutine
 from insitu.model import Kind
-from insitu.plan.tuning.probe import Head, instead
-from insitu.rules import Asking, Count, Examples, Measure
+from insitu.plan.tuning.probe import TableProbe, instead
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 COMMON = 4  # times in the first rows
 LONGEST_LIKE = 64
 
 
-def cheaper_tests(measure: Measure, head: Head) -> Asking[Any] | None:
-    if head.shortcuts.columnar or not isinstance(measure, Count | Examples) or measure.test is None:
+def cheaper_tests(measure: Measure, head: TableProbe) -> MeasureCoroutine[Any] | None:
+    if head.optimizer.columnar or not isinstance(measure, Count | FailingRowSample) or measure.test is None:
         return None
     test, reasons = cheaper(measure.test, head)
     return instead(replace(measure, test=test, reason=reasons[0])) if reasons else None
 
 
-def cheaper(whole: Expr, head: Head) -> tuple[Expr, list[str]]:
+def cheaper(whole: Expr, head: TableProbe) -> tuple[Expr, list[str]]:
     """The test with every swap that applies, and their reasons."""
     reasons: list[str] = []
 
@@ -41,23 +41,23 @@ def cheaper(whole: Expr, head: Head) -> tuple[Expr, list[str]]:
     return swapped(whole), reasons
 
 
-def _listed_classes(test: Expr, head: Head) -> Expr | None:
-    return head.shortcuts.faster_search(test)
+def _listed_classes(test: Expr, head: TableProbe) -> Expr | None:
+    return head.optimizer.faster_search(test)
 
 
-def _hashed_set(test: Expr, head: Head) -> Expr | None:
+def _hashed_set(test: Expr, head: TableProbe) -> Expr | None:
     members = test.expressions if isinstance(test, exp.In) else []
-    short = head.shortcuts.hashed_list_size - len(members)
+    short = head.optimizer.hashed_list_size - len(members)
     if len(members) < 2 or short <= 0 or not _is_text(test.this, head) or any(m.find(exp.Column) for m in members):
         return None
     return exp.In(this=_bytewise(test.this, head), expressions=members + members[-1:] * short)
 
 
-def _short_length(test: Expr, head: Head) -> Expr | None:
+def _short_length(test: Expr, head: TableProbe) -> Expr | None:
     """A text has no more characters than bytes, and LIKE stops at the first few."""
     if not isinstance(test, exp.LT | exp.LTE | exp.GT | exp.GTE) or not test.expression.is_int:
         return None
-    if not head.shortcuts.row_wise or (text := measured_text(test.this, head)) is None:
+    if not head.optimizer.row_wise or (text := measured_text(test.this, head)) is None:
         return None
     if isinstance(test, exp.GT | exp.LTE):  # as a maximum is usually written
         in_bytes = type(test)(this=trees.call("OCTET_LENGTH", text), expression=test.expression)
@@ -68,7 +68,7 @@ def _short_length(test: Expr, head: Head) -> Expr | None:
     return enough if isinstance(test, exp.GTE) else trees.not_(enough)
 
 
-def _known_matches(test: Expr, head: Head) -> Expr | None:
+def _known_matches(test: Expr, head: TableProbe) -> Expr | None:
     """The engine finds the common values that match once, and then only looks them up."""
     if not isinstance(test, exp.RegexpLike) or not _is_text(text := test.this, head):
         return None
@@ -76,7 +76,7 @@ def _known_matches(test: Expr, head: Head) -> Expr | None:
         return None
     common = trees.compare(trees.count_rows(), ">=", trees.number(COMMON))
     matching = trees.select([text], head.first_rows([text]), where=test, group=[text], having=common)
-    known = head.shortcuts.is_listed(text, text, trees.subquery(matching, "known"))
+    known = head.optimizer.is_listed(text, text, trees.subquery(matching, "known"))
     return known and trees.case(known, exp.true(), _no_stranger(test, _bytewise(text, head)) or test)
 
 
@@ -89,7 +89,7 @@ def _no_stranger(test: exp.RegexpLike, text: Expr) -> Expr | None:
     return trees.and_(trees.not_(stranger), not_empty)
 
 
-def measured_text(value: Expr, head: Head) -> Expr | None:
+def measured_text(value: Expr, head: TableProbe) -> Expr | None:
     """The text column whose length this is."""
     text = value.expressions[0] if isinstance(value, exp.Anonymous) and value.expressions else None
     return text if text and _is_text(text, head) and value == head.rows.dialect.length(text) else None
@@ -101,7 +101,7 @@ def single_class(test: Expr) -> re.Match[str] | None:
     return re.fullmatch(r"\^\[([\w ][^\[\]\\]*)\]([+*])\$", test.expression.name) if is_regex else None
 
 
-def _bytewise(value: Expr, head: Head) -> Expr:
+def _bytewise(value: Expr, head: TableProbe) -> Expr:
     """Equal to the same texts, with no collation to look up for each row."""
     return head.rows.dialect.by_code_point(value) if _is_text(value, head) else value
 
@@ -110,7 +110,7 @@ def _is_constant_text(value: Expr) -> bool:
     return value.is_string or isinstance(value, exp.ByteString)
 
 
-def _is_text(value: Expr, head: Head) -> bool:
+def _is_text(value: Expr, head: TableProbe) -> bool:
     column = head.column(value)
     return column is not None and column.kind is Kind.TEXT
 

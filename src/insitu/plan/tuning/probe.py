@@ -8,11 +8,12 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects import trees
-from insitu.dialects.shortcuts import Shortcuts
-from insitu.dialects.trees import Expr
+from insitu.bind.rows import Rows
+from insitu.dialects.optimizer import OptimizerHooks
+from insitu.measures import Aggregate, Measure, MeasureCoroutine
 from insitu.model import Column
-from insitu.rules import Aggregate, Asking, Measure, Rows
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 _REASON = "probe: chooses how to run the checks"
 
@@ -22,12 +23,12 @@ class Probe(Aggregate):
     """So cheap that even a preview of the plan may ask it."""
 
 
-class Head:
+class TableProbe:
     """A large table as its first rows and its catalog show it: all that a rewrite knows beyond its measure."""
 
     def __init__(self, rows: Rows) -> None:
-        assert rows.dialect.shortcuts is not None
-        self.shortcuts: Shortcuts = rows.dialect.shortcuts
+        assert rows.dialect.optimizer is not None
+        self.optimizer: OptimizerHooks = rows.dialect.optimizer
         self.rows = rows
         self.estimate = rows.relation.row_estimate or 0
         self.size = max(1000, isqrt(self.estimate))  # enough for rows drawn at random to collide
@@ -70,10 +71,10 @@ class Head:
         return Probe(self._probed, exp.Count(this=value), reason=_REASON)
 
     def count_distinct(self, values: Sequence[Expr]) -> Probe:
-        return Probe(self._probed, self.shortcuts.count_distinct(values), reason=_REASON)
+        return Probe(self._probed, self.optimizer.count_distinct(values), reason=_REASON)
 
 
-def instead(measure: Measure) -> Asking[Any]:
+def instead(measure: Measure) -> MeasureCoroutine[Any]:
     """The asker of a rewrite that needs no probe."""
     yield []
     (value,) = yield [measure]

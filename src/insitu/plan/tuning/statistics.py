@@ -5,17 +5,17 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects import trees
-from insitu.dialects.trees import Expr
+from insitu.bind.rows import needs_of
+from insitu.measures import Aggregate, Count, Measure, MeasureCoroutine
 from insitu.model import Kind
-from insitu.plan.tuning.probe import Head
-from insitu.rules import Aggregate, Asking, Count, Measure
-from insitu.rules.rows import needs_of
+from insitu.plan.tuning.probe import TableProbe
+from insitu.sql import trees
+from insitu.sql.trees import Expr
 
 _REASON = "statistics first: rows are then compared with plain numbers"
 
 
-def statistics_first(measure: Measure, head: Head) -> Asking[Any] | None:
+def statistics_first(measure: Measure, head: TableProbe) -> MeasureCoroutine[Any] | None:
     if not isinstance(measure, Count) or measure.test is None:
         return None
     needs = {id(need): need for need in needs_of([measure.test])}
@@ -28,7 +28,7 @@ def statistics_first(measure: Measure, head: Head) -> Asking[Any] | None:
     return _ask(measure, measure.test, query)
 
 
-def _ask(measure: Count, test: Expr, query: exp.Select) -> Asking[Any]:
+def _ask(measure: Count, test: Expr, query: exp.Select) -> MeasureCoroutine[Any]:
     where, dialect = query.args.get("where"), measure.rows.dialect
     rows = replace(measure.rows, where=where and where.this)
     values = yield [

@@ -1,0 +1,1 @@
+"""A table as a check sees it: columns, literals, users' SQL and Ibis."""

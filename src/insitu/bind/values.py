@@ -1,0 +1,150 @@
+"""A suite's value as the kind of value that a column holds. An ill-typed one is refused before any scan."""
+
+import math
+import re
+import struct
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import ROUND_FLOOR, Context, Decimal
+from numbers import Integral, Real
+from typing import Any
+from uuid import UUID
+
+from insitu.model import CheckError, Column, Kind, Unsupported
+from insitu.model.unquoted import as_written, unwrap
+
+_MAX_DIGITS = 1_000
+
+
+def coerce(value: Any, column: Column) -> Any:
+    if column.kind in (Kind.JSON, Kind.BINARY):
+        raise Unsupported(f"values cannot be compared with {column.name}, which is {column.type}")
+    value = as_written(value) if column.kind in (Kind.TEXT, Kind.OTHER) else unwrap(value)
+    try:
+        return _COERCIONS[column.kind](value)
+    except (ValueError, TypeError, ArithmeticError):
+        hint = "; write it in quotes" if column.kind in (Kind.TEXT, Kind.OTHER) else ""
+        if column.kind is Kind.TEXT and type(value) in (int, float, Decimal):
+            hint = "; to compare numbers, cast it in SQL, and to mean text, write it in quotes"
+        if isinstance(value, str) and value.isidentifier():
+            hint = f"; another column is {{column: {value}}} in YAML, and col({value!r}) in Python"
+        raise CheckError(f"{value!r} is not a value of {column.name}, which is {column.type}{hint}") from None
+
+
+def exact_number(value: Any) -> int | Decimal:
+    """A float is taken as the decimal that was typed, not as its binary neighbour."""
+    if isinstance(value, bool) or not isinstance(value, Real | Decimal | str):
+        raise TypeError
+    number = Decimal(int(value) if isinstance(value, Integral) else str(value))
+    if number.is_finite() and abs(number.adjusted()) > _MAX_DIGITS:
+        raise ValueError
+    return int(number) if number.is_finite() and number == number.to_integral_value() else number
+
+
+def nearest_held(number: Any, column: Column) -> Any:
+    """A value that a column of numbers can hold, with no other between it and `number`.
+
+    An engine would otherwise widen the column to fit the literal, which can overflow or pass through a float.
+    """
+    if column.kind is Kind.FLOAT:
+        return float(number)
+    precision, scale = (column.precision or 38, 0) if column.kind is Kind.INTEGER else (column.precision, column.scale)
+    if precision is None or scale is None or (isinstance(number, int) and abs(number) < 10 ** (precision - scale)):
+        return number
+    largest = Decimal((0, (9,) * precision, -scale))
+    clamped = max(largest.copy_negate(), min(largest, Decimal(number)))
+    if int(clamped.as_tuple().exponent) < -scale:
+        clamped = clamped.quantize(Decimal(1).scaleb(-scale), ROUND_FLOOR, Context(prec=precision + 1))
+    return exact_number(clamped)
+
+
+def as_typed(value: Any, column: Column) -> Any:
+    """A 32-bit float as the shortest decimal that names it: 0.1, not 0.10000000149."""
+    if not column.is_float32 or not isinstance(value, float):
+        return value
+    for digits in range(1, 10):
+        with suppress(OverflowError):
+            if struct.pack("f", short := float(f"{value:.{digits}g}")) == struct.pack("f", value):
+                return short
+    return value
+
+
+def is_nan(value: Any) -> bool:
+    return value.is_nan() if isinstance(value, Decimal) else isinstance(value, float) and math.isnan(value)
+
+
+def instant(value: Any) -> datetime:
+    """A date means its midnight, and a time with no zone means UTC."""
+    if isinstance(value, str):
+        value = _parse_moment(value)
+    if not isinstance(value, date):
+        raise TypeError
+    moment = value if isinstance(value, datetime) else datetime.combine(value, time())
+    return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+
+
+def _parse_moment(text: str) -> datetime:
+    if re.search(r":\d\d[.,]\d{6}0*[1-9]", text):
+        raise CheckError(f"{text!r} is finer than a microsecond; compare with it in an expect")
+    with suppress(ValueError):
+        return datetime.fromisoformat(text)
+    from dateutil.parser import parse
+
+    year_first = text.strip()[:4].isdigit()
+    one_way = parse(text, default=datetime(2000, 1, 1), tzinfos=_utc_or_offset)
+    other_way = parse(text, default=datetime(2004, 3, 3), dayfirst=not year_first, tzinfos=_utc_or_offset)
+    if one_way != other_way:
+        raise CheckError(f"the date {text!r} is ambiguous or incomplete: write it as YYYY-MM-DD")
+    return one_way
+
+
+def _utc_or_offset(zone: str | None, offset: int | None) -> int | None:
+    if zone and offset is None:
+        raise CheckError(f"the time zone {zone!r} is ambiguous: write its offset, such as +01:00")
+    return offset
+
+
+def _float(value: Any) -> float | int:
+    """A 64-bit integer that no float holds stays as it is, so that it equals none."""
+    nearest = float(number := exact_number(value))
+    is_between = isinstance(number, int) and not isinstance(value, float) and nearest != number and abs(number) < 2**64
+    return int(number) if is_between else nearest
+
+
+def _date(value: Any) -> date:
+    moment = _timestamp(value)
+    return moment if moment.time() != time() else moment.date()
+
+
+def _timestamp(value: Any) -> datetime:
+    return instant(value).replace(tzinfo=None)
+
+
+def _boolean(value: Any) -> bool:
+    return ["false", "true", "no", "yes"].index(str(value).lower()) % 2 == 1
+
+
+def _only(*types: type) -> Callable[[Any], Any]:
+    def unchanged(value: Any) -> Any:
+        if not isinstance(value, types):
+            raise TypeError
+        return value
+
+    return unchanged
+
+
+_COERCIONS: dict[Kind, Callable[[Any], Any]] = {
+    Kind.INTEGER: exact_number,
+    Kind.DECIMAL: exact_number,
+    Kind.FLOAT: _float,
+    Kind.TEXT: _only(str),
+    Kind.BOOLEAN: _boolean,
+    Kind.DATE: _date,
+    Kind.TIMESTAMP: _timestamp,
+    Kind.TIMESTAMPTZ: instant,
+    Kind.TIME: lambda value: value if isinstance(value, time) else time.fromisoformat(re.sub(r"^(?=\d:)", "0", value)),
+    Kind.UUID: lambda value: UUID(str(value)),
+    Kind.INTERVAL: _only(timedelta, str),  # text is left for the engine to read
+    Kind.OTHER: _only(str),
+}

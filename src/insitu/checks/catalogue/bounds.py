@@ -1,0 +1,97 @@
+"""Bounds, for a field in the database and for a metric in Python."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from insitu.bind.doubles import ALL_WHOLE
+from insitu.bind.field import Field
+from insitu.bind.values import coerce, instant, is_nan
+from insitu.checks.rule import RowRule, Verdict
+from insitu.checks.scope import Scope
+from insitu.model import CheckError, Column, Kind
+from insitu.model.percentages import from_percentage
+from insitu.sql import trees
+
+NUMBER = Column("this metric", "a number", Kind.DECIMAL)
+_OPERATORS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+@dataclass(frozen=True)
+class Bounds:
+    """None is open. Made before anything is asked of the database, so that a wrong bound costs no scan."""
+
+    min: Any = None
+    max: Any = None
+    strict_min: bool = False
+    strict_max: bool = False
+    of: Column = NUMBER
+    may_cross: bool = False  # min above max then admits nothing, as in GX, rather than being an error
+
+    @classmethod
+    def of_rate(cls, min: Any, max: Any, strict_min: bool = False, strict_max: bool = False) -> "Bounds":
+        """Each a share or a percentage. 5, meant as 5%, would be a bound that nothing could break."""
+        low, high = (_share(bound) for bound in (min, max))
+        return cls(low, high, strict_min, strict_max, may_cross=True)
+
+    def __post_init__(self) -> None:
+        values = [exactly(coerce(bound, self.of)) for _, bound in self.sides if not hasattr(bound, "column")]
+        if any(map(is_nan, values)):
+            raise CheckError("NaN cannot be a bound")
+        ordered = not self.may_cross and self.of.kind not in (Kind.INTERVAL, Kind.OTHER)
+        if ordered and len(values) == 2 and values[0] > values[1]:
+            raise CheckError(f"min ({self.min}) is greater than max ({self.max})")
+
+    @property
+    def sides(self) -> list[tuple[str, Any]]:
+        sides = [(">" if self.strict_min else ">=", self.min), ("<" if self.strict_max else "<=", self.max)]
+        return [(comparison, bound) for comparison, bound in sides if bound is not None]
+
+    def admit(self, observed: Any) -> bool:
+        """Exactly: a decimal never passes through a float. NULL and NaN are within no bounds."""
+        if observed is None or is_nan(observed):
+            return False
+        convert = float if isinstance(observed, float) and abs(observed) < ALL_WHOLE else exactly
+        return all(_OPERATORS[side](exactly(observed), convert(coerce(bound, self.of))) for side, bound in self.sides)
+
+    def verdict(self, metric: str, observed: Any, **others: Any) -> Verdict:
+        shown = float(observed) if isinstance(observed, Fraction) else observed
+        return Verdict(self.admit(observed), shown, {**others, metric: shown})
+
+    def rule(self, t: Scope, x: Field) -> RowRule:
+        """Each row's value is within these bounds, which may be other columns."""
+        sides = [(comparison, t.operand(bound)) for comparison, bound in self.sides]
+        if not sides:
+            raise CheckError("give min, max or both")
+        others = [bound for _, bound in sides if isinstance(bound, Field)]
+        highest = x if self.max is None else sides[-1][1]  # NaN passes any test from above
+        passes = trees.and_(
+            *(x.compare(*side) for side in sides), highest.not_nan if isinstance(highest, Field) else None
+        )
+        if not others:
+            return RowRule.on(x, passes)
+        return RowRule(passes, trees.or_(x.is_null, *(other.is_null for other in others)))
+
+
+def _share(bound: Any) -> Any:
+    share = from_percentage(bound)
+    if share is not None and coerce(share, NUMBER) > 1:
+        hint = f"; for a percentage, write {bound}%" if share is bound else ""
+        raise CheckError(f"a rate is between 0 and 1, so {bound} bounds nothing{hint}")
+    return share
+
+
+def exactly(value: Any) -> Any:
+    """A value in a type that compares and divides without rounding."""
+    if isinstance(value, Decimal):
+        return Fraction(value) if value.is_finite() else float(value)
+    return instant(value) if isinstance(value, date) else value

@@ -1,0 +1,86 @@
+"""The rules of a column config that no other check has."""
+
+from dataclasses import replace
+from typing import Literal, TypeAlias
+
+from sqlglot import exp
+
+from insitu.bind.field import Field
+from insitu.bind.readings import read
+from insitu.checks.catalogue.comparisons import equals
+from insitu.checks.catalogue.logic import all_of
+from insitu.checks.catalogue.text_formats import NAMED_FORMATS
+from insitu.checks.definition import CATALOGUE, Subject, Test, Value, check
+from insitu.checks.rule import RowRule
+from insitu.checks.scope import Scope
+from insitu.model import MOMENT_KINDS, NUMBER_KINDS, Check, CheckError, Kind
+from insitu.sql import trees
+from insitu.sql.trees import Expr
+
+DataType: TypeAlias = Literal["integer", "float", "decimal", "boolean", "date", "datetime", "string", "categorical"]
+
+_NUMBERS = set(NUMBER_KINDS)
+_MOMENTS = set(MOMENT_KINDS)
+_NUMBER = r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?"
+# The kinds of column that can hold each type, and how text spells it.
+_TYPES: dict[str, tuple[set[Kind], str]] = {
+    "integer": (_NUMBERS, r"[-+]?\d+(\.0*)?"),
+    "float": (_NUMBERS, _NUMBER),
+    "decimal": (_NUMBERS, _NUMBER),
+    "boolean": ({Kind.BOOLEAN}, "true|True|TRUE|false|False|FALSE"),
+    "date": (_MOMENTS, NAMED_FORMATS["date"]),
+    "datetime": (_MOMENTS, f"{NAMED_FORMATS['timestamp']}|{NAMED_FORMATS['date']}"),
+    "string": ({Kind.TEXT, Kind.UUID}, ""),
+    "categorical": ({Kind.TEXT, Kind.INTEGER, Kind.BOOLEAN}, ""),
+}
+
+
+@check("data_type", "{column} holds values of the type {type}")
+def data_type(t: Scope, column: Subject, type: DataType) -> RowRule:
+    """Each value is of this type, however it is stored: `3.0` and the text `3` are integers, and `3.5` is not."""
+    x, (kinds, pattern) = t.field(column), _TYPES[type]
+    if x.kind not in kinds:
+        fitting = (own for own in x.readings() if own.column.kind in kinds and (own.usual or own.readable))
+        x = read(x, next(fitting, None))
+    if x.kind in kinds:
+        return RowRule(trees.and_(_has_no_fraction(x, type), x.readable), x.is_null)
+    return RowRule.on(x, t.dialect.matches(x.value, rf"^({pattern})\Z") if x.kind is Kind.TEXT else x.always(False))
+
+
+def _has_no_fraction(x: Field, type: DataType) -> Expr | None:
+    if type == "integer" and x.kind is not Kind.INTEGER:
+        finite = trees.and_(x.compare(">", "-1e300"), x.compare("<", "1e300")) if x.kind is Kind.FLOAT else x.not_nan
+        return trees.and_(x.dialect.is_whole(x.value), finite)
+    if type == "date" and x.kind is not Kind.DATE:  # pandas has no type for dates
+        clock = x.dialect.in_utc(x.value) if x.kind is Kind.TIMESTAMPTZ else x.value
+        return trees.compare(clock, "=", x.dialect.cast(clock, Kind.DATE))
+    return None
+
+
+@check("same_as", "{column} equals {value}, or both are null")
+def same_as(t: Scope, column: Subject, value: Value) -> RowRule:
+    """Each value equals a value or another column. Null equals null, and nothing else."""
+    x, other = t.field(column), t.operand(value)
+    if other is None:
+        return RowRule(x.is_null)
+    both_null = trees.and_(x.is_null, other.is_null) if isinstance(other, Field) else exp.false()
+    return RowRule(exp.Coalesce(this=equals(t, column, value).passes, expressions=[both_null]))
+
+
+@check("differs_from", "{column} differs from {value}, and they are not both null")
+def differs_from(t: Scope, column: Subject, value: Value) -> RowRule:
+    """Each value differs from a value or another column. Null differs from everything but null."""
+    return same_as(t, column, value).negated
+
+
+@check("every_column", "{test}")
+def every_column(t: Scope, test: Test) -> RowRule:
+    """A row fails when a check of one column is false of any of the table's columns."""
+    definition = CATALOGUE[test.kind] if isinstance(test, Check) else None
+    subject = next(
+        (own for own in ("column", "columns", "group_by") if definition and own in definition.parameters), ""
+    )
+    if not subject:
+        raise CheckError("every_column takes a check of one column")
+    tests = (replace(test, args={**test.args, subject: name if subject == "column" else [name]}) for name in t.columns)
+    return all_of(t, list(tests))

@@ -1,0 +1,103 @@
+"""Checks across the columns of one row. `ignore` says which rows with NULLs count as missing."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import reduce
+from itertools import combinations, pairwise
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.bind.field import Field
+from insitu.checks.catalogue.missing import Ignore, ignored
+from insitu.checks.definition import Subjects, Value, Values, check
+from insitu.checks.rule import RowRule
+from insitu.checks.scope import Scope
+from insitu.model import CheckError, Column, Kind
+from insitu.sql import trees
+from insitu.sql.trees import Expr
+
+
+def _several(columns: Subjects, bind: Callable[[Any], Field]) -> list[Field]:
+    if len(columns) < 2:
+        raise CheckError("give at least two columns")
+    return list(map(bind, columns))
+
+
+def _rule(fields: list[Field], ignore: Ignore, test: Expr, *, or_all_null: bool = False) -> RowRule:
+    """For a test that is NULL where a field is, which fails a row that is kept."""
+    if ignore == "any_missing":
+        return RowRule(test, ignored(fields, ignore))
+    passes = trees.and_(*(trees.not_(x.is_null) for x in fields), test)
+    all_null = ignored(fields, "all_missing") if or_all_null and ignore == "never" else None
+    return RowRule(trees.or_(passes, all_null), ignored(fields, ignore))
+
+
+@check("exceeds", lambda or_equal, **_: f"each of {{columns}} is {'at least' if or_equal else 'above'} the next")
+def exceeds(t: Scope, columns: Subjects, or_equal: bool = False, ignore: Ignore = "all_missing") -> RowRule:
+    """Each column is greater than the next. Unlike `greater_than`, a NULL beside a value fails. So does NaN."""
+    fields = _several(columns, t.field)
+    tests = [a.compare(">=" if or_equal else ">", b) for a, b in pairwise(fields)]
+    return _rule(fields, ignore, trees.and_(*tests, fields[0].not_nan), or_all_null=or_equal)
+
+
+@check("all_equal", "{columns} are equal")
+def all_equal(t: Scope, columns: Subjects, ignore: Ignore = "all_missing", nulls_equal: bool = True) -> RowRule:
+    """The columns hold the same value in each row."""
+    fields = _several(columns, t.field)
+    equal = trees.and_(*(fields[0].compare("=", other) for other in fields[1:]))
+    return _rule(fields, ignore, equal, or_all_null=nulls_equal)
+
+
+@check("all_different", "{columns} differ from each other")
+def all_different(t: Scope, columns: Subjects, ignore: Ignore = "all_missing") -> RowRule:
+    """No two of the columns hold the same value in a row. Two NULLs are a repeat."""
+    fields = _several(columns, t.field)
+    differences = (trees.differ(a.paired(b)) for a, b in combinations(fields, 2))
+    return RowRule(trees.and_(*differences), ignored(fields, ignore))
+
+
+@check("row_sum", "{columns} add up to {total}")
+def row_sum(t: Scope, columns: Subjects, total: Value, ignore: Ignore = "all_missing") -> RowRule:
+    """The columns add up to a value, or to another column, exactly. A NULL beside a value fails."""
+    fields = _several(columns, t.number)
+    if total is None:
+        raise CheckError("give the total")
+    summed, wanted = _sum(t, fields), t.operand(total)
+    return _rule([*fields, wanted] if isinstance(wanted, Field) else fields, ignore, summed.compare("=", wanted))
+
+
+def _sum(t: Scope, fields: list[Field]) -> Field:
+    kinds, scales = {x.kind for x in fields}, [x.column.scale for x in fields if x.kind is Kind.DECIMAL]
+    terms: Iterable[Expr] = (x.widened for x in fields)
+    if all(x.column.is_float32 for x in fields):  # widened, 0.1 + 0.9 would miss 1
+        column, terms = fields[0].column, (x.value for x in fields)
+    elif Kind.FLOAT in kinds:
+        column, terms = Column("", "a float", Kind.FLOAT), (t.dialect.cast(x.value, Kind.FLOAT) for x in fields)
+    else:
+        scale = None if None in scales else max(filter(None, scales), default=0)
+        whole_digits = max((x.column.precision or 38) - (x.column.scale or 0) for x in fields)
+        if scale is not None and whole_digits + scale + len(fields) <= 18:
+            terms = (x.value for x in fields)  # short decimals need no widening, and add faster without
+        column = Column("", "a number", Kind.DECIMAL if scales else Kind.INTEGER, 38, scale)
+    value = reduce(lambda left, right: exp.Add(this=left, expression=right), map(trees.wrap, terms))
+    return replace(fields[0], column=replace(column, name="the sum"), value=value)
+
+
+@check("combination_in", "({columns}) is in {values}")
+def combination_in(t: Scope, columns: Subjects, values: Values, ignore: Ignore = "all_missing") -> RowRule:
+    """The columns' values, as a list, are one of these lists. NULL matches only a null in the list."""
+    fields = _several(columns, t.field)
+    last_by_first = defaultdict(list)
+    for listed in values:
+        if not isinstance(listed, list | tuple) or len(listed) != len(fields):
+            raise CheckError(f"{listed!r} is not a list of {len(fields)} values, one for each column")
+        last_by_first[tuple(listed[:-1])].append(listed[-1])
+
+    def holds(x: Field, own: list[Any]) -> Expr:
+        others = [value for value in own if value is not None]
+        return trees.or_(x.is_null if None in own else None, x.is_in(others) if others else None)
+
+    tests = (trees.and_(*map(holds, fields, [*([v] for v in first), last])) for first, last in last_by_first.items())
+    return RowRule(trees.is_true(trees.or_(*tests)), ignored(fields, ignore))

@@ -1,0 +1,110 @@
+"""Checks of text."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, Literal, TypeAlias
+
+from insitu.bind.field import Field
+from insitu.bind.readings import of_kind
+from insitu.checks.catalogue.bounds import Bounds
+from insitu.checks.catalogue.text_formats import NAMED_FORMATS, USUAL_FORMATS, strftime_pattern
+from insitu.checks.definition import Subject, Value, check
+from insitu.checks.rule import RowRule
+from insitu.checks.scope import Scope
+from insitu.model import CheckError, Column, Kind, did_you_mean
+from insitu.sql import trees
+from insitu.sql.patterns import any_of
+from insitu.sql.trees import Expr
+
+Patterns: TypeAlias = str | list[str]
+MatchOn: TypeAlias = Literal["any", "all"]
+
+
+def _words(verb: str) -> Callable[..., str]:
+    def words(pattern: Any, match_on: Any = "any", **_: Any) -> str:
+        several = f"{'all' if match_on == 'all' else 'any'} of " if isinstance(pattern, list) else ""
+        return f"{{column}} {verb} {several}{{pattern}}"
+
+    return words
+
+
+def _fits(t: Scope, column: Subject, pattern: Patterns, match_on: MatchOn, test: Callable[..., Expr]) -> RowRule:
+    if pattern == []:
+        raise CheckError("give at least one pattern")
+    x = t.text(column)
+    tests = [test(x.value, own) for own in ([pattern] if isinstance(pattern, str) else pattern)]
+    return RowRule.on(x, trees.and_(*tests) if match_on == "all" else trees.or_(*tests))
+
+
+@check("matches", _words("matches"))
+def matches(t: Scope, column: Subject, pattern: Patterns, match_on: MatchOn = "any") -> RowRule:
+    """A regular expression in Python's syntax, or any or all of a list, is found in each value. Anchor it with `^$`."""
+    if isinstance(pattern, list) and match_on == "any":
+        either = any_of(pattern, t.dialect.regex)
+        return _fits(t, column, either, "any", lambda text, own: t.dialect.search(text, t.dialect.literal(own)))
+    return _fits(t, column, pattern, match_on, t.dialect.matches)
+
+
+@check("not_matches", _words("does not match"))
+def not_matches(t: Scope, column: Subject, pattern: Patterns) -> RowRule:
+    """A regular expression, or each of a list, is found in no value."""
+    return matches(t, column, pattern).negated
+
+
+@check("like", _words("is like"))
+def like(t: Scope, column: Subject, pattern: Patterns, match_on: MatchOn = "any", escape: str = "\\") -> RowRule:
+    """Each value fits a LIKE pattern, or any or all of a list: `%` is any text and `_` is one character."""
+    return _fits(t, column, pattern, match_on, lambda text, own: t.dialect.like(text, own, escape))
+
+
+@check("not_like", _words("is not like"))
+def not_like(t: Scope, column: Subject, pattern: Patterns, escape: str = "\\") -> RowRule:
+    """No value fits a LIKE pattern, or any of a list."""
+    return like(t, column, pattern, escape=escape).negated
+
+
+@check("format", "{column} has the format {of}")
+def has_format(t: Scope, column: Subject, of: str) -> RowRule:
+    """Each value is an `email`, `uuid`, `url`, `ip`, `ipv4`, `ipv6`, or an ISO 8601 `date`, `time` or `timestamp`."""
+    if of not in NAMED_FORMATS:
+        raise CheckError(f"{of!r} is none of the formats {', '.join(NAMED_FORMATS)}{did_you_mean(of, NAMED_FORMATS)}")
+    x = of_kind(t.field(column), [Kind.TEXT])
+    if x.kind.removesuffix("tz") == of:  # its type already says so
+        return RowRule.on(x, x.always(True))
+    x = x.require(Kind.TEXT)
+    if of == "date" and (is_date := t.dialect.is_date(x.value)):
+        return RowRule(is_date, x.is_null)
+    if of == "uuid" and t.dialect.row_wise:  # LIKE counts characters far faster than a regex does
+        shape = t.dialect.like(x.value, "-".join("_" * size for size in (8, 4, 4, 4, 12)), "\\")
+        return RowRule.on(x, trees.and_(shape, t.dialect.matches(x.value, "^[0-9A-Fa-f]+(-[0-9A-Fa-f]+){4}$")))
+    return _written_as(t, x, NAMED_FORMATS[of], USUAL_FORMATS.get(of))
+
+
+@check("strftime", "{column} is a date or time written as {pattern}")
+def strftime(t: Scope, column: Subject, pattern: str) -> RowRule:
+    """Each value is a real date or time in a strftime format, such as `%d/%m/%Y`. Names are English."""
+    return _written_as(t, t.text(column), strftime_pattern(pattern), strftime_pattern(pattern, usual=True))
+
+
+def _written_as(t: Scope, x: Field, pattern: str, usual: str | None) -> RowRule:
+    """Where a regex costs by its size on every row, a small one for the usual values goes first."""
+    patterns = dict.fromkeys([usual, pattern] if usual and t.dialect.row_wise else [pattern])
+    return RowRule.on(x, trees.or_(*(t.dialect.matches(x.value, f"^({own})$") for own in patterns)))
+
+
+@check("json", "{column} is valid JSON")
+def is_json(t: Scope, column: Subject) -> RowRule:
+    """Each value is JSON, or text that Python's `json` can read."""
+    x = of_kind(t.field(column), [Kind.TEXT])
+    return RowRule(t.dialect.is_json(x.value) if x.kind is Kind.TEXT else x.always(x.kind is Kind.JSON), x.is_null)
+
+
+@check("length", "the length of {column} is {bounds}")
+def length(
+    t: Scope, column: Subject, min: Value = None, max: Value = None, strict_min: bool = False, strict_max: bool = False
+) -> RowRule:
+    """The number of characters in each value is within bounds."""
+    x = t.text(column)
+    counted = Column(f"the length of {x.name}", "an integer", Kind.INTEGER)
+    size = replace(x, column=counted, value=t.dialect.length(x.value))
+    return Bounds(min, max, strict_min, strict_max, counted, may_cross=True).rule(t, size)

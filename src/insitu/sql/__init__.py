@@ -1,0 +1,1 @@
+"""Tree builders, names, inspection of users' SQL, and regex translation. Knows no engine."""

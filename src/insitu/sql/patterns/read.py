@@ -1,0 +1,79 @@
+"""Parses a pattern, after putting the usual spellings of SQL engines into Python's."""
+
+import re
+import warnings
+from re import _parser  # type: ignore[attr-defined]
+from typing import Any
+
+from insitu.model import Unsupported
+from insitu.sql.patterns.characters import Ranges, complement, posix_class, unicode_category
+
+MAX_LENGTH = 20_000
+MAX_EXPANDED = 200_000  # one \p{L} stands for hundreds of ranges
+
+_ESCAPE = r"\\[pP]\{\^?\w+\}|\\[pP]\w|\\x\{[0-9A-Fa-f]{1,6}\}|\\."
+_IN_BRACKETS = re.compile(rf"\[:\^?[a-z]+:\]|{_ESCAPE}", re.DOTALL)
+_TOKEN = re.compile(
+    rf"""\\Q(?P<quoted>.*?)(?:\\E|\Z)
+       | \[\[:(?P<edge>[<>]):\]\]
+       | (?P<brackets>\[\^?+\]?+(?:\[:\^?[a-z]+:\]|\\.|[^\]])*+\]?)
+       | \(\?<(?![=!])
+       | {_ESCAPE}""",
+    re.DOTALL | re.VERBOSE,
+)
+_SPELLINGS = {
+    r"\y": r"\b",
+    r"\Y": r"\B",
+    r"\z": r"\Z",
+    r"\m": r"(?<!\w)(?=\w)",
+    r"\M": r"(?<=\w)(?!\w)",
+    "(?<": "(?P<",
+}
+
+
+def parse(pattern: str) -> Any:
+    """The standard library's tree for the pattern. Raises ValueError or `re.error` for a bad one."""
+    if len(pattern) > MAX_LENGTH:
+        raise ValueError(f"it is longer than {MAX_LENGTH:,} characters")
+    added = 0
+
+    def respell(token: re.Match[str]) -> str:
+        nonlocal added
+        if (added := added + len(text := _in_python(token))) > MAX_EXPANDED:
+            raise ValueError("its classes are too large")
+        return text
+
+    flags_first = re.sub(r"\A\^(\(\?[ims]+\))", r"\1^", pattern)
+    with warnings.catch_warnings(action="ignore"):  # about what [[ and && may mean in a later Python
+        return _parser.parse(_TOKEN.sub(respell, flags_first))
+
+
+def _in_python(token: re.Match[str]) -> str:
+    if token["quoted"] is not None:
+        return re.escape(token["quoted"])
+    if token["edge"]:
+        return _SPELLINGS[r"\m" if token["edge"] == "<" else r"\M"]
+    if token["brackets"]:
+        if token[0].count("\\p") + token[0].count("\\P") > 50:
+            raise ValueError("its classes are too large")
+        return "[" + _IN_BRACKETS.sub(lambda member: _members(member[0]) or member[0], token[0][1:])
+    members = _members(token[0])
+    return f"[{members}]" if members else _SPELLINGS.get(token[0], token[0])
+
+
+def _members(token: str) -> str | None:
+    """What a class or an escape that Python lacks stands for, as the inside of [...]."""
+    name = token[2:].strip("{^:]}")
+    ranges: Ranges
+    if token.startswith("[:"):
+        ranges = posix_class(name)
+    elif token.startswith(r"\x{"):
+        ranges = ((int(name, 16), int(name, 16)),)
+    elif token.startswith((r"\p", r"\P")) and name:
+        if not (ranges := unicode_category(name)):
+            raise Unsupported(f"{token} is not a Unicode general category")
+    else:
+        return None
+    if token.startswith(r"\P") != ("^" in token):
+        ranges = complement(ranges)
+    return "".join(rf"\U{low:08X}" + (rf"-\U{high:08X}" if high > low else "") for low, high in ranges)
