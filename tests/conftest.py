@@ -1,7 +1,14 @@
-"""A test that takes `db` runs once on each engine in tests/engines/. Narrow it with `@pytest.mark.engines(...)`."""
+"""A test that takes `db` runs once on each engine in tests/engines/, unless it says why not:
+
+    @pytest.mark.skip_on("spark", reason="Spark has no transactions")
+    @pytest.mark.only_on("postgres", reason="it is about Postgres's roles")
+
+An engine's module may also list its `GAPS`: patterns of test ids, each with its reason.
+"""
 
 import os
 import pkgutil
+from fnmatch import fnmatch
 from importlib import import_module
 
 import engines
@@ -29,20 +36,32 @@ settings.load_profile("ci")
 
 
 def pytest_configure(config):
-    config.addinivalue_line("markers", "engines(*names): the only engines on which a test that takes `db` applies")
+    config.addinivalue_line("markers", "skip_on(*engines, reason): the engines on which a test does not run")
+    config.addinivalue_line("markers", "only_on(*engines, reason): the engines that a test is about")
+    config.addinivalue_line("markers", "engines(*names): use skip_on or only_on")
+
+
+def engines_for(test):
+    """The closest `only_on` decides. Without one, every `skip_on` counts."""
+    only, skips = test.get_closest_marker("only_on"), list(test.iter_markers("skip_on"))
+    for marker in filter(None, [only, *skips]):
+        assert marker.kwargs.get("reason"), f"{test.nodeid}: {marker.name} needs a reason"
+    if only := only or test.get_closest_marker("engines"):
+        return only.args
+    skipped = {name for marker in skips for name in marker.args}
+    return [name for name in ENGINES if name not in skipped and not is_gap(name, test)]
+
+
+def is_gap(engine, test):
+    return any(fnmatch(test.nodeid, pattern) for pattern in getattr(import_module(f"engines.{engine}"), "GAPS", ()))
 
 
 def pytest_generate_tests(metafunc):
-    own_choice = any(
-        "db" in marker.args[0]
-        for marker in metafunc.definition.iter_markers("parametrize")
-        if isinstance(marker.args[0], tuple)
-    )
-    if "db" in metafunc.fixturenames and not own_choice:
-        marker = metafunc.definition.get_closest_marker("engines")
+    listed = (marker.args[0] for marker in metafunc.definition.iter_markers("parametrize"))
+    if "db" in metafunc.fixturenames and not any(isinstance(names, tuple) and "db" in names for names in listed):
         # With several workers, one of them takes all the tests of an engine that is slow to start.
         groups = {name: [pytest.mark.xdist_group(name)] for name in ENGINES if name not in ("postgres", "duckdb")}
-        wanted = [pytest.param(name, marks=groups.get(name, ())) for name in (marker.args if marker else ENGINES)]
+        wanted = [pytest.param(name, marks=groups.get(name, ())) for name in engines_for(metafunc.definition)]
         metafunc.parametrize("db", wanted, indirect=True)
 
 
