@@ -1,47 +1,63 @@
-"""Our YAML, our Python, GX suites and column configs, each read into the one model. No SQL."""
+"""Readers that turn each file format into suites. They hold no SQL."""
 
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 from insitu.formats import column_config, gx, native
 from insitu.formats.place import path_to
 from insitu.model import Action, Suite, SuiteError
 
-__all__ = ["load_suite"]
+__all__ = ["load_suite", "load_suites"]
+
+Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
 
-def load_suite(source: str | os.PathLike[str] | Mapping[str, Any], check_action: Callable[[Action], None]) -> Suite:
-    """`check_action` raises SuiteError for a malformed action, which is then given its place like any other."""
-    if not isinstance(source, str | os.PathLike):
-        try:
-            return _read(source, "suite", check_action)
-        except SuiteError as error:
-            place = "".join(f"[{step!r}]" for step in error.path)
-            raise SuiteError(f"at {place}: {error}" if place else str(error)) from None
+def load_suites(source: Source, check_action: Callable[[Action], None], **project: Any) -> list[Suite]:
+    """The suites in a file or a mapping of any format. A mistake raises SuiteError with its line or keys.
+
+    `check_action` raises SuiteError for a malformed action. `project` is passed on to the native reader.
+    """
     from insitu.formats.documents import line_of, read_document
 
-    path = Path(source)
-    document = read_document(path)
+    path = Path(source) if isinstance(source, str | os.PathLike) else None
+    document = read_document(path) if path else source
     try:
-        return _read(document, path.stem, check_action)
+        suites = _read(document, path.stem if path else "suite", project)
+        for suite in suites:
+            _check_actions(suite, document, check_action)
+    except RecursionError:
+        raise SuiteError(f"{path or 'the suite'} is nested too deeply") from None
     except SuiteError as error:
-        raise SuiteError(f"{path}:{line_of(path, error.path)}: {error}") from None
+        if path:
+            raise SuiteError(f"{path}:{line_of(path, error.path)}: {error}") from None
+        keys = "".join(f"[{step!r}]" for step in error.path)
+        raise SuiteError(f"at {keys}: {error}" if keys else str(error)) from None
+    return suites
 
 
-def _read(document: Any, default_name: str, check_action: Callable[[Action], None]) -> Suite:
+def load_suite(source: Source, check_action: Callable[[Action], None]) -> Suite:
+    """As `load_suites`, for a source that must hold exactly one."""
+    suites = load_suites(source, check_action)
+    if len(suites) != 1:
+        raise SuiteError(f"this file has suites for {len(suites)} tables: run it with `insitu check` or `checkpoint`")
+    return suites[0]
+
+
+def _read(document: Any, default_name: str, project: Mapping[str, Any]) -> list[Suite]:
     if not isinstance(document, Mapping):
         raise SuiteError("a suite is a mapping, with keys such as name, table, columns and checks")
-    read = column_config.read if column_config.is_column_config(document) else native.read
-    read = gx.read if "expectations" in document else read
-    try:
-        suite = read(document, default_name)
-    except RecursionError:
-        raise SuiteError("the suite is nested too deeply") from None
+    if "expectations" in document:
+        return [gx.read(document, default_name)]
+    if column_config.is_column_config(document):
+        return [column_config.read(document, default_name)]
+    return [native.read(document, default_name, **project)]
+
+
+def _check_actions(suite: Suite, document: Any, check_action: Callable[[Action], None]) -> None:
     for action in suite.every_action():
         try:
             check_action(action)
         except SuiteError as error:
             raise SuiteError(str(error), *path_to(action, document) or (), *error.path) from None
-    return suite

@@ -43,7 +43,7 @@ class Data:
 
 
 def is_column_config(document: Mapping[str, Any]) -> bool:
-    """In insitu's own format, `columns` is a mapping and there are no commands."""
+    """A column config lists its columns or has commands. The native format does neither."""
     checks = [entry for entry in as_tuple(document.get("checks")) if isinstance(entry, Mapping)]
     has_commands = any("command" in entry or "check_case" in entry for entry in checks)
     return isinstance(document.get("columns"), list | tuple) or has_commands
@@ -81,12 +81,12 @@ def _column_checks(entry: Any) -> Iterator[Check]:
         checks.append(_titled(_WITHOUT_ARGUMENTS["is_not_null"](name), "Not nullable"))
     if _flag(column, "unique", default=False):
         checks.append(_titled(_WITHOUT_ARGUMENTS["is_unique"](name), "Is unique"))
-    # An absent column is one error if it is required, and else none.
+    # An absent column fails only its `required` check. The others are skipped.
     yield from (replace(check, if_column=name) for check in (*checks, *_listed_checks(column, name)))
 
 
-def _listed_checks(owner: Mapping[str, Any], column: str | None) -> Iterator[Check]:
-    for position, entry in enumerate(as_tuple(owner.get("checks"))):
+def _listed_checks(parent: Mapping[str, Any], column: str | None) -> Iterator[Check]:
+    for position, entry in enumerate(as_tuple(parent.get("checks"))):
         with at("checks", position):
             check, title = _expression(entry, [] if column is None else [column], 0)
             level = str(entry.get("error_level") or "error").lower()
@@ -104,8 +104,8 @@ def _expression(entry: Any, subjects: Sequence[str], depth: int) -> tuple[Check,
     if depth > MAX_NESTING:
         raise SuiteError(f"expressions may be nested at most {MAX_NESTING} deep")
     is_case = mapping(entry, "a check").get("check_case") is not None
-    own = ("check_case", "expressions") if is_case else ("command", "arg_values", "arg_columns")
-    entry = mapping(entry, "a check", (*own, *_LABELS))
+    keys = ("check_case", "expressions") if is_case else ("command", "arg_values", "arg_columns")
+    entry = mapping(entry, "a check", (*keys, *_LABELS))
     subjects = _names(entry, "subject") or subjects
     if not is_case:
         return _command(entry, subjects)
@@ -123,29 +123,27 @@ def _expression(entry: Any, subjects: Sequence[str], depth: int) -> tuple[Check,
     if case == "condition":
         check, title = make_check("when", tests), "When {}, Then {}".format(*titles)
     else:
-        check, title = (
-            make_check(_CASES[case], tests=tests),
-            (" and " if case == "conjunction" else " or ").join(titles),
-        )
+        check = make_check(_CASES[case], tests=tests)
+        title = (" and " if case == "conjunction" else " or ").join(titles)
     return check, f"({title})" if depth else title
 
 
 def _command(entry: Mapping[str, Any], subjects: Sequence[str]) -> tuple[Check, str]:
-    """On several columns, it must hold of each."""
+    """The check of one command, and its title. With several subjects, it must hold for each."""
     command = entry.get("command")
     if callable(command):
         title = _in_words(getattr(command, "__name__", "function"))
-        return make_check("expect", [_function(entry, subjects)], nulls="skip", description=title), title
+        return make_check("expect", [_python_command(entry, subjects)], nulls="skip", description=title), title
     if command is None:
         raise SuiteError("a check needs a command, or a check_case with expressions")
     if (command := str(command).lower()) not in _COMMANDS:
         raise SuiteError(f"there is no command {command!r}{did_you_mean(command, _COMMANDS)}", "command")
     values, columns = list(as_tuple(entry.get("arg_values"))), list(map(ColumnRef, _names(entry, "arg_columns")))
-    tests = [_simple(command, subject, values, columns) for subject in subjects or ["every column"]]
-    return _joined("all", tests) if subjects else make_check("every_column", tests), _in_words(command)
+    tests = [_command_on_column(command, subject, values, columns) for subject in subjects or ["every column"]]
+    return _combined("all", tests) if subjects else make_check("every_column", tests), _in_words(command)
 
 
-def _simple(command: str, column: str, values: list[Any], columns: list[ColumnRef]) -> Check:
+def _command_on_column(command: str, column: str, values: list[Any], columns: list[ColumnRef]) -> Check:
     arguments = [*values, *columns]
     if command in _WITHOUT_ARGUMENTS:
         if arguments:
@@ -154,14 +152,14 @@ def _simple(command: str, column: str, values: list[Any], columns: list[ColumnRe
     if command == "is_in" and arguments:
         values = list(values[0]) if len(values) == 1 and isinstance(values[0], list | tuple) else values
         listed = [make_check("in", column=column, values=values)] if values or not columns else []
-        return _joined("any", [*listed, *(make_check("equals", column=column, value=other) for other in columns)])
+        return _combined("any", [*listed, *(make_check("equals", column=column, value=other) for other in columns)])
     if command == "is_in" or len(arguments) != 1:
         hint = "; for a set of values use is_in" if values[1:] else ""
         raise SuiteError(f"{command} needs one of arg_values or arg_columns, and has {len(arguments)}{hint}")
     return make_check(_COMPARISONS[command], column=column, value=arguments[0])
 
 
-def _function(entry: Mapping[str, Any], subjects: Sequence[str]) -> Callable[[Any], Any]:
+def _python_command(entry: Mapping[str, Any], subjects: Sequence[str]) -> Callable[[Any], Any]:
     arguments = {key: entry.get(key) for key in ("arg_values", "arg_columns", "subject")}
 
     def command(table: Any) -> Any:
@@ -172,15 +170,16 @@ def _function(entry: Mapping[str, Any], subjects: Sequence[str]) -> Callable[[An
     return command
 
 
-def _joined(kind: str, tests: list[Check]) -> Check:
+def _combined(kind: str, tests: list[Check]) -> Check:
     return make_check(kind, tests=tests) if tests[1:] else tests[0]
 
 
 def _with_distinct_names(checks: list[Check]) -> list[Check]:
-    """A config may give one name to many checks. It stays their title."""
-    wanted, taken = Counter(check.name for check in checks), Counter[str]()
+    """Prefixes and numbers the names that a config gives to several checks."""
+    uses = Counter(check.name for check in checks)
+    taken = Counter[str]()
     for position, check in enumerate(checks):
-        if check.name is not None and wanted[check.name] > 1:
+        if check.name is not None and uses[check.name] > 1:
             prefix = f"{check.if_column}." if check.if_column else ""
             name = prefix + check.name.removeprefix(prefix)
             taken[name] += 1

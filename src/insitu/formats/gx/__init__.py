@@ -1,4 +1,4 @@
-"""Great Expectations suites, as 1.x and 0.x write them. An expectation that cannot be read spoils only its result."""
+"""Great Expectations suites, as 1.x and 0.x write them. An unreadable expectation is one errored result."""
 
 from collections.abc import Mapping
 from dataclasses import replace
@@ -8,13 +8,13 @@ from typing import Any
 from insitu.bind.values import instant
 from insitu.checks import make_check
 from insitu.formats.gx.conditions import condition
-from insitu.formats.gx.types import EXPECTATIONS, NOT_IN_SQL, Argument, converted
+from insitu.formats.gx.types import EXPECTATIONS, NOT_IN_SQL, converted
 from insitu.formats.place import at, mapping
 from insitu.model import Check, CheckError, Severity, Suite, SuiteError, Unsupported, did_you_mean
 
 _SEVERITIES = {"critical": Severity.CRITICAL, "warning": Severity.WARNING, "info": Severity.NONE}
-_BESIDE_KWARGS = ("id", "meta", "notes", "description", "severity")
-_WITHOUT_EFFECT = (
+_TOP_LEVEL_KEYS = ("id", "meta", "notes", "description", "severity")
+_IGNORED_KWARGS = (
     *("result_format", "catch_exceptions", "batch_id", "windows", "rendered_content"),
     *("include_config", "output_strftime_format", "allow_cross_type_comparisons"),  # of 0.x
 )
@@ -42,8 +42,11 @@ def _configuration(entry: Mapping[str, Any]) -> dict[str, Any]:
     name, kwargs = entry.get("type") or entry.get("expectation_type"), dict(mapping(entry.get("kwargs"), "kwargs"))
     if not isinstance(name, str):
         raise SuiteError("an expectation needs a type")
-    beside = {key: value for key in _BESIDE_KWARGS if (value := entry.get(key, kwargs.pop(key, None))) is not None}
-    return {"type": name, "kwargs": kwargs, "meta": {}, "severity": "critical", **beside}
+    configuration = {"type": name, "kwargs": kwargs, "meta": {}, "severity": "critical"}
+    for key in _TOP_LEVEL_KEYS:
+        if (value := entry.get(key, kwargs.pop(key, None))) is not None:
+            configuration[key] = value
+    return configuration
 
 
 def _check(configuration: dict[str, Any]) -> Check:
@@ -63,12 +66,12 @@ def _translated(configuration: dict[str, Any]) -> Check:
     if severity not in _SEVERITIES:
         raise SuiteError(f"severity is one of {', '.join(_SEVERITIES)}, not {severity!r}")
     expectation = EXPECTATIONS[name]
-    kwargs = {k: v for k, v in configuration["kwargs"].items() if v is not None and k not in _WITHOUT_EFFECT}
+    kwargs = {k: v for k, v in configuration["kwargs"].items() if v is not None and k not in _IGNORED_KWARGS}
     if configuration["kwargs"].get("exact_match", True) is None:  # the one kwarg whose null is not its default
         kwargs["exact_match"] = False
     where = condition(kwargs.pop("row_condition", None), kwargs.pop("condition_parser", None))
     if kwargs.pop("parse_strings_as_datetimes", False):
-        kwargs |= _as_moments(kwargs)
+        kwargs |= _parse_datetime_kwargs(kwargs)
     for key in kwargs.keys() - expectation.kwargs.keys():
         raise SuiteError(f"it does not take {key!r}{did_you_mean(key, expectation.kwargs)}")
     for key in expectation.required:
@@ -77,26 +80,23 @@ def _translated(configuration: dict[str, Any]) -> Check:
     args = dict(expectation.fixed)
     for key, targets in expectation.kwargs.items():
         for target in targets if key in kwargs else ():
-            _put(args, target, converted(kwargs[key], target.convert))
+            value = converted(kwargs[key], target.convert)
+            args[target.name] = [*args.get(target.name, ()), value] if target.appended else value
     options = {key: configuration.get(key) for key in ("description", "meta")}
     check = make_check(expectation.kind, gx=configuration, where=where, **options, **args)
     return replace(check, severity=_SEVERITIES[severity])
 
 
-def _put(args: dict[str, Any], target: Argument, value: Any) -> None:
-    args[target.name] = [*args.get(target.name, ()), value] if target.appended else value
-
-
-def _as_moments(kwargs: Mapping[str, Any]) -> dict[str, Any]:
-    """Bounds and sets as moments, which a text column then refuses rather than compare as text."""
+def _parse_datetime_kwargs(kwargs: Mapping[str, Any]) -> dict[str, Any]:
+    """Parses bounds and sets as datetimes, so that they are never compared as text."""
     given = {key: kwargs[key] for key in ("min_value", "max_value", "value_set") if key in kwargs}
     if not given:
         raise Unsupported("parse_strings_as_datetimes is unsupported here: remove it if the columns hold dates")
-    return {key: converted(value, partial(_moments, key)) for key, value in given.items()}
+    return {key: converted(value, partial(_parse_datetimes, key)) for key, value in given.items()}
 
 
-def _moments(key: str, value: Any) -> Any:
+def _parse_datetimes(key: str, value: Any) -> Any:
     try:
-        return [_moments(key, own) for own in value] if isinstance(value, list) else value and instant(value)
+        return [_parse_datetimes(key, item) for item in value] if isinstance(value, list) else value and instant(value)
     except (TypeError, ValueError, OverflowError):
         raise SuiteError(f"{value!r} in {key} is not a date") from None

@@ -33,7 +33,7 @@ def condition(given: Any, parser: Any) -> "Condition | None":
     if not given.strip():
         return None
     try:
-        return _Text(pandas=parser == "pandas").read(given)
+        return _StringParser(pandas=parser == "pandas").read(given)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
         if parser == "spark":
             return given  # it is SQL
@@ -46,9 +46,9 @@ def _from_object(given: Any, depth: int) -> Check:
         raise SuiteError(f"conditions may be nested at most {MAX_NESTING} deep")
     match given:
         case {"type": "and" | "or" as word, "conditions": [*parts]}:
-            return _joined(word == "and", [_from_object(part, depth + 1) for part in parts])
+            return _combined(word == "and", [_from_object(part, depth + 1) for part in parts])
         case {"type": "nullity", "column": {"name": str(column)}, "is_null": bool(is_null)}:
-            return _nullity(column, is_null)
+            return _null_test(column, is_null)
         case {"type": "comparison" | "column_comparison", "column": {"name": str(column)}, "operator": str(operator)}:
             match given:
                 case {"other_column": {"name": str(other)}} if operator in _MIRRORED:
@@ -58,16 +58,16 @@ def _from_object(given: Any, depth: int) -> Check:
     raise SuiteError(f"cannot read the row_condition {given!r:.200}")
 
 
-def _joined(every: bool, tests: list[Check]) -> Check:
-    return tests[0] if len(tests) == 1 else make_check("all" if every else "any", [tests])
+def _combined(is_and: bool, tests: list[Check]) -> Check:
+    return tests[0] if len(tests) == 1 else make_check("all" if is_and else "any", [tests])
 
 
-def _nullity(column: str, is_null: bool) -> Check:
+def _null_test(column: str, is_null: bool) -> Check:
     return make_check("null" if is_null else "not_null", [column])
 
 
-class _Text:
-    """GX's `col("x") > 1` and pandas' `x > 1`, both of which are nearly Python."""
+class _StringParser:
+    """Reads GX's `col("x") > 1` and pandas' `x > 1` by rewriting them as Python, which is parsed and never run."""
 
     def __init__(self, pandas: bool) -> None:
         self.pandas = pandas
@@ -76,10 +76,10 @@ class _Text:
         if len(text) > MAX_LENGTH:
             raise SuiteError(f"it is longer than {MAX_LENGTH:,} characters")
         quoted = r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""" if self.pandas else r""""[^"]*"|'[^']*'"""
-        source = re.sub(rf"{quoted}|`[^`]*`|&&?|\|\|?|[~\n#]|[\w.]+", self._in_python, text)
+        source = re.sub(rf"{quoted}|`[^`]*`|&&?|\|\|?|[~\n#]|[\w.]+", self._python_token, text)
         return self._test(ast.parse(source.strip(), mode="eval").body, False)
 
-    def _in_python(self, found: re.Match[str]) -> str:
+    def _python_token(self, found: re.Match[str]) -> str:
         token = found[0]
         if token == "#":
             raise SyntaxError  # the rest would be dropped as a comment
@@ -92,17 +92,17 @@ class _Text:
     def _test(self, node: ast.expr, negated: bool) -> Check:
         match node:
             case ast.BoolOp(op=word, values=parts):
-                return _joined(isinstance(word, ast.And) != negated, [self._test(part, negated) for part in parts])
+                return _combined(isinstance(word, ast.And) != negated, [self._test(part, negated) for part in parts])
             case ast.UnaryOp(op=ast.Not(), operand=operand):
                 return self._test(operand, not negated)
             case ast.Compare(left=left, ops=symbols, comparators=rest) if all(type(s) in _SYMBOLS for s in symbols):
                 sides = [_operand(side) for side in (left, *rest)]
                 links = zip(sides, symbols, sides[1:], strict=False)
-                return _joined(not negated, [self._compare(a, _SYMBOLS[type(s)], b, negated) for a, s, b in links])
-            case ast.Call(func=ast.Attribute(value=owner, attr=method), args=args, keywords=[]):
-                column = _operand(owner)
+                return _combined(not negated, [self._compare(a, _SYMBOLS[type(s)], b, negated) for a, s, b in links])
+            case ast.Call(func=ast.Attribute(value=receiver, attr=method), args=args, keywords=[]):
+                column = _operand(receiver)
                 if isinstance(column, ColumnRef) and method.lower() in _NULL_TESTS and not args:
-                    return _nullity(column.column, _NULL_TESTS[method.lower()] != negated)
+                    return _null_test(column.column, _NULL_TESTS[method.lower()] != negated)
                 if method == "isin" and len(args) == 1:
                     return self._compare(column, "IN", _operand(args[0]), negated)
                 raise SuiteError(f".{method}() has no equivalent here")

@@ -23,7 +23,7 @@ class Expectation(NamedTuple):
 
 
 def converted(value: Any, convert: Callable[[Any], Any] | None = None) -> Any:
-    """A kwarg's value in our terms: now, or when the run supplies it."""
+    """Applies `convert` to a kwarg. For a `$PARAMETER` with no stored value, that waits until the run."""
     if isinstance(value, Mapping) and "$PARAMETER" in value:
         expression = str(value["$PARAMETER"])
         if f"$PARAMETER.{expression}" not in value:
@@ -34,7 +34,7 @@ def converted(value: Any, convert: Callable[[Any], Any] | None = None) -> Any:
     return convert(value) if convert and not isinstance(value, Parameter) else value
 
 
-def _ignoring(*spellings: str) -> Argument:
+def _ignore_row_if(*spellings: str) -> Argument:
     def convert(value: Any) -> str:
         if value not in spellings:
             raise SuiteError(f"ignore_row_if is one of {', '.join(spellings)}, not {value!r}")
@@ -43,7 +43,7 @@ def _ignoring(*spellings: str) -> Argument:
     return Argument("ignore", convert)
 
 
-def _part(key: str) -> Callable[[Any], Any]:
+def _quantile_field(key: str) -> Callable[[Any], Any]:
     def convert(value: Any) -> Any:
         if not isinstance(value, Mapping) or key not in value:
             raise SuiteError(f"quantile_ranges needs {key!r}")
@@ -52,14 +52,14 @@ def _part(key: str) -> Callable[[Any], Any]:
     return convert
 
 
-def _opposite(value: Any) -> bool:
+def _allow_extra(value: Any) -> bool:
     try:
         return not msgspec.convert(value, bool, strict=False)
     except msgspec.ValidationError:
         raise SuiteError(f"exact_match is true or false, not {value!r}") from None
 
 
-# What a kwarg is called here, where that differs and its type's row does not say.
+# The catalogue's name for each kwarg, where it differs from GX's.
 ARGUMENTS: dict[str, str | Argument | list[str | Argument]] = {
     "min_value": "min",
     "max_value": "max",
@@ -69,10 +69,13 @@ ARGUMENTS: dict[str, str | Argument | list[str | Argument]] = {
     "column_B": Argument("columns", appended=True),
     "column_index": "position",
     "column_set": "expected",
-    "exact_match": Argument("allow_extra", _opposite),
+    "exact_match": Argument("allow_extra", _allow_extra),
     "sum_total": "total",
     "partition_object": "partition",
-    "quantile_ranges": [Argument("at", _part("quantiles")), Argument("ranges", _part("value_ranges"))],
+    "quantile_ranges": [
+        Argument("at", _quantile_field("quantiles")),
+        Argument("ranges", _quantile_field("value_ranges")),
+    ],
     "allow_relative_error": [],  # quantiles are always exact
     "other_table_name": "other",
     "comparison_query": "other",
@@ -84,27 +87,27 @@ ARGUMENTS: dict[str, str | Argument | list[str | Argument]] = {
 }
 
 
-def _as(kind: str, kwargs: str, fixed: Mapping[str, Any] | None = None, **own: Any) -> Expectation:
-    """`kwargs` lists those that the type takes, with `?` after each optional one. `own` overrides ARGUMENTS."""
+def _as(kind: str, kwargs: str, fixed: Mapping[str, Any] | None = None, **overrides: Any) -> Expectation:
+    """`kwargs` lists those that the type takes, with `?` after each optional one. `overrides` replace ARGUMENTS."""
     targets = {}
     for kwarg in kwargs.replace("?", "").split():
-        given = own.get(kwarg, ARGUMENTS.get(kwarg, kwarg))
+        given = overrides.get(kwarg, ARGUMENTS.get(kwarg, kwarg))
         listed = given if isinstance(given, list) else [given]
         targets[kwarg] = tuple(Argument(target) if isinstance(target, str) else target for target in listed)
     return Expectation(kind, targets, tuple(name for name in kwargs.split() if "?" not in name), fixed or {})
 
 
 def _pair(kind: str, kwargs: str = "", fixed: Mapping[str, Any] | None = None) -> Expectation:
-    ignore = _ignoring("both_values_are_missing", "either_value_is_missing", "neither")
+    ignore = _ignore_row_if("both_values_are_missing", "either_value_is_missing", "neither")
     return _as(kind, f"column_A column_B mostly? ignore_row_if? {kwargs}", fixed, ignore_row_if=ignore)
 
 
 def _multi(kind: str, kwargs: str = "") -> Expectation:
-    ignore = _ignoring("all_values_are_missing", "any_value_is_missing", "never")
+    ignore = _ignore_row_if("all_values_are_missing", "any_value_is_missing", "never")
     return _as(kind, f"column_list mostly? ignore_row_if? {kwargs}", ignore_row_if=ignore)
 
 
-_MAP = "column mostly?"
+_COLUMN = "column mostly?"
 _BOUNDS = "min_value? max_value? strict_min? strict_max?"
 _DECLARED = {"portable": False, "of": None}
 _METRICS = {
@@ -116,29 +119,29 @@ _METRICS = {
 
 _TYPES = {
     # Each value
-    "column_values_to_not_be_null": _as("not_null", _MAP),
-    "column_values_to_be_null": _as("null", _MAP),
-    "column_values_to_be_between": _as("between", f"{_MAP} {_BOUNDS}"),
-    "column_values_to_be_in_set": _as("in", f"{_MAP} value_set"),
-    "column_values_to_not_be_in_set": _as("not_in", f"{_MAP} value_set"),
-    "column_values_to_be_unique": _as("unique", _MAP, column=Argument("columns", appended=True)),
-    "column_values_to_be_increasing": _as("increasing", f"{_MAP} strictly?"),
-    "column_values_to_be_decreasing": _as("decreasing", f"{_MAP} strictly?"),
-    "column_value_z_scores_to_be_less_than": _as("z_score", f"{_MAP} threshold double_sided"),
-    "column_values_to_not_be_outliers": _as("no_outliers", f"{_MAP} method? multiplier?"),
+    "column_values_to_not_be_null": _as("not_null", _COLUMN),
+    "column_values_to_be_null": _as("null", _COLUMN),
+    "column_values_to_be_between": _as("between", f"{_COLUMN} {_BOUNDS}"),
+    "column_values_to_be_in_set": _as("in", f"{_COLUMN} value_set"),
+    "column_values_to_not_be_in_set": _as("not_in", f"{_COLUMN} value_set"),
+    "column_values_to_be_unique": _as("unique", _COLUMN, column=Argument("columns", appended=True)),
+    "column_values_to_be_increasing": _as("increasing", f"{_COLUMN} strictly?"),
+    "column_values_to_be_decreasing": _as("decreasing", f"{_COLUMN} strictly?"),
+    "column_value_z_scores_to_be_less_than": _as("z_score", f"{_COLUMN} threshold double_sided"),
+    "column_values_to_not_be_outliers": _as("no_outliers", f"{_COLUMN} method? multiplier?"),
     # Text
-    "column_value_lengths_to_be_between": _as("length", f"{_MAP} {_BOUNDS}"),
-    "column_value_lengths_to_equal": _as("length", f"{_MAP} value"),
-    "column_values_to_match_regex": _as("matches", f"{_MAP} regex?", {"pattern": ""}),
-    "column_values_to_match_regex_list": _as("matches", f"{_MAP} regex_list match_on?"),
-    "column_values_to_not_match_regex": _as("not_matches", f"{_MAP} regex"),
-    "column_values_to_not_match_regex_list": _as("not_matches", f"{_MAP} regex_list"),
-    "column_values_to_match_like_pattern": _as("like", f"{_MAP} like_pattern escape?"),
-    "column_values_to_match_like_pattern_list": _as("like", f"{_MAP} like_pattern_list match_on? escape?"),
-    "column_values_to_not_match_like_pattern": _as("not_like", f"{_MAP} like_pattern escape?"),
-    "column_values_to_not_match_like_pattern_list": _as("not_like", f"{_MAP} like_pattern_list escape?"),
-    "column_values_to_match_strftime_format": _as("strftime", f"{_MAP} strftime_format"),
-    "column_values_to_be_json_parseable": _as("json", _MAP),
+    "column_value_lengths_to_be_between": _as("length", f"{_COLUMN} {_BOUNDS}"),
+    "column_value_lengths_to_equal": _as("length", f"{_COLUMN} value"),
+    "column_values_to_match_regex": _as("matches", f"{_COLUMN} regex?", {"pattern": ""}),
+    "column_values_to_match_regex_list": _as("matches", f"{_COLUMN} regex_list match_on?"),
+    "column_values_to_not_match_regex": _as("not_matches", f"{_COLUMN} regex"),
+    "column_values_to_not_match_regex_list": _as("not_matches", f"{_COLUMN} regex_list"),
+    "column_values_to_match_like_pattern": _as("like", f"{_COLUMN} like_pattern escape?"),
+    "column_values_to_match_like_pattern_list": _as("like", f"{_COLUMN} like_pattern_list match_on? escape?"),
+    "column_values_to_not_match_like_pattern": _as("not_like", f"{_COLUMN} like_pattern escape?"),
+    "column_values_to_not_match_like_pattern_list": _as("not_like", f"{_COLUMN} like_pattern_list escape?"),
+    "column_values_to_match_strftime_format": _as("strftime", f"{_COLUMN} strftime_format"),
+    "column_values_to_be_json_parseable": _as("json", _COLUMN),
     # Several columns
     "column_pair_values_a_to_be_greater_than_b": _pair("exceeds", "or_equal?"),
     "column_pair_values_to_be_equal": _pair("all_equal", fixed={"nulls_equal": False}),
@@ -167,8 +170,8 @@ _TYPES = {
     # The table
     "column_to_exist": _as("exists", "column column_index?"),
     "column_type_to_be": _as("type", "column type_", _DECLARED),
-    "column_values_to_be_of_type": _as("type", f"{_MAP} type_", _DECLARED),
-    "column_values_to_be_in_type_list": _as("type", f"{_MAP} type_list?", _DECLARED),
+    "column_values_to_be_of_type": _as("type", f"{_COLUMN} type_", _DECLARED),
+    "column_values_to_be_in_type_list": _as("type", f"{_COLUMN} type_list?", _DECLARED),
     "table_column_count_to_be_between": _as("column_count", "min_value? max_value?"),
     "table_column_count_to_equal": _as("column_count", "value"),
     "table_columns_to_match_ordered_list": _as("schema", "column_list", {"ordered": True}, column_list="expected"),
