@@ -53,7 +53,7 @@ def fire(run: RunRecord, actions: Sequence[Actions | None], final_actions: Seque
                 event = Event(run, result, level)
                 attempts.make(f"the {level} action {_name(action)}", partial(ready, event), event)
     for notifier, results in notices.items():
-        attempts.make(f"the action {_name(notifier)}", partial(notifier.send, run, list(results.values())), None)
+        attempts.make(f"the action {_name(notifier)}", partial(notifier.notify, run, list(results.values())), None)
     for action in final_actions:
         summary = Summary(replace(run, problems=run.problems + attempts.problems) if attempts.problems else run)
         attempts.make(f"the final action {_name(action)}", partial(_prepare(action), summary), summary)

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 from insitu.actions.events import Event, Summary
 from insitu.model import InsituError, Result, RunRecord, SuiteError, did_you_mean
+from insitu.model.privacy import without_cells
 from insitu.report import findings, outcomes, verdicts, words
 
 
@@ -45,7 +46,12 @@ class Notifier(ABC):
             raise SuiteError(f"{type(self).__name__}'s {setting} must be {wanted}", setting)
 
     def __call__(self, about: Event | Summary) -> None:
-        self.send(about.run, [about.result] if isinstance(about, Event) else about.run.results)
+        self.notify(about.run, [about.result] if isinstance(about, Event) else about.run.results)
+
+    def notify(self, run: RunRecord, results: Sequence[Result]) -> None:
+        """Sends one message about these checks of the run, with nothing in it that came from a cell."""
+        run, steps = without_cells(run), {result.step for result in results}
+        self.send(run, [result for result in run.results if result.step in steps])
 
     @abstractmethod
     def send(self, run: RunRecord, results: Sequence[Result]) -> None:
@@ -60,7 +66,7 @@ def paragraphs(run: RunRecord, results: Sequence[Result], limit: int) -> list[st
     """The verdict, then the worst `limit` of the checks that need attention."""
     pressing = outcomes.pressing(run, results)
     lines = [
-        f"{outcomes.outcome(result).upper()}  {words.printable(result.name)}\n{findings.sentence(result, values=False)}"
+        f"{outcomes.outcome(result).upper()}  {words.printable(result.name)}\n{findings.sentence(result)}"
         for result in pressing[:limit]
     ]
     if len(pressing) > limit:

@@ -71,7 +71,7 @@ def _text(content: str, limit: int) -> dict[str, Any]:
 
 def _check(result: Result) -> dict[str, Any]:
     names = ("step", "name", "kind", "columns", "status", "severity", "n_evaluated", "n_failed", "tags")
-    return {name: getattr(result, name) for name in names} | {"text": findings.sentence(result, values=False)}
+    return {name: getattr(result, name) for name in names} | {"text": findings.sentence(result)}
 
 
 def post(url_env: str, payload: object, headers: Mapping[str, str], timeout: float) -> None:

@@ -17,6 +17,7 @@ from insitu.airflow.summary import summarise
 from insitu.api.options import SuiteLike
 from insitu.dialects import login_url
 from insitu.model import LEVELS, RunRecord, Severity
+from insitu.model.privacy import without_cells
 from insitu.report import findings, outcomes, verdicts
 
 _PASSED_ON = ("table", "key", "where", "parameters", "skip", "now", "series")
@@ -90,8 +91,8 @@ class _InsituOperator(BaseOperator):
         summary = summarise(run) | more
         if self.do_xcom_push:
             context["ti"].xcom_push(key="return_value", value=summary)
-        for result in filter(outcomes.needs_attention, run):
-            self.log.warning("%s", findings.sentence(result, values=False))
+        for result in filter(outcomes.needs_attention, without_cells(run)):
+            self.log.warning("%s", findings.sentence(result))
         if self.html:
             try:
                 Path(self.html).parent.mkdir(parents=True, exist_ok=True)
@@ -172,5 +173,5 @@ def _target(conn_id: str | None, engines: ExitStack) -> Any:
 
 
 def _why(run: RunRecord) -> str:
-    worst = [findings.sentence(result, values=False) for result in outcomes.pressing(run)]
+    worst = [findings.sentence(result) for result in outcomes.pressing(without_cells(run))]
     return "; ".join([*verdicts.troubles(run), *worst[:3], *[f"and {len(worst) - 3} more"] * (len(worst) > 3)])

@@ -3,6 +3,7 @@
 from typing import Any
 
 from insitu.model import Result, RunRecord, to_jsonable
+from insitu.model.privacy import without_cells
 from insitu.report import findings, outcomes, verdicts
 
 MAX_CHECKS = 100
@@ -10,6 +11,7 @@ MAX_QUERY_LENGTH = 4_000
 
 
 def summarise(run: RunRecord) -> dict[str, Any]:
+    run = without_cells(run)
     listed = outcomes.worst_first(run.results)[:MAX_CHECKS]
     return {
         "run_id": run.id,
@@ -31,9 +33,7 @@ def _check(result: Result) -> dict[str, Any]:
         "name": result.name,
         "status": result.status.value,
         "severity": result.severity.value,
-        "metrics": to_jsonable(
-            {name: value for name, value in result.metrics.items() if result.units[name] != "value"}
-        ),
-        "notes": list(findings.notes(result, values=False)),
+        "metrics": to_jsonable(result.metrics),
+        "notes": list(findings.notes(result)),
         "unexpected_index_query": query if query and len(query) <= MAX_QUERY_LENGTH else None,
     }

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypedDict, Unpack, cast
+from typing import Any, TypedDict, Unpack
 
-from insitu.api.options import Options, load_suite, make_request, refuse_unknown
+from insitu.api.options import load_suite, make_request
 from insitu.execute import Request, connect
-from insitu.model import CheckError, Condition, InsituError, Statement, Suite, SuiteError
+from insitu.model import CheckError, Condition, InsituError, Statement, Suite, SuiteError, did_you_mean
 from insitu.report.output import write_text
 
 
@@ -73,5 +73,6 @@ def draft_schema(target: Any, /, schema: str, **options: Unpack[DraftOptions]) -
 
 
 def _request(target: Any, table: Any, options: DraftOptions) -> Request:
-    refuse_unknown(options, DraftOptions.__optional_keys__)
-    return make_request(Suite("draft"), target, cast(Options, {"table": table, **options}))
+    for name in options.keys() - DraftOptions.__optional_keys__:
+        raise SuiteError(f"there is no option {name!r}{did_you_mean(name, DraftOptions.__optional_keys__)}")
+    return make_request(Suite("draft"), target, {"table": table, **options})

@@ -4,10 +4,10 @@ import re
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from typing import Any, Literal, Unpack
+from typing import Any, Literal
 
 from insitu.actions import StopPipeline
-from insitu.api.options import Options, SuiteLike, make_request, refuse_url
+from insitu.api.options import SuiteLike, make_request, refuse_url
 from insitu.api.run import Run
 from insitu.api.validation import conclude
 from insitu.checks.catalogue.metrics import duration
@@ -55,7 +55,7 @@ def publish(
     allow_empty: bool = False,
     dry_run: bool = False,
     retention: str | timedelta | None = None,
-    **options: Unpack[Options],
+    **options: Any,
 ) -> Publication:
     """Judges a table, query or file, and writes the rows that may pass to the table `to`, in the same database.
 
@@ -63,7 +63,7 @@ def publish(
     nothing: the status is "failed" and the target is as it was. A wrong call raises SuiteError, and a database
     that cannot be read or written raises DatabaseError.
     """
-    request = make_request(suite, target, options)
+    request = make_request(suite, target, {**options, "allow_empty": allow_empty})
     for name, table in {"to": to, "quarantine": to if quarantine is None else quarantine}.items():
         refuse_url(f"the table {name!r}", table)
         if not isinstance(table, str) or not table.strip():
@@ -71,9 +71,8 @@ def publish(
     for name, value, known in (("on_fail", on_fail, list(map(str, Policy))), ("mode", mode, ["replace", "append"])):
         if value not in known:
             raise SuiteError(f"{name} is {' or '.join(known)}, not {value!r}{did_you_mean(value, known)}")
-    for name, flag in {"allow_empty": allow_empty, "dry_run": dry_run}.items():
-        if not isinstance(flag, bool):  # the text "false" would be true
-            raise SuiteError(f"{name} is True or False, not {flag!r}")
+    if not isinstance(dry_run, bool):  # the text "false" would be true
+        raise SuiteError(f"dry_run is True or False, not {dry_run!r}")
     if options.get("run_id") == "":  # an unset variable, which would make retries unsafe
         raise SuiteError("run_id is empty: give one, or leave it out")
     order = PublishOptions(
@@ -81,7 +80,7 @@ def publish(
         quarantine=quarantine,
         on_fail=Policy(on_fail),
         append=mode == "append",
-        allow_empty=allow_empty,
+        allow_empty=request.allow_empty,
         dry_run=dry_run,
         retention=_retention(retention, quarantine),
         own_run_id=bool(options.get("run_id")),

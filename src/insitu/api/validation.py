@@ -4,10 +4,10 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Unpack
+from typing import Any
 
 from insitu.actions import StopPipeline, fire
-from insitu.api.options import Options, SuiteLike, make_request
+from insitu.api.options import SuiteLike, make_request
 from insitu.api.run import Checkpoint, Run
 from insitu.execute import Request, connect, run_guessing, unevaluated
 from insitu.model import DatabaseError, RunRecord, SuiteError
@@ -17,7 +17,7 @@ from insitu.plan.naming import named_checks, refuse_unknown_skips
 _SUITE_FILES = (".yml", ".yaml", ".json")
 
 
-def validate(suite: SuiteLike, target: Any = None, /, **options: Unpack[Options]) -> Run:
+def validate(suite: SuiteLike, target: Any = None, /, **options: Any) -> Run:
     """Runs a suite where the data lies, and never writes there.
 
     `target` is a URL, a SQLAlchemy engine or connection, a DuckDB connection, a file or a DataFrame. Failing data
@@ -50,9 +50,7 @@ def conclude(request: Request, record: RunRecord, checks: Sequence[Bound]) -> Ru
     return run
 
 
-def checkpoint(
-    suites: SuiteLike | Iterable[SuiteLike], target: Any = None, /, **options: Unpack[Options]
-) -> Checkpoint:
+def checkpoint(suites: SuiteLike | Iterable[SuiteLike], target: Any = None, /, **options: Any) -> Checkpoint:
     """Runs several suites, each on its own table: a list of suites, files and folders, or one folder.
 
     All are read before any runs. A table that cannot be read is one errored run, and the others go on.

@@ -1,30 +1,13 @@
 """The one way in which a check is made, whatever the format that it was written in."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import fields
+from collections.abc import Collection, Sequence
 from typing import Any
 
-import msgspec
-
 from insitu.checks.definition import CATALOGUE, Definition
-from insitu.model import (
-    Actions,
-    Check,
-    Kind,
-    Nulls,
-    Parameter,
-    Policy,
-    Selector,
-    Severity,
-    SuiteError,
-    Thresholds,
-    did_you_mean,
-)
-from insitu.model.change import Change
-from insitu.model.percentages import from_percentage
-from insitu.model.suite import as_tuple
+from insitu.model import Check, Kind, Selector, SuiteError, did_you_mean
+from insitu.model.settings import as_tuple, read_settings, settings_of
 
-OPTIONS = tuple(field.name for field in fields(Check) if field.kw_only and field.name not in ("gx", "refusal"))
+OPTIONS = tuple(settings_of(Check))
 
 _SYNONYMS = {
     "greater_than": "gt >",
@@ -52,10 +35,9 @@ def make_check(kind: str, positional: Sequence[Any] = (), /, **named: Any) -> Ch
     if kind not in CATALOGUE:
         raise SuiteError(f"there is no check {kind!r}{suggestion(kind, CATALOGUE)}")
     definition = CATALOGUE[kind]
-    options = {
-        name: _option(name, value) for name, value in named.items() if name in _CONVERSIONS and value is not None
-    }
-    args = {name: value for name, value in named.items() if name not in _CONVERSIONS}
+    options = read_settings(Check, {name: value for name, value in named.items() if name in OPTIONS})
+    options |= {name: named[name] for name in ("gx", "origin") if name in named}  # a reader's, not a user's
+    args = {name: value for name, value in named.items() if name not in OPTIONS and name not in options}
     if "field" in args and definition.subject and definition.subject not in args:  # a column or an expression
         args[definition.subject] = args.pop("field")
     for name in args.keys() - definition.parameters.keys():
@@ -97,64 +79,3 @@ def make_selector(columns: Any = None, pattern: str = "*", type: str | None = No
     if type is not None and type not in types:
         raise SuiteError(f"{type!r} is not a portable type: those are {', '.join(types)}", "type")
     return Selector(tuple(map(str, as_tuple(columns))), str(pattern), type)
-
-
-def share(value: Any) -> float:
-    """`mostly`: the share of rows that must pass, as a number or a percentage."""
-    number: float = msgspec.convert(from_percentage(value), float, strict=False)
-    if not 0 <= number <= 1:
-        raise ValueError("expected a share between 0 and 1, or a percentage")
-    return number
-
-
-def _option(name: str, value: Any) -> Any:
-    try:
-        return _CONVERSIONS[name](value)
-    except SuiteError as error:
-        raise SuiteError(str(error), name, *error.path) from None
-    except (ValueError, msgspec.ValidationError) as error:
-        raise SuiteError(f"{name} cannot be {value!r}: {error}", name) from None
-
-
-def _as(wanted: Any) -> Callable[[Any], Any]:
-    return lambda value: msgspec.convert(value, wanted)
-
-
-def _one_of(choices: type[Nulls | Policy | Severity]) -> Callable[[Any], Any]:
-    def choose(value: Any) -> Any:
-        if str(value).lower() not in list(choices):
-            raise ValueError(f"expected one of {', '.join(choices)}")
-        return choices(str(value).lower())
-
-    return choose
-
-
-def _instance(wanted: Any, words: str) -> Callable[[Any], Any]:
-    def unchanged(value: Any) -> Any:
-        if not isinstance(value, wanted):
-            raise ValueError(f"expected {words}")
-        return value
-
-    return unchanged
-
-
-_CONVERSIONS: dict[str, Callable[[Any], Any]] = {
-    "name": _as(str),
-    "description": _as(str),
-    "message": _as(str),
-    "where": _instance(str | Check | Parameter | Callable, "SQL, an Ibis function or a check"),
-    "nulls": _one_of(Nulls),
-    "missing": as_tuple,
-    "mostly": lambda value: value if isinstance(value, Parameter) else share(value),
-    "segment_by": lambda value: msgspec.convert(as_tuple(value), tuple[str, ...]),
-    "thresholds": Thresholds.of,
-    "severity": _one_of(Severity),
-    "on_fail": _one_of(Policy),
-    "actions": _instance(Actions, "an insitu.Actions"),
-    "change": Change.of,
-    "tags": lambda value: msgspec.convert(as_tuple(value), tuple[str, ...]),
-    "meta": _instance(Mapping, "a mapping"),
-    "skip": _as(bool),
-    "if_column": _as(str),
-    "gx": _instance(Mapping, "a mapping"),
-}

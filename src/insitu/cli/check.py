@@ -25,11 +25,6 @@ _REPORT_OPTIONS = [
     click.option("--format", "output", type=click.Choice(["text", *_FORMATS]), default="text", show_default=True),
     html_option,
     click.option("--queries", is_flag=True, help="Print each failing check's query."),
-    click.option(
-        "--result-format",
-        type=click.Choice(["BOOLEAN_ONLY", "BASIC", "SUMMARY", "COMPLETE"], case_sensitive=False),
-        help="As in GX. All but the first fetch failing values.",
-    ),
 ]
 
 

@@ -13,6 +13,8 @@ import click
 
 from insitu.model import InsituError, SuiteError
 from insitu.model.errors import without_passwords
+from insitu.model.options import SECONDS, RunOptions
+from insitu.model.settings import FLAG, MAPPING, NAMES, Form, settings_of
 from insitu.report.words import printable
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -86,36 +88,37 @@ html_option = click.option(
     "--html", type=click.Path(dir_okay=False), callback=_html_file, help="Also write the report to this file."
 )
 url_option = click.option("--url", envvar="INSITU_URL", show_envvar=True, help="The database. A file needs none.")
-history_option = click.option(
-    "--history",
-    envvar="INSITU_HISTORY",
-    show_envvar=True,
-    metavar="URL",
-    help="Where runs are kept: SQLite or Postgres.",
-)
 
-_RUN_OPTIONS = [
-    url_option,
-    click.option("--table", help="A table, view, query or file, in place of the suite's."),
-    click.option("--key", multiple=True, callback=_names, metavar="COLUMN", help="What identifies a row; repeat it."),
-    click.option("--where", multiple=True, callback=_all_of, metavar="SQL", help="Check only this slice."),
-    click.option(
-        "--param", "parameters", multiple=True, callback=_parameters, metavar="NAME=VALUE", help="A parameter."
-    ),
-    click.option("--source", "sources", multiple=True, callback=_pairs, metavar="NAME=URL", help="Another database."),
-    click.option(
-        "--skip", multiple=True, callback=_names, metavar="NAME", help="Skip the checks with this name or tag."
-    ),
-    click.option("--timeout", type=float, metavar="SECONDS", help="Cancel the run after this long."),
-    click.option("--now", metavar="TIME", help="The time that freshness and now() see."),
-    history_option,
-    click.option("--series", metavar="NAME", help="Compare with runs of this name, whatever their filter."),
-]
+
+def _run_option(name: str) -> Callable[[F], F]:
+    """The flag for one of a run's options."""
+    setting = settings_of(RunOptions)[name]
+    flag, _, metavar = (setting.flag or "").partition(" ")
+    by_form: dict[Form, dict[str, Any]] = {
+        FLAG: {"is_flag": True},
+        SECONDS: {"type": float},
+        NAMES: {"multiple": True, "callback": _names},
+        MAPPING: {"multiple": True, "callback": _pairs},
+    }
+    by_name: dict[str, dict[str, Any]] = {
+        "parameters": {"multiple": True, "callback": _parameters},
+        "where": {"multiple": True, "callback": _all_of},
+        "history": {"envvar": "INSITU_HISTORY", "show_envvar": True},
+    }
+    details = by_name.get(name) or by_form.get(setting.form, {})
+    if choices := setting.form.schema.get("enum"):
+        details = {"type": click.Choice(choices, case_sensitive=False)}
+    return click.option(flag, name, metavar=metavar or None, help=setting.help, **details)
+
+
+def history_option(command: F) -> F:
+    return with_options([_run_option("history")], command)
 
 
 def run_options(command: F) -> F:
     """`url`, and the keyword arguments of `validate`."""
-    return with_options(_RUN_OPTIONS, command)
+    flagged = [name for name, setting in settings_of(RunOptions).items() if setting.flag]
+    return with_options([url_option, *map(_run_option, flagged)], command)
 
 
 def with_options(options: Sequence[Callable[[Any], Any]], command: F) -> F:

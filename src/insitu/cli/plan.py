@@ -16,7 +16,7 @@ from insitu.report.words import count, printable
 @run_options
 def plan(suite: str, url: str | None, **options: Any) -> None:
     """Show the SQL that SUITE would run, and why, without scanning the table."""
-    found = preview(make_request(suite, url, options))  # type: ignore[arg-type]
+    found = preview(make_request(suite, url, options))
     click.echo(f"-- {printable(found.table)}: {count(len(found.statements), 'statement')}")
     for number, statement in enumerate(found.statements, 1):
         click.echo(f"\n-- {number}. {printable(statement.reason)}\n{statement.pretty()};")

@@ -31,7 +31,6 @@ from insitu.report import verdicts
     show_default=True,
     help="With --where, replace touches only that slice.",
 )
-@click.option("--allow-empty", is_flag=True, help="Let a replace leave no rows where there were some.")
 @click.option("--retention", metavar="DURATION", help="Delete this target's quarantined rows after, say, 30d.")
 @click.option("--run-id", metavar="TEXT", help="A retry with the same id changes nothing.")
 @click.option("--dry-run", is_flag=True, help="Give the counts and write nothing.")

@@ -25,7 +25,7 @@ def rows(suite: str, name: str, url: str | None, output: str | None, **options: 
     """Stream every failing row of the check NAME in SUITE."""
     if output and not output.lower().endswith((".csv", ".parquet")):
         raise click.BadParameter("it must end in .csv or .parquet", param_hint="--output")
-    request = make_request(suite, url, options)  # type: ignore[arg-type]
+    request = make_request(suite, url, options)
     inputs = (own for own in (url, request.table_meant()) if isinstance(own, str))
     if output and os.path.realpath(output) in map(os.path.realpath, inputs):
         raise click.BadParameter("it is the file being checked", param_hint="--output")

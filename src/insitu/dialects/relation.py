@@ -31,6 +31,7 @@ class Relation:
     columns: tuple[Column, ...]
     is_table: bool = False
     row_estimate: int | None = None  # may choose a plan, never an answer
+    row_security: bool = field(default=False, kw_only=True)  # a policy may hide some of its rows from this role
     copy_of: "Relation | None" = field(default=None, kw_only=True)  # when it is a stage, what the user named
     readings: Callable[[str], Sequence[TypeCoercion]] = lambda column: ()  # may scan a file
     texts: tuple[Expr, ...] = ()  # hidden columns that readings use: a file's numbers and dates as they were written

@@ -64,7 +64,7 @@ class Writer:
     def staging(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> AbstractContextManager[None]:
         """The whole of one attempt; with no `outputs`, of a dry run. What `commit_block` did not commit is undone.
 
-        No stage outlives the block. Here or in `commit_block`, waits up to `wait` seconds for the target's other writers.
+        No stage outlives the block. Here or in `commit_block`, waits up to `wait` seconds for other writers.
         """
         raise NotImplementedError
 

@@ -1,14 +1,12 @@
 """All that one run is asked to do."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
-from threading import Event
 from typing import Any, Protocol
-from uuid import uuid4
 
 from insitu.checks.scope import Scope
-from insitu.model import Condition, ResultFormat, RunRecord, Suite
+from insitu.model import RunRecord, Suite
+from insitu.model.options import RunOptions
 from insitu.plan import Bound
 
 
@@ -21,23 +19,13 @@ class HistoryHook(Protocol):
 
 
 @dataclass(frozen=True, kw_only=True)
-class Request:
+class Request(RunOptions):
+    """The run's options, merged with the suite's."""
+
     suite: Suite
     target: Any = field(repr=False)  # a URL holds a password
-    sources: Mapping[str, Any] = field(default_factory=dict, repr=False)
-    table: Any = None
-    key: tuple[str, ...] = ()
-    where: tuple["Condition", ...] = ()  # the suite's and the run's
-    parameters: Mapping[str, Any] = field(default_factory=dict)
-    result_format: ResultFormat = field(default_factory=ResultFormat)
-    skip: frozenset[str] = frozenset()
-    skip_is_shared: bool = False  # with other suites, so it may name their checks
-    timeout: float | None = None
-    now: datetime = field(default_factory=lambda: datetime.now(UTC))
-    run_id: str = field(default_factory=lambda: str(uuid4()))
     history: HistoryHook | None = None
-    cancel: Event | None = None  # setting it, from any thread, cancels the run
-    progress: Callable[[str], object] | None = None  # told the reason for each statement as it starts
+    skip_is_shared: bool = False  # with other suites, so it may name their checks
 
     def table_meant(self, targets_own: str | None = None) -> Any:
         """The one given for the run; else the target, where that is itself a table; else the suite's, or None."""

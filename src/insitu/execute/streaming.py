@@ -23,7 +23,7 @@ class RowStream:
 def failing_rows(request: Request, name: str, chunk_size: int, *, as_written: bool = False) -> Iterator[RowStream]:
     """All of one check's failing rows, as the table is now."""
     with connect(request) as session, session.read_snapshot():
-        scope, checks = bind_suite(session, replace(request, skip=frozenset()))
+        scope, checks = bind_suite(session, replace(request, skip=()))
         by_name = {bound.name: bound for bound in checks}
         if name not in by_name:
             raise SuiteError(f"no check is named {name!r}{did_you_mean(name, by_name)}")

@@ -7,15 +7,13 @@ from typing import Any
 from insitu.checks.build import OPTIONS, make_check, make_selector, suggestion
 from insitu.checks.definition import CATALOGUE, Definition, Test, Tests, Value
 from insitu.formats.place import at, mapping
-from insitu.model import Actions, Check, ColumnRef, Parameter, Suite, SuiteError, Thresholds
-from insitu.model.suite import as_tuple, claim_name
+from insitu.model import Actions, Check, ColumnRef, Parameter, Suite, SuiteError
+from insitu.model.settings import as_tuple, settings_of
+from insitu.model.suite import claim_name
 
 VERSION = 1
 MAX_NESTING = 32
-KEYS = (
-    *("version", "name", "table", "key", "where", "parameters", "meta"),
-    *("thresholds", "actions", "final_actions", "columns", "each", "checks"),
-)
+KEYS = ("version", "name", *settings_of(Suite), "columns", "each", "checks")
 
 
 def read(document: Mapping[str, Any], default_name: str) -> Suite:
@@ -25,24 +23,14 @@ def read(document: Mapping[str, Any], default_name: str) -> Suite:
     checks = list(_all_checks(given, set()))
     if not checks:
         raise SuiteError("the suite has no checks: list them under columns or checks")
-    with at("thresholds"):
-        thresholds = None if given.get("thresholds") is None else Thresholds.of(given["thresholds"])
-    with at("where"):
-        where = _test(given.get("where"), None, 0)
-    for key in ("parameters", "meta"):
-        with at(key):
-            mapping(given.get(key), key)
     if not isinstance(given.get("table"), str | None):
         raise SuiteError("table must be a name or a query", "table")
-    return Suite(
-        str(given.get("name") or default_name),
-        checks,
-        key=[str(name) for name in as_tuple(given.get("key"))],
-        where=where,
-        thresholds=thresholds,
-        actions=_actions(given.get("actions")),
-        **{key: given.get(key) for key in ("table", "final_actions", "parameters", "meta")},
-    )
+    settings = {name: given[name] for name in settings_of(Suite) if name in given}
+    with at("where"):
+        settings["where"] = _test(given.get("where"), None, 0)
+    settings["key"] = [str(name) for name in as_tuple(given.get("key"))]
+    settings["actions"] = _actions(given.get("actions"))
+    return Suite(str(given.get("name") or default_name), checks, **settings)
 
 
 def _all_checks(suite: Mapping[str, Any], names: set[str]) -> Iterator[Check]:
@@ -65,6 +53,8 @@ def _all_checks(suite: Mapping[str, Any], names: set[str]) -> Iterator[Check]:
 
 
 def _checks(entries: Any, column: Any, names: set[str]) -> Iterator[Check]:
+    if column is not None and not as_tuple(entries):
+        raise SuiteError(f"{column} has no checks: list some, or write [exists]")
     for position, entry in enumerate(as_tuple(entries)):
         with at(position):
             check = _check(entry, column, 0)
@@ -141,7 +131,7 @@ def _argument(definition: Definition, name: str, value: Any, column: Any, depth:
             return _test(value, column, depth)
         if name == "actions":
             return _actions(value)
-        return value if name in ("meta", "change") else _value(value)
+        return value if name in ("meta", "change", "mute") else _value(value)
 
 
 def _test(test: Any, column: Any, depth: int) -> Any:

@@ -8,7 +8,8 @@ import msgspec
 from insitu.checks.build import OPTIONS
 from insitu.checks.definition import CATALOGUE, Definition
 from insitu.formats.native import VERSION
-from insitu.model import LEVELS, Kind, Nulls, Policy, Severity
+from insitu.model import Check, Kind, Suite
+from insitu.model.settings import NAMES, TEXT, closed, one_or_many, settings_of
 
 Schema = dict[str, Any]
 
@@ -17,57 +18,19 @@ def _ref(name: str) -> Schema:
     return {"$ref": f"#/definitions/{name}"}
 
 
-def _closed(**properties: Schema) -> Schema:
-    return {"type": "object", "properties": properties, "additionalProperties": False}
-
-
-def _one_or_many(item: Schema) -> Schema:
-    return {"anyOf": [item, {"type": "array", "items": item}]}
-
-
-_TEXT, _MAPPING = {"type": "string"}, {"type": "object"}
-_NAMES = _one_or_many(_TEXT)
-_ACTIONS = _one_or_many({"type": ["string", "object"]})
-_LIMIT = {"type": ["number", "string", "null"], "description": "A count of rows, a share, or a percentage"}
-_SHARED: dict[str, Schema] = {
-    "name": _TEXT,
-    "meta": _MAPPING,
-    "where": {"anyOf": [_TEXT, _ref("parameter"), _ref("check")]},
-    "thresholds": {"anyOf": [_closed(**dict.fromkeys(LEVELS, _LIMIT)), {"type": "array", "items": _LIMIT}]},
-    "actions": _closed(**dict.fromkeys(LEVELS, _ACTIONS), highest_only={"type": "boolean"}),
-}
-_OPTIONS = {
-    **_SHARED,
-    **{
-        name: {"enum": list(map(str, own))}
-        for name, own in (("nulls", Nulls), ("on_fail", Policy), ("severity", Severity))
-    },
-    **dict.fromkeys(("segment_by", "tags"), _NAMES),
-    "mostly": {
-        "anyOf": [
-            {"type": "number", "minimum": 0, "maximum": 1},
-            {"type": "string", "pattern": "%$"},
-            _ref("parameter"),
-        ]
-    },
-    "missing": {},
-    "change": _MAPPING,
-    "skip": {"type": "boolean"},
-}
+def _settings(owner: type) -> Schema:
+    return {name: {**each.form.schema, "description": each.help or name} for name, each in settings_of(owner).items()}
 
 
 def suite_schema() -> Schema:
-    checks = _one_or_many(_ref("check"))
-    group = _closed(columns=_NAMES, pattern=_TEXT, type={"enum": [*map(str, Kind), "number"]}, checks=checks)
-    suite = _closed(
-        **_SHARED,
+    checks = one_or_many(_ref("check"))
+    group = closed(columns=NAMES.schema, pattern=TEXT.schema, type={"enum": [*map(str, Kind), "number"]}, checks=checks)
+    suite = closed(
+        **_settings(Suite),
+        name=TEXT.schema,
         version={"const": VERSION},
-        table=_TEXT,
-        key=_NAMES,
-        parameters=_MAPPING,
-        final_actions=_ACTIONS,
         columns={"type": "object", "additionalProperties": checks},
-        each=_one_or_many(group),
+        each=one_or_many(group),
         checks=checks,
     )
     bare = {
@@ -77,9 +40,9 @@ def suite_schema() -> Schema:
         ]
     }
     definitions = {
-        "parameter": {**_closed(**{"$PARAMETER": _TEXT}), "required": ["$PARAMETER"]},
+        "parameter": {**closed(**{"$PARAMETER": TEXT.schema}), "required": ["$PARAMETER"]},
         "check": {"anyOf": [bare, *map(_entry, CATALOGUE.values())]},
-        **{name: _OPTIONS.get(name, _TEXT) for name in OPTIONS},
+        **_settings(Check),
     }
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
@@ -92,9 +55,9 @@ def suite_schema() -> Schema:
 def _entry(definition: Definition) -> Schema:
     """The check's key holds its first arguments, or all of them by name; any can also stand beside it."""
     arguments = {name: _argument(definition, name) for name in definition.parameters}
-    by_name = {**{name: _ref(name) for name in OPTIONS}, "column": _TEXT, **arguments}
+    by_name = {**{name: _ref(name) for name in OPTIONS}, "column": TEXT.schema, **arguments}
     main = {"description": inspect.getdoc(definition.function), "properties": by_name}
-    return {**_closed(**{**by_name, definition.kind: main}), "required": [definition.kind]}
+    return {**closed(**{**by_name, definition.kind: main}), "required": [definition.kind]}
 
 
 def _argument(definition: Definition, name: str) -> Schema:

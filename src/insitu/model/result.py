@@ -9,7 +9,7 @@ from typing import Any, Literal
 from insitu.model.errors import did_you_mean
 from insitu.model.history import Past
 from insitu.model.schema import Column
-from insitu.model.suite import Policy
+from insitu.model.suite import Mute, Policy
 from insitu.model.thresholds import Severity, Thresholds
 
 
@@ -100,8 +100,13 @@ class Result:
     segment: Mapping[str, Any] | None = None
     segments: tuple["Result", ...] = ()
     tags: tuple[str, ...] = ()
+    owner: str | None = None
+    muted: Mute | None = None  # set while its mute lasts; the status and counts are as they would be without it
     meta: Mapping[str, Any] = field(default_factory=dict)
     gx: Mapping[str, Any] | None = None
+
+    def __bool__(self) -> bool:
+        return self.success
 
     @property
     def success(self) -> bool:
@@ -145,6 +150,9 @@ class RunRecord:
     statements: tuple[Statement, ...] = ()
     aborted: str | None = None  # why the run as a whole could not go on
     problems: tuple[str, ...] = ()  # what went wrong after the checks: an action raised, a store was down
+    notices: tuple[str, ...] = ()  # what every report must say of the run, such as that rows were hidden from it
+    owner: str | None = None
+    tags: tuple[str, ...] = ()
     past: Past | None = None  # how it stands beside earlier runs, if it has a history store
     meta: Mapping[str, Any] = field(default_factory=dict)
 

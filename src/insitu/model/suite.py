@@ -2,11 +2,31 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from datetime import date
 from enum import StrEnum
 from typing import Any, TypeAlias
 
+import msgspec
+
 from insitu.model.change import Change
 from insitu.model.errors import CheckError, SuiteError
+from insitu.model.percentages import from_percentage
+from insitu.model.settings import (
+    ANYTHING,
+    FLAG,
+    MAPPING,
+    NAMES,
+    TEXT,
+    Form,
+    closed,
+    defaults_of,
+    instance_of,
+    one_of,
+    one_or_many,
+    read_settings,
+    setting,
+)
+from insitu.model.settings import as_tuple as as_tuple
 from insitu.model.thresholds import LEVELS, Severity, Thresholds
 
 MAX_CHECKS = 50_000
@@ -74,62 +94,107 @@ class Actions:
 
 
 @dataclass(frozen=True)
+class Mute:
+    """A known failure, which neither fails a run nor alerts anyone up to and including the day `until`, in UTC."""
+
+    until: date
+    reason: str
+
+
+def share(value: Any) -> float:
+    """`mostly`: the share of rows that must pass, as a number or a percentage."""
+    number: float = msgspec.convert(from_percentage(value), float, strict=False)
+    if not 0 <= number <= 1:
+        raise ValueError("expected a share between 0 and 1, or a percentage")
+    return number
+
+
+def _read_mute(given: Any) -> Mute:
+    written = vars(given) if isinstance(given, Mute) else given
+    if (
+        not isinstance(written, Mapping)
+        or written.keys() != {"until", "reason"}
+        or not str(written["reason"] or "").strip()
+    ):
+        raise SuiteError("mute needs a date and a reason, as in {until: 2030-01-31, reason: the old importer}")
+    return Mute(date.fromisoformat(str(written["until"])), str(written["reason"]))
+
+
+def _read_condition(given: Any) -> Any:
+    if not (isinstance(given, str | Check | Parameter) or callable(given)):
+        raise ValueError("expected SQL, an Ibis function or a check")
+    return given
+
+
+_PARAMETER = {"$ref": "#/definitions/parameter"}
+_LIMIT = {"type": ["number", "string", "null"], "description": "A count of rows, a share, or a percentage"}
+_ACTION_LIST = Form(as_tuple, one_or_many({"type": ["string", "object"]}))
+_CONDITION = Form(_read_condition, {"anyOf": [TEXT.schema, _PARAMETER, {"$ref": "#/definitions/check"}]})
+_THRESHOLDS = Form(
+    Thresholds.of, {"anyOf": [closed(**dict.fromkeys(LEVELS, _LIMIT)), {"type": "array", "items": _LIMIT}]}
+)
+_ACTIONS = instance_of(
+    Actions, "an insitu.Actions", closed(**dict.fromkeys(LEVELS, _ACTION_LIST.schema), highest_only=FLAG.schema)
+)
+_MUTE = Form(_read_mute, {**closed(until=TEXT.schema, reason=TEXT.schema), "required": ["until", "reason"]})
+_SHARE = Form(
+    lambda value: value if isinstance(value, Parameter) else share(value),
+    {"anyOf": [{"type": "number", "minimum": 0, "maximum": 1}, {"type": "string", "pattern": "%$"}, _PARAMETER]},
+)
+
+
+@dataclass(frozen=True)
 class Check:
     """One entry of the catalogue with its arguments. Build one with `col(...)` or a function of `insitu`."""
 
     kind: str
     args: Mapping[str, Any] = field(default_factory=dict)
     _: KW_ONLY
-    name: str | None = None
-    description: str | None = None  # replaces the rule in words
-    message: str | None = None  # what to say when it fails
-    where: "Condition | None" = None
-    nulls: Nulls | None = None
-    missing: tuple[Any, ...] = ()  # values that count as NULL
-    mostly: float | Parameter = 1
-    segment_by: tuple[str, ...] = ()
-    thresholds: Thresholds | None = None
-    severity: Severity = Severity.ERROR
-    on_fail: Policy | None = None
-    actions: Actions | None = None
-    change: Change | None = None  # bounds against the check's own history
-    tags: tuple[str, ...] = ()
-    meta: Mapping[str, Any] = field(default_factory=dict)
-    skip: bool = False
-    if_column: str | None = None  # it is skipped where the table lacks this column
+    name: str | None = setting(TEXT)
+    description: str | None = setting(TEXT, None, "Replaces the rule in words")
+    message: str | None = setting(TEXT, None, "What to say when it fails")
+    where: "Condition | None" = setting(_CONDITION, None, "The rows that it covers")
+    nulls: Nulls | None = setting(one_of(Nulls))
+    missing: tuple[Any, ...] = setting(Form(as_tuple, {}), (), "Values that count as NULL")
+    mostly: float | Parameter = setting(_SHARE, 1, "The share of rows that must pass")
+    segment_by: tuple[str, ...] = setting(NAMES, ())
+    thresholds: Thresholds | None = setting(_THRESHOLDS)
+    severity: Severity = setting(one_of(Severity), Severity.ERROR)
+    on_fail: Policy | None = setting(one_of(Policy))
+    actions: Actions | None = setting(_ACTIONS)
+    change: Change | None = setting(
+        Form(Change.of, {"type": ["object", "string", "number"]}), None, "Bounds from its history"
+    )
+    tags: tuple[str, ...] = setting(NAMES, ())
+    owner: str | None = setting(TEXT, None, "Who hears of it, in place of the suite's owner")
+    mute: Mute | None = setting(_MUTE, None, "Silences a known failure until a date")
+    meta: Mapping[str, Any] = setting(MAPPING, dict)
+    skip: bool = setting(FLAG, False)
+    if_column: str | None = setting(TEXT, None, "It is skipped where the table lacks this column")
     gx: Mapping[str, Any] | None = None  # the expectation that it was read from
+    origin: str | None = field(default=None, compare=False)  # the file, and the place or id in it, that it came from
     refusal: CheckError | None = None  # why it can have no answer, where reading it was enough to tell
 
 
 @dataclass(frozen=True, init=False)
 class Suite:
-    """Checks for one table, with the defaults that they share."""
+    """Checks for one table, with the defaults that they share. A setting that a run also has is its default there."""
 
     name: str
     checks: tuple[Check, ...]
-    table: Any
-    key: tuple[str, ...]
-    where: "Condition | None"
-    thresholds: Thresholds | None
-    actions: Actions | None
-    final_actions: tuple[Action, ...]
-    parameters: Mapping[str, Any]
-    meta: Mapping[str, Any]
+    table: Any = setting(Form(ANYTHING.read, TEXT.schema), None, "A table, a view, a query or a file")
+    key: tuple[str, ...] = setting(NAMES, (), "The columns that identify a row")
+    where: "Condition | None" = setting(_CONDITION, None, "The rows that are checked")
+    allow_empty: bool = setting(FLAG, False, "A where that selects no row may pass")
+    thresholds: Thresholds | None = setting(_THRESHOLDS)
+    actions: Actions | None = setting(_ACTIONS)
+    final_actions: tuple[Action, ...] = setting(_ACTION_LIST, ())
+    parameters: Mapping[str, Any] = setting(MAPPING, dict)
+    owner: str | None = setting(TEXT, None, "Who hears of its failures")
+    tags: tuple[str, ...] = setting(NAMES, ())
+    meta: Mapping[str, Any] = setting(MAPPING, dict)
 
-    def __init__(
-        self,
-        name: str,
-        checks: Sequence[Check] = (),
-        *,
-        table: Any = None,
-        key: str | Sequence[str] | None = None,
-        where: "Condition | None" = None,
-        thresholds: Thresholds | Sequence[Any] | Mapping[str, Any] | None = None,
-        actions: Actions | None = None,
-        final_actions: Action | Sequence[Action] | None = None,
-        parameters: Mapping[str, Any] | None = None,
-        meta: Mapping[str, Any] | None = None,
-    ) -> None:
+    def __init__(self, name: str, checks: Sequence[Check] = (), **settings: Any) -> None:
         checks = tuple(checks)
         if len(checks) > MAX_CHECKS:
             raise SuiteError(f"a suite holds at most {MAX_CHECKS:,} checks, and this one has {len(checks):,}")
@@ -138,24 +203,12 @@ class Suite:
             if not isinstance(check, Check):
                 raise SuiteError(f"item {position} of the suite is not a check: {check!r}")
             claim_name(check, names)
-        if not isinstance(actions, Actions | None):
-            raise SuiteError(f"actions must be an insitu.Actions, not {type(actions).__name__}")
-        vars(self).update(
-            name=name,
-            checks=checks,
-            table=table,
-            key=as_tuple(key),
-            where=where,
-            thresholds=None if thresholds is None else Thresholds.of(thresholds),
-            actions=actions,
-            final_actions=as_tuple(final_actions),
-            parameters=dict(parameters or {}),
-            meta=dict(meta or {}),
-        )
+        vars(self).update(defaults_of(Suite), **read_settings(Suite, settings), name=name, checks=checks)
 
     def every_action(self) -> list[Action]:
-        groups = {id(own): own for own in (self.actions, *(check.actions for check in self.checks)) if own}
-        return [*self.final_actions, *(each for own in groups.values() for level in LEVELS for each in own.at(level))]
+        groups = {id(group): group for group in (self.actions, *(check.actions for check in self.checks)) if group}
+        by_level = (action for group in groups.values() for level in LEVELS for action in group.at(level))
+        return [*self.final_actions, *by_level]
 
 
 def claim_name(check: Check, taken: set[str]) -> None:
@@ -163,10 +216,3 @@ def claim_name(check: Check, taken: set[str]) -> None:
         raise SuiteError(f"two checks are named {check.name!r}")
     if check.name is not None:
         taken.add(check.name)
-
-
-def as_tuple(given: Any) -> tuple[Any, ...]:
-    """None, one item or a list of items, as a tuple."""
-    if given is None:
-        return ()
-    return tuple(given) if isinstance(given, list | tuple) else (given,)

@@ -6,11 +6,11 @@ from functools import cached_property
 
 from insitu.bind.parameters import resolve
 from insitu.bind.readings import to_identify
-from insitu.checks.build import share
 from insitu.checks.definition import CATALOGUE
 from insitu.checks.rule import GroupRule, RowRule, Rule
 from insitu.checks.scope import Scope
 from insitu.model import Check, CheckError, Kind, Nulls, Parameter, Unsupported, find_name
+from insitu.model.suite import share
 from insitu.model.unquoted import unwrap
 from insitu.plan.rounds import as_check_error
 from insitu.sql.trees import Expr

@@ -67,7 +67,7 @@ def _digest(session: Session, check: Check, order: PublishOptions) -> str:
         check,
         on_fail=check.on_fail or order.on_fail,
         thresholds=check.thresholds or request.suite.thresholds,
-        skip=check.skip or not request.skip.isdisjoint((check.name, *check.tags)),
+        skip=check.skip or not set(request.skip).isdisjoint((check.name, *check.tags)),
     )
     unworded = replace(in_effect, description=None, message=None, actions=None, tags=(), meta={}, gx=None, refusal=None)
     written = json.dumps(to_jsonable(unworded), sort_keys=True)

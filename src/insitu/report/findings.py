@@ -11,8 +11,8 @@ def rule(result: Result) -> str:
     return f"{result.description}, where {result.where}" if result.where else result.description
 
 
-def finding(result: Result, *, values: bool = True) -> str:
-    """What the check found, in a few words. Without `values`, nothing that could have come from a cell."""
+def finding(result: Result) -> str:
+    """What the check found, in a few words."""
     if result.unevaluated:
         return "could not be evaluated"
     if result.status is Status.SKIPPED:
@@ -27,7 +27,7 @@ def finding(result: Result, *, values: bool = True) -> str:
         return segment_finding(result)
     if result.unexpected_count:
         return f"{count(result.unexpected_count, 'row')} failed"
-    if values and result.observed_value is not None:
+    if result.observed_value is not None:
         return f"observed {_rounded(result.observed_value)}"
     return "the rule holds" if result.success else "the rule does not hold"
 
@@ -44,19 +44,18 @@ def _rounded(observed: Any) -> str:
     return f"{'' if short == data else 'about '}{short:,}"
 
 
-def notes(result: Result, *, values: bool = True) -> tuple[str, ...]:
+def notes(result: Result) -> tuple[str, ...]:
     """The check's own words for a failure, then the cause of an error or a remark on its answer."""
     if result.status is Status.SKIPPED:
         return ()
-    own = (result.message,) if result.message and needs_attention(result) and not result.unevaluated else ()
-    # Once a statement has read the data, the engine's message may quote a cell.
-    return own + (result.diagnostics if values or not result.statement_ids else ())
+    message = (result.message,) if result.message and needs_attention(result) and not result.unevaluated else ()
+    return message + result.diagnostics
 
 
-def sentence(result: Result, *, values: bool = True) -> str:
+def sentence(result: Result) -> str:
     """The rule and what was found."""
-    remarks = notes(result, values=values)
-    return printable(". ".join([f"{rule(result)}: {finding(result, values=values)}", *remarks]))
+    remarks = notes(result)
+    return printable(". ".join([f"{rule(result)}: {finding(result)}", *remarks]))
 
 
 def segment_name(segment: Result) -> str:

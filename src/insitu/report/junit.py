@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from insitu.model import Result, RunRecord, Status
+from insitu.model.privacy import as_posted
 from insitu.report import findings, outcomes, verdicts, words
 
 MAX_SEGMENTS = 20
@@ -11,7 +12,7 @@ MAX_SEGMENTS = 20
 
 def to_junit(runs: Sequence[RunRecord]) -> str:
     root = Element("testsuites", name="insitu")
-    for run in runs:
+    for run in map(as_posted, runs):
         suite = _add(root, "testsuite", name=run.suite, timestamp=run.started.isoformat(timespec="seconds"))
         properties = _add(suite, "properties")
         for name, value in (("table", run.table), ("engine", run.engine), ("run_id", run.id)):

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from insitu.model import Result, RunRecord
+from insitu.model.privacy import as_posted
 from insitu.report import findings, outcomes, verdicts, words
 
 MAX_LENGTH = 60_000  # GitHub refuses a comment of more than 65,536 characters
@@ -16,7 +17,7 @@ def to_markdown(runs: Sequence[RunRecord]) -> str:
     verdict = verdicts.verdict(runs)
     lines = [f"## {MARKS[verdict.tone]} {_verdict(runs)}"]
     room = MAX_LENGTH
-    for line in (line for run in runs for line in _section(run, alone=len(runs) == 1)):
+    for line in (line for run in map(as_posted, runs) for line in _section(run, alone=len(runs) == 1)):
         room -= len(line) + 1
         if room < 0:
             lines += ["", "The rest is left out to fit in a comment."]
