@@ -12,7 +12,10 @@ import duckdb
 import pytest
 
 HERE = Path(__file__).parent
-pytestmark = [pytest.mark.engines("postgres"), pytest.mark.xdist_group("airflow")]
+pytestmark = [
+    pytest.mark.only_on("postgres", reason="the DAGs use a Postgres connection"),
+    pytest.mark.xdist_group("airflow"),
+]
 
 
 @pytest.fixture(scope="module")
@@ -105,7 +108,7 @@ def test_what_retries_what_does_not_and_what_a_kill_cancels(db, airflow, tmp_pat
     assert db.sql("SELECT 1 FROM pg_stat_activity WHERE state = 'active' AND query ~ '^SELECT COUNT.*900000'") == []
 
 
-@pytest.mark.engines("snowflake")
+@pytest.mark.only_on("snowflake", reason="it is about Snowflake itself")
 @pytest.mark.skipif("INSITU_TEST_SNOWFLAKE_URL" in os.environ, reason="it logs in to the emulator")
 def test_a_snowflake_connection(db, airflow):
     db.column("integer", [-1, 5])

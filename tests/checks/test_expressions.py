@@ -82,7 +82,7 @@ def test_ibis_writes_checks_filters_metrics_and_keys(db):
     assert run["metric"].success
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its checks are written in the SQL of Postgres and DuckDB")
 def test_an_ibis_table_can_be_checked(db):
     db.column("integer", [1, 1, 2])
     t = ibis.table({"id": "int32", "x": "int32"}, name="t")
@@ -90,13 +90,13 @@ def test_an_ibis_table_can_be_checked(db):
     assert db.failing(col("n").at_most(1), table=totals, key="x") == [1]
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about what Ibis compiles for Postgres")
 def test_a_cast_that_ibis_cannot_make_safe_is_unsupported(db):
     db.column("text", ["a"])
     assert db.result(expect("numeric", lambda t: t.x.try_cast("int").notnull())).status == "unsupported"
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its checks are written in the SQL of Postgres and DuckDB")
 def test_sql_means_what_the_engine_itself_takes_it_to_mean(db):
     rows = [(0, 1, 1, True, "Hello"), (1, 2, None, False, "x"), (2, None, None, None, None), (3, -3, 4, True, "1")]
     db.table("t", "id integer, n integer, m integer, b boolean, s text", rows)
@@ -127,7 +127,7 @@ def test_a_condition_must_be_true_or_false(db):
         assert "true or false" in result.diagnostics[0]
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its checks are written in the SQL of Postgres and DuckDB")
 def test_sql_about_times_gives_the_same_rows_in_any_zone(db):
     rows = [(0, "2024-01-01 23:00+00", "2024-01-01 23:00"), (1, "2024-01-02 00:30+00", "2024-01-02 00:30")]
     db.table("t", "id integer, z timestamptz, naive timestamp", rows)
@@ -163,7 +163,7 @@ def test_ibis_windows(db):
     assert [db.failing_ids(result) for result in run] == [[2], [1]]
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about what Ibis compiles for Postgres")
 def test_ibis_works_when_it_is_first_imported_after_a_run(db):
     db.column("date", ["2024-01-01"])
     program = f"""
@@ -173,7 +173,7 @@ for check in insitu.expect("length('a') = 1"), insitu.expect("late", lambda t: t
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "passed\nfailed\n"
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its checks are written in the SQL of Postgres and DuckDB")
 def test_a_cte_may_have_the_name_of_the_table_that_it_reads(db):
     db.column("integer", [-1, -2])
     query = "WITH t AS (SELECT * FROM t WHERE id = 1), u AS (SELECT * FROM t) SELECT * FROM u"

@@ -91,7 +91,6 @@ def test_row_counts_are_compared_within_a_database_and_across_two(db):
     assert run.results[0].metrics == {"left_row_count": 2, "right_row_count": 1}
 
 
-@pytest.mark.engines("postgres", "duckdb")
 def test_an_unreachable_source_costs_only_its_own_check(db, tmp_path):
     db.column("integer", [1])
     sources = {"lake": f"duckdb:///{tmp_path}/gone.duckdb"}
@@ -133,7 +132,6 @@ def test_a_date_far_ahead_does_not_keep_a_table_fresh(db, type_name):
     assert db.result(col("x").freshness("1d", where="id = 1"), now="2020-01-09").status == "failed"
 
 
-@pytest.mark.engines("postgres", "duckdb")
 def test_markers_that_a_column_cannot_hold_are_passed_over(db):
     query = "SELECT 0 AS id, ARRAY[1] AS a, INTERVAL '1 day' AS i, CAST('NaN' AS double precision) AS f, 'x' AS s"
     suite = insitu.Suite("s", [insitu.complete(missing=["", "N/A", "-999"]), insitu.complete(missing=[float("nan")])])

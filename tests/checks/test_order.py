@@ -35,7 +35,7 @@ def test_a_file_or_a_frame_needs_no_key(frame, form, tmp_path):
         assert duckdb.sql(query).fetchall() == [(-1,)] * 3
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="DuckDB reads the file")
 def test_a_file_is_published_in_its_own_order(db, tmp_path):
     (tmp_path / "t.csv").write_text("x\n1\n5\n3\n4\n")
     suite = insitu.Suite("s", [x.increasing(on_fail="drop")], table=str(tmp_path / "t.csv"))
@@ -44,7 +44,6 @@ def test_a_file_is_published_in_its_own_order(db, tmp_path):
     assert sorted(db.sql("SELECT x FROM clean")) == [(1,), (4,), (5,)]
 
 
-@pytest.mark.engines("postgres", "duckdb")
 def test_a_table_needs_a_key(db):
     db.column("integer", [1, 2])
     (result,) = insitu.validate(insitu.Suite("s", [x.increasing()]), db.target, table="t")

@@ -50,7 +50,7 @@ def test_no_rows_is_not_a_pass_for_a_row_count(regions):
     assert regions.result(insitu.row_count(min=1, segment_by="region"), where="id < 0").status == "failed"
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 def test_too_many_segments_is_an_error_of_that_check(db):
     db.column("integer", range(1001))
     run = db.validate(x.not_null(segment_by="id"), x.unique())

@@ -62,7 +62,7 @@ def test_nan_fails_any_range(db):
     assert [result.status for result in run.results[3:]] == ["failed", "failed"]
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its set-up SQL is beyond Spark and the emulator")
 def test_a_small_float_equals_the_number_that_was_typed(db):
     db.column("real", [0.1, 0.2])
     run = db.validate(x.in_([0.1]), x.at_most(0.1), x.between(0.1, 0.2), x.max(max=0.2))
@@ -119,7 +119,7 @@ def test_text_stays_text(db):
     assert [db.failing_ids(result) for result in run] == [[7], [2], [0, 1, 5], [1, 4, 6, 7]]
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its set-up SQL is beyond Spark and the emulator")
 def test_a_caseless_collation_does_not_hide_differences(db):
     if db.name == "postgres":
         db.sql("CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)")
@@ -129,7 +129,7 @@ def test_a_caseless_collation_does_not_hide_differences(db):
         assert [db.failing_ids(result) for result in run] == [[1], [], [1]]
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="these are Postgres's types")
 def test_padding_is_not_part_of_the_text(db):
     db.column("char(3)", ["a", "abc"])
     assert [db.failing_ids(result) for result in db.validate(x.matches("^a$"), x.length(max=1))] == [[1], [1]]
@@ -154,7 +154,7 @@ def test_a_check_can_be_made_of_many_columns(db):
     assert db.result(each(pattern="nothing_*").not_null()).status == "errored"
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="these are Postgres's types")
 def test_types_that_python_cannot_order_or_that_hide_a_null(db):
     db.sql("CREATE TYPE pair AS (a integer, b text)")
     db.table("t", "id integer, m money, i interval, x pair", [(0, 1000, "1 mon", "(,)"), (1, 2, "1 day", None)])
@@ -163,7 +163,7 @@ def test_types_that_python_cannot_order_or_that_hide_a_null(db):
     assert db.failing_ids(run["x.not_null"]) == [1]
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="these are DuckDB's types")
 def test_nanoseconds_and_128_bit_integers_are_not_rounded_away(db):
     rows = [(0, "2024-01-01 00:00:00.000000001", 2**128 - 1), (1, "2024-01-01 00:00:00.000000002", 0)]
     db.table("t", "id integer, x timestamp_ns, n uhugeint", rows)

@@ -40,14 +40,14 @@ def test_each_broken_check_names_its_cause_and_the_others_get_their_answers(db):
     assert "secret" not in run.to_json()
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="they have no transaction for an error to abort")
 def test_a_failure_in_the_data_does_not_cost_the_snapshot(db):
     db.column("text", ["a"])
     run = db.validate(expect("CAST(x AS integer) > 0"), x.unique())
     assert ([result.status for result in run], run.snapshot) == (["errored", "passed"], True)
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="they have no transaction for an error to abort")
 def test_a_slice_that_raises_errors_every_check_in_few_statements(db):
     db.column("text", ["a"])
     run = db.validate(*(x.length(max=n) for n in range(50)), where="CAST(x AS integer) > 0")
@@ -67,7 +67,7 @@ def test_a_missing_table_raises_with_a_suggestion(db):
     assert raised.value.run.exit_code() == 3
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="they have no transaction for an error to abort")
 @pytest.mark.parametrize(
     "sql",
     [
@@ -90,7 +90,7 @@ def test_nothing_in_a_suite_can_write(db, sql):
     assert db.sql("SELECT count(*), nextval('counter') FROM t") == [(1, 1)]
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 def test_a_function_that_writes_is_stopped_by_the_transaction(db):
     db.column("integer", [1])
     db.sql("CREATE FUNCTION wipe() RETURNS boolean LANGUAGE sql AS 'DELETE FROM t; SELECT true'")

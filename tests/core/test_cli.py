@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-pytestmark = pytest.mark.engines("postgres", "duckdb")
+pytestmark = pytest.mark.skip_on("snowflake", "spark", reason="the command line does not depend on the engine")
 
 
 @pytest.fixture

@@ -22,8 +22,8 @@ import insitu
 from insitu import col
 
 x = col("x")
-pytestmark = pytest.mark.engines("postgres", "duckdb")
-only_postgres = pytest.mark.engines("postgres")
+pytestmark = pytest.mark.skip_on("snowflake", "spark", reason="tests/spark and tests/snowflake cause their faults")
+only_postgres = pytest.mark.only_on("postgres", reason="it acts on a Postgres server")
 
 ENDLESS = "SELECT a.n + b.n AS x FROM generate_series(1, 900000) AS a (n), generate_series(1, 900000) AS b (n)"
 RUNNING = """SELECT pid FROM pg_stat_activity

@@ -12,7 +12,7 @@ SUITE = Path(__file__).parents[2] / "examples/flights/flights.yml"
 FAILING = {"dep_time.not_null": 8255, "dep_delay.between": 613, "tailnum.references": 50094, "one_flight_a_day": 48}
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="loading the table takes minutes on Spark and the emulator")
 def test_new_york_flights(db, cli):
     flights.load(db)
     run = db.validate(SUITE)

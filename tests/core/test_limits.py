@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import insitu
 from insitu import col
 
-pytestmark = pytest.mark.engines("postgres", "duckdb")
+pytestmark = pytest.mark.skip_on("snowflake", "spark", reason="the limits do not depend on the engine")
 
 CAPPED = """
 import resource, insitu.cli

@@ -5,7 +5,6 @@ import operator
 import re
 from collections import Counter
 
-import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -85,7 +84,6 @@ rules = st.recursive(value_rules() | unique_rules(), combined, max_leaves=4)
 checks = st.tuples(rules, st.sampled_from(list(FILTERS)), st.sampled_from(["skip", "fail", "pass"]))
 
 
-@pytest.mark.engines("postgres", "duckdb")
 @settings(max_examples=60)
 @given(tables, st.lists(checks, min_size=4, max_size=8), st.sampled_from(list(FILTERS)))
 def test_count_query_samples_and_oracle_agree(db, table, cases, slice_):

@@ -34,7 +34,7 @@ def test_subqueries_are_in_utc(times):
     assert [times.failing_ids(result) for result in times.validate(*map(expect, wanted))] == list(wanted.values())
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its checks are written in the SQL of Postgres and DuckDB")
 def test_so_are_intervals_texts_and_choices(times):
     wanted = {
         "z + INTERVAL '1 day' = '2024-04-07 06:00'": [1],
@@ -53,7 +53,7 @@ def test_so_are_intervals_texts_and_choices(times):
     assert [times.failing_ids(result) for result in times.validate(*map(expect, wanted))] == list(wanted.values())
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its checks are written in the SQL of Postgres and DuckDB")
 def test_so_are_whole_queries_whose_columns_keep_their_names_and_types(times):
     query = "SELECT min(id) AS id, CAST(z AS DATE), date_trunc('day', z) AS day FROM t GROUP BY CAST(z AS date), 3"
     run = times.validate(
@@ -66,7 +66,7 @@ def test_so_are_whole_queries_whose_columns_keep_their_names_and_types(times):
     assert run.schema == times.validate(insitu.row_count(), table="v").schema
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its checks are written in the SQL of Postgres and DuckDB")
 def test_functions_and_types_are_given_their_schema(db):
     db.column("text", ["a", "b"])
     db.sql("""CREATE SCHEMA "My own"; CREATE TYPE "My own".letter AS ENUM ('b', 'a')""")

@@ -33,7 +33,7 @@ def test_a_slice_limits_every_check_and_query(db):
     assert len(run.rows("x.at_least")) == 1
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its set-up SQL is beyond Spark and the emulator")
 def test_names_may_be_awkward(db):
     db.sql('CREATE SCHEMA "Field Ops"')
     db.table('"Field Ops"."a.b ""c"""', '"select" integer, "50% :x" integer', [(1, -1)])
@@ -48,7 +48,7 @@ def test_checks_are_skipped_by_name_or_tag(db):
     assert run.exit_code() == 0
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 def test_a_skip_that_fits_no_check_of_any_suite_is_refused(db):
     db.column("integer", [None])
     one, other = insitu.Suite("one", [x.null(tags="slow")]), insitu.Suite("other", [insitu.each().not_null()])
@@ -70,7 +70,7 @@ def test_a_file_whose_name_starts_as_sql_does_is_a_file(name, tmp_path, monkeypa
         insitu.validate(suite, "values (2).csv")
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres's drivers")
 @pytest.mark.parametrize("driver", ["psycopg", "psycopg2"])
 @pytest.mark.parametrize("isolation", ["AUTOCOMMIT", "READ COMMITTED"])
 def test_a_users_engine_and_connection_are_left_as_they_were(db, driver, isolation):
@@ -92,7 +92,7 @@ def test_a_users_engine_and_connection_are_left_as_they_were(db, driver, isolati
     assert db.sql("SELECT count(*) FROM t") == [(4,)]
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres's drivers")
 def test_a_psycopg_connection_will_do(db):
     db.column("integer", [-1])
     with psycopg.connect(db.target) as connection:
@@ -109,7 +109,7 @@ def test_a_duckdb_connection_is_left_as_it_was():
         assert connection.execute("SELECT current_setting('TimeZone')").fetchall() == [("Asia/Tokyo",)]
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres's drivers")
 def test_how_a_connection_gives_its_rows_does_not_matter(db):
     db.column("integer", [-1])
     engine = sa.create_engine(db.target.replace("postgresql", "postgresql+psycopg"), poolclass=sa.NullPool)

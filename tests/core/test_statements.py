@@ -26,7 +26,7 @@ def test_failing_rows_cost_one_more_scan_and_none_when_all_pass(db):
     assert len(db.validate(x.at_least(0), col("s").not_null(), result_format="COMPLETE").statements) == 1
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 def test_statements_split_at_the_engines_limits(db):
     db.column("integer", [1000])
     run = db.validate(*(x.at_most(n) for n in range(1700)), result_format="COMPLETE")
@@ -34,7 +34,7 @@ def test_statements_split_at_the_engines_limits(db):
     assert len(run.statements) == {"postgres": 2 + 2, "duckdb": 1 + 2}[db.name]
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres's plans")
 def test_the_shared_scan_and_the_grouping_aggregate_in_parallel(db):
     db.sql("CREATE TABLE t AS SELECT n AS id, n % 7 AS x FROM generate_series(1, 50000) AS n; ANALYZE t")
     db.sql("CREATE TABLE parent WITH (parallel_workers = 0) AS SELECT 1 AS x; ANALYZE parent")

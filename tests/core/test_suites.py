@@ -110,7 +110,7 @@ def test_a_mistake_in_python_is_refused_at_once():
         insitu.validate(insitu.Suite("s"), "duckdb://", tabel="t")
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 def test_default_names_do_not_depend_on_position(db):
     db.column("integer", [1])
     checks = [col("x").between(0, 1), col("x").between(0, 2), col("x").not_null(), insitu.unique("id", "x")]
@@ -127,7 +127,7 @@ documents = st.recursive(
 )
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 @settings(max_examples=200)
 @given(st.sampled_from(sorted(CATALOGUE)), documents, st.dictionaries(words, documents, max_size=1), st.booleans())
 def test_any_suite_gives_results_or_a_clear_error(db, kind, main, more, on_column):

@@ -29,7 +29,7 @@ def test_beside_text_it_is_the_text_that_was_written(db, load):
     assert run.results[0].description == "x is not in [1.10, '007']"
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 @pytest.mark.parametrize(
     "suite",
     [

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import insitu
 from insitu.dialects import scratch
 
-local = pytest.mark.engines("postgres", "duckdb")
+local = pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 
 
 def failing(run):
@@ -135,7 +135,7 @@ def test_declared_keys_become_checks_and_a_schema_is_drafted_whole(db, cli, tmp_
     assert cli(*arguments, "--overwrite").exit_code == 0
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 def test_a_declared_key_that_the_data_breaks_is_reported_and_not_drafted(db):
     db.sql("CREATE TABLE p (id integer PRIMARY KEY); CREATE TABLE t (p integer); INSERT INTO t VALUES (1)")
     db.sql("ALTER TABLE t ADD FOREIGN KEY (p) REFERENCES p NOT VALID")
@@ -266,7 +266,7 @@ def test_a_files_strays_are_remarked_on_and_the_draft_fits_a_clean_file(tmp_path
     assert "10 of 30 values are not integer" in draft.text and not failing(insitu.validate(draft.suite))
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 def test_the_largest_float_gets_no_range(db):
     series(db, 50, "CASE WHEN n = 1 THEN 1e308 ELSE n % 7 END AS x")
     assert "x.between" not in drafted(db)[1]

@@ -19,7 +19,7 @@ def rows(cli, write):
     return lambda *more: cli("rows", suite, "all", *more)
 
 
-@pytest.mark.engines("duckdb", "postgres")
+@pytest.mark.skip_on("snowflake", "spark", reason="its set-up SQL is beyond Spark and the emulator")
 def test_csv_is_safe_in_a_spreadsheet_and_numbers_are_untouched(db, rows, tmp_path):
     unsafe = ["=1+1", "+1", "-1+cmd", "@SUM(A1)", "\t=1", "\r=1", " =1", "＝1"]
     safe = ["-5", "-1.5e-3", "a=b", 'é,"\n']
@@ -35,7 +35,7 @@ def test_csv_is_safe_in_a_spreadsheet_and_numbers_are_untouched(db, rows, tmp_pa
     assert rows("--url", db.target).stdout_bytes == content
 
 
-@pytest.mark.engines("duckdb", "postgres")
+@pytest.mark.skip_on("snowflake", "spark", reason="its set-up SQL is beyond Spark and the emulator")
 def test_parquet_keeps_types_even_after_a_chunk_of_nulls(db, rows, tmp_path):
     last = [20_000, 2**63 - 1, Decimal("-1.50"), 0.1, "=x", True, date(2024, 1, 2), datetime(2024, 1, 2, 3, tzinfo=UTC)]
     types = "id integer, i bigint, d decimal(30, 2), f double precision, s text, b boolean, day date, t timestamptz"

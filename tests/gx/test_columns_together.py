@@ -37,7 +37,7 @@ def test_each_rule_agrees_with_python(db, ignore):
         assert result.n_evaluated == len(kept)
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its set-up SQL is beyond Spark and the emulator")
 def test_sums_are_exact_and_never_overflow(db):
     big = 2**63 - 1
     columns = "id integer, i bigint, j bigint, d decimal(18, 2), e decimal(6, 4), r real, s real"

@@ -17,7 +17,7 @@ x = col("x")
 AT = [0, 0.07, 0.25, 0.5, 0.9, 1]
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 @settings(max_examples=12)
 @given(
     st.sampled_from(["integer", "decimal(9, 2)", "double precision"]),
@@ -113,7 +113,7 @@ def test_filters_and_segments_have_statistics_and_an_order_of_their_own(db):
     assert [part.observed_value for part in distinct.segments] == [4, 4, 1]
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 @pytest.mark.parametrize(
     ("type_name", "cell", "written"),
     [
@@ -134,7 +134,7 @@ def test_listed_values_are_found_in_the_type_of_the_column(db, type_name, cell, 
     assert [(result.status, result.diagnostics) for result in run] == [("passed", ())] * 3
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 def test_lists_are_bounded_and_the_answers_are_not(db):
     db.sql("CREATE TABLE t AS SELECT n AS id, n % 3000 AS x FROM generate_series(0, 4499) AS g (n)")
     sets, mode, divergence = db.validate(

@@ -29,7 +29,7 @@ def test_every_type_is_evaluated_and_its_query_returns_its_rows(db, answers):
             assert db.failing_ids(result) == [row[0] for row in result.sample.rows], result.name
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 def test_together_they_answer_as_each_does_alone(answers):
     together, alone = answers(EXPECTATIONS), [answers([own]) for own in EXPECTATIONS]
     assert together.to_gx()["results"] == [run.to_gx()["results"][0] for run in alone]

@@ -42,24 +42,23 @@ def assert_agrees(db, check, texts, read):
     assert [texts[n] for n in db.failing(check)] == wanted
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 @pytest.mark.parametrize("format", ["%Y%m%d", "%d/%m/%y", "%b %d, %Y %I:%M %p", "%Y-%m-%dT%H:%M:%S.%f%z"])
 def test_strftime_agrees_with_strptime(db, format):
     texts = near_misses([datetime.fromisoformat(moment).strftime(format) for moment in MOMENTS], "01234569 :")
     assert_agrees(db, x.strftime(format), texts, lambda text: datetime.strptime(text, format))
 
 
-@pytest.mark.engines("postgres", "duckdb", "snowflake", "spark")
 def test_json_agrees_with_python(db):
     assert_agrees(db, x.json(), near_misses(DOCUMENTS, '{}[],:"\\ 1a\t', 1500), json.loads)
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 def test_ip_addresses_agree_with_python(db):
     assert_agrees(db, x.format("ip"), near_misses(ADDRESSES, "01:.f"), ipaddress.ip_address)
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 def test_uuids_agree_with_python(db):
     def read(text):
         if str(uuid.UUID(text)) != text.lower():
@@ -90,7 +89,7 @@ def test_named_formats(db):
     assert [n for result in run for n in db.failing_ids(result)] == [n for n, row in enumerate(rows) if row[2]]
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 def test_an_unknown_format_is_named(db):
     db.column("text", ["a"])
     first, second = db.validate(x.format("emial"), x.strftime("%Y-%q"))

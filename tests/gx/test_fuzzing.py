@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-pytestmark = pytest.mark.engines("duckdb")
+pytestmark = pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 
 CONDITION = [
     'col("x")',

@@ -5,7 +5,7 @@ import pytest
 from insitu import col
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 def test_statistics_found_first_select_the_rows_that_the_query_does(db):
     db.sql("""CREATE TABLE t AS SELECT n AS id,
         CAST(CASE WHEN n % 1000 = 0 THEN n ELSE n % 7 END AS decimal(9, 2)) AS x,

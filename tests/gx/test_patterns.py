@@ -43,7 +43,7 @@ def found_in(db, texts, checks):
     ]
 
 
-@pytest.mark.engines("postgres", "duckdb", "snowflake")
+@pytest.mark.skip_on("spark", reason="tests/spark holds Java's regexes to Python's")
 @settings(max_examples=8)
 @given(st.lists(patterns, min_size=25, max_size=25, unique=True))
 def test_regexes_agree_with_python(db, drawn):
@@ -72,7 +72,7 @@ def test_the_spellings_of_sql_engines_are_understood(db):
     assert found_in(db, texts, map(x.matches, wanted)) == list(wanted.values())
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 def test_a_collation_changes_nothing_and_backreferences_work(db):
     db.column('text COLLATE "und-x-icu"', ["é", "٣", "aé", "aa"])
     run = db.validate(*map(x.not_matches, [r"^\w$", r"\d", r"a\b", r"(.)\1", ["(x|yy)z", r"(.)\1", "(?i)É"]]))

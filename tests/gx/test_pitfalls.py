@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-pytestmark = pytest.mark.engines("postgres", "duckdb")
+pytestmark = pytest.mark.skip_on(
+    "snowflake", "spark", reason="its checks are written in the SQL of Postgres and DuckDB"
+)
 
 CASES = yaml.safe_load(Path(__file__).with_name("pitfalls.yml").read_text())
 

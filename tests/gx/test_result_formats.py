@@ -4,7 +4,7 @@ import pytest
 
 import insitu
 
-pytestmark = pytest.mark.engines("postgres", "duckdb")
+pytestmark = pytest.mark.skip_on("snowflake", "spark", reason="the formats do not depend on the engine")
 
 IN_SET = {"type": "expect_column_values_to_be_in_set", "kwargs": {"column": "x", "value_set": ["a"]}}
 QUERY = {"unexpected_index_query": [(1, "c"), (2, "b"), (4, "b")]}  # stands for a query that returns these rows

@@ -40,7 +40,7 @@ def test_schema_checks_read_no_rows(db):
     assert mistyped.lower().startswith("mistyped: id is ")
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its checks are written in the SQL of Postgres and DuckDB")
 def test_declared_types_tell_widths_apart_and_know_synonyms(db):
     db.table("t", "id bigint, x double precision, seen timestamptz")
     names = [
@@ -100,7 +100,7 @@ def test_a_query_cannot_write(db):
     assert len(db.sql("SELECT * FROM t")) == 1
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its checks are written in the SQL of Postgres and DuckDB")
 @pytest.mark.parametrize("source", [None, "elsewhere"])
 def test_queries_are_compared_as_bags_here_or_across_databases(db, source):
     db.table("t", "id integer, n decimal(9, 2), d date", [(n, n % 2 + 0.1, "2024-01-01") for n in range(3)])
@@ -123,7 +123,7 @@ def test_queries_are_compared_as_bags_here_or_across_databases(db, source):
     assert other_shape["result"]["unexpected_percent"] == 100
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 def test_a_source_that_was_not_given_is_named(db):
     db.column("integer", [1])
     result = db.result(insitu.query_equals("SELECT 1", "SELECT 1", "warehouse"))

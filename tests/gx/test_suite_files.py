@@ -47,7 +47,7 @@ def test_files_of_both_versions_run_as_one_checkpoint(db, cli, tmp_path):
         assert [cli(*command).exit_code, cli(*command, "--param", "most=4").exit_code] == [0, 1]
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 def test_an_expectation_that_cannot_run_spoils_only_its_own_result(db):
     db.column("integer", [1])
     x = {"column": "x"}
@@ -104,7 +104,7 @@ def test_row_conditions(db):
     assert [db.failing_ids(result) for result in run] == [ids for _, _, ids in wanted]
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 def test_any_kwarg_may_be_a_parameter(db):
     db.column("integer", [0, None])
     pair = {"column_A": "x", "column_B": "id", "or_equal": {"$PARAMETER": "yes"}}

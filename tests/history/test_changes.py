@@ -19,7 +19,7 @@ def statuses(results):
     return [str(result.status) for result in results]
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 def test_the_blizzard_of_8_february_is_flagged(db, file_store):
     flights.load(db)
     suite = {
@@ -215,7 +215,7 @@ def test_a_wrong_change_is_refused_when_the_suite_loads(tmp_path, change, words)
         insitu.load_suite(path)
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="its many runs take minutes on Spark and the emulator")
 @pytest.mark.parametrize("table", ["t", "SELECT * FROM t"])
 def test_a_change_blocks_publishing_and_a_short_history_does_not(db, file_store, table):
     checks = [row_count(min=2, change={"fall": "10%", "last": 1}), col("x").not_null(on_fail="drop")]
@@ -248,7 +248,7 @@ def test_retrying_a_bad_batch_does_not_make_it_the_baseline(days, last):
     assert days.run(5, 20, check).success == (last == 1)
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 def test_dropping_rows_does_not_excuse_a_change(db, file_store):
     suite = insitu.Suite("s", [col("x").not_null(on_fail="drop", change={"rise": 0.1, "last": 1})], table="t")
     outcomes = []

@@ -70,7 +70,7 @@ def test_reading_a_store_that_is_not_there_creates_nothing(cli, tmp_path):
     assert cli("history").exit_code == 2
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 def test_check_keeps_history_when_the_environment_names_a_store(db, cli, tmp_path, file_store):
     (suite := tmp_path / "s.yml").write_text("table: t\ncolumns: {x: [not_null]}")
     for values in ([1], [None]):

@@ -171,7 +171,7 @@ SERIES = {
 }
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="the stored series came from Postgres")
 def test_a_filter_names_the_same_series_in_every_release(db, file_store):
     db.table("t", "id integer, x integer, s text, d date, ts timestamp, tz timestamptz", [])
     db.sql("CREATE TYPE mood AS ENUM ('a'); CREATE FUNCTION pos(int) RETURNS bool LANGUAGE sql AS 'SELECT $1 > 0'")

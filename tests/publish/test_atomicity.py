@@ -12,7 +12,9 @@ from sqlalchemy import create_engine
 import insitu
 from insitu import DatabaseError, SuiteError, col
 
-pytestmark = pytest.mark.engines("postgres", "duckdb")
+pytestmark = pytest.mark.skip_on(
+    "snowflake", "spark", reason="Spark cannot publish, and the emulator has no real locks"
+)
 
 POSITIVE = insitu.expect("positive", "x >= 0", on_fail="drop")
 
@@ -75,7 +77,7 @@ def test_publishers_of_different_targets_can_share_new_tables(db, publish, value
     assert values("new.rejects") == [-1] * 4
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="it is about DuckDB itself")
 def test_processes_take_turns_at_a_file(db, values, processes):
     db.column("integer", [1, -1])
     db.release()
@@ -131,7 +133,7 @@ def test_a_query_is_evaluated_once(db, publish, values):
     assert done.run["positive"].unexpected_count == len(values("rejects"))
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 @pytest.mark.parametrize("place", ["table", "where", "check"])
 def test_a_users_sql_cannot_write(db, publish, values, place):
     db.column("integer", [1])
@@ -145,7 +147,7 @@ def test_a_users_sql_cannot_write(db, publish, values, place):
     assert values("log") == []
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 def test_a_timeout_ends_the_wait_for_a_lock(db, publish, values):
     db.column("integer", [1])
     db.table("clean", "id integer, x integer", [(0, 7)])
@@ -170,7 +172,7 @@ def test_a_users_own_connection(db, publish, values, tables):
     assert (values("t"), values("clean")) == ([-1, 1, 2], [1])
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 @pytest.mark.parametrize("driver", ["psycopg", "psycopg2"])
 def test_a_users_own_engine(db, publish, values, driver):
     pytest.importorskip(driver)

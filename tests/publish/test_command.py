@@ -7,7 +7,7 @@ import pytest
 
 import insitu
 
-pytestmark = pytest.mark.engines("duckdb")
+pytestmark = pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 
 
 @pytest.fixture

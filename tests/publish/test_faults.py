@@ -11,7 +11,7 @@ from pathlib import Path
 import duckdb
 import pytest
 
-pytestmark = pytest.mark.engines("duckdb")
+pytestmark = pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 
 ASLEEP = "FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'PgSleep'"
 # Says when it starts to wait for a file.
@@ -49,7 +49,7 @@ def ending(child):
     return child.returncode, said
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 @pytest.mark.parametrize("committing", [False, True])
 @pytest.mark.parametrize("fault", ["signal", "lost connection"])
 def test_a_fault_while_writing(db, publishing, values, fault, committing):

@@ -9,7 +9,7 @@ from publish.statements import after_each_statement
 import insitu
 from insitu import DatabaseError, SuiteError, col
 
-pytestmark = pytest.mark.engines("duckdb")
+pytestmark = pytest.mark.only_on("duckdb", reason="DuckDB reads the files")
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_a_file_needs_a_database_to_go_to(orders):
             insitu.publish(insitu.Suite("test"), target, table=table, to="clean")
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="one server will do")
 def test_a_server_cannot_read_a_file(db, publish, orders):
     with pytest.raises(SuiteError, match="load it into a table first"):
         publish(table=orders)

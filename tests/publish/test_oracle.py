@@ -33,7 +33,7 @@ cells = st.sampled_from([1, 2, None]), st.none() | st.integers(-1, 3), st.sample
 OLD = [(1, 9, "old"), (2, 9, "old"), (None, 9, "old")]
 
 
-@pytest.mark.engines("postgres", "duckdb")
+@pytest.mark.skip_on("snowflake", "spark", reason="Spark cannot publish, and it takes minutes on the emulator")
 @settings(max_examples=25)
 @given(
     rows=st.lists(st.tuples(*cells), min_size=3, max_size=9),

@@ -5,7 +5,7 @@ import pytest
 import insitu
 from insitu import SuiteError, col
 
-pytestmark = pytest.mark.engines("postgres", "duckdb", "snowflake")
+pytestmark = pytest.mark.skip_on("spark", reason="Spark cannot publish")
 
 POSITIVE = insitu.expect("positive", "x >= 0")
 

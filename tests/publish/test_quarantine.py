@@ -7,7 +7,7 @@ import pytest
 import insitu
 from insitu import SuiteError
 
-pytestmark = pytest.mark.engines("postgres", "duckdb", "snowflake")
+pytestmark = pytest.mark.skip_on("spark", reason="Spark cannot publish")
 
 DROP = insitu.expect("positive", "x >= 0", on_fail="drop")
 FAIL = insitu.expect("small", "x < 100")
@@ -105,7 +105,7 @@ def test_columns_may_come_go_and_change_type(db, publish):
     ]
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 def test_a_column_that_forbids_null_may_go_too(db, publish, values):
     db.sql("CREATE DOMAIN code AS varchar(3) NOT NULL")
     db.table("t", "x integer, y code", [(-1, "a")])
@@ -163,7 +163,7 @@ def test_a_run_id_tells_python_filters_apart(db, publish, values):
         publish(run_id="one", where=lambda t: t.id == 1)
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 def test_a_run_id_tells_ibis_tables_apart(db, publish):
     import ibis
 
@@ -177,7 +177,7 @@ def test_a_run_id_tells_ibis_tables_apart(db, publish):
 X = insitu.col("x")
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 @pytest.mark.parametrize(
     ("first", "then", "options", "message"),
     [
@@ -209,7 +209,7 @@ def test_wording_and_order_are_no_part_of_a_retry(db, publish):
     assert publish(insitu.expect("small", "x < 100", description="is small", tags=["new"]), DROP, run_id="one").repeated
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")
 def test_a_ledger_row_with_no_digests_is_held_to_its_checks_names(db, publish):
     db.column("integer", [1])
     every = insitu.each().not_null()
@@ -220,7 +220,7 @@ def test_a_ledger_row_with_no_digests_is_held_to_its_checks_names(db, publish):
         publish(DROP, every, FAIL, run_id="one")
 
 
-@pytest.mark.engines("postgres", "snowflake")
+@pytest.mark.only_on("postgres", "snowflake", reason="it takes two publishers on one server")
 def test_two_publishers_that_bring_back_a_dropped_target_keep_each_others_record(db, publish, values):
     db.column("integer", [1])
     publish(run_id="stale", mode="append")

@@ -8,7 +8,9 @@ from publish.statements import after_each_statement
 import insitu
 from insitu import DatabaseError, SuiteError, col
 
-pytestmark = pytest.mark.engines("postgres", "duckdb")
+pytestmark = pytest.mark.skip_on(
+    "snowflake", "spark", reason="Spark cannot publish, and the emulator lacks these kinds of table"
+)
 
 POSITIVE = insitu.expect("positive", "x >= 0", on_fail="drop")
 
@@ -76,7 +78,7 @@ def test_the_source_is_never_the_target_or_the_quarantine(db, publish, values, t
     assert (values("t"), tables()) == ([-1, 1], {"t", "v", "vv"})
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 def test_partitions(db, publish, values):
     db.sql("""CREATE TABLE t (id integer, x integer) PARTITION BY LIST (id);
         CREATE TABLE t0 PARTITION OF t FOR VALUES IN (0); CREATE TABLE t1 PARTITION OF t FOR VALUES IN (1);
@@ -88,7 +90,7 @@ def test_partitions(db, publish, values):
     assert values("clean") == [1]
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 def test_a_quoted_name_never_replaces_another_table(db, publish, tables):
     db.column("integer", [1])
     publish(POSITIVE, to="Clean")
@@ -168,7 +170,7 @@ def test_a_time_zone_is_never_guessed(db, publish):
         publish()
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 def test_text_is_never_cut(db, publish):
     db.column("text", ["abc"])
     db.table("clean", "id integer, x varchar(2)")
@@ -186,7 +188,7 @@ def test_a_generated_column_is_left_to_the_target(db, publish, values):
     assert values("clean", "twice") == [4]
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 def test_an_identity_column_takes_the_candidates_values_or_its_own(db, publish):
     db.table("t", "id integer, x integer", [(40, 1)])
     db.table("clean", "id integer GENERATED ALWAYS AS IDENTITY, n integer GENERATED ALWAYS AS IDENTITY, x integer")
@@ -194,7 +196,7 @@ def test_an_identity_column_takes_the_candidates_values_or_its_own(db, publish):
     assert db.sql("SELECT * FROM clean") == [(40, 1, 1)]
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 @pytest.mark.parametrize("action", ["NO ACTION", "CASCADE", "SET NULL"])
 def test_rows_that_refer_to_the_target_are_never_lost(db, publish, values, action):
     db.column("integer", [1, 2])
@@ -226,13 +228,13 @@ def test_rows_that_refer_to_the_target_are_never_lost(db, publish, values, actio
         ({"dryrun": True}, "no option 'dryrun'"),
     ],
 )
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="it is about DuckDB itself")
 def test_a_wrong_argument_is_named(db, publish, options, message):
     with pytest.raises(SuiteError, match=message):
         publish(**options)
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 def test_a_slice_that_the_statistics_have_not_seen_is_not_joined_row_by_row(db, publish):
     db.sql("""CREATE TABLE t WITH (autovacuum_enabled = off) AS SELECT 1 AS day, x FROM generate_series(1, 999) x;
         ANALYZE t; INSERT INTO t SELECT 2, x FROM generate_series(-99, 999) x""")
@@ -246,7 +248,7 @@ def test_a_slice_that_the_statistics_have_not_seen_is_not_joined_row_by_row(db, 
     assert "Nested Loop" not in plan
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 def test_a_role_with_only_the_documented_privileges(db, publish, values):
     db.column("integer", [1, -1])
     publish(POSITIVE, quarantine="rejects", run_id="first")
@@ -280,7 +282,7 @@ def test_an_empty_load_is_never_reported_as_passing(db, tmp_path):
     assert all("allow_empty" in text for text in (done.run.to_html(), done.run.to_junit(), done.run.to_markdown()))
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 @pytest.mark.parametrize(
     ("table", "to"),
     [
@@ -308,7 +310,7 @@ def test_a_source_behind_a_function_is_never_the_target(db, publish, values, tab
     assert (values("t"), values("clean")) == ([-1, 1], [1])
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 @pytest.mark.parametrize(("table", "runs"), [("SELECT * FROM t", 1), ("SELECT * FROM f()", 2)])
 def test_a_check_and_where_may_read_the_target_of_a_query(db, publish, values, table, runs):
     db.column("integer", [1, 2])
@@ -322,7 +324,7 @@ def test_a_check_and_where_may_read_the_target_of_a_query(db, publish, values, t
     assert values("clean") == [1, 1, 2, 2]
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="it is about DuckDB itself")
 @pytest.mark.parametrize("suite", [insitu.Suite("empty"), {"name": "empty", "expectations": []}])
 def test_a_suite_with_no_checks_is_refused(db, tables, suite):
     db.column("integer", [1])
@@ -331,14 +333,14 @@ def test_a_suite_with_no_checks_is_refused(db, tables, suite):
     assert tables() == {"t"}
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres itself")
 def test_a_name_that_would_be_cut_short_is_refused(db, publish):
     db.column("integer", [1])
     with pytest.raises(SuiteError, match="63 bytes"):
         publish(to="é" * 32)
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="it is about DuckDB itself")
 def test_a_slice_is_not_widened_by_the_targets_collation(db, publish):
     db.table("t", "k text", [("EU",)])
     db.sql("CREATE TABLE clean (k text COLLATE nocase); INSERT INTO clean VALUES ('eu')")

@@ -6,7 +6,7 @@ import pytest
 
 import insitu
 
-pytestmark = pytest.mark.engines("snowflake")
+pytestmark = pytest.mark.only_on("snowflake", reason="it is about Snowflake itself")
 
 SUITE = insitu.Suite("s", [insitu.expect("positive", "x >= 0", on_fail="drop")], table="t")
 

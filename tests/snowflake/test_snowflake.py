@@ -9,7 +9,7 @@ from engines.snowflake import grammar
 import insitu
 from insitu import col
 
-pytestmark = pytest.mark.engines("snowflake")
+pytestmark = pytest.mark.only_on("snowflake", reason="it is about Snowflake itself")
 
 x = col("x")
 SUITE = insitu.Suite("s", [x.at_least(0), x.unique()], table="t", key="id")

@@ -53,7 +53,7 @@ def on_a_cluster():
     return {"answers": found, "busy executors": busy}
 
 
-@pytest.mark.engines("spark")
+@pytest.mark.only_on("spark", reason="it is about Spark itself")
 def test_two_executors_give_duckdbs_answers(db, tmp_path):
     with duckdb.connect(config={"autoinstall_known_extensions": False}) as duck:
         for table, columns in flights.COLUMNS.items():

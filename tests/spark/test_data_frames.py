@@ -5,7 +5,7 @@ import pytest
 import insitu
 from insitu import col
 
-pytestmark = pytest.mark.engines("spark")
+pytestmark = pytest.mark.only_on("spark", reason="it is about Spark itself")
 x = col("x")
 ROWS = "SELECT * FROM VALUES (0, 1, 'it\\'s {a}'), (1, -1, 'a\\\\b'), (2, 1, NULL), (3, 7, 'c') AS v (id, x, `a.b c`)"
 

@@ -12,7 +12,7 @@ from insitu import col, expect
 from insitu.plan import tuning
 from insitu.sql.patterns.stack import repeat_limit
 
-pytestmark = pytest.mark.engines("spark")
+pytestmark = pytest.mark.only_on("spark", reason="it is about Spark itself")
 x, y = col("x"), col("y")
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import insitu
 
-pytestmark = pytest.mark.engines("spark")
+pytestmark = pytest.mark.only_on("spark", reason="it is about Spark itself")
 SUITE = insitu.Suite("test", [insitu.col("x").not_null()], table="t")
 PLAIN = "and a table of plain files has no atomic overwrite"
 OTHER = "and insitu cannot write that atomically"

@@ -14,7 +14,7 @@ import pytest
 import insitu
 from insitu import col
 
-pytestmark = pytest.mark.engines("spark")
+pytestmark = pytest.mark.only_on("spark", reason="it is about Spark itself")
 x = col("x")
 ENDLESS = "SELECT id AS x FROM range(10000000000000)"
 AWKWARD = {

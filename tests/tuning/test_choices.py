@@ -5,7 +5,7 @@ import pytest
 import insitu
 from insitu import col
 
-pytestmark = pytest.mark.engines("postgres", "duckdb")
+pytestmark = pytest.mark.skip_on("snowflake", "spark", reason="the rewrites under test are for other engines")
 
 ROWS = 250_000
 SHAPE = f"""
@@ -68,7 +68,7 @@ def test_plan_shows_the_statements_that_a_run_sends_and_why(db, cli, tmp_path):
     assert all(statement.reason in shown for statement in run.statements)
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="it is about DuckDB's plans")
 def test_finding_duplicates_spills_to_disk_when_memory_is_short(db):
     db.sql("CREATE TABLE t AS SELECT n AS id, md5(CAST(greatest(n, 1) AS text)) AS x FROM range(2000000) AS numbers(n)")
     db.release()
@@ -78,7 +78,7 @@ def test_finding_duplicates_spills_to_disk_when_memory_is_short(db):
     assert run.results[0].unexpected_count == 2
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres's plans")
 def test_only_tests_that_seldom_fail_anywhere_in_the_table_go_behind_a_gate(db):
     clean, late = ", ".join(f"id % 9 AS c{n}" for n in range(8)), "nullif(id / 500000, 1) AS late, id"
     db.sql(f"CREATE TABLE t AS SELECT {clean}, {late} FROM generate_series(1, 1200000) AS s(id)")

@@ -9,7 +9,7 @@ import pytest
 
 from insitu import col
 
-pytestmark = pytest.mark.engines("postgres", "duckdb")
+pytestmark = pytest.mark.skip_on("snowflake", "spark", reason="the rewrites under test are for other engines")
 
 PLAIN_RUN = """
 import sys, insitu

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import insitu
 from insitu import col
 
-pytestmark = pytest.mark.engines("postgres", "duckdb")
+pytestmark = pytest.mark.skip_on("snowflake", "spark", reason="the rewrites under test are for other engines")
 x, y = col("x"), col("y")
 
 INTEGERS = [None, 0, 1, -1, 7, 8, 63, 64, -63, -64, -65, 127, 2**31, 2**63 - 1, 2**63 - 64, -(2**63), 1 - 2**63]
@@ -73,7 +73,7 @@ def test_integer_keys(db, both_ways, rows, result_format):
         assert (result.metrics["duplicate_group_count"], result.unexpected_count) == (len(sizes), sum(sizes))
 
 
-@pytest.mark.engines("duckdb")
+@pytest.mark.only_on("duckdb", reason="it is about DuckDB's plans")
 @pytest.mark.parametrize(
     ("type_name", "low", "high"),
     [("TINYINT", -128, 127), ("UTINYINT", 0, 255), ("UBIGINT", 0, 2**64 - 1), ("HUGEINT", -(2**127), 2**127 - 1)],
@@ -142,7 +142,7 @@ GATED = [
 ]
 
 
-@pytest.mark.engines("postgres")
+@pytest.mark.only_on("postgres", reason="it is about Postgres's plans")
 @settings(max_examples=120)
 @given(
     rows=rows_of(TEXTS, FLOATS, [None, 0, 1, 2]),
