@@ -10,7 +10,7 @@ from typing import Any
 from sqlglot import exp
 
 from insitu.bind import doubles
-from insitu.bind.readings import comparable, of_kind, to_match, to_order, to_pair
+from insitu.bind.readings import comparable, of_kind, read, to_identify, to_match, to_order, to_pair
 from insitu.bind.values import coerce, is_nan, nearest_held
 from insitu.dialects import Dialect
 from insitu.dialects.relation import TypeCoercion
@@ -67,6 +67,17 @@ class Field:
         if (x := of_kind(self, kinds)).kind not in kinds:
             raise CheckError(f"{self.name} is {self.column.type}, and this check needs {' or '.join(kinds)}")
         return x
+
+    def read_as(self, *kinds: Kind) -> "Field":
+        """A file's column as one of these kinds, where it can be. Any other column is unchanged."""
+        return of_kind(self, kinds)
+
+    def as_key(self) -> "Field":
+        """To tell rows apart. In a CSV file, 1.1 and 1.10 may be versions, and so are not the same."""
+        return to_identify(self)
+
+    def coerced(self, reading: TypeCoercion | None) -> "Field":
+        return read(self, reading)
 
     def with_missing(self, markers: Sequence[Any]) -> "Field":
         """A marker of another type, such as 'N/A' for a number, cannot be in the column and is passed over."""

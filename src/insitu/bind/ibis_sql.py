@@ -57,6 +57,12 @@ def expression(written: Any, scope: "Scope", *, aggregate: bool) -> Expr:
     return lifted
 
 
+def evaluate(written: Any, scope: "Scope") -> Any:
+    """The Ibis value that a function of the table gives."""
+    with _user_code():
+        return _applied_to_readings(written, scope, scope.columns)[1]
+
+
 def _applied_to_readings(written: Any, scope: "Scope", columns: dict[str, Column]) -> tuple[Any, Any]:
     """A file's column is text if it has a stray value, or no values. If text will not do, it is what it mostly is."""
     try:

@@ -11,7 +11,7 @@ from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from typing import Any
 
-from insitu.model import CheckError, Parameter, did_you_mean
+from insitu.model import Check, CheckError, Parameter, did_you_mean
 from insitu.model.unquoted import unwrap
 
 MAX_LENGTH = 2_000
@@ -56,6 +56,8 @@ def resolve(value: Any, parameters: Mapping[str, Any], now: datetime) -> Any:
     """`value` with each `Parameter` in it replaced. It is the same object if it holds none."""
     if isinstance(value, Parameter):
         found = _evaluate(value.expression, {**value.defaults, **parameters}, now)
+        if unwrap(found) is None:  # as a bound it would be no bound, and in SQL it would select no row
+            raise CheckError(f"the parameter {value.expression!r} is null")
         return value.convert(found) if isinstance(value, Converted) else found
     if not isinstance(value, _CONTAINERS):
         return value
@@ -68,6 +70,22 @@ def resolve(value: Any, parameters: Mapping[str, Any], now: datetime) -> Any:
     if isinstance(value, Mapping):
         return dict(zip(value, resolved, strict=True))
     return tuple(resolved) if isinstance(value, tuple) else resolved
+
+
+def names_in(value: Any) -> set[str]:
+    """The parameters that a check, a condition, a table or a list of those may use."""
+    match value:
+        case Parameter():
+            return {value.expression.strip(), *(token[0] for token in _TOKEN.finditer(value.expression))}
+        case Check():
+            return names_in([value.args, value.where, value.mostly])
+        case str():
+            return set(re.findall(r"(?<!:):(\w+)", value))
+        case Mapping():
+            return names_in(list(value.values()))
+        case list() | tuple():
+            return set().union(*map(names_in, value))
+    return set()
 
 
 def _evaluate(expression: str, values: Mapping[str, Any], now: datetime) -> Any:

@@ -12,6 +12,7 @@ from sqlglot import exp
 
 from insitu.dialects import Dialect, Relation
 from insitu.sql import trees
+from insitu.sql.notes import Hidden, Lookup, note_of, with_note
 from insitu.sql.trees import Expr
 
 POSITION = trees.column("__insitu_position")  # by which a window may order a relation that is `in_order`
@@ -48,12 +49,14 @@ class Rows:
             columns, where, first = [_lift(c, names) for c in columns], where and _lift(where, names), None
         return trees.select(columns, source, joins=_joins(needs), where=trees.both(first, where), **clauses)
 
+    def failing_query(self, columns: Sequence[Expr], where: Expr, order: Sequence[Expr] = ()) -> exp.Select:
+        """As `select`, worded for a person to read."""
+        return self.select(columns, where=where, order=order)
+
 
 def looked_up(join: exp.Join, column: str) -> Expr:
     """A column of a joined subquery, which must match each row at most once."""
-    value = trees.column(column, join.this.alias)
-    value.meta["join"] = join
-    return value
+    return with_note(trees.column(column, join.this.alias), Lookup(join))
 
 
 def needs_of(expressions: Iterable[Expr | None]) -> Iterator[Expr]:
@@ -62,10 +65,10 @@ def needs_of(expressions: Iterable[Expr | None]) -> Iterator[Expr]:
     while stack:
         node = stack.pop()
         if type(node) is exp.Column:
-            if node._meta and "join" in node._meta:
-                yield node._meta["join"]
-                stack.append(node._meta["join"].args["on"])
-            elif node._meta and "hidden" in node._meta:
+            if isinstance(note := note_of(node), Lookup):
+                yield note.join
+                stack.append(note.join.args["on"])
+            elif isinstance(note, Hidden) or node.meta_get("hidden"):
                 yield node
         elif type(node) is exp.Window:
             yield node

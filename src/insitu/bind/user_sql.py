@@ -18,6 +18,7 @@ from insitu.dialects import Relation
 from insitu.model import CheckError, Parameter
 from insitu.model.unquoted import unwrap
 from insitu.sql import trees
+from insitu.sql.notes import Dependency, Traits, with_note
 from insitu.sql.trees import Expr
 
 if TYPE_CHECKING:
@@ -98,7 +99,9 @@ def _finished(root: Expr, catalog: "Catalog") -> Expr:
         for node in root.walk():
             trees.fallible(node)
     bound: Expr = root.this
-    return bound
+    found = {Dependency.SUBQUERY: exp.Query, Dependency.CHANCE: exp.Rand, Dependency.UNKNOWN: exp.Anonymous}
+    depends_on = frozenset(dependency for dependency, kind in found.items() if bound.find(kind))
+    return with_note(bound, Traits(may_raise=computes(bound), depends_on=depends_on))
 
 
 def _settle(tree: Expr, catalog: "Catalog", now: datetime, parameters: Mapping[str, Any]) -> Expr:

@@ -28,9 +28,12 @@ from insitu.model import (
     Kind,
     Nulls,
     ResultFormat,
+    Unsupported,
     did_you_mean,
     find_name,
 )
+from insitu.model.suite import share
+from insitu.model.unquoted import unwrap
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
@@ -94,6 +97,23 @@ class Scope:
     def untracked(self) -> "Scope":
         """For binding something that is not what the check is about: a filter, a key, a segment."""
         return self.replace(fields={}, may_raise=[], missing=(), where=None, segments=())
+
+    def for_check(self, check: Check) -> "Scope":
+        """With the check's filter, segments, missing values and tolerance."""
+        mostly = share(unwrap(resolve(check.mostly, self.parameters, self.now)))
+        scope = self.replace(fields={}, may_raise=[], missing=check.missing, mostly=mostly)
+        if check.where is not None:
+            scope.where, scope.conditions = self.untracked().test(check.where), (*self.conditions, check.where)
+        scope.segments = tuple(self.column(name).as_key() for name in check.segment_by)
+        for segment in scope.segments:
+            if segment.kind in (Kind.JSON, Kind.BINARY, Kind.INTERVAL, Kind.OTHER):
+                raise Unsupported(f"{segment.name} is {segment.column.type}, which cannot name a segment")
+        return scope
+
+    @property
+    def user_sql(self) -> list[Expr]:
+        """The user's SQL and Ibis expressions in the check's rule."""
+        return self.may_raise
 
     def other(self, table: Any, source: str | None = None) -> "Scope":
         """The whole of another relation, in this database or in one of the run's `sources`."""

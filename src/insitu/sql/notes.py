@@ -1,0 +1,106 @@
+"""What insitu knows about a node that its SQL does not say, and `traits`, which sums that up for a whole expression.
+
+sqlglot's classes may be compiled, so cannot be subclassed. A note is an argument that the node does not render.
+"""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TypeVar
+
+from sqlglot import exp
+
+from insitu.sql.trees import Expr
+
+E = TypeVar("E", bound=Expr)
+
+
+class Dependency(StrEnum):
+    """Something other than its own row that a value may depend on."""
+
+    WINDOW = "other rows"
+    SUBQUERY = "a subquery or another table"
+    CLOCK = "the time"
+    CHANCE = "chance"
+    UNKNOWN = "a function or syntax that insitu does not know"
+
+
+@dataclass(frozen=True)
+class Traits:
+    """Each errs on the safe side: a column that may be read is listed, and what may raise is said to."""
+
+    columns: frozenset[str] = frozenset()
+    may_raise: bool = False  # on some values, as a user's cast or division may
+    depends_on: frozenset[Dependency] = frozenset()
+    needs_utc: bool = False  # in a session with another time zone, it may give another answer
+
+
+@dataclass(frozen=True)
+class UserSql:
+    """On the node that holds a user's text."""
+
+    text: str
+    traits: Traits
+    is_condition: bool = False  # it is plainly true or false, so the engine need not be asked for its type
+    shares_scan: bool = False  # it is made of aggregates that are cheap beside others, and has the check's filter
+
+
+@dataclass(frozen=True)
+class Lookup:
+    """On a column of a joined subquery."""
+
+    join: exp.Join
+    not_exists: Expr | None = None  # true where the join finds no row, in a form that needs no join
+
+
+@dataclass(frozen=True)
+class Named:
+    """On a window: what its value is called in a query."""
+
+    name: str
+
+
+@dataclass(frozen=True)
+class Hidden:
+    """On a column that only `Relation.with_texts` has."""
+
+
+Note = Traits | UserSql | Lookup | Named | Hidden
+
+
+def with_note(node: E, note: Note) -> E:
+    return type(node)(**{**node.args, "note": note})
+
+
+def note_of(node: Expr) -> Note | None:
+    return node.args.get("note")
+
+
+def fallible(value: Expr) -> Expr:
+    """Marks a conversion that may fail on the data."""
+    return with_note(value, Traits(may_raise=True))
+
+
+def traits(*expressions: Expr | None) -> Traits:
+    """Of bound expressions or queries, taken together. With no `depends_on`, a row's value rests on that row alone."""
+    columns, depends_on, noted = set[str](), set[Dependency](), list[Traits]()
+    stack = [expression for expression in expressions if expression is not None]
+    while stack:
+        node = stack.pop()
+        note = note_of(node)
+        if isinstance(note, Lookup):
+            depends_on.add(Dependency.SUBQUERY)
+            stack.append(note.join)
+            continue
+        if isinstance(note, Traits | UserSql):
+            noted.append(note if isinstance(note, Traits) else note.traits)
+        if isinstance(node, exp.Column):
+            columns.add(node.name)
+        elif isinstance(node, exp.Window):
+            depends_on.add(Dependency.WINDOW)
+        stack.extend(node.iter_expressions())
+    return Traits(
+        frozenset(columns.union(*(part.columns for part in noted))),
+        any(part.may_raise for part in noted),
+        frozenset(depends_on.union(*(part.depends_on for part in noted))),
+        any(part.needs_utc for part in noted),
+    )
