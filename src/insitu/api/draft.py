@@ -10,7 +10,7 @@ from typing import Any, TypedDict, Unpack
 from insitu.api.options import load_suite, make_request
 from insitu.execute import Request, connect
 from insitu.model import CheckError, Condition, InsituError, Statement, Suite, SuiteError, did_you_mean
-from insitu.report.output import write_text
+from insitu.report.files import refuse_other_kinds, write_text
 
 
 class DraftOptions(TypedDict, total=False):
@@ -36,8 +36,7 @@ class Draft:
 
     def save(self, path: str | os.PathLike[str], *, overwrite: bool = False) -> None:
         """A file that is already there has probably been edited, so it is kept unless you say otherwise."""
-        if Path(path).is_file() and Path(path).suffix.lower() not in (".yml", ".yaml"):
-            raise SuiteError(f"{path} is not a .yml or .yaml file, so a draft never replaces it")
+        refuse_other_kinds(path, ".yml", ".yaml")
         if Path(path).is_file() and not overwrite:
             raise SuiteError(f"{path} already exists, and a draft replaces a file only when asked to overwrite it")
         write_text(path, self.text)

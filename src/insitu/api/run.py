@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from insitu.execute import Request, failing_rows
 from insitu.model import DatabaseError, InsituError, RunRecord, Severity, did_you_mean
-from insitu.report import assertions, error_report, frame, gx, html, junit, markdown, outcomes, saved
-from insitu.report.output import write_text
-from insitu.report.row_frames import rows_frame
+from insitu.report import assertions, error_report, gx, html, junit, markdown, outcomes, saved
+from insitu.report.dataframes import rows_frame, to_frame
+from insitu.report.files import write_text
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -45,7 +45,7 @@ class _Reports:
 
     def to_frame(self) -> "DataFrame":
         """One row for each result."""
-        return frame.to_frame(self._records)
+        return to_frame(self._records)
 
     def _repr_html_(self) -> str:
         return html.to_notebook(self._records)

@@ -3,9 +3,9 @@
 import click
 
 from insitu.cli.check import check
-from insitu.cli.common import Commands
 from insitu.cli.demo import demo
 from insitu.cli.draft import draft
+from insitu.cli.group import Commands
 from insitu.cli.history import history
 from insitu.cli.plan import plan
 from insitu.cli.publish import publish

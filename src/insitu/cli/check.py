@@ -10,7 +10,8 @@ import click
 
 from insitu.actions import StopPipeline
 from insitu.api import Checkpoint, checkpoint
-from insitu.cli.common import F, fail, html_option, progress, run_options, with_options
+from insitu.cli.common import F, html_option, progress, run_options, with_options
+from insitu.cli.group import echo_document, fail
 from insitu.model import LEVELS, Severity
 from insitu.report.terminal import print_runs
 
@@ -62,7 +63,7 @@ def report(done: Checkpoint, output: str, html: str | None, queries: bool) -> No
     aborted = {run.aborted for run in done.runs}
     one_cause = aborted.pop() if len(aborted) == 1 else None
     if output != "text":
-        click.echo(_FORMATS[output](done).rstrip("\n"))
+        echo_document(_FORMATS[output](done).rstrip("\n"))
     elif not one_cause:
         print_runs(done.runs, queries=queries)
     if html:

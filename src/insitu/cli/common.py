@@ -1,56 +1,21 @@
-"""What the commands share: their options, progress, and ending with one clear line."""
+"""What the commands share: their options, and progress."""
 
-import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import reduce
-from pathlib import Path
-from threading import Timer, current_thread, main_thread
-from typing import Any, NoReturn, TypeVar
+from threading import Timer
+from typing import Any, TypeVar
 
 import click
 
-from insitu.model import InsituError, SuiteError
-from insitu.model.errors import without_passwords
 from insitu.model.options import SECONDS, RunOptions
 from insitu.model.settings import FLAG, MAPPING, NAMES, Form, settings_of
+from insitu.report.files import refuse_other_kinds
 from insitu.report.words import printable
 
 F = TypeVar("F", bound=Callable[..., Any])
 _QUIET_SECONDS = 1.0
-
-
-class Commands(click.Group):
-    def invoke(self, ctx: click.Context) -> Any:
-        received = [signal.SIGINT]
-
-        def interrupt(number: int, frame: object) -> NoReturn:
-            received[0] = signal.Signals(number)
-            raise KeyboardInterrupt  # on which the running query is cancelled
-
-        if current_thread() is main_thread():
-            before = signal.signal(signal.SIGTERM, interrupt)
-            ctx.call_on_close(lambda: signal.signal(signal.SIGTERM, before))
-        try:
-            return super().invoke(ctx)
-        except InsituError as error:
-            fail(str(error), 2 if isinstance(error, SuiteError) else 3)
-        except click.UsageError as error:
-            if (said := without_passwords(error.message)) != error.message:
-                raise click.UsageError(f"{said.rstrip('.')}. Give a URL with --url.", error.ctx) from None
-            raise
-        except BrokenPipeError:  # as from `| head`; click ends quietly
-            raise
-        except OSError as error:
-            fail(f"cannot use {error.filename or 'the output'}: {error.strerror}", 3)
-        except KeyboardInterrupt:
-            fail(f"interrupted by {received[0].name}; any running query was cancelled", 128 + received[0])
-
-
-def fail(message: str, code: int) -> NoReturn:
-    click.echo(f"insitu: {printable(without_passwords(message))}", err=True)
-    sys.exit(code)
 
 
 def _pairs(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
@@ -79,8 +44,8 @@ def _all_of(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -
 
 
 def _html_file(ctx: click.Context, option: click.Parameter, path: str | None) -> str | None:
-    if path and Path(path).is_file() and Path(path).suffix.lower() not in ("", ".html", ".htm"):
-        raise click.BadParameter(f"{path} exists and is not an HTML file")
+    if path:
+        refuse_other_kinds(path, ".html", ".htm", "")
     return path
 
 

@@ -11,6 +11,7 @@ import click
 from insitu.api import draft as drafts
 from insitu.api.draft import Draft
 from insitu.cli.common import progress, url_option
+from insitu.cli.group import echo_document
 from insitu.model import InsituError, SuiteError
 from insitu.report.words import count, printable
 
@@ -38,7 +39,7 @@ def draft(
         )
     done = [each for each in found.values() if isinstance(each, Draft)]
     if output is None:
-        click.echo("---\n".join(each.text for each in done), nl=False)
+        echo_document("---\n".join(each.text for each in done).removesuffix("\n"))
     else:
         paths = [output] if schema is None and not output.is_dir() else _files_in(output, done)
         if not overwrite and (taken := next((path for path in paths if path.is_file()), None)):

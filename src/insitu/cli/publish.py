@@ -8,7 +8,8 @@ import click
 from insitu import api
 from insitu.actions import StopPipeline
 from insitu.cli.check import printing_aside, report, report_options
-from insitu.cli.common import fail, progress, run_options
+from insitu.cli.common import progress, run_options
+from insitu.cli.group import fail
 from insitu.model import LEVELS, DatabaseError, Policy, Severity
 from insitu.report import verdicts
 

@@ -11,7 +11,7 @@ from insitu.api.options import make_request
 from insitu.api.run import CHUNK_ROWS
 from insitu.cli.common import run_options
 from insitu.execute import failing_rows
-from insitu.report.rows import write_csv, write_rows
+from insitu.report.row_files import write_csv, write_rows
 
 
 @click.command()

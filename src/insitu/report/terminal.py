@@ -32,7 +32,7 @@ def print_runs(runs: Sequence[RunRecord], *, file: TextIO | None = None, queries
     from rich.console import Console
 
     console = Console(file=file, force_jupyter=False)
-    layout = _Layout(max(console.width, 60), console.options.ascii_only, queries)
+    layout = _Layout(max(console.width, 60), console.encoding, queries)
     print_lines([line for run in runs for line in layout.run(run)] + list(layout.verdict(runs)), file)
 
 
@@ -53,8 +53,9 @@ def print_lines(lines: Sequence[Line], file: TextIO | None = None) -> None:
 
 
 class _Layout:
-    def __init__(self, width: int, ascii_only: bool, queries: bool) -> None:
-        self.width, self.ascii_only, self.queries = width, ascii_only, queries
+    def __init__(self, width: int, encoding: str, queries: bool) -> None:
+        self.width, self.encoding, self.queries = width, encoding, queries
+        self.ascii_only = not encoding.startswith("utf")
 
     def run(self, run: RunRecord) -> Iterator[Line]:
         from rich.cells import cell_len
@@ -91,7 +92,7 @@ class _Layout:
             yield from self.paragraph(note, "magenta" if result.unevaluated else "")
         if self.queries and result.n_failed and result.unexpected_index_query:
             # Neither wrapped nor indented: either could change a literal.
-            yield from ([], [(words.query(result.unexpected_index_query), "cyan")], [])
+            yield from ([], [(words.query(result.unexpected_index_query, self.encoding), "cyan")], [])
 
     def verdict(self, runs: Sequence[RunRecord]) -> Iterator[Line]:
         verdict = verdicts.verdict(runs)

@@ -16,10 +16,12 @@ def printable(text: object, keep: str = "") -> str:
     return _UNPRINTABLE.sub(lambda found: found[0] if found[0] in keep else ascii(found[0])[1:-1], str(text))
 
 
-def query(sql: str) -> str:
+def query(sql: str, encoding: str = "utf-8") -> str:
     """SQL that is safe to show, and that says so if this changed a literal."""
-    shown = printable(sql, keep="\n\t")
-    return sql if shown == sql else f"-- Control codes are spelled out here. The run's JSON has the exact SQL.\n{shown}"
+    shown = printable(sql, keep="\n\t").encode(encoding, "backslashreplace").decode(encoding)
+    return (
+        sql if shown == sql else f"-- Some characters are spelled out here. The run's JSON has the exact SQL.\n{shown}"
+    )
 
 
 def clip(text: str, limit: int) -> str:

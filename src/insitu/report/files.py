@@ -1,4 +1,4 @@
-"""Writes a file whole or not at all."""
+"""Writes a file whole or not at all, and never over a file of another kind."""
 
 import os
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from uuid import uuid4
 
-from insitu.model import InsituError
+from insitu.model import InsituError, SuiteError
 
 
 @contextmanager
@@ -32,3 +32,9 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 def write_text(path: str | os.PathLike[str], text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8")
+
+
+def refuse_other_kinds(path: str | os.PathLike[str], *endings: str) -> None:
+    """A slip on the command line must not put a report in the place of a suite or of the data."""
+    if Path(path).is_file() and Path(path).suffix.lower() not in endings:
+        raise SuiteError(f"{path} exists and is not a {endings[0]} file, so it is not replaced")

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TextIO, TypeAlias
 
 from insitu.model import Column, InsituError, Kind, to_jsonable
-from insitu.report.output import replacing
+from insitu.report.files import replacing
 
 Chunks: TypeAlias = Iterable[Sequence[Sequence[Any]]]
 
