@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -19,22 +20,20 @@ def load_suites(source: Source, check_action: Callable[[Action], None], **projec
 
     `check_action` raises SuiteError for a malformed action. `project` is passed on to the native reader.
     """
+    if not isinstance(source, str | os.PathLike):
+        try:
+            return _read(source, "suite", check_action, project)
+        except SuiteError as error:
+            keys = "".join(f"[{step!r}]" for step in error.path)
+            raise SuiteError(f"at {keys}: {error}" if keys else str(error)) from None
     from insitu.formats.documents import line_of, read_document
 
-    path = Path(source) if isinstance(source, str | os.PathLike) else None
-    document = read_document(path) if path else source
+    path = Path(source)
+    document = read_document(path)
     try:
-        suites = _read(document, path.stem if path else "suite", project)
-        for suite in suites:
-            _check_actions(suite, document, check_action)
-    except RecursionError:
-        raise SuiteError(f"{path or 'the suite'} is nested too deeply") from None
+        return [_with_origin(suite, str(path)) for suite in _read(document, path.stem, check_action, project)]
     except SuiteError as error:
-        if path:
-            raise SuiteError(f"{path}:{line_of(path, error.path)}: {error}") from None
-        keys = "".join(f"[{step!r}]" for step in error.path)
-        raise SuiteError(f"at {keys}: {error}" if keys else str(error)) from None
-    return suites
+        raise SuiteError(f"{path}:{line_of(path, error.path)}: {error}") from None
 
 
 def load_suite(source: Source, check_action: Callable[[Action], None]) -> Suite:
@@ -45,9 +44,22 @@ def load_suite(source: Source, check_action: Callable[[Action], None]) -> Suite:
     return suites[0]
 
 
-def _read(document: Any, default_name: str, project: Mapping[str, Any]) -> list[Suite]:
+def _read(document: Any, name: str, check_action: Callable[[Action], None], project: Mapping[str, Any]) -> list[Suite]:
     if not isinstance(document, Mapping):
         raise SuiteError("a suite is a mapping, with keys such as name, table, columns and checks")
+    try:
+        suites = _read_by_format(document, name, project)
+    except RecursionError:
+        raise SuiteError("the suite is nested too deeply") from None
+    for action in (action for suite in suites for action in suite.every_action()):
+        try:
+            check_action(action)
+        except SuiteError as error:
+            raise SuiteError(str(error), *path_to(action, document) or (), *error.path) from None
+    return suites
+
+
+def _read_by_format(document: Mapping[str, Any], default_name: str, project: Mapping[str, Any]) -> list[Suite]:
     if "expectations" in document:
         return [gx.read(document, default_name)]
     if column_config.is_column_config(document):
@@ -55,9 +67,5 @@ def _read(document: Any, default_name: str, project: Mapping[str, Any]) -> list[
     return [native.read(document, default_name, **project)]
 
 
-def _check_actions(suite: Suite, document: Any, check_action: Callable[[Action], None]) -> None:
-    for action in suite.every_action():
-        try:
-            check_action(action)
-        except SuiteError as error:
-            raise SuiteError(str(error), *path_to(action, document) or (), *error.path) from None
+def _with_origin(suite: Suite, file: str) -> Suite:
+    return replace(suite, checks=[replace(check, origin=check.origin or file) for check in suite.checks])
