@@ -14,6 +14,7 @@ class Purpose(Enum):
     REQUIRED = auto()  # the check cannot run without it, however few values fit
     SOME_FIT = auto()  # only if at least one value has that type, or the column is empty
     MOST_FIT = auto()  # only if most values have that type, or the column is empty
+    ORDER = auto()  # as MOST_FIT, to put values in order; raises Unsupported if their order as text would be wrong
     SELECTOR = auto()  # `each: {type: ...}`: the type that the column would have but for a few unparseable values
     STORAGE = auto()  # a type that can be stored in place of the text, as 7 cannot for 007
     KEY = auto()  # numbers as they were written, where that tells keys apart: version 1.10 is not 1.1
@@ -45,3 +46,11 @@ class Coercions:
         It may scan the file, and raises CheckError if the values could be read in two ways.
         """
         return None
+
+    def has_type(self, column: str, type_name: str) -> bool | None:
+        """Whether a DataFrame's own library gives the column this type, such as int8. None if it has no say."""
+        return None
+
+    def stored_name(self, name: str) -> str:
+        """The relation's name for a DataFrame's column. DuckDB cannot tell `id` from `ID`, so such twins are renamed."""
+        return name
