@@ -52,5 +52,5 @@ class Coercions:
         return None
 
     def stored_name(self, name: str) -> str:
-        """The relation's name for a DataFrame's column. DuckDB cannot tell `id` from `ID`, so such twins are renamed."""
+        """The relation's name for a DataFrame's column. DuckDB cannot tell `id` from `ID`, so both are renamed."""
         return name
