@@ -21,17 +21,16 @@ LEAST_SECONDS, MOST_TURNS = 1, 25
 
 def connect(folder: Path, postgres: str) -> Any:
     """To Postgres if its URL is given, or else to DuckDB. Missing tables are made first."""
-    tables.build(folder, postgres)
-    duck = duckdb.connect(folder / "tables.duckdb")
+    duck = duckdb.connect(tables.fixed(folder))
     duck.execute("SET enable_progress_bar = false")
     for name, query in TABLES.items():
         duck.execute(f"CREATE TABLE IF NOT EXISTS {name} AS {query}")
     if not postgres:
         return duck
     server = psycopg.connect(postgres, autocommit=True, prepare_threshold=None)
-    for name in TABLES:
+    for name in ["lineitem", "orders", *TABLES]:
         if server.execute("SELECT to_regclass(%s)", [name]).fetchone() == (None,):
-            tables.copy(duck, server, name, folder / "sources/copy.csv")
+            tables.copy(duck, server, name, folder / "copy.csv")
     server.execute("SET jit = off; SET parallel_tuple_cost = 0")  # as a run sets them
     server.execute(IS_JSON_16 if server.info.server_version >= 160_000 else IS_JSON)
     return server

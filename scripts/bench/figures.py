@@ -3,69 +3,78 @@
 import os
 import platform
 import re
+from itertools import groupby
+from math import log2
 from pathlib import Path
+from statistics import geometric_mean
 
-from timing import Comparison, Timing
-from workloads import WORKLOADS
+from timing import Comparison
 
 TOOLS = {"insitu": "insitu", "soda": "Soda", "gx": "GX", "pointblank": "Pointblank"}
-CHARTED = ["full", "rows", "wide", "small", "evidence"]
 PAGE = Path(__file__).resolve().parents[2] / "docs/performance.md"
 
-HEADER = (
-    f"| Workload | Engine | {' | '.join(TOOLS.values())} | Lead | Memory, MB |\n|---|---|{'--:|' * (len(TOOLS) + 2)}"
-)
+
+def header(engines: list[str]) -> str:
+    cells = [cell for engine in engines for cell in (f"{engine}: insitu", "Fastest peer", "Lead", "By CPU")]
+    return f"| Workload | {' | '.join(cells)} |\n|---|{'--:|' * len(cells)}"
 
 
-def seconds(timing: Timing | None) -> str:
-    return "" if timing is None else f"{'> ' * timing.stopped}{timing.seconds:#.3g}".rstrip(".")
+def row(comparisons: list[Comparison], engines: list[str]) -> str:
+    """One workload, on each engine."""
+    by_engine = {each.engine: _cells(each) for each in comparisons}
+    cells = [cell for engine in engines for cell in by_engine.get(engine, [""] * 4)]
+    return f"| `{comparisons[0].name}`: {comparisons[0].workload.title} | {' | '.join(cells)} |"
 
 
-def row(comparison: Comparison) -> str:
-    timings = comparison.timings
-    fastest = next(each for each in timings.values() if each.seconds == comparison.fastest_peer)
-    cells = [
-        f"`{comparison.workload}`: {WORKLOADS[comparison.workload].title}",
-        comparison.engine,
-        *(seconds(timings.get(tool)) for tool in TOOLS),
-        f"**{comparison.ratio:.1f}x**",
-        f"{timings['insitu'].megabytes:.0f} / {fastest.megabytes:.0f}",
-    ]
-    return f"| {' | '.join(cells)} |"
+def _cells(comparison: Comparison) -> list[str]:
+    peer = comparison.best_peer()
+    ours, theirs = (f"{comparison.timings[tool]['seconds']:#.3g}".rstrip(".") for tool in ("insitu", peer))
+    return [ours, f"{TOOLS[peer]} {theirs}", f"**{comparison.lead():.1f}x**", f"{comparison.lead('cpu'):.1f}x"]
 
 
-def chart(comparisons: list[Comparison]) -> str:
-    """A panel for each engine, and in it a pair of bars for each workload: insitu's time and the fastest peer's."""
-    panel, margin, bar, pitch = 420, 20, 250, 66
-    engines = list(dict.fromkeys(each.engine for each in comparisons))
-    width, height = panel * len(engines), 56 + pitch * len(CHARTED)
-    shapes = [f'<rect width="{width}" height="{height}" rx="8" fill="#fff"/>']
-    for column, engine in enumerate(engines):
-        left = margin + column * panel
-        shapes.append(f'<text x="{left}" y="30" font-size="16" font-weight="600">{engine}</text>')
-        for line, each in enumerate(c for c in comparisons if c.engine == engine and c.workload in CHARTED):
-            top = 58 + line * pitch
-            peer = next(tool for tool, timing in each.timings.items() if timing.seconds == each.fastest_peer)
-            lead = f'<tspan font-weight="600" fill="#0b6b5d">{each.ratio:.1f}x</tspan>'
-            shapes.append(f'<text x="{left}" y="{top}">{each.workload}: {WORKLOADS[each.workload].title} {lead}</text>')
-            for y, tool, colour in [(top + 7, "insitu", "#0f8b78"), (top + 25, peer, "#b4bcc6")]:
-                length = bar * each.timings[tool].seconds / max(each.fastest_peer, each.timings["insitu"].seconds)
-                label = f"{TOOLS[tool]} {seconds(each.timings[tool])} s"
-                shapes.append(f'<rect x="{left}" y="{y}" width="{length:.1f}" height="14" rx="2" fill="{colour}"/>')
-                shapes.append(f'<text x="{left + length + 6:.1f}" y="{y + 11}" font-size="12">{label}</text>')
+def summary(comparisons: list[Comparison], engine: str) -> str:
+    here = [each for each in comparisons if each.engine == engine]
+    leads = [each.lead() for each in here]
+    by_cpu = geometric_mean(each.lead("cpu") for each in here)
+    memory = max(each.timings["insitu"]["megabytes"] for each in here)
     return (
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}" viewBox="0 0 {width} {height}" '
-        'font-family="system-ui, sans-serif" font-size="13" fill="#1f2933" role="img">\n'
-        "<title>Seconds taken by insitu and by the fastest peer</title>\n" + "\n".join(shapes) + "\n</svg>\n"
+        f"- **{engine}: a geometric mean of {geometric_mean(leads):.1f}x**, from {min(leads):.1f}x to {max(leads):.1f}x,"
+        f" and {by_cpu:.1f}x by CPU. insitu's process took at most {memory:,.0f} MB."
     )
 
 
-def write(comparisons: list[Comparison], versions: list[str], busy: bool) -> None:
-    machine = f"{os.cpu_count()} cores ({platform.machine()}, {platform.system()})"
-    table = "\n".join([HEADER, *map(row, comparisons)])
-    figures = f"{table}\n\nMeasured on {machine} with {', '.join(versions)}."
-    if busy:
-        figures += " **The machine was busy with other work, so these times are inflated and the leads are rough.**"
-    between_markers = re.compile(r"(?<=<!-- figures -->\n).*(?=\n<!-- end of figures -->)", re.DOTALL)
-    PAGE.write_text(between_markers.sub(lambda _: figures, PAGE.read_text()))
+def machine(versions: list[str]) -> str:
+    return f"Measured on {os.cpu_count()} cores ({platform.machine()}, {platform.system()}) with {', '.join(versions)}."
+
+
+def chart(comparisons: list[Comparison]) -> str:
+    """A line for each engine, with a dot for the lead on each workload and a bar at their geometric mean."""
+
+    def x(lead: float) -> str:
+        return f"{210 + 130 * log2(min(max(lead, 0.5), 16)):.1f}"
+
+    shapes = ['<rect width="760" height="170" rx="8" fill="#fff"/>']
+    for lead in (1, 2, 4, 8, 16):
+        shapes.append(f'<path d="M{x(lead)} 16v122" stroke="#d5dae0"/>')
+        shapes.append(f'<text x="{x(lead)}" y="156" text-anchor="middle">{lead}x</text>')
+    by_engine = groupby(sorted(comparisons, key=lambda each: each.engine, reverse=True), lambda each: each.engine)
+    for line, (engine, here) in enumerate(by_engine):
+        y, leads = 50 + 56 * line, [each.lead() for each in here]
+        mean = geometric_mean(leads)
+        shapes.append(f'<text x="20" y="{y + 5}" font-size="15" font-weight="600">{engine} {mean:.1f}x</text>')
+        shapes += [f'<circle cx="{x(lead)}" cy="{y}" r="7" fill="#0f8b78" opacity=".45"/>' for lead in leads]
+        shapes.append(f'<path d="M{x(mean)} {y - 16}v32" stroke="#1f2933" stroke-width="3"/>')
+    return (
+        '<svg xmlns="http://www.w3.org/2000/svg" width="760" height="170" viewBox="0 0 760 170" '
+        'font-family="system-ui, sans-serif" font-size="13" fill="#1f2933" role="img">\n'
+        "<title>insitu's lead over the fastest peer on each workload</title>\n" + "\n".join(shapes) + "\n</svg>\n"
+    )
+
+
+def write(section: str, figures: str) -> None:
+    between_markers = re.compile(rf"(?<=<!-- {section} -->\n).*?(?=<!-- end of {section} -->)", re.DOTALL)
+    PAGE.write_text(between_markers.sub(lambda _: f"{figures}\n", PAGE.read_text()))
+
+
+def write_chart(comparisons: list[Comparison]) -> None:
     PAGE.with_name("images").joinpath("performance.svg").write_text(chart(comparisons))

@@ -11,12 +11,13 @@ from statistics import median
 from time import perf_counter
 
 from environments import environment, version
-from timing import SETTINGS, SLOW_SECONDS, agree
+from timing import SETTINGS, agree
 from tools import expectation
 from workloads import WORKLOADS
 
 HERE = Path(__file__).resolve().parent
 NAMES = ["rows", "full"]
+SLOW_SECONDS = 20  # a run this long varies too little to be worth repeating
 SPARK = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.memory": "6g",

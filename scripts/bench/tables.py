@@ -1,20 +1,20 @@
-"""Builds the tables in DuckDB and copies them to Postgres. Like a staging area, they have no index or constraint.
-
-`python tables.py FOLDER POSTGRES_URL` ends by printing the version of each engine.
-"""
+"""Builds the tables in DuckDB and copies them to Postgres. Like a staging area, they have no index or constraint."""
 
 import importlib.util
 import subprocess
-import sys
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
 import psycopg
 from environments import environment
-from workloads import WIDE_COLUMNS
+from workloads import WIDE_COLUMNS, Location, Workload
 
 PARTITIONS = 8
+POSTGRES_TYPES = {"VARCHAR": "text", "DOUBLE": "double precision"}
+VIEW = "CREATE VIEW {0} AS SELECT * FROM {0}_rows WHERE id > 100"
 
 # column: (in every nth row, the wrong value)
 FAULTS = {
@@ -27,18 +27,14 @@ FAULTS = {
     "l_shipmode": [(5003, "'DRONE'")],
     "l_comment": [(7001, "NULL"), (60_013, "l_comment || '#'")],
 }
-HALF_WRONG = {
-    **{column: [(2, FAULTS[column][-1][1])] for column in ["l_discount", "l_shipinstruct", "l_shipmode", "l_comment"]},
-    "l_linenumber": [(4, "greatest(l_linenumber - 1, 1)")],
-}
 
 
-def planted(faults: dict[str, list[tuple[int, str]]], source: str) -> str:
+def planted(source: str) -> str:
     def spoil(column: str) -> str:
-        cases = " ".join(f"WHEN id % {step} = 0 THEN {wrong}" for step, wrong in faults[column])
+        cases = " ".join(f"WHEN id % {step} = 0 THEN {wrong}" for step, wrong in FAULTS[column])
         return f"cast_to_type(CASE {cases} ELSE {column} END, {column}) AS {column}"
 
-    return f"SELECT * REPLACE ({', '.join(map(spoil, faults))}) FROM ({source}) ORDER BY id"
+    return f"SELECT * REPLACE ({', '.join(map(spoil, FAULTS))}) FROM ({source}) ORDER BY id"
 
 
 def wide_column(n: int) -> str:
@@ -53,9 +49,8 @@ def wide_column(n: int) -> str:
 
 def definitions(folder: Path) -> dict[str, str]:
     numbered = f"SELECT row_number() OVER (ORDER BY l_orderkey, l_linenumber) AS id, * FROM '{folder}/lineitem.parquet'"
-    million = "SELECT * FROM lineitem WHERE id <= 1000000"
     return {
-        "lineitem": planted(FAULTS, numbered),
+        "lineitem": planted(numbered),
         "orders": f"FROM '{folder}/orders.parquet'",
         "lineitem_small": "FROM lineitem WHERE id <= 20000",
         "wide": f"SELECT id, {', '.join(wide_column(n) for n in range(WIDE_COLUMNS))} FROM range(300000) AS t(id)",
@@ -64,35 +59,75 @@ def definitions(folder: Path) -> dict[str, str]:
             SELECT id, 'acct-' || md5(n::TEXT) AS text_key, md5(n::TEXT)::UUID AS uuid_key,
                    (hash(n) >> 1)::BIGINT AS sparse_key
             FROM (SELECT id, id - (id % 50000 = 1)::INT AS n FROM range(2000000) AS t(id))""",
-        "lineitem_spoiled": planted(HALF_WRONG, million),
-        "lineitem_view": million,
-        "lineitem_partitioned": million,
-        "lineitem_fresh": million,
     }
 
 
-def build(folder: Path, postgres_url: str) -> None:
-    """Makes whichever tables are missing; in DuckDB alone when the URL is empty."""
+def locate(folder: Path, workload: Workload, postgres_url: str) -> Location:
+    """Where the workload's rows are: in Postgres if its URL is given, or else in DuckDB. They are made on first use."""
+    name = workload.table
+    database = generated(folder, workload) if workload.query else fixed(folder)
+    if not postgres_url:
+        files = parquet_files(folder, workload)
+        return Location(f"duckdb:///{database}", str(files or ""))
+    with psycopg.connect(postgres_url, autocommit=True) as server:
+        if server.execute("SELECT to_regclass(%s)", [name]).fetchone() == (None,):
+            with duckdb.connect(database, read_only=True) as duck:
+                stored = f"{name}_rows" if workload.source == "view" else name
+                copy(duck, server, stored, folder / "copy.csv", partitioned=workload.source == "partitions")
+            if stored != name:
+                server.execute(VIEW.format(name))
+    return Location(postgres_url)
+
+
+@contextmanager
+def creating(database: Path) -> Iterator[duckdb.DuckDBPyConnection]:
+    """The file gets its name only once it is whole."""
+    unfinished = database.with_suffix(".partial")
+    unfinished.parent.mkdir(exist_ok=True)
+    unfinished.unlink(missing_ok=True)
+    with duckdb.connect(unfinished) as duck:
+        duck.execute("SET enable_progress_bar = false")
+        yield duck
+    unfinished.rename(database)
+
+
+def fixed(folder: Path) -> Path:
     database, sources = folder / "tables.duckdb", folder / "sources"
     if not database.exists():
         fetch_sources(folder, sources)
-        unfinished = database.with_suffix(".partial")
-        unfinished.unlink(missing_ok=True)
-        with duckdb.connect(unfinished) as duck:
-            duck.execute("SET enable_progress_bar = false")
+        with creating(database) as duck:
             for name, query in definitions(sources).items():
-                duck.execute(f"CREATE {'VIEW' if name.endswith('_view') else 'TABLE'} {name} AS {query}")
-        unfinished.rename(database)
-    if postgres_url:
-        with duckdb.connect(database, read_only=True) as duck, psycopg.connect(postgres_url, autocommit=True) as server:
-            duck.execute("SET enable_progress_bar = false")
-            for name, query in definitions(sources).items():
-                if server.execute("SELECT to_regclass(%s)", [name]).fetchone() != (None,):
-                    continue
-                if name.endswith("_view"):
-                    server.execute(f"CREATE VIEW {name} AS {query}")
-                else:
-                    copy(duck, server, name, sources / "copy.csv")
+                duck.execute(f"CREATE TABLE {name} AS {query}")
+    return database
+
+
+def generated(folder: Path, workload: Workload) -> Path:
+    name, query = workload.table, workload.query
+    database = folder / "generated" / f"{name}.duckdb"
+    if database.exists():
+        return database
+    with creating(database) as duck:
+        if "fixed." in query:
+            duck.execute(f"ATTACH '{fixed(folder)}' AS fixed (READ_ONLY)")
+        if files := parquet_files(folder, workload):
+            files.parent.mkdir(exist_ok=True)
+            duck.execute(f"CREATE TEMPORARY TABLE whole AS {query}")
+            parts = PARTITIONS if workload.source == "partitions" else 1
+            for part in range(parts):
+                share = f"(id - 1) * {parts} // (SELECT max(id) FROM whole) = {part}"
+                duck.execute(f"COPY (FROM whole WHERE {share}) TO '{files.with_stem(str(part))}'")
+            duck.execute(f"CREATE VIEW {name} AS FROM read_parquet('{files}')")
+        elif workload.source == "view":
+            duck.execute(f"CREATE TABLE {name}_rows AS {query}; {VIEW.format(name)}")
+        else:
+            duck.execute(f"CREATE TABLE {name} AS {query}")
+    return database
+
+
+def parquet_files(folder: Path, workload: Workload) -> Path | None:
+    """DuckDB's partitions are a folder of files."""
+    stem = {"parquet": "0", "partitions": "*"}.get(workload.source)
+    return folder / "generated" / workload.table / f"{stem}.parquet" if stem else None
 
 
 def fetch_sources(folder: Path, sources: Path) -> None:
@@ -103,30 +138,21 @@ def fetch_sources(folder: Path, sources: Path) -> None:
         archive.extract("flights.csv", sources)
 
 
-def copy(duck: duckdb.DuckDBPyConnection, server: psycopg.Connection, name: str, csv: Path) -> None:
+def copy(
+    duck: duckdb.DuckDBPyConnection, server: psycopg.Connection, name: str, csv: Path, partitioned: bool = False
+) -> None:
     described = duck.execute(f"SELECT column_name, column_type FROM (DESCRIBE {name})").fetchall()
-    columns = ", ".join(f"{column} {'text' if kind == 'VARCHAR' else kind}" for column, kind in described)
-    duck.execute(f"COPY {name} TO '{csv}'")
+    columns = ", ".join(f"{column} {POSTGRES_TYPES.get(kind, kind)}" for column, kind in described)
+    duck.execute(f"SET enable_progress_bar = false; COPY {name} TO '{csv}'")
     with server.transaction():
-        if name.endswith("_partitioned"):
-            server.execute(f"CREATE TABLE {name} ({columns}) PARTITION BY HASH (l_suppkey)")
+        server.execute(f"CREATE TABLE {name} ({columns}){' PARTITION BY RANGE (id)' * partitioned}")
+        if partitioned:
+            size = duck.execute(f"SELECT max(id) FROM {name}").fetchone()[0] // PARTITIONS + 1
             for n in range(PARTITIONS):
-                share = f"MODULUS {PARTITIONS}, REMAINDER {n}"
-                server.execute(f"CREATE TABLE {name}_{n} PARTITION OF {name} FOR VALUES WITH ({share})")
-        else:
-            server.execute(f"CREATE TABLE {name} ({columns}) WITH (autovacuum_enabled = false)")
+                share = f"FROM ({n * size}) TO ({(n + 1) * size})"
+                server.execute(f"CREATE TABLE {name}_{n} PARTITION OF {name} FOR VALUES {share}")
         with csv.open("rb") as file, server.cursor().copy(f"COPY {name} FROM STDIN (FORMAT csv, HEADER)") as stream:
             for chunk in iter(lambda: file.read(2**20), b""):
                 stream.write(chunk)
     csv.unlink()
-    if not name.endswith("_fresh"):
-        server.execute(f"VACUUM (FREEZE, ANALYZE) {name}")
-
-
-if __name__ == "__main__":
-    target, url = sys.argv[1:]
-    build(Path(target), url)
-    if url:
-        with psycopg.connect(url) as connection:
-            print("Postgres", connection.info.parameter_status("server_version").split()[0])
-    print("DuckDB", duckdb.__version__)
+    server.execute(f"VACUUM (FREEZE, ANALYZE) {name}")

@@ -20,10 +20,20 @@ class Workload:
     title: str
     table: str
     checks: list[Check]
-    peers: tuple[str, ...] = ("soda", "gx")  # likely fastest first
+    query: str = ""  # makes the table, if it is not one of the fixed ones
+    source: str = "table"  # or "view", "partitions" or "parquet"
+    peers: tuple[str, ...] = ("soda", "gx")
     engines: tuple[str, ...] = ("Postgres", "DuckDB")
     failing_rows: bool = False
     whole_process: bool = False
+
+
+@dataclass(frozen=True)
+class Location:
+    """Where an engine finds a workload's rows."""
+
+    url: str
+    files: str = ""  # Parquet, which the database also offers as a view
 
 
 def not_null(names: str) -> list[Check]:
@@ -95,21 +105,21 @@ FLIGHTS = [
 ]
 REFERENCES = [Check("references", ("l_orderkey",), value=("orders", "o_orderkey"))]
 
-ALL_PEERS = ("soda", "gx", "pointblank")
 WORKLOADS = {
-    "full": Workload("38 checks, 6 million rows", "lineitem", FULL, ALL_PEERS),
-    "rows": Workload("the same without its two keys", "lineitem", ROWS, ALL_PEERS),
+    "full": Workload("38 checks, 6 million rows", "lineitem", FULL),
+    "rows": Workload("the same without its two keys", "lineitem", ROWS),
+    "parquet": Workload(
+        "full, on 8 Parquet files", "lineitem_files", FULL, "FROM fixed.lineitem", "partitions", engines=("DuckDB",)
+    ),
     "wide": Workload("480 checks, 240 columns", "wide", WIDE),
-    "small": Workload("38 checks, 20,000 rows", "lineitem_small", FULL, ALL_PEERS),
-    "evidence": Workload("full, with the failing rows", "lineitem", FULL, ("gx", "pointblank"), failing_rows=True),
-    "process": Workload("small, imports included", "lineitem_small", FULL, ALL_PEERS, whole_process=True),
+    "small": Workload("38 checks, 20,000 rows", "lineitem_small", FULL),
+    "evidence": Workload(
+        "full, with the failing rows", "lineitem", FULL, peers=("gx", "pointblank"), failing_rows=True
+    ),
+    "process": Workload("small, imports included", "lineitem_small", FULL, whole_process=True),
     "flights": Workload("25 checks on nycflights13", "flights", FLIGHTS),
     "text_key": Workload("2 million text keys", "accounts", [unique("text_key")]),
     "uuid_key": Workload("2 million UUIDs", "accounts", [unique("uuid_key")]),
     "sparse_key": Workload("2 million random integers", "accounts", [unique("sparse_key")]),
-    "references": Workload("6 million rows, 1.5 million parents", "lineitem", REFERENCES, ("soda",)),
-    "half_failing": Workload("1 million rows, half of them bad", "lineitem_spoiled", FULL),
-    "view": Workload("a view of 1 million rows", "lineitem_view", FULL),
-    "partitioned": Workload("1 million rows in 8 partitions", "lineitem_partitioned", FULL, engines=("Postgres",)),
-    "fresh": Workload("1 million rows, no statistics", "lineitem_fresh", FULL, engines=("Postgres",)),
+    "references": Workload("6 million rows, 1.5 million parents", "lineitem", REFERENCES, peers=("soda",)),
 }

@@ -3,7 +3,8 @@ import great_expectations
 from tools import expectation
 
 
-def prepare(workload, url):
+def prepare(workload, location):
+    url = location.url
     numbered = [expectation(check) | {"meta": {"position": n}} for n, check in enumerate(workload.checks)]
     with_rows = {"result_format": "COMPLETE", "unexpected_index_column_names": ["id"]}
 

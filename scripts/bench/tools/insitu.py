@@ -4,7 +4,8 @@ import insitu
 from tools import expectation
 
 
-def prepare(workload, url):
+def prepare(workload, location):
+    url = location.url
     # Each peer has imported its SQL libraries and its driver by this point too.
     for library in ["sqlalchemy", "sqlglot", "duckdb" if url.startswith("duckdb") else "psycopg"]:
         import_module(library)
@@ -16,7 +17,8 @@ def prepare(workload, url):
     def validate():
         suite = insitu.load_suite({"name": "benchmark", **document})
         result_format = "COMPLETE" if workload.failing_rows else None
-        run = insitu.validate(suite, url, table=workload.table, key=["id"], result_format=result_format)
+        table = None if location.files else workload.table
+        run = insitu.validate(suite, location.files or url, table=table, key=["id"], result_format=result_format)
         return [each["result"].get("unexpected_count", each["success"]) for each in run.to_gx()["results"]]
 
     return validate

@@ -28,7 +28,9 @@ def add_step(steps, check):
             steps.col_vals_between("value", check.low or 0, check.high or 10**18, na_pass=True, pre=measured)
 
 
-def prepare(workload, url):
+def prepare(workload, location):
+    url = location.url
+
     def validate():
         if url.startswith("duckdb"):
             database = ibis.duckdb.connect(url.removeprefix("duckdb:///"), read_only=True)

@@ -44,7 +44,8 @@ def data_source(url):
     return f"benchmark/{database}/public", {"type": "postgres", "connection": connection}
 
 
-def prepare(workload, url):
+def prepare(workload, location):
+    url = location.url
     schema, source = data_source(url)
     by_column = defaultdict(list)
     for position, check in enumerate(workload.checks):
