@@ -35,10 +35,11 @@ def _cells(comparison: Comparison) -> list[str]:
 def summary(comparisons: list[Comparison], engine: str) -> str:
     here = [each for each in comparisons if each.engine == engine]
     leads = [each.lead() for each in here]
+    mean = geometric_mean(leads)
     by_cpu = geometric_mean(each.lead("cpu") for each in here)
     memory = max(each.timings["insitu"]["megabytes"] for each in here)
     return (
-        f"- **{engine}: a geometric mean of {geometric_mean(leads):.1f}x**, from {min(leads):.1f}x to {max(leads):.1f}x,"
+        f"- **{engine}: a geometric mean of {mean:.1f}x**, from {min(leads):.1f}x to {max(leads):.1f}x,"
         f" and {by_cpu:.1f}x by CPU. insitu's process took at most {memory:,.0f} MB."
     )
 
