@@ -10,6 +10,7 @@ from pathlib import Path
 
 import insitu
 from insitu.checks.definition import CATALOGUE
+from insitu.dialects.postgres.dialect import Postgres
 
 CONTRACTS = Path(__file__).parents[1] / "dialects"
 SUITE = insitu.load_suite(CONTRACTS / "every_check.yml")
@@ -22,7 +23,7 @@ def test_the_golden_suite_has_every_check():
 
 
 def test_golden_sql(db, monkeypatch):
-    monkeypatch.delattr("insitu.dialects.postgres.dialect.Postgres16.is_json")  # as written for the oldest version
+    monkeypatch.setattr("insitu.dialects.postgres.driver.Postgres", lambda *_: Postgres(140000))  # on any server
     db.table("t", COLUMNS, ROWS)
     db.table("other", COLUMNS, ROWS[:1])
     run = db.validate(SUITE, now="2024-01-02")

@@ -81,7 +81,10 @@ class Postgres(Database):
 
     def paste(self, query):
         with self.connect("-c timezone=Pacific/Auckland -c search_path=pg_catalog") as connection:
-            return connection.execute(query).fetchall()
+            cursor = connection.execute(query)
+            while cursor.nextset():  # past the statement that sets UTC
+                pass
+            return cursor.fetchall()
 
 
 @contextmanager

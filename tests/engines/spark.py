@@ -85,7 +85,10 @@ class Spark(Database):
             row.set("expressions", list(map(_cast, row.expressions, types)))
 
     def paste(self, query):
-        return _rows(self.other.sql(query))
+        self.other.conf.set("spark.sql.session.timeZone", "Pacific/Auckland")
+        if query.startswith(set_utc := f"{SparkDialect.set_utc}; "):
+            self.other.sql(SparkDialect.set_utc)
+        return _rows(self.other.sql(query.removeprefix(set_utc)))
 
 
 def _for_spark(node):

@@ -1,62 +1,60 @@
 """All that differs between engines, one package each. Nothing outside this one names an engine."""
 
-import os
-import re
-from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from importlib import import_module
+from importlib.metadata import EntryPoint, entry_points
+from os import PathLike
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, make_url
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy import URL, Connection, Engine
 
 from insitu.dialects.dialect import Dialect
 from insitu.dialects.driver import Driver, Row
+from insitu.dialects.pool import ConnectionPool
 from insitu.dialects.relation import Relation
+from insitu.dialects.urls import login_url, parse_url
 from insitu.model import SuiteError, did_you_mean
 
-__all__ = ["Dialect", "Driver", "Relation", "Row", "driver_for", "login_url", "scratch"]
+__all__ = ["ConnectionPool", "Dialect", "Driver", "Relation", "Row", "driver_for", "login_url", "parse_url", "scratch"]
 
-# What a target is known by (a URL's scheme, a SQLAlchemy dialect's name, an object's package) and its module here.
-_MODULES = {
-    "postgresql": ".postgres",
-    "postgres": ".postgres",
-    "psycopg": ".postgres",
-    "psycopg2": ".postgres",
-    **dict.fromkeys(("duckdb", "_duckdb", "file", "pandas", "polars", "pyarrow"), "..sources"),
-    "snowflake": ".snowflake",
-    "fakesnow": ".snowflake",
-    "sc": ".spark",
-    "pyspark": ".spark",
+# An entry point's name is a URL's scheme, a SQLAlchemy dialect's name, or the package of an object that users pass.
+# insitu's are listed here, because reading those of every installed package takes longer than a small run.
+_GROUP = "insitu.engines"
+_BUILT_IN = {
+    "insitu.sources:DRIVER": "duckdb _duckdb file pandas polars pyarrow",
+    "insitu.dialects.postgres.driver:PostgresDriver": "postgresql postgres psycopg psycopg2",
+    "insitu.dialects.snowflake.driver:SnowflakeDriver": "snowflake fakesnow",
+    "insitu.dialects.spark.driver:SparkDriver": "sc pyspark",
 }
 
 
 def driver_for(target: Any) -> tuple[type[Driver], Any]:
-    """The driver for a target, imported only now, and the target with any URL parsed."""
-    if isinstance(target, str) and target.startswith("sc://"):  # Spark Connect's URLs have a grammar of their own
-        known_by = "sc"
-    elif isinstance(target, URL) or (isinstance(target, str) and "://" in target):
-        target = parse_url(target) if isinstance(target, str) else target
-        known_by = target.get_backend_name()
-    elif isinstance(target, Engine | Connection):
-        known_by = target.dialect.name
-    elif target is None or isinstance(target, str | os.PathLike):
-        known_by = "file"
-    else:
-        packages = [own.__module__.partition(".")[0] for own in type(target).__mro__]  # a DataFrame has subclasses
-        known_by = next(filter(_MODULES.__contains__, packages), packages[0])
-    if known_by not in _MODULES:
-        hint = did_you_mean(known_by, _MODULES) or ": give a URL, an engine, a connection, a file or a DataFrame"
-        raise SuiteError(f"insitu cannot validate {known_by!r} data{hint}")
-    return import_module(_MODULES[known_by], __name__).DRIVER, target
+    """The driver for a URL, an engine or a connection, imported only now, and the target with any URL parsed."""
+    if (
+        isinstance(target, str) and "://" in target and not target.startswith("sc://")
+    ):  # Spark Connect's URLs have their own grammar
+        target = parse_url(target)
+    names = _names_of(target)
+    engines = {name: EntryPoint(name, path, _GROUP) for path, known in _BUILT_IN.items() for name in known.split()}
+    if engines.keys().isdisjoint(names):
+        engines |= {point.name: point for point in entry_points(group=_GROUP)}
+    for name in names:
+        if name in engines:
+            return engines[name].load(), target
+    hint = did_you_mean(names[0], engines) or ": give a URL, an engine, a connection, a file or a DataFrame"
+    raise SuiteError(f"insitu cannot validate {names[0]!r} data{hint}")
 
 
-def login_url(login: URL, options: Mapping[str, Any]) -> URL | None:
-    """The URL for a login that is kept as fields, or None if it has options that only its keeper understands."""
-    if login.drivername == "duckdb":  # its path may be in any of these
-        path = options.get("database") or "/".join(filter(None, [login.host, login.database]))
-        return URL.create("duckdb", database=path)
-    return login if login.drivername == "postgres" and not options else None
+def _names_of(target: Any) -> list[str]:
+    match target:
+        case str() if target.startswith("sc://"):
+            return ["sc"]
+        case str() | PathLike() | None:
+            return ["file"]
+        case URL():
+            return [target.get_backend_name()]
+        case Engine() | Connection():
+            return [target.dialect.name]
+    return [base.__module__.partition(".")[0] for base in type(target).__mro__]
 
 
 def scratch(script: str) -> AbstractContextManager[Any]:
@@ -64,14 +62,3 @@ def scratch(script: str) -> AbstractContextManager[Any]:
     from insitu.dialects.duckdb.driver import in_memory
 
     return in_memory().execute(script)
-
-
-def parse_url(text: str) -> URL:
-    """No message quotes the text, since a password may be anywhere in a URL that is wrong."""
-    try:
-        url = make_url(text.strip())
-    except (ArgumentError, ValueError):
-        url = None
-    if url is None or (url.host and re.search(r"://[^@]*@[^?]*@", text)):
-        raise SuiteError("the URL is not of the form engine://user:password@host:port/database (write @ as %40)")
-    return url

@@ -1,8 +1,9 @@
-"""What an engine's SQL means. sqlglot renders faithfully but does not keep meaning between engines; this does."""
+"""What an engine's SQL means. sqlglot knows each engine's syntax, but does not keep meaning between engines."""
 
 import json
 import math
-from collections.abc import Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property
@@ -15,70 +16,121 @@ from sqlglot.errors import ErrorLevel, SqlglotError, UnsupportedError
 from sqlglot.generator import Generator
 
 from insitu.dialects.optimizer import OptimizerHooks
+from insitu.dialects.types import TypeMap
 from insitu.model import CheckError, Column, Kind, Unsupported
 from insitu.sql import trees
-from insitu.sql.faithful import generator
 from insitu.sql.patterns import Flavour, translate
 from insitu.sql.patterns.like import portable_like
 from insitu.sql.trees import Expr
 
+ALL_OUTER_JOINS = frozenset({"LEFT", "FULL"})
 
-class Dialect:
-    """Standard SQL. An engine overrides only where it differs."""
+
+class Dialect(ABC):
+    """Whatever could give a wrong answer without an error has no default: each engine must declare it."""
 
     name: ClassVar[str]  # as sqlglot knows it
-    ibis_compiler: ClassVar[str | None] = None  # where Ibis knows it by another name
+    types: ClassVar[TypeMap]  # what each declared type holds
+    type_names: ClassVar[Mapping[Kind, str]]  # the widest type of each kind, as CAST spells it
     regex: ClassVar[Flavour]
-    optimizer: ClassVar[OptimizerHooks | None] = None  # without them, plans are never tuned
-    max_columns: ClassVar[int] = 1600  # in one select list
-    max_branches: ClassVar[int] = 500  # in one UNION
-    max_bytes: ClassVar[int] = 50_000_000  # in one statement
-    quantile_kinds: ClassVar[frozenset[Kind]] = frozenset(Kind)  # of which PERCENTILE_DISC gives a value as it is
-    code_point_collation: ClassVar[str]
-    utc_as_text: ClassVar[str] = ""  # what follows the time when an instant is cast to text in UTC
-    nan_kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.FLOAT})
+    length_function: ClassVar[str]  # the one that counts code points, where LENGTH may count bytes
+    sorts_by_code_point: ClassVar[bool]  # true of text in a column that is not `collated`
+    nan_kinds: ClassVar[frozenset[Kind]]  # those that can hold NaN
+    nan_sorts_highest: ClassVar[bool]  # and equals itself; false where every comparison with NaN is false
+    outer_joins: ClassVar[frozenset[str]]  # those that it has, with NULL on the side that has no match
+    quantile_kinds: ClassVar[frozenset[Kind]]  # those whose discrete `quantiles` are exact; others are counted
+    enforces_read_only: ClassVar[bool]  # the engine refuses to write within `Driver.read_snapshot`
+    side_effects: ClassVar[frozenset[str]]  # patterns of the functions that act even so
+    set_utc: ClassVar[str]  # the statement that puts a client's session in UTC
+    max_columns: ClassVar[int]  # in one select list
+    max_branches: ClassVar[int]  # in one UNION
+    max_bytes: ClassVar[int]  # in one statement
+
+    # These defaults are right on any engine.
+    ibis_compiler: ClassVar[str | None] = None  # where Ibis knows the engine by another name
+    optimizer: OptimizerHooks | None = None  # without one, plans are never tuned
     unordered_kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.JSON, Kind.OTHER})  # may have no ORDER BY
     lag_ignores_nulls: ClassVar[bool] = False  # it can, and that is faster than sorting them aside
-    side_effects: ClassVar[frozenset[str]] = frozenset()  # functions that act even in a read-only transaction
-    type_names: ClassVar[dict[Kind, str]] = {
-        Kind.INTEGER: "BIGINT",
-        Kind.FLOAT: "DOUBLE PRECISION",
-        Kind.TEXT: "TEXT",
-        Kind.DATE: "DATE",
-        Kind.TIME: "TIME",
-        Kind.TIMESTAMP: "TIMESTAMP",
-        Kind.TIMESTAMPTZ: "TIMESTAMPTZ",
-        Kind.INTERVAL: "INTERVAL",
-        Kind.UUID: "UUID",
-    }
+    exact_averages: ClassVar[bool] = False  # AVG and STDDEV_SAMP of integers and decimals keep a float's digits
+    utc_as_text: ClassVar[str] = ""  # what follows the time when an instant is cast to text in UTC
+
+    def __init_subclass__(cls) -> None:
+        if missing := [name for name in Dialect.__annotations__ if not hasattr(cls, name)]:
+            raise TypeError(f"{cls.__name__} must declare {', '.join(missing)}")
+
+    # What every engine defines
+
+    @abstractmethod
+    def by_code_point(self, text: Expr) -> Expr:
+        """The text in a collation that pads nothing, tells all characters apart, and sorts them by code point."""
+
+    @abstractmethod
+    def search(self, text: Expr, pattern: Expr) -> Expr:
+        """Whether a regex in the engine's own syntax is found anywhere in the text."""
+
+    @abstractmethod
+    def widened(self, value: Expr, column: Column) -> Expr:
+        """A number in a type in which adding and subtracting neither overflow nor lose digits."""
+
+    @abstractmethod
+    def summable(self, value: Expr, column: Column) -> Expr:
+        """A number whose SUM does not wrap around, and is not added up in 32 bits."""
+
+    @abstractmethod
+    def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
+        """An exact aggregate for each fraction: the first value at or past it or, of floats, a point between two."""
+
+    @abstractmethod
+    def in_utc(self, zoned: Expr) -> Expr:
+        """What a clock in UTC shows at that instant, whatever the session's zone."""
+
+    @abstractmethod
+    def as_instant(self, naive: Expr) -> Expr:
+        """The instant at which a clock in UTC shows that date or time, whatever the session's zone."""
+
+    # Rendering
 
     @cached_property
     def grammar(self) -> sqlglot.Dialect:
         return sqlglot.Dialect.get_or_raise(self.name)
 
     @cached_property
-    def _generator(self) -> Generator:
-        return generator(self.grammar, unsupported_level=ErrorLevel.RAISE, comments=False)
-
-    @property
-    def row_wise(self) -> bool:
-        return self.optimizer is not None and self.optimizer.row_wise
+    def generator(self) -> Generator:
+        return self.grammar.generator(unsupported_level=ErrorLevel.RAISE, comments=False)
 
     def sql(self, tree: Expr) -> str:
+        """Renders a copy, because trees share their nodes and sqlglot edits what it renders."""
         try:
-            return self._generator.generate(tree, copy=False)
+            tree = self.rewrite(tree.copy())
+            if self.outer_joins != ALL_OUTER_JOINS:
+                for join in tree.find_all(exp.Join):
+                    if join.side and join.side not in self.outer_joins:
+                        raise Unsupported(f"{self.name} has no {join.side} JOIN")
+            return self.generator.generate(tree, copy=False)
         except UnsupportedError as error:
             raise Unsupported(f"{self.name} cannot express this: {error}") from None
+
+    def rewrite(self, tree: Expr) -> Expr:
+        """Edits the copy that is about to be rendered, which may be a statement or any part of one."""
+        return tree
 
     def postprocess(self, parsed: Expr) -> Expr:
         """A user's SQL, with any operator that sqlglot misreads put right."""
         return parsed
 
-    def is_null(self, value: Expr, column: Column) -> Expr:
-        return trees.is_null(value)
+    @property
+    def row_wise(self) -> bool:
+        return self.optimizer is not None and self.optimizer.row_wise
 
-    def cast(self, value: Expr, kind: Kind) -> Expr:
-        return trees.cast(value, self.type_names[kind])
+    # Values and types
+
+    def cast(self, value: Expr, to: Kind | Column) -> Expr:
+        """To the widest type of a kind, or to the type in which a column is compared."""
+        if isinstance(to, Column):
+            return trees.cast(value, to.type)
+        if to not in self.type_names:
+            raise Unsupported(f"{self.name} has no {to} type")
+        return trees.cast(value, self.type_names[to])
 
     def literal(self, value: Any) -> Expr:
         """A Python value, exactly, in a form that no session setting changes."""
@@ -113,49 +165,83 @@ class Dialect:
     def text(self, value: str) -> Expr:
         return trees.text(value)
 
+    def same_type(self, declared: str, name: str) -> bool:
+        """Whether a name means a column's declared type, as INT4 means INTEGER."""
+        if "".join(declared.lower().split()) == "".join(name.lower().split()):
+            return True
+        try:
+            return len({self.sql(exp.DataType.build(text, dialect=self.grammar)) for text in (declared, name)}) == 1
+        except (SqlglotError, ValueError):
+            return False
+
+    # Comparing
+
+    def is_null(self, value: Expr, column: Column) -> Expr:
+        return trees.is_null(value)
+
+    def is_nan(self, value: Expr, column: Column) -> Expr:
+        """NULL for NULL."""
+        if self.nan_sorts_highest:
+            return trees.compare(value, "=", self.cast(trees.text("NaN"), column))
+        return exp.Paren(this=_unequal_to_itself(value))
+
+    def compare(self, left: Expr, operator: str, right: Expr, kind: Kind) -> Expr:
+        """Two values of that kind. NaN equals itself and is above all numbers, on every engine."""
+        test = trees.compare(left, operator, right)
+        if self.nan_sorts_highest or kind not in self.nan_kinds:
+            return test
+        left_nan, right_nan = _unequal_to_itself(left), _unequal_to_itself(right)
+        return trees.case(trees.or_(left_nan, right_nan), trees.compare(left_nan, operator, right_nan), test)
+
     def comparable(self, value: Expr, column: Column) -> Expr:
-        """The value such that two texts are equal only when their characters are."""
+        """The value in a form that can be compared and grouped. Two texts are equal only when their characters are."""
         value = self.cast(value, Kind.TEXT) if column.as_text else value
         return self.by_code_point(value) if column.collated else value
 
     def sortable(self, text: Expr) -> Expr:
         """A comparable text such that it sorts by code point."""
-        return text
+        return text if self.sorts_by_code_point or isinstance(text, exp.Collate) else self.by_code_point(text)
 
-    def by_code_point(self, text: Expr) -> Expr:
-        return exp.Collate(this=trees.wrap(text), expression=trees.name(self.code_point_collation))
-
-    def min_max(self, function: str, value: Expr, column: Column) -> Expr:
-        """MIN or MAX."""
-        return trees.call(function, value)
-
-    def cast_for_comparison(self, number: Expr, own: Column, other: Column) -> Expr:
+    def cast_for_comparison(self, number: Expr, column: Column, other: Column) -> Expr:
         """An integer or a decimal, in a type with which comparing `other` rounds neither."""
         return number
 
-    def widened(self, value: Expr, column: Column) -> Expr:
-        """A number in a type that adding and subtracting cannot overflow or blur."""
-        if column.kind is Kind.FLOAT:
-            return self.cast(value, Kind.FLOAT)
-        return trees.cast(value, "DECIMAL(38, 0)") if column.kind is Kind.INTEGER else value
+    def null_safe_eq(self, left: Expr, right: Expr) -> Expr:
+        """Equal, or both NULL, in a form that can be a hash join's condition."""
+        return exp.NullSafeEQ(this=trees.wrap(left), expression=trees.wrap(right))
 
-    def summable(self, value: Expr, column: Column) -> Expr:
-        """A number whose SUM is as wide as the engine allows."""
-        return self.cast(value, Kind.FLOAT) if column.is_float32 else value
-
-    def is_nan(self, value: Expr, column: Column) -> Expr:
-        return trees.compare(value, "=", trees.cast(trees.text("NaN"), column.type))
-
-    def is_whole(self, number: Expr) -> Expr:
-        return trees.compare(number, "=", trees.call("FLOOR", number))
+    # Aggregates
 
     def count_if(self, test: Expr) -> Expr:
         """The rows where `test` is true. It may be NULL where there are none."""
         return exp.Count(this=trees.case(test, trees.number(1)))
 
-    def null_safe_eq(self, left: Expr, right: Expr) -> Expr:
-        """Equal, or both NULL, in a form that can be a hash join's condition."""
-        return exp.NullSafeEQ(this=trees.wrap(left), expression=trees.wrap(right))
+    def min_max(self, function: str, value: Expr, column: Column) -> Expr:
+        """MIN or MAX. The MAX of numbers that include NaN is NaN."""
+        extreme = trees.call(function, value)
+        if function == "MIN" or self.nan_sorts_highest or column.kind not in self.nan_kinds:
+            return extreme
+        has_nan = trees.compare(self.count_if(self.is_nan(value, column)), ">", trees.number(0))
+        return trees.case(has_nan, self.literal(math.nan), extreme)
+
+    def mean(self, value: Expr, column: Column) -> Expr:
+        return trees.call("AVG", self._unrounded(value, column))
+
+    def stdev(self, value: Expr, column: Column) -> Expr:
+        """Of a sample, so NULL for one value."""
+        return trees.call("STDDEV_SAMP", self._unrounded(value, column))
+
+    def _unrounded(self, value: Expr, column: Column) -> Expr:
+        return self.summable(value, column) if self.exact_averages else self.cast(value, Kind.FLOAT)
+
+    def discrete_quantiles(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
+        """`quantiles` that are values of the column itself."""
+        return self.quantiles(value, fractions)
+
+    # Other functions
+
+    def is_whole(self, number: Expr) -> Expr:
+        return trees.compare(number, "=", trees.call("FLOOR", number))
 
     def random(self) -> Expr:
         """Another number from 0 to 1 on each row."""
@@ -163,22 +249,14 @@ class Dialect:
 
     def length(self, text: Expr) -> Expr:
         """In code points."""
-        return trees.call("LENGTH", text)
+        return trees.call(self.length_function, text)
 
     def matches(self, text: Expr, pattern: str) -> Expr:
         """Whether a regex in Python's syntax is found anywhere in the text."""
         return self.search(text, self.literal(translate(pattern, self.regex)))
 
-    def search(self, text: Expr, pattern: Expr) -> Expr:
-        """Whether a regex in the engine's own syntax is found anywhere in the text."""
-        raise NotImplementedError
-
-    def raises(self, value: Expr) -> Expr:
-        """Whether computing the value fails on a row. For where `Driver.error_aborts_transaction`."""
-        raise NotImplementedError
-
     def like(self, text: Expr, pattern: str, escape: str) -> Expr:
-        """Whether the whole text fits a LIKE pattern, in the same letter case."""
+        """Whether the whole of a comparable text fits a LIKE pattern, in the same letter case."""
         written, declared = portable_like(pattern, escape)
         test = exp.Like(this=trees.wrap(text), expression=self.literal(written))
         return test if declared is None else exp.Escape(this=test, expression=self.literal(declared))
@@ -191,32 +269,19 @@ class Dialect:
         """Whether Python's `json` would read the text. NULL for NULL, and never an error."""
         raise Unsupported(f"testing for JSON is unsupported on {self.name}")
 
-    def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
-        """An aggregate for each fraction: the first value at or past it or, of floats, a point between two."""
-        function = "PERCENTILE_CONT" if interpolated else "PERCENTILE_DISC"
-        order = exp.Order(expressions=[exp.Ordered(this=value, nulls_first=False)])
-        return [exp.WithinGroup(this=trees.call(function, trees.number(q)), expression=order) for q in fractions]
+    def raises(self, value: Expr) -> Expr:
+        """Whether computing the value fails on a row. For where `Driver.error_aborts_transaction`."""
+        raise NotImplementedError
 
-    def discrete_quantiles(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
-        """`quantiles` that are values of the column itself."""
-        return self.quantiles(value, fractions)
 
-    def stdev(self, value: Expr, column: Column) -> Expr:
-        return trees.call("STDDEV_SAMP", self.summable(value, column))
+def percentile(fraction: Expr, value: Expr, *, interpolated: bool) -> Expr:
+    """Standard SQL's quantile, for an engine that has it."""
+    function = trees.call("PERCENTILE_CONT" if interpolated else "PERCENTILE_DISC", fraction)
+    return exp.WithinGroup(
+        this=function, expression=exp.Order(expressions=[exp.Ordered(this=value, nulls_first=False)])
+    )
 
-    def same_type(self, declared: str, name: str) -> bool:
-        """Whether a name means a column's declared type, as INT4 means INTEGER."""
-        if "".join(declared.lower().split()) == "".join(name.lower().split()):
-            return True
-        try:
-            return len({self.sql(exp.DataType.build(own, dialect=self.grammar)) for own in (declared, name)}) == 1
-        except (SqlglotError, ValueError):
-            return False
 
-    def in_utc(self, zoned: Expr) -> Expr:
-        """What a clock in UTC shows at that instant."""
-        return exp.AtTimeZone(this=trees.wrap(zoned), zone=trees.text("UTC"))
-
-    def as_instant(self, naive: Expr) -> Expr:
-        """The instant at which a clock in UTC shows that date or time."""
-        return exp.AtTimeZone(this=self.cast(naive, Kind.TIMESTAMP), zone=trees.text("UTC"))
+def _unequal_to_itself(number: Expr) -> Expr:
+    """Under IEEE 754, only NaN is."""
+    return trees.compare(number, "<>", number)

@@ -1,9 +1,10 @@
-"""What it takes to talk to an engine: connect, describe, hold a snapshot, cancel, and explain an error."""
+"""What it takes to talk to an engine through its DB-API client: connect, describe, hold a snapshot and cancel."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from threading import current_thread, main_thread
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
@@ -12,12 +13,16 @@ from sqlalchemy import URL, Connection, CursorResult, Engine
 from sqlalchemy.exc import DBAPIError
 from sqlglot import exp
 
-from insitu.dialects.connection_lock import connection_lock
 from insitu.dialects.dialect import Dialect
+from insitu.dialects.passthrough import passthrough
+from insitu.dialects.pool import ConnectionPool
 from insitu.dialects.relation import DeclaredKey, Guess, Relation
-from insitu.model import CheckError, Column, InsituError, SuiteError, did_you_mean
+from insitu.dialects.retry import RetryPolicy
+from insitu.dialects.urls import shown
+from insitu.model import CheckError, Column, DatabaseError, InsituError, SuiteError, did_you_mean
 from insitu.sql import trees
 from insitu.sql.names import split_name
+from insitu.sql.notes import traits
 from insitu.sql.trees import Expr
 
 if TYPE_CHECKING:
@@ -27,19 +32,30 @@ Row: TypeAlias = Sequence[Any]
 
 # Without no_parameters, a driver reads % in a literal as a placeholder. A user's engine may be set to stream.
 _AS_IT_IS = {"no_parameters": True, "stream_results": False}
-_FIRST_VALUE = re.compile(r"""["(\[{]|(?<![A-Za-z])'|(?<!\w)[-+]?\d""")
+_FIRST_VALUE = re.compile(r"""["(\[{]|(?<![A-Za-z])'|(?<!\w)[-+]?\d|(?<![Ee]rror): """)
+_WAIT_SECONDS = 60  # for a connection that the user gave to several threads
 
 
-class Driver:
+class Driver(ABC):
     """One open connection. Everything is read through `run`, so through SQLAlchemy."""
 
     dialect_class: ClassVar[type[Dialect]]
-    connection: Connection
+    extra: ClassVar[str]  # the extra of insitu that installs the client
+    shares_login: ClassVar[bool] = False  # runs in several threads can use one connection at the same time
+    raw: Any  # the DB-API connection
+    borrowed: Connection | None = None  # the SQLAlchemy connection around it, where the user gave one or an engine
     error_aborts_transaction = False  # an error in the data would abort the user's own open transaction
     default_table: str | None = None  # when the target is itself a table, as a file or a DataFrame is
 
     def __init__(
-        self, target: Any, cleanup: ExitStack, *, tag: str, writable: bool = False, timeout: float | None = None
+        self,
+        target: Any,
+        cleanup: ExitStack,
+        *,
+        tag: str,
+        writable: bool = False,
+        timeout: float | None = None,
+        pool: ConnectionPool | None = None,
     ) -> None:
         """Connects. Whatever `cleanup` is given closes what we opened, or leaves a user's connection as it was."""
         self.dialect = self.dialect_class()
@@ -49,57 +65,110 @@ class Driver:
         self.timeout = timeout  # the run's, for an engine whose server can enforce it too
         self.snapshot_held = False  # since the last `read_snapshot` began
         self.last_query_id: str | None = None
+        self.rowcount = -1  # the rows that the last INSERT, UPDATE or DELETE changed
+        self._pool = None if writable else pool  # a publisher's transaction and stages are its alone
         self._worker = cleanup.enter_context(ThreadPoolExecutor(1, "insitu-statement"))  # no thread until it is used
         if isinstance(target, Connection) or hasattr(type(target), "cursor"):
-            cleanup.enter_context(connection_lock(target, timeout))
+            seconds = timeout or _WAIT_SECONDS
+            busy = f"another thread kept this connection for {seconds:g} s: give each its own"
+            cleanup.enter_context(RetryPolicy(seconds).lock(id(target), busy))
         self.connection = self.connect(target, cleanup)
 
-    def connect(self, target: Any, cleanup: ExitStack) -> Connection:
-        raise NotImplementedError
+    # What every engine defines
 
+    @abstractmethod
+    def open(self, url: URL) -> Any:
+        """A new DB-API connection, in autocommit mode. It may raise anything."""
+
+    @property
+    @abstractmethod
+    def address(self) -> str:
+        """Which database this is, with no user or secret, however it was reached. Empty for one in memory."""
+
+    @abstractmethod
     def read_snapshot(self, relations: Sequence[Relation] = ()) -> AbstractContextManager[None]:
-        """A block in which nothing can be written, the time zone is UTC, and `relations` hold still."""
-        raise NotImplementedError
+        """A block in UTC in which, if the engine allows, nothing can be written and `relations` hold still."""
 
-    def recover(self) -> None:
-        """After a failed statement, makes `read_snapshot` usable again. Clears `snapshot_held` if that lost it."""
-
+    @abstractmethod
     def find(self, parts: Sequence[str]) -> Relation | None:
         """The table or view of that name: the exact one, or else the only one that differs in case."""
-        raise NotImplementedError
 
+    @abstractmethod
     def table_names(self, schema: str | None = None) -> list[str]:
         """The tables and views of one schema, by default the current one."""
-        raise NotImplementedError
 
-    def schema_of(self, kind: str, name: str) -> Expr | None:
-        """Where a "function" or a "type" is, if only the search path finds it. `name` is as SQL has it."""
-        return None
-
-    def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
-        """For drafting, which tests each against the data. `table` is a relation's source."""
-        return []
-
+    @abstractmethod
     def describe(self, source: Expr) -> tuple[Column, ...]:
         """The columns of a subquery, without running it."""
-        raise NotImplementedError
 
+    @abstractmethod
+    def stream(self, query: str, size: int) -> Iterator[Sequence[Row]]:
+        """A query's rows in chunks, never all held at once. It is `fetchmany` only if the client does not buffer."""
+
+    @abstractmethod
     def cancel(self) -> None:
         """Stops the running statement on the server. Called from another thread."""
-        raise NotImplementedError
 
+    @abstractmethod
     def translate_error(self, error: BaseException) -> InsituError:
-        """The driver's error as a CheckError if it is this statement's own, else as a DatabaseError."""
-        raise NotImplementedError
+        """A CheckError if only this statement is at fault, else a DatabaseError. No message may show a cell."""
 
-    def refuse_publishing(self, to: str) -> None:
-        """Raises SuiteError if that table's format keeps it from being changed atomically."""
+    # Connecting
 
-    def writer(self) -> "Writer":
-        """What `publish` writes through."""
-        raise SuiteError(f"insitu cannot publish on {self.dialect.name}")
+    def connect(self, target: Any, cleanup: ExitStack) -> Connection:
+        """Sets `raw`. An engine extends this to ask for the server's version, or to set up the session."""
+        if isinstance(target, URL):
+            self.raw = self._lease(target, cleanup)
+        elif isinstance(target, Engine | Connection):
+            self.borrowed = self._borrow(target, cleanup)
+            self.raw = self.borrowed.connection.driver_connection
+        else:
+            self.raw = self.adopt(target, cleanup)
+        return cleanup.enter_context(passthrough(self.cursor, self.send))
+
+    def adopt(self, target: Any, cleanup: ExitStack) -> Any:
+        """The DB-API connection behind an object of the client's package."""
+        if not hasattr(type(target), "cursor"):
+            raise SuiteError(f"insitu cannot validate a {type(target).__name__}: give its connection and a table")
+        return target
+
+    def login_error(self, error: BaseException) -> DatabaseError:
+        """Why `open` failed, and whether trying again may help."""
+        return DatabaseError(first_line(error), transient=isinstance(error, ConnectionError | TimeoutError))
+
+    def _lease(self, url: URL, cleanup: ExitStack) -> Any:
+        def connect() -> Any:
+            with self._connecting(url):
+                return self.open(url)
+
+        if self._pool and self.shares_login:
+            return self._pool.shared(url, connect)
+        return cleanup.enter_context(self._pool.lease(url, connect) if self._pool else closing(connect()))
+
+    def _borrow(self, target: Engine | Connection, cleanup: ExitStack) -> Connection:
+        if isinstance(target, Engine):
+            with self._connecting(target.url):
+                return cleanup.enter_context(target.connect())
+        if not target.in_transaction():
+            cleanup.callback(target.rollback)
+        return target
+
+    @contextmanager
+    def _connecting(self, url: URL) -> Iterator[None]:
+        try:
+            yield
+        except InsituError:
+            raise
+        except ImportError as error:
+            raise SuiteError(f"{first_line(error)}: install insitu with the extra [{self.extra}]") from None
+        except Exception as error:
+            cause = self.login_error(getattr(error, "orig", None) or error)
+            raise DatabaseError(f"cannot connect to {shown(url)}: {cause}", transient=cause.transient) from None
+
+    # The catalog
 
     def relation(self, table: str | Expr) -> Relation:
+        """A table, a view or a query. Call it within `read_snapshot`."""
         if not isinstance(table, str):
             source = trees.subquery(table, "query")
             return self._estimated(Relation("query", "query", source, self.describe(source)))
@@ -109,24 +178,64 @@ class Driver:
         others = self.table_names(parts[-2] if len(parts) > 1 else None)
         raise CheckError(f"there is no table or view {table!r}{did_you_mean(parts[-1], others)}")
 
+    def _estimated(self, relation: Relation) -> Relation:
+        """The catalog does not know the size of a view, a query or a table just loaded. The engine's planner may."""
+        if not relation.row_estimate and (optimizer := self.dialect.optimizer):
+            with suppress(CheckError), self.recovering():  # the checks will say why
+                query = self.dialect.sql(trees.select([exp.true()], relation.source))
+                plan = self.run(f"{optimizer.explain} {query}")
+                return replace(relation, row_estimate=optimizer.streamed_rows(plan[0][-1]))
+        return relation
+
+    def schema_of(self, kind: str, name: str) -> Expr | None:
+        """Where a "function" or a "type" is, if only the search path finds it. `name` is as SQL has it."""
+        return None
+
+    def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
+        """For drafting, which tests each against the data. `table` is a relation's source."""
+        return []
+
+    def table_sizes(self) -> dict[tuple[str, str], int]:
+        """Estimated rows by schema and table, in lower case. They only put work in order."""
+        return {}
+
     def guess(self, table: str) -> Guess | None:
         """For a table whose types would take a long scan to find. Called outside `read_snapshot`."""
         return None
 
-    def _estimated(self, relation: Relation) -> Relation:
-        """The catalog does not know the size of a view, a query or a table just loaded. The engine's planner may."""
-        if relation.row_estimate or (optimizer := self.dialect.optimizer) is None:
-            return relation
-        try:
-            plan = self.run(f"{optimizer.explain} {self.dialect.sql(trees.select([exp.true()], relation.source))}")
-        except CheckError:  # the checks will say why
-            self.recover()
-            return relation
-        return replace(relation, row_estimate=optimizer.streamed_rows(plan[0][-1]))
+    def refuse_publishing(self, to: str) -> None:
+        return None
 
-    def failing_query(self, relation: Relation, query: exp.Query, failing: int | None) -> str:
+    def writer(self) -> "Writer":
+        """What `publish` writes through."""
+        raise SuiteError(f"insitu cannot publish on {self.dialect.name}, where it cannot change tables atomically")
+
+    # Statements
+
+    def cursor(self) -> Any:
+        return self.raw.cursor()
+
+    def send(self, cursor: Any, sql: str) -> None:
+        """An engine extends this to send settings with each statement, or to note its id."""
+        cursor.execute(sql)
+
+    @contextmanager
+    def recovering(self) -> Iterator[None]:
+        """A block within `read_snapshot` after whose CheckError other statements can still run."""
+        try:
+            yield
+        except CheckError:
+            self.recover()
+            raise
+
+    def recover(self) -> None:
+        """Mends a transaction that a failed statement aborted. Clears `snapshot_held` if that lost the snapshot."""
+        return
+
+    def failing_query(self, relation: Relation, query: Expr, failing: int | None) -> str:
         """What a user runs to see a check's failing rows, which number `failing` if they were counted."""
-        return self.dialect.sql(query)
+        sql = self.dialect.sql(query)
+        return f"{self.dialect.set_utc}; {sql}" if traits(query).needs_utc else sql
 
     def run(self, statement: str | Expr) -> list[Row]:
         """The main thread only waits, because drivers either hold back a signal or leave their statement running."""
@@ -144,12 +253,17 @@ class Driver:
 
     def _fetch(self, statement: str | Expr) -> list[Row]:
         with self.executing(statement) as result:
+            self.rowcount = result.rowcount
             return list(result) if result.returns_rows else []
 
-    def stream(self, query: str, size: int) -> Iterator[Sequence[Row]]:
-        """The rows of a query in chunks, never all held at once."""
+    def fetchmany(self, query: str, size: int) -> Iterator[Sequence[Row]]:
         with self.executing(query) as result:
             yield from result.partitions(size)
+
+    def listed(self, statement: str) -> list[dict[str, Any]]:
+        """Rows by the names of their columns, for SHOW and its kin."""
+        with self.executing(statement) as result:
+            return [dict(row) for row in result.mappings()]
 
     @contextmanager
     def executing(self, statement: str | Expr) -> Iterator[CursorResult[Any]]:
@@ -157,10 +271,11 @@ class Driver:
         try:
             with self.connection.exec_driver_sql(sql, execution_options=_AS_IT_IS) as result:
                 yield result
-        except DBAPIError as error:
-            raise self.translate_error(error.orig or error) from None
-        except UnicodeError:
-            raise CheckError("some text cannot be written in the database's encoding") from None
+        except (DBAPIError, UnicodeError) as error:
+            cause = getattr(error, "orig", error)
+            if isinstance(cause, UnicodeError):
+                raise CheckError("some text cannot be written in the database's encoding") from None
+            raise self.translate_error(cause) from None
 
     def quote(self, value: Any) -> str:
         """A value as SQL, for the fixed statements that read a catalog or set a setting."""
@@ -170,20 +285,6 @@ class Driver:
         """An error about the data, cut where it may start to quote a cell."""
         found = None if self.reveal_values else _FIRST_VALUE.search(message)
         return f"{message[: found.start()].rstrip(': ')} (value withheld)" if found else message
-
-
-def borrow(target: Engine | Connection, cleanup: ExitStack) -> Connection:
-    """A connection from a user's engine, or their own connection with SQLAlchemy's state put back afterwards."""
-    if isinstance(target, Engine):
-        return cleanup.enter_context(target.connect())
-    if not target.in_transaction():
-        cleanup.callback(target.rollback)
-    return target
-
-
-def shown(url: URL) -> str:
-    """A URL with no secret in it. A password can also be in the query string."""
-    return URL.create(url.drivername, url.username, None, url.host, url.port, url.database).render_as_string()
 
 
 def first_line(error: BaseException) -> str:

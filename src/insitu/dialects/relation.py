@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field
 
+from insitu.dialects.coercion import Coercions
 from insitu.model import Column
 from insitu.sql.trees import Expr
 
@@ -33,6 +34,7 @@ class Relation:
     row_estimate: int | None = None  # may choose a plan, never an answer
     row_security: bool = field(default=False, kw_only=True)  # a policy may hide some of its rows from this role
     copy_of: "Relation | None" = field(default=None, kw_only=True)  # when it is a stage, what the user named
+    coercions: Coercions = field(default_factory=Coercions, kw_only=True)  # a file's columns in other types
     readings: Callable[[str], Sequence[TypeCoercion]] = lambda column: ()  # may scan a file
     texts: tuple[Expr, ...] = ()  # hidden columns that readings use: a file's numbers and dates as they were written
     with_texts: Expr | None = None  # the source that has them, where `source` does not

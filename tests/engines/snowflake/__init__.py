@@ -18,6 +18,7 @@ from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 
 from engines import Database
 from engines.snowflake import grammar
+from insitu.dialects.snowflake.dialect import Snowflake as SnowflakeDialect
 
 
 class Account:
@@ -87,7 +88,12 @@ class Snowflake(Database):
         return re.sub(r"lookup_[0-9a-f]{8}", "lookup", sql)  # a digest of SQL that has the schema in it
 
     def paste(self, query):
-        rows = self.account.other.cursor().execute(query).fetchall()
+        set_utc = f"{SnowflakeDialect.set_utc}; "  # which the emulator lacks, so the session that is in UTC stands in
+        session, query = (
+            self.account.own if query.startswith(set_utc) else self.account.other,
+            query.removeprefix(set_utc),
+        )
+        rows = session.cursor().execute(query).fetchall()
         assert not (found := grammar.objections(query)), (found, query)
         return rows
 
@@ -110,8 +116,8 @@ def _as_snowflake_has_it(node):
 def database(account, _):
     db, sent = Snowflake(account, f"INSITU_{uuid.uuid4().hex.upper()}"), []
 
-    def note(connection, _cursor, statement, *_):
-        if connection.dialect.name == "insitu" and connection.dialect.dbapi is connector:
+    def note(connection, cursor, statement, *_):
+        if connection.dialect.name == "insitu" and isinstance(cursor, connector.cursor.SnowflakeCursor):
             sent.append(statement)
             db.ran.append(statement)
 

@@ -1,1 +1,1 @@
-"""DuckDB: a database file, or a user's own connection. `local` extends its driver to files and DataFrames."""
+"""DuckDB: a database file, or a user's own connection. `sources/` extends its driver to files and DataFrames."""

@@ -3,25 +3,53 @@
 from collections.abc import Sequence
 from datetime import date
 
+import duckdb
 from sqlglot import exp
 
-from insitu.dialects.dialect import Dialect
+from insitu.dialects.dialect import ALL_OUTER_JOINS, Dialect
 from insitu.dialects.duckdb.optimizer import DuckDBOptimizer
+from insitu.dialects.types import FLOAT32, FLOAT64, TEXT_BY_CAST, TypeMap, standard_type_names
 from insitu.model import Column, Kind
 from insitu.sql import trees
 from insitu.sql.patterns import RE2, json
 from insitu.sql.trees import Expr
 
+VERSION = tuple(int(part) for part in duckdb.__version__.split(".")[:2])
+
 
 class DuckDB(Dialect):
     name = "duckdb"
+    types = TypeMap(
+        {
+            r"U?(TINY|SMALL|BIG)INT|U?INTEGER": Kind.INTEGER,
+            r"U?HUGEINT": Column("", "", Kind.INTEGER, precision=39),
+            r"DECIMAL\(\d+,\d+\)": Kind.DECIMAL,
+            r"FLOAT": FLOAT32,
+            r"DOUBLE": FLOAT64,
+            r"VARCHAR": Kind.TEXT,
+            r"ENUM\(.*\)": TEXT_BY_CAST,
+            r"TIMESTAMP WITH TIME ZONE|TIMESTAMPTZ_NS": Kind.TIMESTAMPTZ,
+            r"TIMESTAMP(_[MN]?S)?": Kind.TIMESTAMP,
+            r"BLOB": Kind.BINARY,
+            **{kind: kind for kind in (Kind.BOOLEAN, Kind.DATE, Kind.TIME, Kind.INTERVAL, Kind.UUID, Kind.JSON)},
+        }
+    )
+    type_names = standard_type_names()
     regex = RE2
+    length_function = "LENGTH"
+    sorts_by_code_point = True
+    nan_kinds = frozenset({Kind.FLOAT})
+    nan_sorts_highest = True
+    outer_joins = ALL_OUTER_JOINS
+    quantile_kinds = frozenset(Kind)
+    enforces_read_only = True
+    set_utc = "SET TimeZone = 'UTC'"
+    max_columns, max_branches, max_bytes = 10_000, 500, 50_000_000
     optimizer = DuckDBOptimizer()
-    max_columns = 10_000
-    code_point_collation = "binary"
     utc_as_text = "+00"
     unordered_kinds = frozenset()
     lag_ignores_nulls = True
+    exact_averages = True
     side_effects = frozenset(
         {"nextval", "setval", "*checkpoint", "query", "json_execute_serialized_sql", "*_execute", "write_log"}
         | {"enable_*", "disable_*", "truncate_duckdb_logs", "dbgen", "dsdgen", "start_ui*", "load_aws_credentials"}
@@ -39,7 +67,24 @@ class DuckDB(Dialect):
             return trees.cast(value, "HUGEINT")
         if column.kind is Kind.DECIMAL:
             return trees.cast(value, f"DECIMAL(38, {column.scale})")
-        return super().widened(value, column)
+        return self.cast(value, Kind.FLOAT)
+
+    def summable(self, value: Expr, column: Column) -> Expr:
+        return self.cast(value, Kind.FLOAT) if column.is_float32 else value
+
+    def by_code_point(self, text: Expr) -> Expr:
+        return exp.Collate(this=trees.wrap(text), expression=trees.name("binary"))
+
+    def comparable(self, value: Expr, column: Column) -> Expr:
+        if column.kind is Kind.JSON:  # it is stored as text. Before version 2, nothing can sort its keys
+            return trees.call("JSON_NORMALIZE" if VERSION >= (2, 0) else "JSON", value)
+        return super().comparable(value, column)
+
+    def in_utc(self, zoned: Expr) -> Expr:
+        return exp.AtTimeZone(this=trees.wrap(zoned), zone=trees.text("UTC"))
+
+    def as_instant(self, naive: Expr) -> Expr:
+        return self.in_utc(self.cast(naive, Kind.TIMESTAMP))  # AT TIME ZONE goes both ways
 
     def is_nan(self, value: Expr, column: Column) -> Expr:
         return trees.call("ISNAN", value)

@@ -8,30 +8,18 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
-from sqlalchemy import URL, Connection, Engine
+from sqlalchemy import URL, Connection
 from sqlglot import exp
 
-from insitu.dialects.driver import Driver, borrow, first_line
-from insitu.dialects.duckdb.dialect import DuckDB
+from insitu.dialects.driver import Driver, Row, first_line
+from insitu.dialects.duckdb.dialect import VERSION, DuckDB
 from insitu.dialects.duckdb.writer import DuckDBWriter
-from insitu.dialects.passthrough import passthrough
 from insitu.dialects.relation import DeclaredKey, Relation
 from insitu.dialects.retry import LockedError
 from insitu.dialects.writer import in_a_transaction
-from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError
+from insitu.model import CheckError, Column, DatabaseError, InsituError, SuiteError
 from insitu.sql import trees
 from insitu.sql.trees import Expr
-
-_KINDS = {
-    r"U?(TINY|SMALL|BIG|HUGE)INT|U?INTEGER": Kind.INTEGER,
-    r"DECIMAL\(\d+,\d+\)": Kind.DECIMAL,
-    r"FLOAT|DOUBLE": Kind.FLOAT,
-    r"VARCHAR|ENUM\(.*\)": Kind.TEXT,
-    r"TIMESTAMP WITH TIME ZONE|TIMESTAMPTZ_NS": Kind.TIMESTAMPTZ,
-    r"TIMESTAMP(_[MN]?S)?": Kind.TIMESTAMP,
-    r"BLOB": Kind.BINARY,
-    **{kind.name: kind for kind in (Kind.BOOLEAN, Kind.DATE, Kind.TIME, Kind.INTERVAL, Kind.UUID, Kind.JSON)},
-}
 
 _TABLES = """SELECT database_name, schema_name, table_name, estimated_size,
 contains(sql, 'COLLATE') OR current_setting('default_collation') <> '' FROM duckdb_tables()"""
@@ -60,11 +48,14 @@ _ABOUT_THE_STATEMENT = (
     duckdb.IOException,
     duckdb.PermissionException,
     duckdb.OutOfMemoryException,
+    duckdb.SerializationException,
+    duckdb.TransactionException,
 )
+_ABOUT_THE_SETUP = re.compile("Invalid Input Error: (Cannot execute statement of type|Required module)")
 
 
-class _OwnCursor:
-    """A connection that is its own cursor, because DuckDB's `cursor()` opens another with its own transaction."""
+class _SameTransactionCursor:
+    """The connection as its own cursor, because DuckDB's `cursor()` opens another with its own transaction."""
 
     def __init__(self, raw: Any) -> None:
         self._raw = raw
@@ -72,36 +63,42 @@ class _OwnCursor:
     def __getattr__(self, name: str) -> Any:
         return getattr(self._raw, name)
 
-    def cursor(self) -> "_OwnCursor":
-        return self
-
     def close(self) -> None:
         pass
 
 
 class DuckDBDriver(Driver):
     dialect_class = DuckDB
-    _nested = False  # `read_snapshot` is inside a transaction that it did not begin: the user's, or a publisher's
+    extra = "duckdb"
+    stream = Driver.fetchmany
+    nested = False  # `read_snapshot` is inside a transaction that it did not begin: the user's, or a publisher's
     _publishing = False
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
-        self.raw: Any = target
         self._untouched = isinstance(target, URL)  # so it has no transaction, and nothing temporary
-        if isinstance(target, URL):
-            opening = self._worker.submit(self._open, target)
-            self.dialect.sql(exp.true())  # loading the SQL generator takes as long, so it is done meanwhile
-            self.raw = cleanup.enter_context(opening.result())
-        elif isinstance(target, Engine | Connection):
-            self.raw = borrow(target, cleanup).connection.driver_connection
-        self.connection = passthrough(duckdb, _OwnCursor(self.raw), cleanup)
+        self.connection = super().connect(target, cleanup)
+        if self._untouched:  # a pool keeps the file open, and what a run leaves in its session must not outlive it
+            self.raw = cleanup.enter_context(self.raw.cursor())
         settings = "SET SESSION TimeZone = {}; SET SESSION enable_progress_bar = {}"
-        if not isinstance(target, URL):
+        if not self._untouched:
             (before,) = self.run("SELECT current_setting('TimeZone'), current_setting('enable_progress_bar')")
             cleanup.callback(self.quietly, settings.format(*map(self.quote, before)))
         self.run(settings.format("'UTC'", "false"))
         return self.connection
 
-    def _open(self, url: URL) -> duckdb.DuckDBPyConnection:
+    @property
+    def _nested(self) -> bool:
+        return self.nested
+
+    def cursor(self) -> Any:
+        return _SameTransactionCursor(self.raw)
+
+    def open(self, url: URL) -> duckdb.DuckDBPyConnection:
+        opening = self._worker.submit(self._open_file, url)
+        self.dialect.sql(exp.true())  # loading the SQL generator takes as long, so it is done meanwhile
+        return opening.result()
+
+    def _open_file(self, url: URL) -> duckdb.DuckDBPyConnection:
         if url.host:
             raise SuiteError("a DuckDB file's URL has three slashes, as in duckdb:///shop.duckdb")
         path = url.database or ":memory:"
@@ -120,6 +117,17 @@ class DuckDBDriver(Driver):
                 raise problem(f"cannot open {path}: {first_line(error)}") from None
         raise DatabaseError(f"{path} is already open in this process with other settings: pass that connection")
 
+    @property
+    def address(self) -> str:
+        ((path,),) = self.run("SELECT path FROM duckdb_databases() WHERE database_name = current_database()")
+        return str(Path(path).resolve()) if path and not path.startswith(":memory:") else ""
+
+    def _fetch(self, statement: str | Expr) -> list[Row]:
+        rows = super()._fetch(statement)
+        if len(rows) == 1 and [column[0] for column in self.raw.description or ()] == ["Count"]:
+            self.rowcount = rows[0][0]  # DuckDB reports it as a row
+        return rows
+
     def quietly(self, statement: str) -> None:
         with suppress(duckdb.Error):
             self.raw.execute(statement)
@@ -130,25 +138,27 @@ class DuckDBDriver(Driver):
 
     @contextmanager
     def read_snapshot(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
-        self._nested = not self._untouched and self.in_transaction()
-        self.error_aborts_transaction = self._nested and not self._publishing  # a publisher can start again
+        self.nested = not self._untouched and self.in_transaction()
+        self.error_aborts_transaction = self.nested and not self._publishing  # a publisher can start again
         self._begin()
         self.snapshot_held = True
         try:
             yield
         finally:
-            if not self._nested:
+            if not self.nested:
                 self.quietly("ROLLBACK")
 
     def _begin(self) -> None:
-        begin = "" if self._nested else "BEGIN TRANSACTION READ ONLY; "
-        self.run(f"{begin}SET current_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'")
+        if not self.nested:
+            self.run("BEGIN TRANSACTION READ ONLY")
+        if VERSION >= (2, 0):  # as earlier versions always have it
+            self.run("SET current_transaction_invalidation_policy = 'SYNTACTIC_ERRORS_DO_NOT_INVALIDATE'")
 
     def recover(self) -> None:
         try:
             self.run("SELECT 1")
         except DatabaseError:  # there are no savepoints, so an error in the data ends the transaction
-            if self._nested:
+            if self.nested:
                 raise DatabaseError("a check's SQL failed, and DuckDB aborted the transaction that was open") from None
             self.run("ROLLBACK")
             self._begin()
@@ -158,7 +168,7 @@ class DuckDBDriver(Driver):
         *qualifiers, table = (part.lower() for part in parts)
         # Listing views is slow the first time, and only a temporary one could hide a table.
         listings = (_TABLES, _TABLES + _VIEWS) if self._untouched else (_TABLES + _VIEWS,)
-        found = (self.run(_RELATIONS.format(own, f"lower(table_name) = {self.quote(table)}")) for own in listings)
+        found = (self.run(_RELATIONS.format(sql, f"lower(table_name) = {self.quote(table)}")) for sql in listings)
         for database, schema, name, estimate, collations, current, on_path in chain.from_iterable(found):
             here = database in (current, "temp")
             spellings = [[database, schema], [schema] * here, [database] * (schema == "main")]
@@ -175,6 +185,10 @@ class DuckDBDriver(Driver):
         found = self.run(_RELATIONS.format(_TABLES + _VIEWS, f"lower(schema_name) = lower({wanted}) AND {here}"))
         return sorted(row[2] for row in found)
 
+    def table_sizes(self) -> dict[tuple[str, str], int]:
+        found = self.run("SELECT lower(schema_name), lower(table_name), estimated_size FROM duckdb_tables()")
+        return {(schema, table): rows or 0 for schema, table, rows in found}
+
     def schema_of(self, kind: str, name: str) -> Expr | None:
         if self._untouched or not self.run("SELECT current_setting('search_path')")[0][0]:
             return None  # every client searches the schema main, and listing functions is slow
@@ -184,10 +198,10 @@ class DuckDBDriver(Driver):
 
     def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
         found = self.run(_KEYS.format(*map(self.quote, (table.catalog or None, table.db, table.name))))
-        beside = trees.parts_of(table)[:-1]  # a foreign key cannot leave its schema
+        schema = trees.parts_of(table)[:-1]  # a foreign key cannot leave its schema
         return [
-            DeclaredKey(tuple(own), primary, (*beside, parent) if parent else (), tuple(theirs or ()))
-            for own, primary, parent, theirs in found
+            DeclaredKey(tuple(columns), primary, (*schema, parent) if parent else (), tuple(referenced or ()))
+            for columns, primary, parent, referenced in found
         ]
 
     def describe(self, source: Expr, collations: bool = True) -> tuple[Column, ...]:
@@ -205,7 +219,7 @@ class DuckDBDriver(Driver):
         ]
         answers = self.run(trees.select(probes, trees.subquery(nothing, "nothing")))[0] if texts else []
         collated = dict(zip(texts, answers, strict=True))
-        return tuple(described(name, declared, collated.get(name, False)) for name, declared in listed)
+        return tuple(described(name, declared, collated=collated.get(name, False)) for name, declared in listed)
 
     def writer(self) -> DuckDBWriter:
         if self.in_transaction():
@@ -221,26 +235,15 @@ class DuckDBDriver(Driver):
         fatal = duckdb.InterruptException | duckdb.ConnectionException | duckdb.FatalException
         if isinstance(error, fatal) or "transaction is aborted" in message:
             return DatabaseError(message)
-        if isinstance(error, duckdb.InvalidInputException) and not self.reveal_values:  # error(x) says just x
+        about_the_data = not (isinstance(error, _ABOUT_THE_STATEMENT) or _ABOUT_THE_SETUP.match(message))
+        if isinstance(error, duckdb.InvalidInputException) and about_the_data and not self.reveal_values:
             return CheckError("invalid input (the message is withheld, unless a result_format asks for values)")
-        return CheckError(message if isinstance(error, _ABOUT_THE_STATEMENT) else self.without_values(message))
+        quotes_a_key = isinstance(error, duckdb.TransactionException) and "constraint" in message.lower()
+        return CheckError(self.without_values(message) if about_the_data or quotes_a_key else message)
 
 
 def in_memory() -> duckdb.DuckDBPyConnection:
     return duckdb.connect(config=_NO_DOWNLOADS)
 
 
-def described(name: str, declared: str, collated: bool = False) -> Column:
-    kind = next((kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, declared, re.DOTALL)), Kind.OTHER)
-    if kind is Kind.DECIMAL:
-        precision, scale = map(int, re.findall(r"\d+", declared))
-        return Column(name, declared, kind, precision, scale)
-    is_enum = kind is Kind.TEXT and declared != "VARCHAR"
-    return Column(
-        name,
-        declared,
-        kind,
-        {"FLOAT": 32, "DOUBLE": 64, "HUGEINT": 39, "UHUGEINT": 39}.get(declared),
-        as_text=is_enum,
-        collated=collated,
-    )
+described = DuckDB.types.column

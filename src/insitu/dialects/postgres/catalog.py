@@ -1,26 +1,17 @@
-"""The queries that read Postgres's catalog, and its types as kinds."""
+"""The queries that read Postgres's catalog."""
 
-import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from insitu.model import Column, Kind
-
-_KINDS = {
-    **dict.fromkeys(["int2", "int4", "int8"], Kind.INTEGER),
-    **dict.fromkeys(["float4", "float8"], Kind.FLOAT),
-    **dict.fromkeys(["text", "varchar", "bpchar", "name", "char", "citext", "enum"], Kind.TEXT),
-    **dict.fromkeys(["json", "jsonb"], Kind.JSON),
-    **{kind.value: kind for kind in (Kind.DATE, Kind.TIME, Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.INTERVAL, Kind.UUID)},
-    "numeric": Kind.DECIMAL,
-    "bool": Kind.BOOLEAN,
-    "bytea": Kind.BINARY,
-}
-
 RELATIONS = """
-SELECT n.nspname, c.relname, c.oid, c.relkind IN ('r', 'p'), c.reltuples, pg_table_is_visible(c.oid), current_database()
+SELECT n.nspname, c.relname, c.oid, c.relkind IN ('r', 'p'), c.reltuples, pg_table_is_visible(c.oid),
+  current_database(), row_security_active(c.oid)
 FROM pg_catalog.pg_class c JOIN pg_catalog.pg_namespace n ON n.oid = c.relnamespace
 WHERE c.relkind IN ('r', 'p', 'v', 'm', 'f') AND """
+
+SIZES = """
+SELECT lower(nspname), lower(relname), reltuples FROM pg_catalog.pg_class
+JOIN pg_catalog.pg_namespace n ON n.oid = relnamespace WHERE relkind IN ('r', 'p', 'm') AND reltuples > 0"""
 
 # `a` lists the columns: from pg_attribute for a table, from the cursor for a query. Domains are followed to their base.
 COLUMNS = """
@@ -36,8 +27,8 @@ FROM {} ORDER BY a.attnum"""
 _ANY_COLLATION = 1  # a query's columns do not tell theirs; 0, 100 and 950 are none, the default and "C"
 
 SCHEMAS_OF = {
-    kind: f"""SELECT DISTINCT nspname FROM pg_catalog.pg_{table} own JOIN pg_catalog.pg_namespace n
-    ON n.oid = {prefix}namespace WHERE {prefix}name = {{}} AND pg_{kind}_is_visible(own.oid)"""
+    kind: f"""SELECT DISTINCT nspname FROM pg_catalog.pg_{table} o JOIN pg_catalog.pg_namespace n
+    ON n.oid = {prefix}namespace WHERE {prefix}name = {{}} AND pg_{kind}_is_visible(o.oid)"""
     for kind, table, prefix in (("function", "proc", "pro"), ("type", "type", "typ"))
 }
 
@@ -51,15 +42,6 @@ FROM pg_catalog.pg_constraint LEFT JOIN pg_catalog.pg_class p ON p.oid = confrel
 LEFT JOIN pg_catalog.pg_namespace n ON n.oid = p.relnamespace
 WHERE contype IN ('p', 'u', 'f') AND (conparentid = 0 OR p.relispartition IS NOT TRUE) AND conrelid = to_regclass({{}})
 ORDER BY conname"""
-
-
-def to_column(name: str, declared: str, base: str, collated: bool) -> Column:
-    kind = _KINDS.get(base, Kind.OTHER)
-    if kind is Kind.TEXT:
-        return Column(name, declared, kind, as_text=base not in ("text", "varchar"), collated=collated)
-    if digits := re.fullmatch(r"numeric\((\d+),(\d+)\)", declared):
-        return Column(name, declared, kind, int(digits[1]), int(digits[2]))
-    return Column(name, declared, kind, precision={"float4": 32, "float8": 64}.get(base))
 
 
 def as_attributes(described: Sequence[Any], quote: Callable[[str], str]) -> str:

@@ -1,30 +1,66 @@
 """What SQL means on Postgres."""
 
+import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sqlglot import exp
 
-from insitu.dialects.dialect import Dialect
+from insitu.dialects.dialect import ALL_OUTER_JOINS, Dialect, percentile
 from insitu.dialects.postgres.optimizer import PostgresOptimizer
-from insitu.model import Column, Kind, Unsupported
+from insitu.dialects.types import FLOAT32, FLOAT64, TEXT_BY_CAST, TypeMap, standard_type_names
+from insitu.model import MOMENT_KINDS, Column, Kind, Unsupported
 from insitu.sql import trees
 from insitu.sql.patterns import ARE, json, translate
 from insitu.sql.trees import Expr
 
+_WITHOUT_EQUALITY = "json|jsonpath|xml|point|line|lseg|box|path|polygon|circle|pg_snapshot|txid_snapshot|refcursor"
+_NOT_ASCII = r"[^\0-\x7f]|\\U(?!000000[0-7])"  # in a regex
+
 
 class Postgres(Dialect):
     name = "postgres"
+    types = TypeMap(
+        {
+            "int[248]": Kind.INTEGER,
+            "numeric": Kind.DECIMAL,
+            "money": replace(TEXT_BY_CAST, kind=Kind.DECIMAL),
+            "float4": FLOAT32,
+            "float8": FLOAT64,
+            "text|varchar": Kind.TEXT,
+            "bpchar|name|char|citext|enum": TEXT_BY_CAST,
+            "jsonb": Kind.JSON,
+            "json": replace(TEXT_BY_CAST, kind=Kind.JSON),
+            "bool": Kind.BOOLEAN,
+            "bytea": Kind.BINARY,
+            f"_?({_WITHOUT_EQUALITY})": replace(TEXT_BY_CAST, kind=Kind.OTHER),
+            **{kind: kind for kind in (*MOMENT_KINDS, Kind.TIME, Kind.INTERVAL, Kind.UUID)},
+        }
+    )
+    type_names = standard_type_names(decimal="NUMERIC", json="JSONB")
     regex = ARE
-    optimizer = PostgresOptimizer()
-    code_point_collation = "C"
-    utc_as_text = "+00"
+    length_function = "LENGTH"
+    sorts_by_code_point = False
     nan_kinds = frozenset({Kind.FLOAT, Kind.DECIMAL})
+    nan_sorts_highest = True
+    outer_joins = ALL_OUTER_JOINS
+    quantile_kinds = frozenset(Kind)
+    enforces_read_only = True
+    set_utc = "SET TIME ZONE 'UTC'"
+    max_columns, max_branches, max_bytes = 1600, 500, 50_000_000
+    exact_averages = True
+    utc_as_text = "+00"
     side_effects = frozenset(
         {"nextval", "setval", "set_config", "dblink*", "lo_*", "query_to_xml*", "ts_stat", "ts_rewrite"}
         | {"pg_*_backend", "pg_*advisory_*", "pg_reload_conf", "pg_rotate_logfile", "pg_switch_wal", "pg_promote"}
         | {"pg_stat_*reset*", "pg_file_*", "pg_create_*", "pg_drop_*", "pg_copy_*", "pg_logical_*"}
         | {"pg_replication_*", "pg_backup_*", "brin_*", "gin_*"}
     )
+
+    def __init__(self, version: int = 140000, encoding: str = "UTF8") -> None:
+        self.version, self.encoding = version, encoding
+        # The rewrites call functions of version 14, and count characters.
+        self.optimizer = PostgresOptimizer() if version >= 140000 and encoding != "SQL_ASCII" else None
 
     def text(self, value: str) -> Expr:
         # E'...' reads the same whatever standard_conforming_strings is in the client that a query is pasted into.
@@ -35,23 +71,35 @@ class Postgres(Dialect):
             return exp.NullSafeEQ(this=trees.wrap(value), expression=exp.Null())
         return super().is_null(value, column)
 
-    def sortable(self, text: Expr) -> Expr:
-        return text if isinstance(text, exp.Collate) else self.by_code_point(text)
+    def by_code_point(self, text: Expr) -> Expr:
+        return exp.Collate(this=trees.wrap(text), expression=trees.name("C"))
+
+    def in_utc(self, zoned: Expr) -> Expr:
+        return exp.AtTimeZone(this=trees.wrap(zoned), zone=trees.text("UTC"))
+
+    def as_instant(self, naive: Expr) -> Expr:
+        return self.in_utc(self.cast(naive, Kind.TIMESTAMP))  # AT TIME ZONE goes both ways
 
     def min_max(self, function: str, value: Expr, column: Column) -> Expr:
         if column.kind is Kind.BOOLEAN:
             return trees.call("BOOL_AND" if function == "MIN" else "BOOL_OR", value)
-        if column.kind in (Kind.UUID, Kind.JSON, Kind.BINARY):
+        if column.kind in (Kind.UUID, Kind.JSON, Kind.BINARY) or (column.kind is Kind.OTHER and column.as_text):
             raise Unsupported(f"{self.name} has no {function.lower()} of {column.type}")
         return trees.call(function, value)
 
     def comparable(self, value: Expr, column: Column) -> Expr:
-        return trees.cast(value, "JSONB") if column.type == "json" else super().comparable(value, column)
+        return self.cast(value, column) if _is_money_or_json(column) else super().comparable(value, column)
+
+    def cast(self, value: Expr, to: Kind | Column) -> Expr:
+        return super().cast(value, to.kind if isinstance(to, Column) and _is_money_or_json(to) else to)
 
     def widened(self, value: Expr, column: Column) -> Expr:
-        if column.type in ("smallint", "integer"):
-            return self.cast(value, Kind.INTEGER)
-        return super().widened(value, column)
+        if column.kind is Kind.FLOAT or column.type in ("smallint", "integer"):
+            return self.cast(value, column.kind)
+        return trees.cast(value, "DECIMAL(38, 0)") if column.kind is Kind.INTEGER else value
+
+    def summable(self, value: Expr, column: Column) -> Expr:
+        return self.cast(value, Kind.FLOAT) if column.is_float32 else value
 
     def count_if(self, test: Expr) -> Expr:
         return exp.Filter(this=trees.count_rows(), expression=exp.Where(this=test))
@@ -61,12 +109,27 @@ class Postgres(Dialect):
         return exp.EQ(this=exp.Array(expressions=[left]), expression=exp.Array(expressions=[right]))
 
     def search(self, text: Expr, pattern: Expr) -> Expr:
-        return exp.RegexpLike(this=trees.wrap(text), expression=pattern)
+        return exp.RegexpLike(this=trees.wrap(self._characters(text, pattern.name)), expression=pattern)
+
+    def like(self, text: Expr, pattern: str, escape: str) -> Expr:
+        return super().like(self._characters(text, pattern), pattern, escape)
+
+    def length(self, text: Expr) -> Expr:
+        return super().length(self._characters(text))
+
+    def _characters(self, text: Expr, pattern: str = "") -> Expr:
+        """A SQL_ASCII database takes each byte for a character, so a UTF-8 character is cut to its first byte."""
+        if self.encoding in ("UTF8", "LATIN1"):
+            return text
+        in_bytes = self.encoding == "SQL_ASCII"
+        if re.search(_NOT_ASCII if in_bytes else f"-({_NOT_ASCII})", pattern):  # a range would go by the bytes' order
+            raise Unsupported(f"in a {self.encoding} database, this pattern can only name ASCII characters")
+        first_bytes = map(self.text, (r"([\xc2-\xf4])[\x80-\xbf]+", r"\1", "g"))
+        return trees.call("REGEXP_REPLACE", text, *first_bytes) if in_bytes else text
 
     def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
         # As one array, so that the sorted values are read once.
-        (found,) = super().quantiles(value, [0], interpolated=interpolated)
-        found.this.set("expressions", [exp.Array(expressions=list(map(trees.number, fractions)))])
+        found = percentile(exp.Array(expressions=list(map(trees.number, fractions))), value, interpolated=interpolated)
         places = map(trees.number, range(1, len(fractions) + 1))
         return [exp.Bracket(this=exp.Paren(this=found), expressions=[place], offset=1) for place in places]
 
@@ -74,9 +137,13 @@ class Postgres(Dialect):
         if column.kind is not Kind.DECIMAL or not 0 < (column.precision or 0) <= 15:
             return super().discrete_quantiles(value, column, fractions)
         # Floats sort a third faster, and give back any decimal of up to 15 digits unchanged.
-        return [trees.cast(own, column.type) for own in self.quantiles(self.cast(value, Kind.FLOAT), fractions)]
+        return [self.cast(found, column) for found in self.quantiles(self.cast(value, Kind.FLOAT), fractions)]
 
     def is_json(self, text: Expr) -> Expr:
+        if self.version >= 160000:
+            finite = trees.call("REGEXP_REPLACE", text, *map(self.literal, ("NaN|-?Infinity", " null ", "g")))
+            return trees.or_(*(exp.Is(this=trees.wrap(form), expression=exp.JSON()) for form in (text, finite)))
+
         # Before version 16 only a cast can parse JSON, and it raises. So brackets are paired off, level by level.
         def without(pattern: str, value: Expr) -> Expr:
             return trees.call("REGEXP_REPLACE", value, *map(self.literal, (translate(pattern, ARE), "", "g")))
@@ -90,8 +157,6 @@ class Postgres(Dialect):
         return trees.case(self.matches(text, json.FLAT), exp.true(), nested)
 
 
-class Postgres16(Postgres):
-    def is_json(self, text: Expr) -> Expr:
-        # Python also reads NaN and Infinity.
-        finite = trees.call("REGEXP_REPLACE", text, *map(self.literal, ("NaN|-?Infinity", " null ", "g")))
-        return trees.or_(*(exp.Is(this=trees.wrap(own), expression=exp.JSON()) for own in (text, finite)))
+def _is_money_or_json(column: Column) -> bool:
+    """They are compared as numeric and jsonb."""
+    return column.as_text and column.kind in (Kind.DECIMAL, Kind.JSON)

@@ -1,25 +1,29 @@
 """A connection to Postgres: its catalog, its snapshot and its errors."""
 
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from typing import Any, cast
+from dataclasses import replace
+from typing import Any
 
-from sqlalchemy import URL, Connection, Engine
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import URL, Connection
 from sqlglot import exp
 
-from insitu.dialects.driver import Driver, Row, borrow, first_line, shown
-from insitu.dialects.passthrough import passthrough
+from insitu.dialects.driver import Driver, Row, first_line
 from insitu.dialects.postgres import catalog
-from insitu.dialects.postgres.dialect import Postgres, Postgres16
+from insitu.dialects.postgres.dialect import Postgres
 from insitu.dialects.postgres.writer import PostgresWriter
 from insitu.dialects.relation import DeclaredKey, Relation
-from insitu.model import CheckError, Column, DatabaseError, InsituError, SuiteError, find_name
+from insitu.model import CheckError, Column, DatabaseError, InsituError, find_name
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 _UNKNOWN_NAMES = ("42P01", "42704", "42883", "42602", "42601", "3F000")
+
+# SQLSTATEs of the statement or the set-up, whose messages quote no cell.
+_NOT_ABOUT_DATA = ("08", "23", "25", "28", "3F", "42", "53", "54001", "54011", "55", "58", "F0", "HV", "XX001", "XX002")
+_HOST_AND_PORT = re.compile(r"\[?(.*?)\]?(?:(?<![:]):(\d+))?")
 
 _SETTINGS = {
     "TimeZone": "UTC",
@@ -34,50 +38,56 @@ _SETTINGS = {
 }
 
 
+class _RowSecurityError(CheckError):
+    """A policy applies, and the setting `row_security` is off."""
+
+
 class PostgresDriver(Driver):
     dialect_class = Postgres
+    extra = "postgres"
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
-        if isinstance(target, URL):
-            connection = self._open(target, cleanup)
-        elif isinstance(target, Engine | Connection):
-            try:
-                connection = borrow(target, cleanup)
-            except DBAPIError as error:
-                raise _unreachable(target.engine.url, error.orig or error) from None
-        else:
-            connection = self._adopt(target, cleanup)
-        self.raw = cast(Any, connection.connection.driver_connection)
-        if self.raw.info.server_version >= 160000:
-            self.dialect = Postgres16()
-        return connection
+        connection = super().connect(target, cleanup)
+        info = self.raw.info
+        self.dialect = Postgres(info.server_version, info.parameter_status("server_encoding"))
+        return self.borrowed or connection  # so that the events of a user's engine see each statement
 
-    def _adopt(self, raw: Any, cleanup: ExitStack) -> Connection:
-        """A connection of psycopg's own, giving its rows as tuples until the run ends."""
-        package = next(own.__module__.partition(".")[0] for own in type(raw).__mro__ if "psycopg" in own.__module__)
-        if not hasattr(raw, "info"):
-            raise SuiteError(f"pass the connection, not a {type(raw).__name__}")
-        dbapi = sys.modules[package]
-        setting, tuples = ("row_factory", dbapi.rows.tuple_row) if package == "psycopg" else ("cursor_factory", None)
+    def adopt(self, target: Any, cleanup: ExitStack) -> Any:
+        """A connection of psycopg 3 or 2, giving its rows as tuples until the run ends."""
+        raw = super().adopt(target, cleanup)
+        if raw.closed:
+            raise DatabaseError("the connection is closed")
+        is_version_3 = hasattr(raw, "row_factory")
+        setting = "row_factory" if is_version_3 else "cursor_factory"
         cleanup.callback(setattr, raw, setting, getattr(raw, setting))
-        setattr(raw, setting, tuples)
-        return passthrough(dbapi, raw, cleanup)
+        setattr(raw, setting, sys.modules["psycopg"].rows.tuple_row if is_version_3 else None)
+        return raw
 
-    def _open(self, url: URL, cleanup: ExitStack) -> Connection:
-        try:
-            import psycopg
+    def open(self, url: URL) -> Any:
+        import psycopg
 
-            from insitu.dialects.postgres.dates import allow_any_date
-        except ImportError:
-            raise SuiteError("Postgres needs its driver: install insitu with the extra [postgres]") from None
+        from insitu.dialects.postgres.dates import allow_any_date
+
         login = {"connect_timeout": 10, **url.translate_connect_args(username="user", database="dbname"), **url.query}
-        try:
-            raw = psycopg.connect(autocommit=True, prepare_threshold=None, **login)
-        except psycopg.Error as error:
-            raise _unreachable(url, error) from None
-        cleanup.callback(raw.close)
+        hosts = [_HOST_AND_PORT.fullmatch(host) for host in url.normalized_query.get("host", ())]
+        if hosts:
+            login["host"] = ",".join(host[1] for host in hosts if host)
+        if any(ports := [host[2] or "" for host in hosts if host]):
+            login["port"] = ",".join(ports)
+        raw = psycopg.connect(autocommit=True, prepare_threshold=None, **{**login, "client_encoding": "utf8"})
         allow_any_date(raw)
-        return passthrough(psycopg, raw, cleanup)
+        return raw
+
+    @property
+    def address(self) -> str:
+        info = self.raw.info
+        is_local = info.host in ("localhost", "::1") or info.host.startswith(("/", "@"))
+        return f"{'127.0.0.1' if is_local else info.host.lower()}:{info.port}/{info.dbname}"
+
+    def login_error(self, error: BaseException) -> DatabaseError:
+        cause = first_line(error).rpartition("failed: ")[2]
+        refused = any(word in cause for word in ("password", "does not exist", "pg_hba", "invalid", "SSL was required"))
+        return DatabaseError(cause, transient=not refused)
 
     @contextmanager
     def read_snapshot(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
@@ -105,6 +115,8 @@ class PostgresDriver(Driver):
     def settings(self) -> list[str]:
         """Statements that fix what our SQL relies on, until the transaction ends."""
         settings = {**_SETTINGS, "application_name": self.tag}
+        if getattr(self.raw.info, "encoding", None) == "ascii":  # psycopg 3 would give every text as bytes
+            settings["client_encoding"] = "UTF8"
         if self.raw.info.server_version >= 140000:  # the server stops a query whose client was killed
             settings["client_connection_check_interval"] = "500ms"
         return [f"SET LOCAL {setting} = {self.quote(value)}" for setting, value in settings.items()]
@@ -112,13 +124,25 @@ class PostgresDriver(Driver):
     def hold(self, relation: Relation) -> None:
         """Locks before the snapshot is taken: after a TRUNCATE or a swap, an older snapshot would see no rows."""
         if isinstance(relation.source, exp.Table):
-            try:
+            with suppress(CheckError), self.recovering():  # a materialised view, or a role with column grants alone
                 self.run(f"SAVEPOINT insitu; LOCK {self.dialect.sql(relation.source)} IN ACCESS SHARE MODE")
-            except CheckError:  # a materialised view, or a role with column privileges alone
-                self.recover()
 
     def recover(self) -> None:
         self.run("ROLLBACK TO insitu")
+
+    def relation(self, table: str | Expr) -> Relation:
+        relation = super().relation(table)
+        return relation if relation.is_table else replace(relation, row_security=self._meets_a_policy(relation.source))
+
+    def _meets_a_policy(self, source: Expr) -> bool:
+        """With `row_security` off, Postgres refuses to plan what a policy would filter, also behind views."""
+        query = self.dialect.sql(trees.select([exp.true()], source))
+        try:
+            with self.recovering():
+                self.run(f"SET LOCAL row_security = off; EXPLAIN {query}; ROLLBACK TO insitu")
+        except CheckError as error:
+            return isinstance(error, _RowSecurityError)
+        return False
 
     def find(self, parts: Sequence[str]) -> Relation | None:
         *database, schema, table = ["", *parts] if len(parts) == 1 else parts
@@ -128,17 +152,22 @@ class PostgresDriver(Driver):
         name = next(iter(by_name)) if len(by_name) == 1 else find_name(table, by_name)
         if name is None:
             return None
-        schema, name, oid, is_table, estimate, _, current = by_name[name]
+        schema, name, oid, is_table, estimate, _, current, filtered = by_name[name]
         if database and database[0].lower() != current.lower():
             return None
         columns = self._columns(f"pg_catalog.pg_attribute a WHERE attrelid = {oid} AND attnum > 0 AND NOT attisdropped")
         rows = int(estimate) if estimate >= 0 else None
-        return Relation(f"{schema}.{name}", name, trees.table(schema, name), columns, is_table, rows)
+        return Relation(
+            f"{schema}.{name}", name, trees.table(schema, name), columns, is_table, rows, row_security=filtered
+        )
 
     def table_names(self, schema: str | None = None) -> list[str]:
         wanted = self.quote(schema) if schema else "current_schema()"
         found = self.run(f"{catalog.RELATIONS} lower(n.nspname) = lower({wanted}) AND NOT c.relispartition")
         return sorted(row[1] for row in found)
+
+    def table_sizes(self) -> dict[tuple[str, str], int]:
+        return {(schema, table): int(rows) for schema, table, rows in self.run(catalog.SIZES)}
 
     def schema_of(self, kind: str, name: str) -> Expr | None:
         found = self.run(catalog.SCHEMAS_OF[kind].format(f"CAST((parse_ident({self.quote(name)}))[1] AS name)"))
@@ -148,8 +177,8 @@ class PostgresDriver(Driver):
     def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
         found = self.run(catalog.KEYS.format(self.quote(self.dialect.sql(table))))
         return [
-            DeclaredKey(tuple(own), primary, (schema, parent) if parent else (), tuple(theirs))
-            for own, primary, schema, parent, theirs in found
+            DeclaredKey(tuple(columns), primary, (schema, parent) if parent else (), tuple(referenced))
+            for columns, primary, schema, parent, referenced in found
         ]
 
     def describe(self, source: Expr) -> tuple[Column, ...]:
@@ -158,7 +187,10 @@ class PostgresDriver(Driver):
         return self._columns(catalog.as_attributes(described, self.quote))
 
     def _columns(self, listed: str) -> tuple[Column, ...]:
-        return tuple(catalog.to_column(*row) for row in self.run(catalog.COLUMNS.format(listed)))
+        return tuple(
+            self.dialect.types.column(name, declared, base=base, collated=collated)
+            for name, declared, base, collated in self.run(catalog.COLUMNS.format(listed))
+        )
 
     def stream(self, query: str, size: int) -> Iterator[Sequence[Row]]:
         self.run(f"DECLARE insitu_rows NO SCROLL CURSOR FOR {query}")
@@ -175,21 +207,19 @@ class PostgresDriver(Driver):
     def translate_error(self, error: BaseException) -> InsituError:
         state = getattr(error, "sqlstate", None) or getattr(error, "pgcode", None) or ""
         message = first_line(error)
-        if self.raw.closed or state.startswith(("08", "57P")):
+        if self.raw.closed or state.startswith("57P"):
             return DatabaseError(f"the connection was lost: {message}", transient=True)
         if state == "55P03":
             return DatabaseError("the table is locked by another session", transient=True)
         if state.startswith(("57", "40", "25P")):  # cancelled, in conflict, or in a transaction that has failed
             return DatabaseError(message, transient=not state.startswith("25P"))
-        # A name that is looked up as the statement runs has no position in it, and may have come from a cell.
-        from_data = state in _UNKNOWN_NAMES and not getattr(error, "diag").statement_position  # noqa: B009
-        about_the_statement = state.startswith(("42", "0A", "23", "25", "3F", "53", "54", "55")) and not from_data
+        diagnosis = getattr(error, "diag", None)
+        if getattr(diagnosis, "source_function", None) == "check_enable_rls":
+            return _RowSecurityError(message)
         if state.startswith("P0") and not self.reveal_values:
             return CheckError("a function raised an error (message withheld)")
-        return CheckError(message if about_the_statement else self.without_values(message))
-
-
-def _unreachable(url: URL, error: BaseException) -> DatabaseError:
-    cause = first_line(error).rpartition("failed: ")[2]
-    refused_login = any(word in cause for word in ("password", "does not exist", "pg_hba", "invalid"))
-    return DatabaseError(f"cannot connect to {shown(url)}: {cause}", transient=not refused_login)
+        # A name that is looked up as the statement runs has no position in it, and may have come from a cell.
+        in_the_text = getattr(diagnosis, "statement_position", None) and not state.startswith("22")
+        if in_the_text or (state.startswith(_NOT_ABOUT_DATA) and state not in _UNKNOWN_NAMES):
+            return CheckError(message)
+        return CheckError(self.without_values(message))

@@ -2,7 +2,3 @@
 
 The facts that this rests on are in dialects/snowflake/probes.sql, each with its page of Snowflake's reference.
 """
-
-from insitu.dialects.snowflake.driver import SnowflakeDriver
-
-DRIVER = SnowflakeDriver

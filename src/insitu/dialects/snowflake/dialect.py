@@ -2,73 +2,73 @@
 
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from decimal import Decimal
-from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 from sqlglot import exp
-from sqlglot.errors import ErrorLevel
-from sqlglot.generators.snowflake import SnowflakeGenerator
 
-from insitu.dialects.dialect import Dialect
+from insitu.dialects.dialect import ALL_OUTER_JOINS, Dialect, percentile
+from insitu.dialects.types import FLOAT64, TypeMap, standard_type_names
 from insitu.model import NUMBER_KINDS, Column, Kind
 from insitu.sql import trees
 from insitu.sql.patterns import POSIX, json, translate
 from insitu.sql.trees import Expr
 
 
-class _Generator(SnowflakeGenerator):
-    pins: dict[tuple[str, ...], str]  # the Time Travel clause of each table that is being held still
-
-    TYPE_MAPPING: ClassVar = {
-        **SnowflakeGenerator.TYPE_MAPPING,
-        exp.DType.TIMESTAMPNTZ: "TIMESTAMP_NTZ",
-        exp.DType.TIMESTAMPLTZ: "TIMESTAMP_LTZ",
-    }
-
-    def table_parts(self, expression: exp.Table) -> str:
-        pin = "" if expression.args.get("when") else self.pins.get(folded_name(expression), "")
-        return super().table_parts(expression) + pin
-
-    def ordered_sql(self, expression: exp.Ordered) -> str:
-        # sqlglot leaves out the default, which an account can change.
-        text = super().ordered_sql(expression)
-        nulls = " NULLS FIRST" if expression.args.get("nulls_first") else " NULLS LAST"
-        return text.removesuffix(nulls) + nulls
-
-
 class Snowflake(Dialect):
     name = "snowflake"
+    types = TypeMap(
+        {
+            r"NUMBER(\(\d+(,0)?\))?": Kind.INTEGER,
+            r"NUMBER.*|DECFLOAT.*": Kind.DECIMAL,
+            r"FLOAT": FLOAT64,
+            r"VARCHAR.*": Kind.TEXT,
+            r"TIMESTAMP_NTZ.*": Kind.TIMESTAMP,
+            r"TIMESTAMP_L?TZ.*": Kind.TIMESTAMPTZ,
+            r"TIME(\(\d\))?": Kind.TIME,
+            r"BINARY.*": Kind.BINARY,
+            r"(VARIANT|OBJECT|ARRAY|MAP).*": Kind.JSON,
+            **{kind: kind for kind in (Kind.BOOLEAN, Kind.DATE, Kind.UUID)},
+        }
+    )
+    # An account can make plain TIMESTAMP mean any of the three.
+    type_names = standard_type_names(float="DOUBLE", timestamp="TIMESTAMP_NTZ", timestamptz="TIMESTAMP_TZ")
     regex = POSIX
-    max_columns = 1000
-    max_branches = 100
-    max_bytes = 1_000_000
+    length_function = "LENGTH"
+    sorts_by_code_point = True
+    nan_kinds = frozenset({Kind.FLOAT})
+    nan_sorts_highest = True
+    outer_joins = ALL_OUTER_JOINS
     quantile_kinds = frozenset(NUMBER_KINDS)
+    enforces_read_only = False
     side_effects = frozenset({"system$*", "getnextval", "nextval"})
-    type_names: ClassVar[dict[Kind, str]] = {
-        **Dialect.type_names,
-        Kind.FLOAT: "DOUBLE",
-        Kind.TIMESTAMP: "TIMESTAMP_NTZ",  # an account can make plain TIMESTAMP mean any of the three
-        Kind.TIMESTAMPTZ: "TIMESTAMP_TZ",
-    }
+    set_utc = "ALTER SESSION SET TIMEZONE = 'UTC'"
+    max_columns, max_branches, max_bytes = 1000, 100, 1_000_000
 
-    @cached_property
-    def _generator(self) -> _Generator:
-        generator = _Generator(dialect=self.grammar, unsupported_level=ErrorLevel.RAISE, comments=False)
-        generator.pins = {}
-        return generator
+    def __init__(self) -> None:
+        self.pins: Mapping[tuple[str, ...], str] = {}  # the Time Travel clause of each table that is held still
 
     @contextmanager
-    def pinned(self, pins: dict[tuple[str, ...], str]) -> Iterator[None]:
+    def pinned(self, pins: Mapping[tuple[str, ...], str]) -> Iterator[None]:
         """A block in which these tables, and no others, are written with these clauses."""
-        before, self._generator.pins = self._generator.pins, pins
+        before, self.pins = self.pins, pins
         try:
             yield
         finally:
-            self._generator.pins = before
+            self.pins = before
+
+    def rewrite(self, tree: Expr) -> Expr:
+        for node in reversed(list(tree.find_all(exp.Table, exp.Ordered))):
+            if isinstance(node, exp.Ordered):  # an account can change where NULL sorts by default
+                direction = " DESC" if node.args.get("desc") else ""
+                nulls = "FIRST" if node.args.get("nulls_first") else "LAST"
+                node.replace(exp.Var(this=f"{self.generator.sql(node.this)}{direction} NULLS {nulls}"))
+            elif isinstance(node, exp.Table) and not node.args.get("when") and folded_name(node) in self.pins:
+                node.set("when", exp.Var(this=self.pins[folded_name(node)]))
+        return tree
 
     def literal(self, value: Any) -> Expr:
         if isinstance(value, float | Decimal) and abs(float(value)) == math.inf:
@@ -88,6 +88,11 @@ class Snowflake(Dialect):
     def widened(self, value: Expr, column: Column) -> Expr:
         return value  # every float has 64 bits, and arithmetic widens a NUMBER by itself
 
+    summable = widened
+
+    def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
+        return [percentile(trees.number(fraction), value, interpolated=interpolated) for fraction in fractions]
+
     def random(self) -> Expr:
         # RANDOM() alone is a 64-bit integer.
         return trees.call("UNIFORM", *(self.cast(trees.number(n), Kind.FLOAT) for n in (0, 1)), trees.call("RANDOM"))
@@ -104,11 +109,8 @@ class Snowflake(Dialect):
         parsed = trees.call("TRY_PARSE_JSON", blanked, trees.text("d"))
         return trees.case(self.matches(text, json.WELL_SPELLED), trees.not_(trees.is_null(parsed)), exp.false())
 
-    def stdev(self, value: Expr, column: Column) -> Expr:
-        return trees.call("STDDEV_SAMP", self.cast(value, Kind.FLOAT))  # the variance of a NUMBER is rounded
-
     def same_type(self, declared: str, name: str) -> bool:
-        return plain_type(declared) == plain_type(name)
+        return _plain_type(declared) == _plain_type(name)
 
     def in_utc(self, zoned: Expr) -> Expr:
         return self.cast(trees.call("CONVERT_TIMEZONE", trees.text("UTC"), zoned), Kind.TIMESTAMP)
@@ -132,7 +134,7 @@ _SYNONYMS = {
 }
 
 
-def plain_type(name: str) -> str:
+def _plain_type(name: str) -> str:
     """A type by the one name that stands for all its synonyms."""
     name = re.sub(r"[\s_]", "", name.upper())
     for synonyms, plain in _SYNONYMS.items():

@@ -7,28 +7,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
-from sqlalchemy import URL, Connection, Engine, event
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import URL, Connection, Engine
 from sqlglot import exp
 
-from insitu.dialects.driver import Driver, borrow, first_line, shown
-from insitu.dialects.passthrough import passthrough
+from insitu.dialects.driver import Driver
 from insitu.dialects.relation import DeclaredKey, Relation
-from insitu.dialects.snowflake.dialect import Snowflake, folded_name, plain_type
+from insitu.dialects.snowflake.dialect import Snowflake, folded_name
 from insitu.dialects.snowflake.writer import SnowflakeWriter
-from insitu.model import CheckError, Column, DatabaseError, InsituError, Kind, SuiteError, find_name
+from insitu.model import CheckError, Column, DatabaseError, InsituError, find_name
 from insitu.sql import trees
 from insitu.sql.trees import Expr
-
-_KINDS = {
-    **dict.fromkeys(["TIMESTAMP_LTZ", "TIMESTAMP_TZ"], Kind.TIMESTAMPTZ),
-    **dict.fromkeys(["VARIANT", "OBJECT", "ARRAY", "MAP"], Kind.JSON),
-    **{kind.name: kind for kind in (Kind.FLOAT, Kind.BOOLEAN, Kind.DATE, Kind.TIME, Kind.BINARY, Kind.UUID)},
-    "NUMBER": Kind.INTEGER,  # unless it has a scale
-    "DECFLOAT": Kind.DECIMAL,
-    "VARCHAR": Kind.TEXT,
-    "TIMESTAMP_NTZ": Kind.TIMESTAMP,
-}
 
 _TOO_OLD, _NO_WAREHOUSE = 707, 606  # Snowflake's error numbers
 
@@ -36,50 +24,43 @@ _TOO_OLD, _NO_WAREHOUSE = 707, 606  # Snowflake's error numbers
 class SnowflakeDriver(Driver):
     dialect_class = Snowflake
     dialect: Snowflake
+    extra = "snowflake"
+    shares_login = True
+    stream = Driver.fetchmany
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
-        try:
-            from snowflake import connector
-        except ImportError:
-            raise SuiteError("Snowflake needs its driver: install insitu with the extra [snowflake]") from None
-        self.connector: Any = connector
-        self.raw: Any = target
-        if isinstance(target, URL):
-            self.raw = self._open(target)
-            cleanup.callback(self.raw.close)
-        elif isinstance(target, Engine | Connection):
-            try:
-                self.raw = borrow(target, cleanup).connection.driver_connection
-            except DBAPIError as error:
-                raise self._unreachable(target.engine.url, error.orig or error) from None
-        elif not hasattr(target, "execute_string"):  # as the connector's connection has, and an emulator's
-            raise SuiteError(f"insitu cannot validate a {type(target).__name__}: give its connection and a table")
         self.settings = {"QUERY_TAG": self.tag, "TIMEZONE": "UTC"}
         self._running = False
         self.lent = not isinstance(target, URL | Engine)  # so it may be in a transaction
         self.history_days: dict[Expr, int] = {}  # of each table that has been found
-        connection = passthrough(connector, self.raw, cleanup)
-        event.listen(connection.engine, "do_execute_no_params", self._send)
-        return connection
+        return super().connect(target, cleanup)
 
-    def _open(self, url: URL) -> Any:
+    @property
+    def connector(self) -> Any:
+        from snowflake import connector
+
+        return connector
+
+    def open(self, url: URL) -> Any:
+        connect = self.connector.connect
         # snowflake-sqlalchemy takes a key's path only from connect_args, which the command line does not have.
         key = {name: url.query[name] for name in ["private_key_file"] if name in url.query}
-        try:
-            _, login = url.get_dialect()().create_connect_args(url.difference_update_query(key))
-            login = {name: value for name, value in login.items() if name != "autocommit"}
-            return self.connector.connect(**login, **key)  # given nothing, it opens the default named connection
-        except Exception as error:  # a key file fails with the errors of several libraries
-            raise self._unreachable(url, error) from None
+        _, login = url.get_dialect()().create_connect_args(url.difference_update_query(key))
+        login = {name: value for name, value in login.items() if name != "autocommit"}
+        return connect(**login, **key)  # given nothing, it opens the default named connection
 
-    def _unreachable(self, url: URL, error: BaseException) -> DatabaseError:
-        return DatabaseError(f"cannot connect to {shown(url)}: {_message(error)}", transient=self._is_network(error))
+    @property
+    def address(self) -> str:
+        return f"{self.raw.account}/{self.raw.database}".upper()
+
+    def login_error(self, error: BaseException) -> DatabaseError:
+        return DatabaseError(_message(error), transient=self._is_network(error))
 
     def _is_network(self, error: BaseException) -> bool:
         kinds = self.connector.OperationalError | self.connector.InterfaceError
         return isinstance(error, kinds) or "HTTP request failed" in str(error)  # connector 5 says so only in words
 
-    def _send(self, cursor: Any, statement: str, _context: Any) -> bool:
+    def send(self, cursor: Any, sql: str) -> None:
         """Settings travel with each statement: that takes no round trip, and never changes a user's session."""
         settings = dict(self.settings)
         seconds = None if self.timeout is None else min(math.ceil(self.timeout) + 1, 604_800)  # a week is the most
@@ -88,15 +69,12 @@ class SnowflakeDriver(Driver):
         keyword = "_statement_params" if self.connector.__version__.startswith("4.") else "statement_parameters"
         self._running, self.last_query_id = True, None
         try:
-            self.last_query_id = cursor.execute(statement, timeout=seconds, **{keyword: settings}).sfqid
+            self.last_query_id = cursor.execute(sql, timeout=seconds, **{keyword: settings}).sfqid
         except self.connector.Error as error:
             self.last_query_id = error.sfqid
             raise
-        except Exception as error:  # an emulator lets out its own engine's
-            raise self.connector.ProgrammingError(msg=first_line(error)) from None
         finally:
             self._running = False
-        return True
 
     @contextmanager
     def read_snapshot(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
@@ -113,7 +91,7 @@ class SnowflakeDriver(Driver):
         nothing = trees.union_all([trees.select([trees.number(1)], table, where=exp.false()) for table in tables])
         with suppress(CheckError):  # hybrid tables, among others, refuse
             if not self.in_transaction():  # the past would lack its uncommitted rows
-                pins = dict.fromkeys(map(folded_name, tables), f" AT (STATEMENT => {self.quote(self.last_query_id)})")
+                pins = dict.fromkeys(map(folded_name, tables), f"AT (STATEMENT => {self.quote(self.last_query_id)})")
                 with self.dialect.pinned(pins):
                     self.run(nothing)
                 return pins
@@ -122,9 +100,9 @@ class SnowflakeDriver(Driver):
     def in_transaction(self) -> bool:
         return self.run("SELECT CURRENT_TRANSACTION()")[0][0] is not None
 
-    def failing_query(self, relation: Relation, query: exp.Query, failing: int | None) -> str:
+    def failing_query(self, relation: Relation, query: Expr, failing: int | None) -> str:
         with self.dialect.pinned({}):  # it must still run when the table's history has expired
-            return self.dialect.sql(query)
+            return super().failing_query(relation, query, failing)
 
     def find(self, parts: Sequence[str]) -> Relation | None:
         database, schema, table = [self.raw.database, self.raw.schema][: 3 - len(parts)] + list(parts)
@@ -140,10 +118,13 @@ class SnowflakeDriver(Driver):
         if is_table:
             self.history_days[source] = int(found["retention_time"] or 0)
         self.snapshot_held = False  # it is too late for `read_snapshot` to hold this one
-        types = {row["name"]: row["type"].partition(" COLLATE ") for row in self.columns(source)}
-        columns = tuple(_column(own, declared, bool(collation)) for own, (declared, _, collation) in types.items())
+        columns = tuple(map(self._described, self.columns(source)))
         rows = found["rows"] if is_table else None
         return Relation(f"{found['schema_name']}.{name}", name, source, columns, is_table, rows)
+
+    def _described(self, row: dict[str, Any]) -> Column:
+        declared, _, collation = row["type"].partition(" COLLATE ")
+        return self.dialect.types.column(row["name"], declared, collated=bool(collation))
 
     def table_names(self, schema: str | None = None) -> list[str]:
         schema = schema or self.raw.schema
@@ -155,8 +136,8 @@ class SnowflakeDriver(Driver):
             return {}
         scope = self.dialect.sql(trees.name(exact))
         found = self.listed(f"SHOW OBJECTS LIKE {self.quote(like)} IN DATABASE {scope}")
-        own = find_name(schema, {row["schema_name"] for row in found})
-        return {row["name"]: row for row in found if row["schema_name"] == own}
+        name = find_name(schema, {row["schema_name"] for row in found})
+        return {row["name"]: row for row in found if row["schema_name"] == name}
 
     def database(self, name: str) -> str | None:
         if name.upper() == (self.raw.database or "").upper():
@@ -178,16 +159,12 @@ class SnowflakeDriver(Driver):
         with self.dialect.pinned({}):
             return self.listed(f"DESCRIBE TABLE {self.dialect.sql(table)}")
 
-    def listed(self, statement: str) -> list[dict[str, Any]]:
-        with self.executing(statement) as result:
-            return [dict(row) for row in result.mappings()]
-
     def describe(self, source: Expr) -> tuple[Column, ...]:
         with self.executing(trees.select([exp.Star()], source, limit=0)) as result:
             described: Any = result.cursor.description
-        types = (_declared(self.connector.constants.FIELD_ID_TO_NAME[own.type_code], own) for own in described)
+        type_names, column = self.connector.constants.FIELD_ID_TO_NAME, self.dialect.types.column
         # A query does not tell its collations.
-        return tuple(_column(own.name, declared, collated=True) for own, declared in zip(described, types, strict=True))
+        return tuple(column(c.name, _declared(type_names[c.type_code], c), collated=True) for c in described)
 
     def writer(self) -> SnowflakeWriter:
         return SnowflakeWriter(self)
@@ -201,7 +178,7 @@ class SnowflakeDriver(Driver):
         state = getattr(error, "sqlstate", None) or ""
         if self._is_network(error) or state.startswith("08") or str(number).startswith("390"):
             return DatabaseError(f"the connection was lost: {message}", transient=True)
-        if number == _TOO_OLD and self.dialect._generator.pins and self.snapshot_held:
+        if number == _TOO_OLD and self.dialect.pins and self.snapshot_held:
             return DatabaseError(f"a table was replaced during the run: {message}", transient=True)
         if state.startswith("57"):  # cancelled, timed out, or with no warehouse to run on
             return DatabaseError(message, transient=number != _NO_WAREHOUSE)
@@ -211,10 +188,9 @@ class SnowflakeDriver(Driver):
 def _key(rows: Sequence[dict[str, Any]], kind: str) -> DeclaredKey:
     if kind != "IMPORTED":
         return DeclaredKey(tuple(row["column_name"] for row in rows), primary=kind == "PRIMARY")
-    own, theirs = (tuple(row[f"{side}_column_name"] for row in rows) for side in ("fk", "pk"))
-    return DeclaredKey(
-        own, False, tuple(rows[0][f"pk_{part}_name"] for part in ("database", "schema", "table")), theirs
-    )
+    columns, referenced = (tuple(row[f"{side}_column_name"] for row in rows) for side in ("fk", "pk"))
+    parent = tuple(rows[0][f"pk_{part}_name"] for part in ("database", "schema", "table"))
+    return DeclaredKey(columns, False, parent, referenced)
 
 
 def _declared(name: str, described: Any) -> str:
@@ -224,17 +200,9 @@ def _declared(name: str, described: Any) -> str:
     return {
         "FIXED": f"NUMBER({described.precision},{described.scale})",
         "REAL": "FLOAT",
-        "TEXT": f"VARCHAR({described.internal_size})",
+        "TEXT": f"VARCHAR({described.internal_size or 16_777_216})",  # a bare NULL has a length of 0
         "BINARY": f"BINARY({described.internal_size})",
     }.get(name, name)
-
-
-def _column(name: str, declared: str, collated: bool) -> Column:
-    plain = plain_type(declared)
-    kind = _KINDS.get(plain.partition("(")[0], Kind.OTHER)
-    if digits := re.fullmatch(r"NUMBER\((\d+),(\d+)\)", plain):
-        return Column(name, declared, Kind.DECIMAL, int(digits[1]), int(digits[2]))
-    return Column(name, declared, kind, 64 if kind is Kind.FLOAT else None, collated=collated and kind is Kind.TEXT)
 
 
 def _message(error: BaseException) -> str:

@@ -1,5 +1,1 @@
 """Spark SQL: a SparkSession, a DataFrame or a Spark Connect URL. A run works in a clone of the user's session."""
-
-from insitu.dialects.spark.driver import SparkDriver
-
-DRIVER = SparkDriver

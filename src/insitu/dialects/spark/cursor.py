@@ -7,20 +7,9 @@ from itertools import islice
 from typing import Any
 
 from insitu.dialects.driver import Row
+from insitu.dialects.spark.dialect import Spark
 from insitu.model import Column, Kind
 
-_KINDS = {
-    r"(tiny|small|big)?int": Kind.INTEGER,
-    r"decimal\(.*": Kind.DECIMAL,
-    r"float|double": Kind.FLOAT,
-    r"string.*|(var)?char\(.*": Kind.TEXT,
-    r"timestamp": Kind.TIMESTAMPTZ,
-    r"timestamp_ntz": Kind.TIMESTAMP,
-    r"time\(.*": Kind.TIME,
-    r"interval (day|hour|minute|second).*": Kind.INTERVAL,
-    r"variant": Kind.JSON,
-    **{kind.value: kind for kind in (Kind.BOOLEAN, Kind.DATE, Kind.BINARY)},
-}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -68,27 +57,24 @@ def _as_sent(name: str, column: Column) -> str:
     return f"STRING({name})" if column.kind is Kind.OTHER and re.search(r"\binterval\b", column.type) else name
 
 
-def _as_received(value: Any, own_type: Any) -> Any:
+def _as_received(value: Any, data_type: Any) -> Any:
     """A struct as a dict, and an instant in UTC, at any depth."""
-    match own_type.typeName(), value:
+    match data_type.typeName(), value:
         case "timestamp", int():
             return _EPOCH + timedelta(microseconds=value)
         case "timestamp", datetime():
             return value.astimezone(UTC)
         case "struct", tuple():
-            return {field.name: _as_received(own, field.dataType) for field, own in zip(own_type, value, strict=True)}
+            return {
+                field.name: _as_received(item, field.dataType) for field, item in zip(data_type, value, strict=True)
+            }
         case "array", list():
-            return [_as_received(item, own_type.elementType) for item in value]
+            return [_as_received(item, data_type.elementType) for item in value]
         case "map", dict():
-            return {key: _as_received(item, own_type.valueType) for key, item in value.items()}
+            return {key: _as_received(item, data_type.valueType) for key, item in value.items()}
     return value
 
 
 def _column(field: Any) -> Column:
     declared = field.metadata.get("__CHAR_VARCHAR_TYPE_STRING") or field.dataType.simpleString()
-    kind = next((kind for pattern, kind in _KINDS.items() if re.fullmatch(pattern, declared)), Kind.OTHER)
-    if kind is Kind.DECIMAL:
-        return Column(field.name, declared, kind, field.dataType.precision, field.dataType.scale)
-    if kind is Kind.TEXT:
-        return Column(field.name, declared, kind, as_text=declared.startswith("char"), collated="collate" in declared)
-    return Column(field.name, declared, kind, {"float": 32, "double": 64}.get(declared))
+    return Spark.types.column(field.name, declared, collated="collate" in declared)

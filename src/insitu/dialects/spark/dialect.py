@@ -1,17 +1,16 @@
 """What SQL means on Spark."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 from uuid import UUID
 
 from sqlglot import exp
-from sqlglot.dialects import spark
-from sqlglot.generators.spark import SparkGenerator
-from sqlglot.parsers.spark import SparkParser
 
-from insitu.dialects.dialect import Dialect
+from insitu.dialects.dialect import ALL_OUTER_JOINS, Dialect, percentile
 from insitu.dialects.spark.optimizer import SparkShortcuts
+from insitu.dialects.types import FLOAT32, FLOAT64, TEXT_BY_CAST, TypeMap, standard_type_names
 from insitu.model import Column, Kind
 from insitu.sql import trees
 from insitu.sql.patterns import JAVA, json
@@ -21,42 +20,39 @@ from insitu.sql.trees import Expr
 TOO_LONG = "a text is too long for a regex that repeats a group"
 
 
-class _Grammar(spark.Spark):
-    """sqlglot's, with text read and written as Spark does."""
-
-    class Tokenizer(spark.Spark.Tokenizer):
-        STRING_ESCAPES = ["\\", "'", '"']  # noqa: RUF012
-
-    class Parser(SparkParser):
-        # As EXTRACT, it is known to read the clock, and is pinned to UTC.
-        FUNCTIONS: ClassVar = SparkParser.FUNCTIONS | dict.fromkeys(
-            ("DATE_PART", "DATEPART"), lambda args: exp.Extract(this=exp.var(args[0].name), expression=args[1])
-        )
-
-    class Generator(SparkGenerator):
-        # These rewrites are for Hive, and would change trees that are shared.
-        EXPRESSIONS_WITHOUT_NESTED_CTES: ClassVar[set[Any]] = set()
-        TRANSFORMS: ClassVar = {node: to for node, to in SparkGenerator.TRANSFORMS.items() if node is not exp.Select}
-
-        def escape_str(self, *args: Any, **kwargs: Any) -> str:
-            # A client fills in ${name} before it parses, even inside a literal.
-            return super().escape_str(*args, **kwargs).replace("${", r"\u0024{")
-
-
 class Spark(Dialect):
     name = "spark"
-    grammar = _Grammar()
+    types = TypeMap(
+        {
+            r"(tiny|small|big)?int": Kind.INTEGER,
+            r"decimal\(.*": Kind.DECIMAL,
+            r"float": FLOAT32,
+            r"double": FLOAT64,
+            r"string.*|varchar\(.*": Kind.TEXT,
+            r"char\(.*": TEXT_BY_CAST,
+            r"timestamp": Kind.TIMESTAMPTZ,
+            r"timestamp_ntz": Kind.TIMESTAMP,
+            r"time\(.*": Kind.TIME,
+            r"interval (day|hour|minute|second).*": Kind.INTERVAL,
+            r"variant": Kind.JSON,
+            **{kind: kind for kind in (Kind.BOOLEAN, Kind.DATE, Kind.BINARY)},
+        }
+    )
+    type_names = standard_type_names(
+        float="DOUBLE", text="STRING", timestamp="TIMESTAMP_NTZ", timestamptz="TIMESTAMP_LTZ"
+    )
     regex = JAVA
-    optimizer = SparkShortcuts()
-    quantile_kinds = frozenset()
-    code_point_collation = "UTF8_BINARY"
+    length_function = "LENGTH"
+    sorts_by_code_point = True
+    nan_kinds = frozenset({Kind.FLOAT})
+    nan_sorts_highest = True
+    outer_joins = ALL_OUTER_JOINS
+    quantile_kinds = frozenset()  # PERCENTILE_DISC gives a double
+    enforces_read_only = False
     side_effects = frozenset({"reflect", "try_reflect", "java_method"})
-    type_names: ClassVar[dict[Kind, str]] = Dialect.type_names | {
-        Kind.FLOAT: "DOUBLE",
-        Kind.TEXT: "STRING",
-        Kind.TIMESTAMP: "TIMESTAMP_NTZ",
-        Kind.TIMESTAMPTZ: "TIMESTAMP_LTZ",
-    }
+    set_utc = "SET TIME ZONE 'UTC'"
+    max_columns, max_branches, max_bytes = 1600, 500, 50_000_000
+    optimizer = SparkShortcuts()
 
     @cached_property
     def ibis_compiler(self) -> str:  # type: ignore[override]
@@ -67,6 +63,22 @@ class Spark(Dialect):
 
         ibis.options.pyspark = ibis.options.pyspark or Options()  # Ibis sets them only when it connects
         return "pyspark"
+
+    def rewrite(self, tree: Expr) -> Expr:
+        """A client fills in ${name} before it parses, even inside a literal."""
+
+        def escaped(node: Expr) -> Expr:
+            if node.is_string and "${" in node.name:
+                return exp.Var(this=self.generator.sql(node).replace("${", r"\u0024{"))
+            return node
+
+        return tree.transform(escaped, copy=False)
+
+    def by_code_point(self, text: Expr) -> Expr:
+        return exp.Collate(this=trees.wrap(text), expression=trees.name("UTF8_BINARY"))
+
+    def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
+        return [percentile(trees.number(fraction), value, interpolated=interpolated) for fraction in fractions]
 
     def literal(self, value: Any) -> Expr:
         if isinstance(value, timedelta):
@@ -80,20 +92,19 @@ class Spark(Dialect):
         value = trees.call("RTRIM", value) if column.as_text else value  # a cast keeps the padding of char(n)
         return self.by_code_point(value) if column.collated else value
 
-    def cast_for_comparison(self, number: Expr, own: Column, other: Column) -> Expr:
+    def cast_for_comparison(self, number: Expr, column: Column, other: Column) -> Expr:
         # Where no decimal has room for both sides, Spark rounds the finer one.
-        whole_digits = (own.precision or 20) - (own.scale or 0)
-        rounds = (other.scale or 0) > max(own.scale or 0, 38 - whole_digits)
+        whole_digits = (column.precision or 20) - (column.scale or 0)
+        rounds = (other.scale or 0) > max(column.scale or 0, 38 - whole_digits)
         return trees.cast(number, f"DECIMAL(38, {other.scale})") if rounds else number
 
     def widened(self, value: Expr, column: Column) -> Expr:
-        return trees.cast(value, "DECIMAL(20, 0)") if column.kind is Kind.INTEGER else super().widened(value, column)
+        if column.kind is Kind.FLOAT:
+            return self.cast(value, Kind.FLOAT)
+        return trees.cast(value, "DECIMAL(20, 0)") if column.kind is Kind.INTEGER else value
 
     def summable(self, value: Expr, column: Column) -> Expr:
         return self.widened(value, column) if column.type == "bigint" else value
-
-    def is_nan(self, value: Expr, column: Column) -> Expr:
-        return trees.compare(value, "=", self.cast(trees.text("NaN"), Kind.FLOAT))  # ISNAN is false of NULL
 
     def is_whole(self, number: Expr) -> Expr:
         return trees.compare(trees.call("MOD", number, trees.number(1)), "=", trees.number(0))  # FLOOR overflows

@@ -2,36 +2,41 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from types import SimpleNamespace
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import URL
 from sqlglot import exp
 
 from insitu.dialects.driver import Driver, Row
-from insitu.dialects.passthrough import passthrough
 from insitu.dialects.relation import Relation
 from insitu.dialects.spark import errors, frames
 from insitu.dialects.spark.cursor import Cursor
 from insitu.dialects.spark.dialect import Spark
-from insitu.dialects.spark.session import OwnSession
+from insitu.dialects.spark.session import RunSession
 from insitu.model import CheckError, Column, InsituError, SuiteError, find_name
 from insitu.sql import trees
-from insitu.sql.names import split_name
 from insitu.sql.trees import Expr
-
-_PLAIN_FILES = frozenset({"parquet", "orc", "avro", "csv", "json", "xml", "text", "hive"})
 
 
 class SparkDriver(Driver):
     dialect_class = Spark
+    extra = "spark"
+    _fetches = 0
 
-    def connect(self, target: Any, cleanup: ExitStack) -> Connection:
-        self.session = OwnSession(target, cleanup, self.tag)
+    def open(self, url: URL) -> Any:
+        raise SuiteError("give Spark Connect's URL as text, since SQLAlchemy cannot read one")
+
+    def adopt(self, target: Any, cleanup: ExitStack) -> Any:
+        self.session = RunSession(target, cleanup, self.tag)
         self.default_table = frames.VIEW if self.session.has_frame else None
-        self._fetches = 0
-        dbapi = SimpleNamespace(Error=Exception, paramstyle="qmark")
-        return passthrough(dbapi, SimpleNamespace(cursor=lambda: Cursor(self.session.spark)), cleanup)
+        return self.session.spark
+
+    @property
+    def address(self) -> str:
+        return self.session.address
+
+    def cursor(self) -> Cursor:
+        return Cursor(self.raw)
 
     @contextmanager
     def read_snapshot(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
@@ -46,7 +51,7 @@ class SparkDriver(Driver):
         return rows
 
     def stream(self, query: str, size: int) -> Iterator[Sequence[Row]]:
-        chunks = super().stream(query, size)
+        chunks = self.fetchmany(query, size)
         while True:
             with self.session.job():  # not while the user has the chunk, and may start jobs of their own
                 chunk = next(chunks, None)
@@ -62,7 +67,7 @@ class SparkDriver(Driver):
         if _is_path(parts):
             return Relation(parts[1], parts[1], source, self.describe(source))
         try:
-            found = self.session.spark.catalog.getTable(self.dialect.sql(source))
+            found = self.raw.catalog.getTable(self.dialect.sql(source))
         except Exception as error:
             if errors.sql_state(error) in ("42P01", "42704", "42K05"):  # no such table, schema or catalog
                 other = find_name(parts[-1], self.table_names(*parts[-2:-1]))  # the session may be case-sensitive
@@ -85,39 +90,16 @@ class SparkDriver(Driver):
             assert isinstance(result.cursor, Cursor)
             return result.cursor.columns
 
-    def failing_query(self, relation: Relation, query: exp.Query, failing: int | None) -> str:
+    def failing_query(self, relation: Relation, query: Expr, failing: int | None) -> str:
         if self.default_table and any(table.name == frames.VIEW for table in query.find_all(exp.Table)):
             return frames.as_python(query, self.dialect, self.session.renamed)
-        return self.dialect.sql(query)
+        return super().failing_query(relation, query, failing)
 
     def cancel(self) -> None:
         self.session.cancel()
 
     def translate_error(self, error: BaseException) -> InsituError:
         return errors.explained(error, reveal_values=self.reveal_values)
-
-    def refuse_publishing(self, to: str) -> None:
-        whose, stored_as = self._format(split_name(to))
-        why = "insitu cannot write that atomically"
-        if stored_as.lower() in _PLAIN_FILES:
-            why = "a table of plain files has no atomic overwrite, so a failure could leave it empty or half written"
-        raise SuiteError(f"cannot publish to {to} on Spark: {whose} {stored_as}, and {why}")
-
-    def _format(self, parts: Sequence[str]) -> tuple[str, str]:
-        """Some words, and the format that they lead up to."""
-        if _is_path(parts):
-            return "its format is", parts[0]
-        spark, found = self.session.spark, self.find(parts)
-        if found and not found.is_table:
-            return "it is", "a view"
-        if found:
-            described = self.run(f"DESCRIBE TABLE EXTENDED {self.dialect.sql(found.source)}")
-            if provider := {name: value for name, value, _ in described[len(found.columns) :]}.get("Provider"):
-                return "its format is", provider
-        catalog = parts[0] if len(parts) == 3 else spark.catalog.currentCatalog()
-        if catalog != "spark_catalog":
-            return "its format is", f"that of the catalog {catalog}"
-        return "a new table's format would be", spark.conf.get("spark.sql.sources.default")
 
 
 def _is_path(parts: Sequence[str]) -> bool:

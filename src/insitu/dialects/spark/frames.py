@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from insitu.dialects.dialect import Dialect
 from insitu.sql import trees
+from insitu.sql.notes import Dependency, traits
 from insitu.sql.trees import Expr
 
 VIEW = "__dataframe"  # by which SQL names the DataFrame, in the run's session alone
@@ -22,7 +23,12 @@ def told_apart(names: Sequence[str], *, case_sensitive: bool) -> list[str] | Non
     return numbered if len(counts) < len(names) else None
 
 
-def as_python(query: exp.Query, dialect: Dialect, renamed: Sequence[str] | None) -> str:
+def as_python(query: Expr, dialect: Dialect, renamed: Sequence[str] | None) -> str:
+    set_utc = "df.sparkSession.conf.set('spark.sql.session.timeZone', 'UTC') or " if traits(query).needs_utc else ""
+    return set_utc + _as_python(query, dialect, renamed)
+
+
+def _as_python(query: Expr, dialect: Dialect, renamed: Sequence[str] | None) -> str:
     frame = f"df.toDF({', '.join(map(repr, renamed))})" if renamed else "df"
     if calls := _as_calls(query, dialect):
         return frame + calls.removeprefix("df")
@@ -42,8 +48,9 @@ def _as_calls(query: Expr, dialect: Dialect) -> str | None:
     shown = [exp.Star() if column.is_star else column for column in query.expressions]
     nodes = [node for part in (*shown, where) if part for node in part.walk()]
     qualifiers = {node.parts[0].name for node in nodes if isinstance(node, exp.Column) and node.table}
-    if source.alias in qualifiers or any(isinstance(node, exp.Select) for node in nodes):
+    reads_a_table = Dependency.SUBQUERY in traits(*shown, where).depends_on
+    if source.alias in qualifiers or reads_a_table or any(isinstance(node, exp.Select) for node in nodes):
         return None
     calls = _as_calls(source.this if isinstance(source, exp.Subquery) else source, dialect)
     filtered = f".filter({dialect.sql(where.this)!r})" if where else ""
-    return calls and f"{calls}{filtered}.selectExpr({', '.join(repr(dialect.sql(own)) for own in shown)})"
+    return calls and f"{calls}{filtered}.selectExpr({', '.join(repr(dialect.sql(value)) for value in shown)})"

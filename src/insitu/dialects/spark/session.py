@@ -20,7 +20,7 @@ _SETTINGS = {
 _HIVE_SYNTAX = {"spark.sql.parser.escapedStringLiterals", "spark.sql.parser.quotedRegexColumnNames"}
 
 
-class OwnSession:
+class RunSession:
     def __init__(self, target: Any, cleanup: ExitStack, job_group: str) -> None:
         self.has_frame = False
         self.renamed: list[str] | None = None  # the DataFrame's columns, if they are not called what it calls them
@@ -111,6 +111,12 @@ class OwnSession:
             raise
         except Exception as error:  # the JVM has gone, or the context was stopped
             raise DatabaseError(f"the connection was lost: {cause(error)}", transient=True) from None
+
+    @property
+    def address(self) -> str:
+        if self._context:
+            return str(self._context.master).partition("[")[0]
+        return str(self.spark.client._builder.endpoint)
 
     def cancel(self) -> None:
         if self._context:

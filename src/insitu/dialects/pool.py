@@ -1,0 +1,78 @@
+"""Connections that are kept open between the runs of one checkpoint."""
+
+import weakref
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from threading import Lock
+from typing import Any
+
+from sqlalchemy import URL
+
+from insitu.model import DatabaseError
+
+
+class ConnectionPool:
+    """Safe to use from several threads. It opens a connection only when none to that URL is free."""
+
+    def __init__(self) -> None:
+        self._idle: defaultdict[URL, list[Any]] = defaultdict(list)
+        self._shared: dict[URL, Any] = {}
+        self._refusals: dict[URL, DatabaseError] = {}
+        self._lock, self._login_lock, self._closed = Lock(), Lock(), False
+        weakref.finalize(self, _close, self._shared.values())
+
+    def close(self) -> None:
+        """Lets go of files and servers. A shared login lasts as long as the pool, since another could prompt again."""
+        with self._lock:
+            self._closed, idle, self._idle = True, self._idle, defaultdict(list)
+        for connections in idle.values():
+            _close(connections)
+
+    @contextmanager
+    def lease(self, url: URL, connect: Callable[[], Any]) -> Iterator[Any]:
+        """A connection for one run alone. After a failure it is closed, since a cancel may still be on its way."""
+        raw = self._take(url) or connect()
+        try:
+            yield raw
+            with self._lock:
+                if not self._closed:
+                    self._idle[url].append(raw)
+                    raw = None
+        finally:
+            _close(filter(None, [raw]))
+
+    def shared(self, url: URL, connect: Callable[[], Any]) -> Any:
+        """The one connection of all runs to the URL. A refused login is not repeated, lest the user be locked out."""
+        with self._login_lock:
+            if url in self._refusals:
+                raise DatabaseError(str(self._refusals[url]))
+            if url not in self._shared or not _still_works(self._shared[url]):
+                try:
+                    self._shared[url] = connect()
+                except DatabaseError as error:
+                    if not error.transient:
+                        self._refusals[url] = error
+                    raise
+            return self._shared[url]
+
+    def _take(self, url: URL) -> Any:
+        with self._lock:
+            raw = self._idle[url].pop() if self._idle[url] else None
+        return raw if raw and _still_works(raw) else None
+
+
+def _still_works(raw: Any) -> bool:
+    """Closes a connection that does not."""
+    with suppress(Exception), closing(raw.cursor()) as cursor:
+        cursor.execute("SELECT 1")
+        cursor.fetchall()
+        return True
+    _close([raw])
+    return False
+
+
+def _close(connections: Iterable[Any]) -> None:
+    for raw in connections:
+        with suppress(Exception):  # the server has gone
+            raw.close()

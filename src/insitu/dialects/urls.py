@@ -1,0 +1,40 @@
+"""Database URLs. No message quotes one, since a password may be anywhere in a URL that is wrong."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+from urllib.parse import unquote
+
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
+
+from insitu.model import SuiteError
+
+# libpq also takes a list of hosts, and the folder of a socket with its slashes written as %2F.
+_LIBPQ_HOSTS = re.compile(r"(postgres[\w+]*://(?:[^@]*@)?)([^/?@]*[,%][^/?@]*)((?:[/?][^@]*)?)")
+
+
+def parse_url(text: str) -> URL:
+    text, hosts = text.strip(), list[str]()
+    if found := _LIBPQ_HOSTS.fullmatch(text):
+        text, hosts = found[1] + found[3], found[2].split(",")
+    with suppress(ArgumentError, ValueError):
+        url = make_url(text).update_query_pairs([("host", unquote(host)) for host in hosts])
+        if not (url.host and re.search(r"://[^@]*@[^?]*@", text)):
+            return url
+    raise SuiteError("the URL is not of the form engine://user:password@host:port/database (write @ as %40)")
+
+
+def shown(url: URL) -> str:
+    """A URL with no secret in it. A password can also be in the query string."""
+    hosts = {"host": url.query["host"]} if "host" in url.query else {}
+    return unquote(str(URL.create(url.drivername, url.username, None, url.host, url.port, url.database, hosts)))
+
+
+def login_url(login: URL, options: Mapping[str, Any]) -> URL | None:
+    """The URL for a login that is kept as fields, or None if it has options that only its keeper understands."""
+    if login.drivername == "duckdb":  # its path may be in any of these
+        path = options.get("database") or "/".join(filter(None, [login.host, login.database]))
+        return URL.create("duckdb", database=path)
+    return login if login.drivername == "postgres" and not options else None

@@ -1,0 +1,69 @@
+"""What keeps a new engine from being silently wrong."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from sqlglot import exp
+
+import insitu
+from insitu import col
+from insitu.dialects import Dialect
+from insitu.dialects.duckdb.dialect import DuckDB
+from insitu.sql import trees
+
+SOURCE = Path(insitu.__file__).parent
+EVERY_CHECK = Path(__file__).parents[2] / "dialects/every_check.yml"
+COLUMNS = "id integer, n integer, price decimal(10, 2), x double precision, s text, d date, ts timestamptz"
+
+
+def test_an_engine_that_declares_too_little_cannot_be_defined():
+    with pytest.raises(TypeError, match=r"Naive must declare .*length_function, .*nan_sorts_highest, outer_joins"):
+        type("Naive", (Dialect,), {"name": "mysql"})
+
+
+def test_rendering_changes_no_tree(db, monkeypatch):
+    render, changed, rendered = Dialect.sql, [], []
+
+    def shape(tree):
+        return [(id(node), id(node.parent), [*map(id, node.args.values())]) for node in tree.walk()]
+
+    def watched(dialect, tree):
+        before, sql = shape(tree), render(dialect, tree)
+        (rendered if shape(tree) == before else changed).append(sql)
+        return sql
+
+    db.table("t", COLUMNS)
+    db.table("other", COLUMNS)
+    monkeypatch.setattr(Dialect, "sql", watched)
+    db.validate(insitu.load_suite(EVERY_CHECK))
+    assert rendered and not changed
+
+
+def test_a_tree_that_sqlglot_rewrites_renders_the_same_twice():
+    dialect = type("AsMySQL", (DuckDB,), {"name": "mysql"})()
+    join = exp.Join(this=trees.table("b"), side="FULL", on=trees.compare(trees.column("x"), "=", trees.column("y")))
+    query = trees.select([exp.Star()], trees.table("a"), joins=[join])
+    assert "UNION" in dialect.sql(query) == dialect.sql(query)
+
+
+@pytest.mark.only_on("duckdb", reason="it stands in for an engine with no FULL JOIN")
+def test_a_check_that_needs_a_join_that_the_engine_lacks_is_unsupported(db, monkeypatch):
+    monkeypatch.setattr(DuckDB, "outer_joins", frozenset({"LEFT"}))
+    db.column("integer", [1])
+    reconciled, looked_up = db.validate(insitu.reconcile("t"), col("x").references("t.x"))
+    assert (reconciled.status, looked_up.status) == ("unsupported", "passed")
+    assert "has no FULL JOIN" in reconciled.diagnostics[0]
+
+
+@pytest.mark.only_on("duckdb", reason="the new engine is DuckDB under another name")
+def test_another_package_adds_an_engine_by_an_entry_point(db, tmp_path, monkeypatch):
+    (info := tmp_path / "pond-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: pond\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[insitu.engines]\npond = insitu.dialects.duckdb.driver:DuckDBDriver\n")
+    monkeypatch.setattr(sys, "path", [str(tmp_path), *sys.path])
+    db.column("integer", [1, None])
+    run = insitu.validate({"table": "t", "checks": [{"not_null": "x"}]}, f"pond:///{db.path}")
+    assert run.results[0].unexpected_count == 1
+    with pytest.raises(insitu.SuiteError, match="did you mean 'pond'"):
+        insitu.validate({"table": "t", "checks": [{"not_null": "x"}]}, "ponds:///x")

@@ -1,0 +1,114 @@
+"""Postgres's own types, encodings, URLs and policies."""
+
+from contextlib import ExitStack
+from decimal import Decimal
+from urllib.parse import quote
+
+import psycopg
+import pytest
+from engines import free_port
+from sqlalchemy import make_url
+
+import insitu
+from insitu import col
+from insitu.dialects import driver_for
+from insitu.sql import trees
+
+pytestmark = pytest.mark.only_on("postgres", reason="it is about Postgres itself")
+
+x = col("x")
+ONE_ROW = {"table": "SELECT 1 AS id", "checks": [{"not_null": "id"}]}
+
+
+@pytest.mark.parametrize("type_name", ["money", "fee"])
+def test_money_is_a_decimal(db, type_name):
+    db.sql("CREATE DOMAIN fee AS money")
+    db.column(type_name, [5.25, 1200.5, -3, None, 5.25])
+    checks = [x.between(0, 1000), x.at_least(0), x.in_([5.25]), x.unique()]
+    *rules, total, median = db.validate(*checks, x.sum(min=0), x.median(min=0), result_format="COMPLETE")
+    assert [db.failing_ids(result) for result in rules] == [[1, 2], [2], [1, 2], [0, 4]]
+    assert (total.observed_value, median.observed_value) == (Decimal("1208.00"), Decimal("5.25"))
+
+
+@pytest.mark.parametrize(
+    ("type_name", "values"),
+    [
+        ("point", ["(1,2)", "(1, 2)", "(2,1)"]),
+        ("box", ["(0,0),(1,2)", "(1,2),(0,0)", "(0,0),(2,1)"]),  # its = compares areas
+        ("xml", ["<a/>", "<a/>", "<b/>"]),
+        ("document", ['{"a": 1, "b": 2}', '{"b":2,"a":1}', "{}"]),
+        ("json[]", ["{1}", "{1}", "{2}"]),
+    ],
+)
+def test_types_without_equality_can_be_compared(db, type_name, values):
+    db.sql("CREATE DOMAIN document AS json")
+    db.column(type_name, values)
+    repeated, reconciled = db.validate(x.unique(), insitu.reconcile("t"))
+    assert (db.failing_ids(repeated), reconciled.status) == ([0, 1], "passed")
+
+
+@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1", "WIN1252"])
+def test_text_is_read_in_characters_whatever_the_encoding(db, encoding):
+    name = f"{make_url(db.target).database}_{encoding.lower()}"
+    url = make_url(db.target).set(database=name).render_as_string(hide_password=False)
+    db.sql(f"CREATE DATABASE {name} ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0")
+    try:
+        with psycopg.connect(url, client_encoding="utf8") as connection:
+            connection.execute("CREATE TABLE t (x text); INSERT INTO t VALUES ('née'), ('abc'), ('abcd')")
+        checks = [x.length(max=3), x.matches("^...$"), x.like("___"), x.in_(["née", "abc"])]
+        suite = insitu.Suite("s", [*checks, x.matches("[à-ÿ]")], table="t")
+        with psycopg.connect(url) as lent:
+            for target in (url, lent):
+                *results, ranged = insitu.validate(suite, target, result_format="COMPLETE")
+                assert [result.sample.rows for result in results] == [(("abcd",),)] * 4
+                assert ranged.status == ("failed" if encoding == "LATIN1" else "unsupported")
+    finally:
+        db.sql(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def test_a_url_may_list_several_hosts(db):
+    url = make_url(db.target)
+    up, down = f"{url.host}:{url.port}", f"127.0.0.1:{free_port()}"
+    assert insitu.validate(ONE_ROW, db.target.replace(up, f"{down},{up}")).success
+    assert insitu.validate(ONE_ROW, db.target.replace(up, "") + f"?host={down}&host={up}").success
+    with pytest.raises(insitu.DatabaseError, match=f"cannot connect.*{down}") as refused:
+        insitu.validate(ONE_ROW, f"postgresql://me:hunter2@{down},{down}/shop")
+    assert "hunter2" not in str(refused.value)
+
+
+def test_a_url_may_name_the_folder_of_a_socket(db, tmp_path):
+    with pytest.raises(insitu.DatabaseError, match="No such file or directory"):
+        insitu.validate(ONE_ROW, f"postgresql://me@{quote('/nowhere/at/all', safe='')}/shop")
+
+
+@pytest.mark.parametrize(
+    "sql", ["chr(x) <> ''", "CAST(CAST(x AS text) || 'z' AS date) IS NULL", "repeat('ab', x * 50) = ''"]
+)
+def test_an_error_in_the_data_hides_its_value(db, sql):
+    db.column("integer", [41112222])
+    result = db.result(insitu.expect(sql))
+    assert result.status == "errored" and "41112222" not in result.diagnostics[0]
+
+
+def test_row_security_is_seen_also_through_views_and_queries(db):
+    role = f"{make_url(db.target).database}_reader"
+    db.column("integer", [1, -1])
+    db.sql(
+        f"CREATE ROLE {role}; GRANT ALL ON SCHEMA public TO {role}; CREATE TABLE plain (x integer);"
+        "ALTER TABLE t ENABLE ROW LEVEL SECURITY; CREATE POLICY positive ON t USING (x > 0);"
+        f"CREATE VIEW unfiltered AS SELECT * FROM t; GRANT SELECT ON t, plain, unfiltered TO {role};"
+        f"SET ROLE {role}; CREATE VIEW filtered AS SELECT * FROM t"
+    )
+    try:
+        with ExitStack() as cleanup:
+            driver_class, target = driver_for(cleanup.enter_context(db.connect(f"-c role={role}")))
+            driver = driver_class(target, cleanup, tag="test")
+            query = trees.select([trees.column("x")], trees.table("t"))
+            with driver.read_snapshot():
+                hidden = [
+                    driver.relation(name).row_security for name in ("t", "filtered", query, "unfiltered", "plain")
+                ]
+                assert hidden == [True, True, True, False, False]
+                assert driver.run("SELECT count(*) FROM t") == [(1,)]
+    finally:
+        db.sql(f"DROP OWNED BY {role}; DROP ROLE {role}")
