@@ -59,7 +59,8 @@ def _rows(rows, *names):
 class Cursor(FakeSnowflakeCursor):
     def execute(self, command, *args, **kwargs):
         try:
-            return self._answer(command, *args, **kwargs)
+            with self._conn.one_at_a_time:  # Snowflake runs a session's statements side by side, and DuckDB cannot
+                return self._answer(command, *args, **kwargs)
         except ProgrammingError as error:
             error.msg = error.raw_msg  # fakesnow would send the error's number as part of its message
             raise
@@ -221,6 +222,7 @@ async def _login(request):
     reply = json.loads((await fakesnow.server.login_request(request)).body)
     connection = fakesnow.server.sessions[reply["data"]["token"]]
     connection.at_login = {"TIMEZONE": "America/Los_Angeles", **body["data"]["SESSION_PARAMETERS"]}
+    connection.one_at_a_time = threading.RLock()
     connection.locks, connection.explicit = [], False
     reply["data"] |= {"sessionId": id(connection), "masterToken": "master"}
     reply["data"] |= {"validityInSeconds": 3600, "masterValidityInSeconds": 3600}

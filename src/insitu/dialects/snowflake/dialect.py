@@ -20,9 +20,9 @@ from insitu.sql.trees import Expr
 
 class Snowflake(Dialect):
     name = "snowflake"
-    types = TypeMap(
+    types = TypeMap(  # by their `plain_type`
         {
-            r"NUMBER(\(\d+(,0)?\))?": Kind.INTEGER,
+            r"NUMBER(\(\d+\))?": Kind.INTEGER,
             r"NUMBER.*|DECFLOAT.*": Kind.DECIMAL,
             r"FLOAT": FLOAT64,
             r"VARCHAR.*": Kind.TEXT,
@@ -110,7 +110,7 @@ class Snowflake(Dialect):
         return trees.case(self.matches(text, json.WELL_SPELLED), trees.not_(trees.is_null(parsed)), exp.false())
 
     def same_type(self, declared: str, name: str) -> bool:
-        return _plain_type(declared) == _plain_type(name)
+        return plain_type(declared) == plain_type(name)
 
     def in_utc(self, zoned: Expr) -> Expr:
         return self.cast(trees.call("CONVERT_TIMEZONE", trees.text("UTC"), zoned), Kind.TIMESTAMP)
@@ -134,7 +134,7 @@ _SYNONYMS = {
 }
 
 
-def _plain_type(name: str) -> str:
+def plain_type(name: str) -> str:
     """A type by the one name that stands for all its synonyms."""
     name = re.sub(r"[\s_]", "", name.upper())
     for synonyms, plain in _SYNONYMS.items():

@@ -12,7 +12,7 @@ from sqlglot import exp
 
 from insitu.dialects.driver import Driver
 from insitu.dialects.relation import DeclaredKey, Relation
-from insitu.dialects.snowflake.dialect import Snowflake, folded_name
+from insitu.dialects.snowflake.dialect import Snowflake, folded_name, plain_type
 from insitu.dialects.snowflake.writer import SnowflakeWriter
 from insitu.model import CheckError, Column, DatabaseError, InsituError, find_name
 from insitu.sql import trees
@@ -118,13 +118,9 @@ class SnowflakeDriver(Driver):
         if is_table:
             self.history_days[source] = int(found["retention_time"] or 0)
         self.snapshot_held = False  # it is too late for `read_snapshot` to hold this one
-        columns = tuple(map(self._described, self.columns(source)))
+        columns = tuple(_column(row["name"], row["type"]) for row in self.columns(source))
         rows = found["rows"] if is_table else None
         return Relation(f"{found['schema_name']}.{name}", name, source, columns, is_table, rows)
-
-    def _described(self, row: dict[str, Any]) -> Column:
-        declared, _, collation = row["type"].partition(" COLLATE ")
-        return self.dialect.types.column(row["name"], declared, collated=bool(collation))
 
     def table_names(self, schema: str | None = None) -> list[str]:
         schema = schema or self.raw.schema
@@ -162,9 +158,9 @@ class SnowflakeDriver(Driver):
     def describe(self, source: Expr) -> tuple[Column, ...]:
         with self.executing(trees.select([exp.Star()], source, limit=0)) as result:
             described: Any = result.cursor.description
-        type_names, column = self.connector.constants.FIELD_ID_TO_NAME, self.dialect.types.column
+        type_names = self.connector.constants.FIELD_ID_TO_NAME
         # A query does not tell its collations.
-        return tuple(column(c.name, _declared(type_names[c.type_code], c), collated=True) for c in described)
+        return tuple(_column(c.name, _declared(type_names[c.type_code], c), collated=True) for c in described)
 
     def writer(self) -> SnowflakeWriter:
         return SnowflakeWriter(self)
@@ -203,6 +199,11 @@ def _declared(name: str, described: Any) -> str:
         "TEXT": f"VARCHAR({described.internal_size or 16_777_216})",  # a bare NULL has a length of 0
         "BINARY": f"BINARY({described.internal_size})",
     }.get(name, name)
+
+
+def _column(name: str, described: str, *, collated: bool = False) -> Column:
+    declared, _, collation = described.partition(" COLLATE ")
+    return Snowflake.types.column(name, declared, base=plain_type(declared), collated=collated or bool(collation))
 
 
 def _message(error: BaseException) -> str:
