@@ -1,21 +1,41 @@
-"""A DataFrame as an Arrow table that shares its memory."""
+"""A DataFrame's columns as Arrow arrays that DuckDB reads exactly. They share its memory where they can."""
 
+import re
+from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import dataclass, replace
 from numbers import Real
 from typing import Any
 
 import pyarrow as pa
 
 from insitu.model import SuiteError
-from insitu.sources.file_sql import distinct_names
+
+# What DuckDB refuses or rounds, as it stands in the name of an Arrow type, at any depth.
+_NOT_IN_DUCKDB = re.compile(
+    r"\b(halffloat|decimal256\(|decimal\d+\(\d+, -|dense_union<|month_day_nano_interval|extension<pandas|duration\[ns)"
+)
+
+
+@dataclass(frozen=True)
+class FrameColumn:
+    name: str
+    array: Any
+    type_names: tuple[str, ...] = ()  # as pandas and NumPy call its type
+    is_untyped: bool = False  # it is text only because no one type holds its values
+    why_unordered: str | None = None  # it is text whose order is not that of its values
+
+    @property
+    def is_blank(self) -> bool:
+        """pandas gives a column with no values the type float."""
+        return bool(self.array.null_count == len(self.array) and pa.types.is_floating(self.array.type))
 
 
 def is_pandas(frame: Any) -> bool:
     return hasattr(frame, "iloc")
 
 
-def to_arrow(frame: Any) -> tuple[Any, set[str]]:
-    """The table, and the columns that are text only because their values have no one type."""
+def to_arrow(frame: Any) -> list[FrameColumn]:
     if hasattr(type(frame), "sql_query"):
         raise SuiteError("give a DuckDB relation as its connection, with table=relation.sql_query()")
     for lazy in ("collect", "to_table"):
@@ -24,45 +44,75 @@ def to_arrow(frame: Any) -> tuple[Any, set[str]]:
     if not hasattr(frame, "columns") and not hasattr(frame, "schema"):
         raise SuiteError(f"insitu cannot validate a {type(frame).__name__}: give it a table with named columns")
     if is_pandas(frame):
-        names, (arrays, loose) = frame.columns, _from_pandas(frame)
+        columns = [_from_pandas(str(name), series) for name, series in frame.items()]
+    elif hasattr(frame, "iter_columns"):
+        columns = list(map(_from_polars, frame.iter_columns()))
     else:
-        table = _from_polars(frame) if hasattr(frame, "to_arrow") else pa.table(frame)
-        names, arrays, loose = table.column_names, table.columns, set()
-    if not arrays:
+        table = pa.table(frame)
+        columns = list(map(_from_arrow, table.column_names, table.columns))
+    if not columns:
         raise SuiteError("the DataFrame has no columns")
-    loose |= {position for position, array in enumerate(arrays) if pa.types.is_null(array.type)}
-    names = distinct_names(list(names))
-    arrays = [array.cast(pa.string()) if position in loose else array for position, array in enumerate(arrays)]
-    return pa.table(arrays, names=names), {names[position] for position in loose}
+    return columns
 
 
-def _from_polars(frame: Any) -> Any:
-    """Arrow's own way in would join a frame's chunks, and Polars' default would rewrite its text: both are copies."""
-    from polars import CompatLevel
-
-    return frame.to_arrow(compat_level=CompatLevel.newest())
-
-
-def _from_pandas(frame: Any) -> tuple[list[Any], set[int]]:
+def _from_pandas(name: str, series: Any) -> FrameColumn:
     """DuckDB's own scan of pandas guesses the type of an object column from a sample, so Arrow converts instead."""
-    arrays, loose = [], set()
-    for position, (_, series) in enumerate(frame.items()):
-        if (array := _typed(series)) is None:
-            array = pa.array(list(map(str, series)), pa.string(), mask=series.isna().to_numpy())
-            loose.add(position)
-        arrays.append(array)
-    return arrays, loose
+    types = set(map(type, series.dropna().to_numpy())) if series.dtype == object else set()
+    column = None
+    if len(types) < 2 or all(issubclass(each, Real) and not issubclass(each, bool) for each in types):
+        with suppress(pa.ArrowException, OverflowError, TypeError, ValueError):
+            array = pa.array(series.sparse.to_dense() if hasattr(series, "sparse") else series, from_pandas=True)
+            column = None if "extension<pandas" in str(array.type) else _from_arrow(name, array)
+    column = column or _as_text(name, series.astype(object).where(series.notna(), None))
+    return replace(column, type_names=(*column.type_names, str(series.dtype)))
 
 
-def _typed(series: Any) -> Any:
-    """None if no Arrow type that DuckDB reads holds every value as it is."""
-    if series.dtype == object:
-        types = set(map(type, series.dropna().to_numpy()))
-        if len(types) > 1 and not all(issubclass(own, Real) and not issubclass(own, bool) for own in types):
-            return None
-    with suppress(pa.ArrowException, OverflowError):
-        array = pa.array(series, from_pandas=True)
-        inner = getattr(array.type, "value_type", array.type)
-        if not isinstance(inner, pa.ExtensionType | pa.Decimal256Type):  # periods and intervals are extensions
-            return array.cast(pa.float32()) if array.type == pa.float16() else array
-    return None
+def _from_polars(series: Any) -> FrameColumn:
+    """Polars' defaults would join a column's chunks and rewrite its text, and both are copies."""
+    from polars import CompatLevel, Decimal, exceptions
+
+    with suppress(exceptions.PolarsError, pa.ArrowException):
+        if str(series.dtype) in ("Int128", "UInt128"):  # which Arrow lacks
+            series = series.cast(Decimal(38, 0))
+        if not series.dtype.is_object():
+            return _from_arrow(series.name, series.to_frame().to_arrow(compat_level=CompatLevel.newest())[0])
+    return _as_text(series.name, series.to_list())
+
+
+def _from_arrow(name: str, array: Any) -> FrameColumn:
+    given, types = array.type, pa.types
+    column = FrameColumn(name, array, _type_names(given))
+    if types.is_dictionary(given) and given.ordered and not _is_ascending(array):
+        why = "its categories have an order of their own; check it with `in`"
+        return replace(column, array=array.cast(given.value_type).cast(pa.string()), why_unordered=why)
+    if types.is_duration(given) or types.is_time64(given):
+        with suppress(pa.ArrowInvalid):
+            return replace(column, array=array.cast(pa.duration("us") if types.is_duration(given) else pa.time64("us")))
+        why = "DuckDB holds 64 bits of microseconds, and would change its values; round them"
+        return replace(column, array=array.cast(pa.int64()).cast(pa.string()), why_unordered=why)
+    if not (types.is_null(given) or _NOT_IN_DUCKDB.search(str(given))):
+        return column
+    with suppress(pa.ArrowException, ValueError):
+        if types.is_float16(given):
+            return replace(column, array=array.cast(pa.float32()))
+        if types.is_decimal(given):
+            return replace(column, array=array.cast(pa.decimal128(38, max(given.scale, 0))))
+    why = None if types.is_null(given) or types.is_decimal(given) else f"DuckDB has no type for {given}"
+    return replace(_as_text(name, array.to_pylist()), type_names=column.type_names, why_unordered=why)
+
+
+def _as_text(name: str, values: Iterable[Any]) -> FrameColumn:
+    texts = [None if value is None else str(value).encode(errors="backslashreplace") for value in values]
+    return FrameColumn(name, pa.array(texts, pa.string()), is_untyped=True)
+
+
+def _is_ascending(array: Any) -> bool:
+    dictionaries = [chunk.dictionary.to_pylist() for chunk in getattr(array, "chunks", [array])]
+    return all(categories == sorted(categories) for categories in dictionaries)
+
+
+def _type_names(given: Any) -> tuple[str, ...]:
+    if pa.types.is_integer(given) or pa.types.is_floating(given):
+        return (given.to_pandas_dtype().__name__,)
+    by_prefix = {"dictionary": "category", r"\w*list": "list", "struct|map": "dict"}
+    return tuple(name for prefix, name in by_prefix.items() if re.match(prefix, str(given)))

@@ -4,99 +4,112 @@ Every DuckDB run loads this module, so the others here are imported only where a
 """
 
 import os
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
-from sqlalchemy import URL, Connection, CursorResult, Engine
-from sqlglot import exp
+from sqlalchemy import URL, Connection, CursorResult
 
 from insitu.dialects.driver import first_line
 from insitu.dialects.duckdb.driver import DuckDBDriver, in_memory
 from insitu.dialects.duckdb.writer import DuckDBWriter
-from insitu.dialects.relation import Guess, Relation
-from insitu.model import CheckError, InsituError, SuiteError
+from insitu.dialects.relation import Relation
+from insitu.model import CheckError, InsituError, RunRecord, Status, SuiteError
+from insitu.sources.names import FORMATS, file_format, is_data
 from insitu.sql.trees import Expr
 
 if TYPE_CHECKING:
     from insitu.sources.files import Files
     from insitu.sources.frames import Frame
+    from insitu.sources.guess import Guess
 
-_SUFFIX = re.compile(
-    r".\.(?:(?P<csv>csv|tsv|psv|txt)|(?P<json>jsonl|ndjson|json))(?:\.gz)?\Z|.\.(?P<parquet>parquet|pq)\Z", re.I
-)
-_FORMATS = "a .csv, .tsv, .txt, .parquet, .jsonl or .json file"
-_STRAY = re.compile(r"""["'](.*?)( has a value that is not [a-z ]+): ?(.*?)(?:["'](?: to |, expected)|$)""")
+T = TypeVar("T")
 
 
-class LocalDriver(DuckDBDriver):
+class FileDriver(DuckDBDriver):
+    _files: "Files | None" = None
+    _frame: "Frame | None" = None
+    _guess: "Guess | None" = None
+    _has_table = False
+
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
-        self._files: Files | None = None
-        self._frame: Frame | None = None
-        self._has_table = False
-        self._cleanup, self._asides = cleanup, list[LocalDriver]()
-        self._in_database = isinstance(target, URL | Engine | Connection) or hasattr(target, "interrupt")
+        self._cleanup, self._helpers = cleanup, list[FileDriver]()
+        self._in_database = not is_data(target)
         self._vanishes = isinstance(target, URL) and (target.database or ":memory:").startswith(":memory:")
         if self._in_database:
             return super().connect(target, cleanup)
         raw = cleanup.enter_context(in_memory())
         if isinstance(target, str | os.PathLike):
             self.default_table = os.fspath(target)
-            if not _file_format(self.default_table):  # it is not quoted, as it may be a URL with a password
-                raise SuiteError(f"the data must be {_FORMATS}, or a URL such as duckdb:///warehouse.duckdb")
+            if not file_format(self.default_table):  # it is not quoted, as it may be a URL with a password
+                raise SuiteError(f"the data must be {FORMATS}, or a URL such as duckdb:///warehouse.duckdb")
         elif target is not None:
             from insitu.sources import frames
 
             self._frame, self.default_table = frames.Frame(target, raw), frames.NAME
         return super().connect(raw, cleanup)
 
-    def relation(self, table: str | Expr) -> Relation:
-        relation, self._has_table = self._relation(table), True
-        return relation
-
-    def _relation(self, table: str | Expr) -> Relation:
-        if not isinstance(table, str):
-            return super().relation(table)
-        if self._frame and table == self.default_table:
-            return self._frame.relation(self)
-        if file_format := _file_format(table):
-            return self._in_a_schema(table) or self._opened().relation(self._reader(), table, file_format)
-        if not self._in_database:
-            error = CheckError if self._has_table else SuiteError  # one check's own table, or the run's
-            raise error(f"{table!r} is not {_FORMATS}, and no database URL was given")
-        return super().relation(table)
-
-    def guess(self, table: str) -> Guess | None:
-        """A wrong guess is an error in the data, which would abort the user's open transaction."""
-        if _file_format(table) != "csv" or self.in_transaction() or self._in_a_schema(table):
-            return None
-        with suppress(CheckError):  # reading all of it will say why
-            guess = self._opened().guess(self, table)
-            self._has_table = guess is not None
-            return guess
-        return None
-
-    def _in_a_schema(self, table: str) -> Relation | None:
-        """raw.json may also be a table."""
-        with suppress(CheckError):
-            return super().relation(table) if self._in_database else None
-        return None
-
-    def _opened(self) -> "Files":
+    @property
+    def files(self) -> "Files":
         from insitu.sources.files import Files
 
         self._files = self._files or Files()
         return self._files
 
-    def _reader(self) -> "LocalDriver":
+    def relation(self, table: str | Expr) -> Relation:
+        if self._frame and table == self.default_table:
+            found = self._frame.relation(self)
+        elif isinstance(table, str) and (format_name := self._format_of(table)):
+            found = self.files.relation(self._reader(), table, format_name)
+        elif isinstance(table, str) and not self._in_database:
+            error = CheckError if self._has_table else SuiteError  # one check's other table, or the run's
+            raise error(f"{table!r} is not {FORMATS}, and no database URL was given")
+        else:
+            found = super().relation(table)
+        self._has_table = True
+        return found
+
+    def _format_of(self, table: str) -> str | None:
+        """None if it is not a file. raw.json may also be a table in a schema."""
+        with suppress(CheckError):
+            if not file_format(table) or (self._in_database and super().relation(table)):
+                return None
+        return file_format(table)
+
+    def _reader(self) -> "FileDriver":
         """Within an open transaction, a second connection, so that a fault in a file cannot abort it."""
         if not self._nested:
             return self
-        aside = LocalDriver(self._cleanup.enter_context(self.raw.cursor()), self._cleanup, tag=self.tag)
-        aside._files = self._files
-        self._asides.append(aside)
-        return aside
+        helper = FileDriver(self._cleanup.enter_context(self.raw.cursor()), self._cleanup, tag=self.tag)
+        helper._files, helper.reveal_values = self.files, self.reveal_values
+        self._helpers.append(helper)
+        return helper
+
+    def run_on_guess(
+        self, table: str, written: Any, run: Callable[[Relation], tuple[RunRecord, T]]
+    ) -> tuple[RunRecord, T] | None:
+        """None if the table is not a large text file, or if the types of its first rows did not hold."""
+        if not (format_name := self._format_of(table)) or self.in_transaction():  # which a wrong guess would abort
+            return None
+        from insitu.sources.guess import Guess, WrongGuess, needed_columns
+
+        if (sample := self.files.sample(self, table, format_name)) is None:
+            return None
+        needed = needed_columns(written, sample.columns)
+        if needed is None and not sample.is_csv:  # a later record may have another key
+            return None
+        guess = Guess(self.run, self.dialect, table, sample, sample.columns if needed is None else needed)
+        self._guess, self._has_table = guess, True
+        try:
+            record, more = run(guess.relation)
+            if not guess.is_proved:
+                self.run(guess.proof)
+        except WrongGuess:
+            return None
+        finally:
+            self._guess = None
+        lacks_a_key = not sample.is_csv and any(result.status is Status.ERRORED for result in record.results)
+        return None if lacks_a_key else (record, more)
 
     def writer(self) -> DuckDBWriter:
         if self._vanishes and self.writable:
@@ -106,29 +119,27 @@ class LocalDriver(DuckDBDriver):
     def cancel(self) -> None:
         if self._files:
             self._files.cancelled.set()
-        for driver in (self, *self._asides):
+        for driver in (self, *self._helpers):
             driver.raw.interrupt()
 
     @contextmanager
     def executing(self, statement: str | Expr) -> Iterator[CursorResult[Any]]:
+        if self._guess and isinstance(statement, str):
+            statement = self._guess.with_proof(statement)
         with super().executing(statement) as result:
             yield result
         if self._files:
             self._files.refuse_changes()
 
     def translate_error(self, error: BaseException) -> InsituError:
+        translated = super().translate_error(error)
+        if self._guess and isinstance(translated, CheckError):
+            return self._guess.failure()
         message = first_line(error).removeprefix("Invalid Input Error: ")
-        if stray := _STRAY.search(message):
-            column, complaint, value = stray.groups()
-            place = self._files.place_of(column, value) if self._files else ""
-            return CheckError(f"{column}{complaint}{place}" + (f": {value!r}" if self.reveal_values else ""))
-        return (self._files and self._files.translate_error(message)) or super().translate_error(error)
+        if self._files or self._frame:
+            return self.files.translate_error(message, reveal_values=self.reveal_values) or translated
+        return translated
 
-    def failing_query(self, relation: Relation, query: exp.Query, failing: int | None) -> str:
+    def failing_query(self, relation: Relation, query: Expr, failing: int | None) -> str:
         in_pandas = self._frame and self._frame.pandas_query(self, relation, query, failing)
         return in_pandas or super().failing_query(relation, query, failing)
-
-
-def _file_format(name: str) -> str | None:
-    found = _SUFFIX.search(name)
-    return found and found.lastgroup

@@ -1,45 +1,50 @@
 """The files that one run reads."""
 
+import glob
 import os
+import re
 from contextlib import suppress
 from pathlib import Path
 from threading import Event
 
-from insitu.dialects.driver import Driver
-from insitu.dialects.relation import Guess, Relation
+from insitu.dialects import Driver, Relation
 from insitu.model import CheckError, DatabaseError
-from insitu.sources import csv_file, json_file, parquet_file
-from insitu.sources.layout import Layout, find_layout
+from insitu.sources import json_file
+from insitu.sources.csv_file import read_csv
+from insitu.sources.csv_layout import Layout, find_layout
+from insitu.sources.readers import reader
 from insitu.sources.text_file import TextFile
+from insitu.sources.text_table import TextTable
 
-_WORTH_A_GUESS = 10_000_000  # bytes
+_WORTH_SAMPLING = 10_000_000  # bytes
+_SAMPLE_ROWS = 5_000
+_UNPARSEABLE = re.compile(r"""["'](.*?)( has a value that is not [a-z ]+): ?(.*?)(?:["'](?: to |, expected)|$)""")
 
 
 class Files:
     def __init__(self) -> None:
         self.cancelled = Event()
-        self._relations: dict[str, Relation] = {}  # each takes a scan
         self._layouts: dict[Path, Layout] = {}
         self._versions: dict[Path, tuple[int, int] | None] = {}
 
     def relation(self, driver: Driver, name: str, file_format: str) -> Relation:
-        if name not in self._relations:
-            path = self._watched(name)
-            if file_format == "parquet":
-                self._relations[name] = parquet_file.relation(driver, name, path)
-            elif not os.path.isfile(path):  # noqa: PTH113  (Path's own raises on a name that is too long)
-                hint = ", and only Parquet is read by a pattern" if {*name} & {*"*?"} else ""
-                raise CheckError(f"there is no file {path}{hint}")
-            elif file_format == "json":
-                self._relations[name] = json_file.relation(driver, name, path)
-            else:
-                self._relations[name] = csv_file.relation(driver, name, self._layout(path))
-        return self._relations[name]
+        path = self._watch(name)
+        is_file = os.path.isfile(path)  # noqa: PTH113  (pathlib raises on a name that is too long)
+        if file_format == "parquet" and (is_file or glob.glob(str(path), recursive=True)):  # noqa: PTH207
+            source = reader("read_parquet", path, is_pattern=not is_file, union_by_name=None if is_file else True)
+            return Relation(name, source.alias, source, driver.describe(source), in_order=True)
+        if not is_file:
+            raise CheckError(f"there is no file {path}")
+        return self._read_text(driver, path, file_format, None).relation(driver.run, name)
 
-    def guess(self, driver: Driver, name: str) -> Guess | None:
-        path = self._watched(name)
+    def sample(self, driver: Driver, name: str, file_format: str) -> TextTable | None:
+        """The first rows of a text file, if it is large."""
+        path = self._watch(name)
         _, size = self._versions[path] or (0, 0)
-        return csv_file.guess(driver, name, self._layout(path)) if size >= _WORTH_A_GUESS else None
+        with suppress(CheckError):  # reading all of it will say why
+            if file_format != "parquet" and size >= _WORTH_SAMPLING:
+                return self._read_text(driver, path, file_format, _SAMPLE_ROWS)
+        return None
 
     def refuse_changes(self) -> None:
         """A file has no snapshot, so one that changes ends the run."""
@@ -47,25 +52,27 @@ class Files:
             if _version(path) != version:
                 raise DatabaseError(f"{path} changed while it was being read", transient=True)
 
-    def place_of(self, column: str, value: str) -> str:
-        for path, layout in self._layouts.items():
-            if line := layout.line_of(column, value):
-                return f" on line {line} of {path.name}"
-        return ""
+    def translate_error(self, message: str, *, reveal_values: bool) -> CheckError | None:
+        """DuckDB's message, if it is about a value that cannot be parsed or a file that is not what its name says."""
+        if found := _UNPARSEABLE.search(message):
+            column, complaint, value = found.groups()
+            lines = ((path, layout.line_of(column, value)) for path, layout in self._layouts.items())
+            place = next((f" on line {line} of {path.name}" for path, line in lines if line), "")
+            return CheckError(f"{column}{complaint}{place}" + (f": {value!r}" if reveal_values else ""))
+        if message.startswith("No magic bytes found") or "too small to be a Parquet file" in message:
+            return CheckError(message)
+        return json_file.translate_error(message, self.cancelled)
 
-    def translate_error(self, message: str) -> CheckError | None:
-        """DuckDB's message, if it is about a file that is not what its name says."""
-        return json_file.translate_error(message, self.cancelled) or parquet_file.translate_error(message)
+    def _read_text(self, driver: Driver, path: Path, file_format: str, sample: int | None) -> TextTable:
+        if file_format == "json":
+            return json_file.read_json(driver.run, path, sample)
+        self._layouts[path] = find_layout(TextFile(path, self.cancelled))
+        return read_csv(driver, self._layouts[path], sample)
 
-    def _watched(self, name: str) -> Path:
-        path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111  (Path's own raises on an unknown user)
+    def _watch(self, name: str) -> Path:
+        path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111  (pathlib raises on an unknown user)
         self._versions.setdefault(path, _version(path))
         return path
-
-    def _layout(self, path: Path) -> Layout:
-        if path not in self._layouts:
-            self._layouts[path] = find_layout(TextFile(path, self.cancelled))
-        return self._layouts[path]
 
 
 def _version(path: Path) -> tuple[int, int] | None:

@@ -1,16 +1,21 @@
 """A DataFrame as a relation, and pandas expressions for its failing rows."""
 
+import re
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+import pyarrow as pa
 from sqlglot import exp
 
+from insitu.dialects.coercion import Purpose, TypeCoercion
 from insitu.dialects.driver import Driver, first_line
-from insitu.dialects.duckdb.driver import in_memory
+from insitu.dialects.duckdb.driver import described, in_memory
 from insitu.dialects.relation import Relation
-from insitu.model import CheckError, DatabaseError, InsituError
-from insitu.sources.arrow import is_pandas, to_arrow
-from insitu.sources.readings import text_readings
+from insitu.model import CheckError, Column, DatabaseError, InsituError, Unsupported
+from insitu.sources.arrow import FrameColumn, is_pandas, to_arrow
+from insitu.sources.coercions import ANY_READING, TextCoercions, empty_as_any_type
+from insitu.sources.readers import distinct_names
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
@@ -19,13 +24,50 @@ _LABEL, _POSITION = "DataFrame", "__position"
 _MOST_LISTED = 1_000
 
 
+class _FrameCoercions(TextCoercions):
+    def __init__(self, driver: Driver, source: Expr, columns: Mapping[str, FrameColumn]) -> None:
+        untyped = {name: described(name, "VARCHAR") for name, column in columns.items() if column.is_untyped}
+        super().__init__(driver.run, source, untyped)
+        self._frame_columns = columns
+
+    def find(
+        self,
+        column: str,
+        purpose: Purpose,
+        accepts: Callable[[Column], bool] = lambda column: True,
+        missing: Sequence[str] = (),
+    ) -> TypeCoercion | None:
+        found = self._frame_columns.get(column)
+        if found and found.why_unordered and purpose is Purpose.ORDER:
+            raise Unsupported(f"{column} cannot be put in order: {found.why_unordered}")
+        if found and found.is_blank and purpose in ANY_READING:
+            return next((coercion for coercion in empty_as_any_type(column) if accepts(coercion.column)), None)
+        return super().find(column, purpose, accepts, missing)
+
+    def has_type(self, column: str, type_name: str) -> bool | None:
+        if (found := self._frame_columns.get(column)) is None:
+            return None
+        if re.fullmatch(r"[Uu]?[Ii]nt(8|16|32|64)|[Ff]loat(16|32|64)|category|list|dict", type_name):
+            return type_name.lower() in found.type_names
+        return type_name in found.type_names or None
+
+    def stored_name(self, name: str) -> str:
+        if name in self._frame_columns:
+            return name
+        stored = [
+            stored for stored, column in self._frame_columns.items() if name in (column.name, column.name.strip())
+        ]
+        return stored[0] if len(stored) == 1 else name
+
+
 class Frame:
     def __init__(self, frame: Any, connection: Any) -> None:
         """Makes it the connection's table `df`."""
         self._frame = frame
         try:
-            table, self._loose = to_arrow(frame)
-            connection.register(NAME, table)
+            columns = to_arrow(frame)
+            self._columns = dict(zip(distinct_names([column.name for column in columns]), columns, strict=True))
+            connection.register(NAME, pa.table({name: column.array for name, column in self._columns.items()}))
         except InsituError:
             raise
         except Exception as error:  # each library has errors of its own
@@ -33,17 +75,20 @@ class Frame:
 
     def relation(self, driver: Driver) -> Relation:
         source = trees.table(NAME)
-        of_text, columns = text_readings(driver.run, source), driver.describe(source)
+        if any(name != column.name for name, column in self._columns.items()):  # so that the query runs on `df` itself
+            source.set("alias", exp.TableAlias(this=trees.name(NAME), columns=list(map(trees.name, self._columns))))
+        coercions = _FrameCoercions(driver, source, self._columns)
         return Relation(
             _LABEL,
             NAME,
             source,
-            columns,
-            readings=lambda own: of_text(own) if own in self._loose else (),
+            driver.describe(source),
+            coercions=coercions,
+            readings=coercions.readings,
             in_order=True,
         )
 
-    def pandas_query(self, driver: Driver, relation: Relation, query: exp.Query, failing: int | None) -> str | None:
+    def pandas_query(self, driver: Driver, relation: Relation, query: Expr, failing: int | None) -> str | None:
         """An expression on `df`. None for other frames, and where the query's rows are not rows of the frame."""
         if relation.label != _LABEL or not is_pandas(self._frame) or failing is None or not _frame_in(query):
             return None
@@ -72,7 +117,7 @@ def rows_at(frame: Any, query: str) -> Any:
     return frame.iloc[positions]
 
 
-def _positions(query: exp.Query) -> exp.Query:
+def _positions(query: Any) -> Any:
     """The query, for the positions of its rows in the frame."""
     position = exp.Sub(this=trees.over(trees.call("ROW_NUMBER")), expression=trees.number(1))
     numbered = trees.select([exp.Star(), trees.alias(position, _POSITION)], trees.table(NAME))

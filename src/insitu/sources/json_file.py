@@ -1,77 +1,77 @@
-"""JSON Lines, or a JSON array of objects, as a relation with a column for every key in the file."""
+"""JSON Lines, or a JSON array of objects, as a table with a column for every key in the file."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping
 from itertools import islice
 from pathlib import Path
 from threading import Event
 
-from insitu.dialects.driver import Driver
-from insitu.dialects.relation import Relation, TypeCoercion
-from insitu.model import CheckError, Column, Kind
-from insitu.sources.column_types import Typed, find_types
-from insitu.sources.file_sql import converted, reader, typed_relation
-from insitu.sources.readings import text_readings
-from insitu.sources.spellings import TEXT_FORMATS, TextFormat
+from insitu.model import CheckError
+from insitu.sources.inference import RunQuery, TextType, infer_types
+from insitu.sources.readers import reader, replacing
 from insitu.sources.text_file import TextFile
+from insitu.sources.text_formats import TEXT_FORMATS, TextFormat
+from insitu.sources.text_table import TextTable, first_rows, parse_columns
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 _NUMBERS = {"BIGINT", "UBIGINT", "HUGEINT", "DOUBLE"}
-_BETTER_TYPES = {"NULL": '"VARCHAR"', "UBIGINT": '"HUGEINT"'}  # that any check takes, and that can be subtracted
 _FAULT = re.compile(r'(Malformed JSON|JSON transform error) in file "(.*?)",.*? in (line|record)\S* (\d+)')
 
 
-def relation(driver: Driver, label: str, path: Path) -> Relation:
-    """JSON says what is a number, so of its strings only dates get a type."""
-    record = trees.column("json")
-    pairs = trees.call("JSON_KEYS", record), trees.call("JSON_TYPE", record, trees.text("$.*"))
-    objects = reader("read_json_objects", path, format="auto")
-    held: dict[str, set[str]] = {}
-    for key, kind in driver.run(trees.select([trees.call("UNNEST", own) for own in pairs], objects).distinct()):
-        held.setdefault(key, set()).update({kind} - {"NULL"})
+def read_json(run: RunQuery, path: Path, sample: int | None = None) -> TextTable:
+    """From all records, or from a sample of the first."""
+    json_types = _json_types(run, path, sample)
+    columns = {name: "JSON" if held & {"OBJECT", "ARRAY"} else "VARCHAR" for name, held in json_types.items()}
+    names = list(columns)
+
+    def read(types: Mapping[str, str]) -> Expr:
+        return reader("read_json", path, format="auto", records=True, columns=types)
+
+    def typed_rows(types: Mapping[str, TextType]) -> Expr:
+        return parse_columns(read(columns), names, types)
+
+    def unlike_sample(needed: Collection[str]) -> Expr:
+        texts = [name for name in needed if columns[name] == "VARCHAR" and name not in inferred.types]
+        return trees.or_(
+            *(trees.call("PREFIX", trees.column(name), trees.text(mark)) for name in texts for mark in "{[")
+        )
+
+    formats = {name: [each for each in TEXT_FORMATS if _may_have(json_types[name], each)] for name in names}
+    reads_a_column = trees.is_null(trees.column(names[0]))  # which finds the lines that are not objects
+    inferred = infer_types(run, first_rows(read(columns), sample), formats, reads_a_column)
+    # Read as JSON, a string keeps its quotes, so that "12" past the sample does not pass for a number.
+    unquoted = [name for name, found in inferred.types.items() if not found.format.kind.is_moment]
+    as_text = {name: trees.cast(trees.column(name), "VARCHAR") for name in unquoted}
+    text_rows = replacing(read(columns | dict.fromkeys(unquoted, "JSON")), names, as_text)
+    return TextTable(columns, text_rows, typed_rows, inferred, TEXT_FORMATS, False, unlike_sample)
+
+
+def _json_types(run: RunQuery, path: Path, sample: int | None) -> dict[str, set[str]]:
+    """The types of each key's values. The keys of the first record come first."""
+    record, objects = trees.column("json"), first_rows(reader("read_json_objects", path, format="auto"), sample)
+    keys, types = trees.call("JSON_KEYS", record), trees.call("JSON_TYPE", record, trees.text("$.*"))
+    held = defaultdict[str, set[str]](set)
+    for key, json_type in run(
+        trees.select([trees.call("UNNEST", keys), trees.call("UNNEST", types)], objects).distinct()
+    ):
+        held[key] |= {json_type} - {"NULL"}
     if not held:
         raise CheckError(f"{path} has no JSON objects")
-    first = trees.select([pairs[0]], objects, limit=1)
-    order = {key: position for position, key in enumerate(driver.run(first)[0][0] or ())}
-    names = sorted(held, key=lambda key: (order.get(key, len(order)), key))
-    copies = Counter(key.lower() for key in names)
-    if twins := [key for key in names if not key or copies[key.lower()] > 1]:
+    ((first_keys,),) = run(trees.select([keys], objects, limit=1))
+    ordered = {key: held[key] for key in [*(first_keys or ()), *sorted(held)]}
+    copies = Counter(key.lower() for key in ordered)
+    if twins := [key for key in ordered if not key or copies[key.lower()] > 1]:
         raise CheckError(f"{path} has keys that are empty or differ only in case: {', '.join(map(repr, twins))}")
-    declared = {name: "JSON" if held[name] & {"OBJECT", "ARRAY"} else "VARCHAR" for name in names}
-
-    def allowed(kinds: set[str], spelling: TextFormat) -> bool:
-        if spelling.kind.is_moment:
-            return kinds == {"VARCHAR"}
-        return kinds <= _NUMBERS if spelling.kind.is_number else kinds == {"BOOLEAN"}
-
-    def source(typed: Mapping[str, Typed], with_text: bool) -> Expr:
-        rows = reader("read_json", path, format="auto", records=True, columns=declared)
-        return converted(rows, typed, with_text)
-
-    spellings = {name: [one for one in TEXT_FORMATS if allowed(held[name], one)] for name in names}
-    any_column = trees.call("COUNT", trees.column(names[0]))  # reading one finds the lines that are not objects
-    untyped = source({}, False)
-    typed, *_ = find_types(driver.run, untyped, spellings, any_column)
-    of_text = text_readings(driver.run, untyped)
-
-    def readings(name: str) -> Sequence[TypeCoercion]:
-        if name not in declared:
-            return _nested(driver, untyped, name)
-        return of_text(name) if declared[name] == "VARCHAR" else ()
-
-    return typed_relation(label, declared, typed, source, readings)
+    return ordered
 
 
-def _nested(driver: Driver, rows: Expr, pointer: str) -> list[TypeCoercion]:
-    """What a JSON pointer such as /address/city leads to, in the one type that fits it in every row."""
-    name, slash, rest = pointer[1:].partition("/")
-    found = trees.call("JSON_EXTRACT", trees.column(name), trees.text(slash + rest))
-    ((structure,),) = driver.run(trees.select([trees.call("JSON_GROUP_STRUCTURE", found)], rows))
-    structure = re.sub(r'"(NULL|UBIGINT)"(?!:)', lambda own: _BETTER_TYPES[own[1]], structure)
-    value = trees.call("JSON_TRANSFORM", found, trees.text(structure))
-    return [TypeCoercion(Column(name, structure, Kind.OTHER), value, value)]
+def _may_have(json_types: set[str], text_format: TextFormat) -> bool:
+    """JSON says what is a number, so of its strings only dates get a type."""
+    if text_format.kind.is_moment:
+        return json_types == {"VARCHAR"}
+    return json_types <= _NUMBERS if text_format.kind.is_number else json_types == {"BOOLEAN"}
 
 
 def translate_error(message: str, cancelled: Event) -> CheckError | None:

@@ -1,9 +1,7 @@
-"""The ways in which text spells a number, a date or a boolean. Python and DuckDB read each pattern alike."""
+"""The formats in which text holds a number, a date or a boolean. Python and DuckDB read each pattern alike."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from sqlglot import exp
 
@@ -14,38 +12,32 @@ from insitu.sql.trees import Expr
 
 @dataclass(frozen=True, eq=False)
 class TextFormat:
-    words: str
+    description: str
     kind: Kind
     pattern: str
-    rewrite: Callable[[Expr], Expr] | None = None  # into what a cast reads
-    guess: tuple[str, str] | None = None  # a doubt that some texts leave, and how this spelling settles it
-    on_request: bool = False  # its column stays text unless a check needs otherwise: 007 is not always 7
+    rewrite: Callable[[Expr], Expr] | None = None  # into text that a cast reads
+    ambiguity: tuple[str, str] | None = None  # a question that some texts leave open, and this format's answer
+    on_request: bool = False  # the column stays text unless a check needs otherwise: 007 is not always 7
 
-    def rivals(self, other: "TextFormat") -> bool:
+    def conflicts_with(self, other: "TextFormat") -> bool:
         """Whether the two can read one text as different values."""
-        return bool(self.guess and other.guess and self.guess[0] == other.guess[0] and self.guess != other.guess)
-
-    @cached_property
-    def fits(self) -> Callable[[str], object]:
-        return re.compile(self.padded, re.ASCII).fullmatch
+        ours, theirs = self.ambiguity, other.ambiguity
+        return bool(ours and theirs and ours[0] == theirs[0] and ours != theirs)
 
     @property
     def padded(self) -> str:
         return f" *(?:{self.pattern}) *"
 
-    def plain(self, cell: Expr) -> Expr:
+    def castable(self, cell: Expr) -> Expr:
         return self.rewrite(trees.call("TRIM", cell)) if self.rewrite else cell
 
-    def test(self, cell: Expr) -> Expr:
-        """NULL on NULL. A pattern does not know that February has no 30th."""
-        found = trees.call("REGEXP_FULL_MATCH", cell, trees.text(self.padded))
+    def fits(self, cell: Expr) -> Expr:
+        """NULL on NULL. A date is also cast, since a pattern does not know that February has no 30th."""
+        matches = trees.call("REGEXP_FULL_MATCH", cell, trees.text(self.padded))
         if not self.kind.is_moment:
-            return found
-        real = trees.not_(trees.is_null(self.read(cell, self.kind.name)))
-        return trees.and_(found, trees.or_(real, trees.is_null(cell)))
-
-    def read(self, cell: Expr, type_name: str) -> Expr:
-        return trees.try_cast(self.plain(cell), type_name)
+            return matches
+        is_real = trees.not_(trees.is_null(trees.try_cast(self.castable(cell), self.kind.name)))
+        return trees.and_(matches, trees.or_(is_real, trees.is_null(cell)))
 
 
 def _grouped(point: str, grouping: str) -> TextFormat:
@@ -64,7 +56,7 @@ def _joined_to_its_zone(cell: Expr) -> Expr:
     return trees.call("REGEXP_REPLACE", cell, trees.text(" ([-+Z])"), trees.text(r"\1"))
 
 
-def _dates(pattern: str, formats: list[str], guess: tuple[str, str] | None = None) -> list[TextFormat]:
+def _dates(pattern: str, formats: list[str], ambiguity: tuple[str, str] | None = None) -> list[TextFormat]:
     """Alone, and with a time of day. Any of . / - or a space may stand between the parts."""
 
     def parsed(times: list[str]) -> Callable[[Expr], Expr]:
@@ -75,8 +67,8 @@ def _dates(pattern: str, formats: list[str], guess: tuple[str, str] | None = Non
     times = ["", " %H:%M:%S", " %H:%M", " %I:%M:%S %p", " %I:%M %p"]
     with_time = rf"{pattern}(?:,? \d\d?:\d\d(?::\d\d)?(?: [AaPp][Mm])?)?"
     return [
-        TextFormat("a date", Kind.DATE, pattern, parsed([""]), guess),
-        TextFormat("a date and time", Kind.TIMESTAMP, with_time, parsed(times), guess),
+        TextFormat("a date", Kind.DATE, pattern, parsed([""]), ambiguity),
+        TextFormat("a date and time", Kind.TIMESTAMP, with_time, parsed(times), ambiguity),
     ]
 
 
@@ -93,7 +85,7 @@ _SHORT_YEAR = rf"(?:{_DAY}[ -][A-Za-z]{{3}}[ -]|{_DAY}/{_DAY}/|\d\d\.\d\d\.)\d\d
 _DECIMAL = TextFormat("a number", Kind.DECIMAL, r"-?(?:(?:0|[1-9]\d*)(?:\.\d+)?|\.\d+)")
 _DECIMAL_COMMA = replace(_grouped(",", "." + _SPACES), on_request=True)
 
-# A column is read by the first spelling that fits all of its values.
+# A column is read by the first format that fits all of its values.
 TEXT_FORMATS = (
     TextFormat("true or false", Kind.BOOLEAN, "(?i:true|false)", lambda trimmed: trimmed),
     TextFormat("a number", Kind.INTEGER, r"-?(?:0|[1-9]\d{0,37})"),
@@ -121,16 +113,16 @@ TEXT_FORMATS = (
     *_dates(rf"{_MONTH}[/-]{_DAY}[/-]\d{{4}}", ["%m %d %Y"], (_WHICH_FIRST, "month")),
     *_dates(rf"{_DAY}[ -][A-Za-z]{{3,9}}[ -]\d{{4}}", ["%d %b %Y", "%d %B %Y"]),
     *_dates(rf"[A-Za-z]{{3,9}} {_DAY},? \d{{4}}", ["%b %d %Y", "%B %d %Y"]),
-    *(  # each is the other's rival, so these are known for dates and never read
-        replace(spelling, on_request=True)
+    *(  # the two centuries conflict, so these are recognised as dates and never read
+        replace(text_format, on_request=True)
         for century in ("19", "20")
-        for spelling in _dates(_SHORT_YEAR, ["%d %b %y", "%d %m %y", "%m %d %y"], (_WHICH_CENTURY, century))
+        for text_format in _dates(_SHORT_YEAR, ["%d %b %y", "%d %m %y", "%m %d %y"], (_WHICH_CENTURY, century))
     ),
 )
 
 # Semicolons are how spreadsheets save where the decimal mark is a comma, so there 1.234 may be a thousand and more.
 _CONTINENTAL = {
-    _DECIMAL: replace(_DECIMAL, guess=(_WHICH_MARK, ".")),
+    _DECIMAL: replace(_DECIMAL, ambiguity=(_WHICH_MARK, ".")),
     _DECIMAL_COMMA: replace(_DECIMAL_COMMA, on_request=False),
 }
-AMONG_SEMICOLONS = tuple(_CONTINENTAL.get(spelling, spelling) for spelling in TEXT_FORMATS)
+AMONG_SEMICOLONS = tuple(_CONTINENTAL.get(text_format, text_format) for text_format in TEXT_FORMATS)

@@ -4,17 +4,18 @@ DuckDB's sniffer is not asked. To make a ragged file fit, it skips the leading r
 and it takes a row that starts with # for a comment.
 """
 
-import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.util import find_spec, module_from_spec
 from itertools import islice
-from pathlib import Path
+from typing import Any
+from unicodedata import normalize
 
 from insitu.model import CheckError
-from insitu.sources.file_sql import distinct_names
+from insitu.sources.readers import distinct_names
 from insitu.sources.text_file import TextFile
 
 MAX_LINE_BYTES = 2_000_000  # DuckDB's own limit
@@ -23,6 +24,19 @@ _SEPARATORS = "\t;|,"  # a comma is the likeliest to be in every row by chance, 
 _HEAD_ROWS = 50
 _PART_BYTES = 8_000_000  # what one of DuckDB's threads reads at a time
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,/:\s-]*")
+_NO_VALUE = re.compile(r"(?i)\W*(n/?a|nan|null|none|unknown)?\W*")
+
+
+def _private_csv_module() -> Any:
+    """A second instance of Python's CSV parser, because its limit on a value's size is a setting of the module."""
+    spec: Any = find_spec("_csv")
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    module.field_size_limit(MAX_LINE_BYTES)
+    return module
+
+
+_csv = _private_csv_module()
 
 
 @dataclass(frozen=True)
@@ -32,16 +46,12 @@ class Layout:
     skip: int  # rows above the header
     header: list[str]
 
-    @property
-    def path(self) -> Path:
-        return self.file.path
-
     @cached_property
     def names(self) -> list[str]:
-        return distinct_names(self.header)
+        return distinct_names([normalize("NFC", name).strip() for name in self.header])
 
     @property
-    def named(self) -> int:
+    def named_width(self) -> int:
         """The columns up to the last that has a name. A separator may end each line."""
         return max((n for n, name in enumerate(self.header, 1) if name.strip()), default=len(self.header))
 
@@ -62,13 +72,15 @@ class Layout:
         """Reading in parallel, DuckDB drops a file's last part without a word if a faulty row begins it."""
         if self.file.zipped:
             return False
-        parts = [self.file.lines_after(start) for start in range(0, self.path.stat().st_size, _PART_BYTES)[1:][-2:]]
+        parts = [
+            self.file.lines_after(start) for start in range(0, self.file.path.stat().st_size, _PART_BYTES)[1:][-2:]
+        ]
         try:
-            rows = csv.reader(
-                (line.decode() for own in parts for line in own[:2]), delimiter=self.separator, strict=True
+            rows = _csv.reader(
+                (line.decode() for part in parts for line in part[:2]), delimiter=self.separator, strict=True
             )
             return all(parts) and all(len(row) == len(self.header) for row in rows)
-        except (csv.Error, UnicodeError):
+        except (_csv.Error, UnicodeError):
             return False
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
@@ -79,18 +91,18 @@ class Layout:
         """The rows that hold anything. It is slow, and names the first line that has too few values or too many."""
         width, count = len(self.header), 0
         for line, row in self.rows():
-            if _filled(row) and (len(row) < width or _filled(row[width:])):
-                fault = f"{self.path}:{line}: the header has {width} columns, and this row has {len(row)}"
+            if _count_values(row) and (len(row) < width or _count_values(row[width:])):
+                fault = f"{self.file.path}:{line}: the header has {width} columns, and this row has {len(row)}"
                 raise CheckError(fault + "; if the line above is a title, remove it" * (not count and len(row) > width))
-            count += bool(_filled(row))
+            count += bool(_count_values(row))
         return count
 
     def refuse_totals(self) -> None:
         """A last row of totals is not data, and leaving out a row on a guess could lose one."""
-        *above, (line, last) = deque(((line, row) for line, row in self.rows() if _filled(row)), maxlen=2)
-        unlike_the_rest = any(_filled(last) < _filled(row) or _NUMBER.fullmatch(row[0]) for _, row in above)
+        *above, (line, last) = deque(((line, row) for line, row in self.rows() if _count_values(row)), maxlen=2)
+        unlike_the_rest = any(_count_values(last) < _count_values(row) or _NUMBER.fullmatch(row[0]) for _, row in above)
         if unlike_the_rest and re.fullmatch(TOTAL, last[0]):
-            raise CheckError(f"{self.path}:{line}: the last row holds totals, which are not data: remove it")
+            raise CheckError(f"{self.file.path}:{line}: the last row holds totals, which are not data: remove it")
 
     def line_of(self, column: str, value: str) -> int | None:
         """The first line that has this value in that column."""
@@ -103,7 +115,7 @@ class Layout:
 def find_layout(file: TextFile) -> Layout:
     """By the separator under which most of the first rows are as wide as the header."""
     heads = {mark: [row for _, row in islice(_rows(file, mark), _HEAD_ROWS)] for mark in _SEPARATORS}
-    if not all(any(map(_filled, head)) for head in heads.values()):
+    if not all(any(map(_count_values, head)) for head in heads.values()):
         raise CheckError(f"{file.path} is empty: it has no header")
     layouts = [Layout(file, mark, at := _header_position(head), head[at]) for mark, head in heads.items()]
 
@@ -114,25 +126,46 @@ def find_layout(file: TextFile) -> Layout:
     best = max(layouts, key=fit)
     if _NUMBER.fullmatch(best.header[0]) and not all(map(_NUMBER.fullmatch, best.header)):
         raise CheckError(f"{file.path} has no header: its first row starts with a number. Add a row of column names")
+    if not _is_surely_header(heads[best.separator], best.skip):
+        raise CheckError(
+            f"{file.path}: row {best.skip + 1} may be the header under a title, or a row of data. Remove the title, "
+            f"or else name every column and put quotes around values that hold {best.separator!r}"
+        )
     return best
 
 
 def _header_position(head: Sequence[list[str]]) -> int:
-    """The first row, unless that is a title: at most half as wide as a row of names that follows it."""
-    first = next((n for n, row in enumerate(head) if _filled(row)), 0)
-    widths = Counter(map(len, filter(_filled, head))).most_common(1)
-    full = max((_filled(row) for row in head if widths and len(row) == widths[0][0]), default=0)
-    wide = next((n for n, row in enumerate(head) if _filled(row) > full / 2), first)
-    if head[first][1:] and _filled(head[first]) == len(head[first]) - 1 and not head[first][0]:
+    """The first row, unless that may be a title: at most half as wide as a row of words that follows it."""
+    first = next(n for n, row in enumerate(head) if _count_values(row))
+    ((usual_width, _),) = Counter(map(len, filter(_count_values, head))).most_common(1)
+    most_values = max(_count_values(row) for row in head if len(row) == usual_width)
+    wide = next(n for n, row in enumerate(head) if _count_values(row) > most_values / 2)
+    if head[first][1:] and _count_values(head[first]) == len(head[first]) - 1 and not head[first][0]:
         return first  # pandas leaves its index without a name
     return wide if _in_words(head[wide][:2]) else first
+
+
+def _is_surely_header(head: Sequence[list[str]], position: int) -> bool:
+    """Whether it is the first row, is set apart from the lines above it, or has names over all columns of numbers."""
+    above = head[position - 1] if position else []
+    if not _count_values(above) or above[0].startswith(("#", "sep=")):
+        return True
+    header = head[position]
+    columns = zip(*(row for row in head[position + 1 :] if len(row) == len(header)), strict=True)
+    over_numbers = [name for name, cells in zip(header, columns, strict=False) if _mostly_numbers(cells)]
+    names = [name for name in over_numbers if not re.fullmatch(r"(19|20)\d\d", name)]  # a year may be either
+    return bool(names) and _in_words(names) and not any(map(_NO_VALUE.fullmatch, names))
+
+
+def _mostly_numbers(cells: Sequence[str]) -> bool:
+    return 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) > _count_values(cells)
 
 
 def _in_words(cells: Sequence[str]) -> bool:
     return not any(map(_NUMBER.fullmatch, cells))
 
 
-def _filled(row: Sequence[str]) -> int:
+def _count_values(row: Sequence[str]) -> int:
     return sum(1 for cell in row if cell.strip(" "))
 
 
@@ -144,16 +177,15 @@ def _is_padded(cells: Sequence[str]) -> bool:
 
 
 def _rows(file: TextFile, separator: str, *, strict: bool = False) -> Iterator[tuple[int, list[str]]]:
-    csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_BYTES))
     # DuckDB allows one space before an opening quote, and any after a closing one.
     beside_quotes = re.compile(rf'(?:^|(?<=[{separator}])) (?=")|(?<=") +(?=[{separator}\r\n]|$)')
     lines = (beside_quotes.sub("", text) if '"' in text else text for text in file.lines())
-    reader, line = csv.reader(lines, delimiter=separator, strict=strict), 1
+    reader, line = _csv.reader(lines, delimiter=separator, strict=strict), 1
     try:
         for row in reader:
             yield line, row
             line = reader.line_num + 1
-    except csv.Error as error:
+    except _csv.Error as error:
         if strict:
             too_long = f"a row is over {MAX_LINE_BYTES:,} bytes, or " if "field limit" in str(error) else ""
             raise CheckError(f"{file.path}:{line}: {too_long}a quote is not closed, or is not doubled") from None

@@ -1,0 +1,77 @@
+"""Checks a large file in one scan, where finding its types first would take two or three.
+
+The checks are bound to the types of the first rows, and their own scan holds every row to those types. If one does
+not fit, the attempt is thrown away.
+"""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from typing import Any
+
+from insitu.dialects import Dialect
+from insitu.model import Check, ColumnRef, DatabaseError, Selector, find_name
+from insitu.sources.inference import RunQuery
+from insitu.sources.readers import text_of
+from insitu.sources.text_table import TextTable, any_value
+from insitu.sql import trees
+
+_ANY_COLUMN = "{batch}"
+_ONLY_COUNT_NULLS = ("not_null", "null_rate", "not_null_rate")
+_NAME_THEIR_COLUMNS = ("row_count", "expect", "all", "any", "not")
+
+
+class WrongGuess(DatabaseError):
+    """Not a CheckError, so that it ends the attempt and no check is blamed."""
+
+
+class Guess:
+    """`table` is a sample of the file. Only the columns that are `needed` are parsed and proved."""
+
+    def __init__(self, run: RunQuery, dialect: Dialect, label: str, table: TextTable, needed: Collection[str]) -> None:
+        self.relation, self.is_proved = table.relation(run, label, needed), False
+        types = table.inferred.types
+        misfits = [types[name].misfits(trees.column(name), text_of(name)) for name in needed if name in types]
+        undecided = [name for name in needed if name in table.inferred.undecided]
+        is_wrong = trees.or_(*misfits, any_value(undecided), table.unlike_sample(needed))
+        stops = trees.call("COUNT", trees.case(is_wrong, trees.call("ERROR", trees.text("unlike the first rows"))))
+        self._sources = [dialect.sql(source) for source in (self.relation.with_texts, self.relation.source) if source]
+        self._proving_source = f"{self._sources[0]} HAVING {dialect.sql(stops)} = 0"
+        self.proof = f"SELECT COUNT(*) FROM {self._proving_source}"
+
+    def with_proof(self, sql: str) -> str:
+        """The statement, with the proof added if it is the first to aggregate all rows."""
+        for source in self._sources:
+            if not self.is_proved and sql.startswith("SELECT COUNT(*)") and sql.endswith(f" FROM {source}"):
+                self.is_proved = True
+                return sql.removesuffix(source) + self._proving_source
+        return sql
+
+    def failure(self) -> WrongGuess:
+        return WrongGuess("the types of the first rows may not hold, so the run starts again")
+
+
+def needed_columns(written: Any, columns: Collection[str]) -> list[str] | None:
+    """The columns that these checks and conditions may name, or None if they may depend on any."""
+    text = " ".join(_words(written, columns)).lower()
+    if written is None or _ANY_COLUMN in text or re.search(r"columns *\(|#\d", text):
+        return None
+    return [name for name in columns if name.lower() in text or '"' in name]
+
+
+def _words(written: Any, columns: Collection[str]) -> Iterator[str]:
+    match written:
+        case Check(kind=kind, args=args):
+            named = args.get("column") or args.get("columns") or args.get("group_by") or []
+            named = [*(named if isinstance(named, list) else [named]), *filter(None, [written.if_column])]
+            are_known = all(isinstance(name, str) and find_name(name, columns) for name in named)
+            if not are_known or not (named or kind in _NAME_THEIR_COLUMNS) or kind == "reconcile":
+                yield _ANY_COLUMN
+            only_counts_nulls = kind in _ONLY_COUNT_NULLS and not written.missing
+            yield from _words([written.where, written.segment_by, None if only_counts_nulls else args], columns)
+        case str() | ColumnRef():
+            yield getattr(written, "column", written)
+        case Mapping() | list() | tuple():
+            for item in written.values() if isinstance(written, Mapping) else written:
+                yield from _words(item, columns)
+        case _ if callable(written) or isinstance(written, Selector):
+            yield _ANY_COLUMN

@@ -1,0 +1,60 @@
+"""A CSV or JSON file as a table: its values as text, and the types that were found for them."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlglot import exp
+
+from insitu.dialects import Relation
+from insitu.dialects.duckdb.driver import described
+from insitu.sources.coercions import TextCoercions
+from insitu.sources.inference import Inferred, RunQuery, TextType
+from insitu.sources.readers import replacing, text_of
+from insitu.sources.text_formats import TextFormat
+from insitu.sql import trees
+from insitu.sql.trees import Expr
+
+
+@dataclass(frozen=True)
+class TextTable:
+    columns: Mapping[str, str]  # the type of each before it is parsed: VARCHAR, or JSON for nested values
+    text_rows: Expr
+    typed_rows: Callable[[Mapping[str, TextType]], Expr]  # with these columns parsed
+    inferred: Inferred
+    formats: Sequence[TextFormat]
+    is_csv: bool
+    unlike_sample: Callable[[Collection[str]], Expr]  # true on a row of another shape, where these columns matter
+
+    def relation(self, run: RunQuery, label: str, needed: Collection[str] | None = None) -> Relation:
+        """If `needed` is given, the other columns are left as text, whatever their type is said to be."""
+        types = self.inferred.types
+        parsed = {name: types[name] for name in types if needed is None or name in needed}
+        columns = {
+            name: described(name, types[name].name if name in types else raw) for name, raw in self.columns.items()
+        }
+        texts = [trees.alias(trees.column(name), text_of(name).name) for name in parsed]
+        return Relation(
+            label,
+            self.text_rows.alias,
+            self.typed_rows(parsed),
+            tuple(columns.values()),
+            coercions=(coercions := TextCoercions(run, self.text_rows, columns, self.formats, is_csv=self.is_csv)),
+            readings=coercions.readings,
+            texts=tuple(map(text_of, parsed)),
+            with_texts=parse_columns(self.text_rows, list(columns), parsed, *texts),
+            in_order=True,
+            is_plain_text=self.is_csv,
+        )
+
+
+def parse_columns(rows: Expr, names: Sequence[str], types: Mapping[str, TextType], *added: Expr) -> Expr:
+    return replacing(rows, names, {name: types[name].parse(trees.column(name)) for name in types}, *added)
+
+
+def any_value(names: Collection[str]) -> Expr:
+    """Whether a row has a value in any of these columns of text."""
+    return trees.not_(trees.is_null(trees.call("COALESCE", *map(trees.column, names)))) if names else trees.or_()
+
+
+def first_rows(rows: Expr, limit: int | None) -> Expr:
+    return trees.subquery(trees.select([exp.Star()], rows, limit=limit), rows.alias) if limit else rows
