@@ -42,6 +42,7 @@ SAME = {
     "aligned": "id,name    ,amount\n1 ,\"Zoë, A\",  1.50\n2 ,#2      ,\n3 ,'x'     , -3.25\n",
     "spaces in the header": CLEAN.replace("id,name,amount", "id ,name ,amount "),
     "title": "Orders\n\n" + CLEAN,
+    "title just above": "Orders\n" + CLEAN,
     "title from a spreadsheet": "Orders,,\n,,\n" + CLEAN,
     "title with a comma": "Orders, March\n" + separated(";"),
     "export notes": "# Exported: 2024-01-01\n# Source: shop\n" + CLEAN,
@@ -73,6 +74,18 @@ def test_a_path_is_taken_literally_and_its_query_runs_from_any_folder(
     assert duckdb.connect().execute(query).fetchall() == [(Decimal("-3.25"),)]
 
 
+def test_a_long_value_leaves_pythons_own_csv_limit_alone(write, contents):
+    limit = csv.field_size_limit()
+    assert contents(write(f"a,b\n1,{'x' * 200_000}\n"))[1] == [[1, "x" * 200_000]]
+    assert csv.field_size_limit() == limit
+
+
+def test_each_of_many_columns_gets_its_own_type(write, contents):
+    cells = ["true", "7", "1.5", "31.01.2024", "x"] * 60
+    kinds, _ = contents(write(",".join(f"c{n}" for n in range(300)) + "\n" + ",".join(cells)))
+    assert list(kinds.values()) == ["boolean", "integer", "decimal", "date", "text"] * 60
+
+
 def test_gzip(write, contents):
     assert contents(write(gzip.compress(CLEAN.encode()), "data.csv.gz")) == TABLE
 
@@ -90,12 +103,16 @@ def test_gzip(write, contents):
         (("a,b\n" + "x,y\n" * 50_000 + "x,é\n").encode("cp1252"), "is not UTF-8"),
         ("a,b\n1,2\n".encode("utf-16"), "is not UTF-8"),
         ('a,b\n1,   "x, y"\n', "data.csv:2: the header has 2 columns, and this row has 3"),
+        ("name\nDoe, John\nRoe, Jane\n", "row 2 may be the header under a title, or a row of data"),
+        ("name,,,\nann,x,y,z\nbob,p,q,r\n", "row 2 may be the header"),
+        ("name,,,\nann,x,n/a,z\nbob,p,5,r\n", "row 2 may be the header"),
+        ("name,,,\nann,x,4,z\nbob,p,5,r\n", "row 2 may be the header"),
         ("", "is empty"),
         ("\t\t\n", "is empty"),
         ("1,Ann\n2,Bob\n", "has no header"),
         ("id,n\n1,5\n2,6\nTotal,11\n\n", "data.csv:4: the last row holds totals"),
     ],
-    ids=range(14),
+    ids=range(18),
 )
 def test_a_broken_file_is_refused_with_its_cause(write, result, content, message):
     with pytest.raises(insitu.DatabaseError, match=message):

@@ -135,7 +135,7 @@ def test_numbers_and_text_are_not_copied(result, make):
 
 def test_a_polars_frame_in_several_chunks_is_not_joined():
     df = pl.concat([pl.DataFrame({"x": [1, 2], "s": ["a", "b"]})] * 3, rechunk=False)
-    assert [column.num_chunks for column in to_arrow(df)[0].columns] == [3, 3]
+    assert [column.array.num_chunks for column in to_arrow(df)] == [3, 3]
 
 
 @pytest.mark.parametrize("target", [pd.Series([1]), pd.DataFrame(), pl.Series([1])])

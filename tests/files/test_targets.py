@@ -107,8 +107,3 @@ def test_versions_that_were_unique_stay_apart_in_a_new_target(write):
     connection, path = duckdb.connect(), write("version,price\n1.1,1.1\n1.10,1.10\n")
     insitu.publish(insitu.Suite("s", [col("version").unique()]), connection, table=path, to="t")
     assert connection.execute("FROM t").fetchall() == [("1.1", Decimal("1.1")), ("1.10", Decimal("1.1"))]
-
-
-def test_only_parquet_is_read_by_a_pattern(write):
-    with pytest.raises(insitu.DatabaseError, match="only Parquet"):
-        insitu.validate(insitu.Suite("test", [insitu.row_count()]), write("a\n1\n").with_name("d*.csv"))

@@ -10,7 +10,7 @@ import pytest
 
 from insitu import InsituError
 from insitu.model import Column, Kind
-from insitu.report.rows import write_rows
+from insitu.report.row_files import write_rows
 
 
 @pytest.fixture

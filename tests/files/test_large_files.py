@@ -1,11 +1,12 @@
-"""A large CSV file is checked in one scan, with the results that two would give."""
+"""A large CSV or JSON file is checked in one scan, with the results that two would give."""
 
 import duckdb
 import pytest
 
 import insitu
 from insitu import col
-from insitu.sources import csv_file, files
+from insitu.dialects.duckdb.driver import DuckDBDriver
+from insitu.sources import files
 
 HEAD = "id,n,price,day,us,word,blank,\n" + "".join(f"{n},{n % 3},1.50,2024-01-02,1/31/2024,a,,\n" for n in range(9))
 USUAL = {"id": "9", "n": "1", "price": "1.50", "day": "2024-01-02", "us": "1/31/2024", "word": "a", "blank": "", "": ""}
@@ -26,7 +27,7 @@ SUITES = [
     [col("price").not_null(), col("n").unique(), col("blank").at_least(7), col("id").sum(min=0)],
     [
         col("day").not_null(),
-        insitu.expect("(SELECT n) < 2", name="subquery"),
+        insitu.expect("(SELECT n) < 2 OR n IS NULL", name="subquery"),
         col("word").in_("b", where="price < 1.5"),
     ],
     [insitu.each(type="number").at_least(1), insitu.no_rows("SELECT * FROM {batch} WHERE n > 1")],
@@ -36,8 +37,8 @@ SUITES = [
 @pytest.fixture
 def as_large(monkeypatch):
     def as_large():
-        monkeypatch.setattr(files, "_WORTH_A_GUESS", 0)
-        monkeypatch.setattr(csv_file, "_FIRST_ROWS", 5)
+        monkeypatch.setattr(files, "_WORTH_SAMPLING", 0)
+        monkeypatch.setattr(files, "_SAMPLE_ROWS", 5)
 
     return as_large
 
@@ -61,14 +62,42 @@ def test_a_late_surprise_changes_no_result(write, as_large, last):
     assert [outcome(checks, path) for checks in suites] == exact
 
 
-def test_a_file_that_keeps_to_its_first_rows_takes_one_scan(write, as_large):
-    path, suite = write(HEAD), insitu.Suite("s", [*SUITES[0], col("id").not_null()])
-    exact = insitu.validate(suite, path)
+RECORDS = "".join(f'{{"id": {n}, "price": 1.5, "day": "2024-01-02", "word": "a", "blank": null}}\n' for n in range(9))
+JSON_CHECKS = [col("price").type("decimal"), col("day").at_most("2024-01-02"), col("word").in_("a"), col("id").unique()]
+
+
+@pytest.mark.parametrize(
+    ("last", "checks"),
+    [
+        *((last, JSON_CHECKS) for last in ('"price": "1.5"', '"price": 1.25', '"day": 5', '"word": {"a": 1}')),
+        ('"blank": 3', [col("blank").at_least(5)]),
+        *(
+            ('"late": 1', [check])
+            for check in (col("late").exists(), insitu.expect("late > 1"), insitu.column_count(6))
+        ),
+        ('"late": 1', [col("id").at_most(3, if_column="late")]),
+    ],
+)
+def test_a_late_surprise_in_json_changes_no_result(write, as_large, last, checks):
+    path = write(f'{RECORDS}{{"id": 9, {last}}}\n', "a.jsonl")
+    exact = outcome(checks, path)
     as_large()
+    assert outcome(checks, path) == exact
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "checks"), [("a.csv", HEAD, SUITES[0]), ("a.jsonl", RECORDS, JSON_CHECKS[:3])]
+)
+def test_a_file_that_keeps_to_its_first_rows_takes_one_scan(write, as_large, monkeypatch, name, text, checks):
+    path, suite = write(text, name), insitu.Suite("s", [*checks, col("id").not_null()])
+    exact, sent, executing = insitu.validate(suite, path), [], DuckDBDriver.executing
+    as_large()
+    monkeypatch.setattr(DuckDBDriver, "executing", lambda driver, sql: sent.append(sql) or executing(driver, sql))
     run = insitu.validate(suite, path)
-    (scan,) = run.statements
-    assert "unlike the first" in scan.sql and run.schema == exact.schema and run.success
-    assert "id as text" not in scan.sql
+    texts = [sql if isinstance(sql, str) else sql.sql("duckdb") for sql in sent]
+    (scan,) = [sql for sql in texts if name in sql and "LIMIT" not in sql]
+    assert "unlike the first" in scan and "id as text" not in scan
+    assert run.schema == exact.schema and run.success
 
 
 @pytest.mark.parametrize("fault", ["3", "3,4,5", '3,"4"x'])
