@@ -20,9 +20,9 @@ from insitu.sql.trees import Expr
 def read_csv(driver: Driver, layout: Layout, sample: int | None = None) -> TextTable:
     """From all rows, or from a sample of the first."""
     try:
-        return _scan(driver, layout, sample, lenient=False)
+        with driver.recovering():
+            return _scan(driver, layout, sample, lenient=False)
     except CheckError:
-        driver.recover()
         if sample:
             raise
     # Lines of spaces and mixed line ends need DuckDB's lenient mode, which could also hide a real fault.

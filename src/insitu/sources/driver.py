@@ -78,7 +78,7 @@ class FileDriver(DuckDBDriver):
 
     def _reader(self) -> "FileDriver":
         """Within an open transaction, a second connection, so that a fault in a file cannot abort it."""
-        if not self._nested:
+        if not self.nested:
             return self
         helper = FileDriver(self._cleanup.enter_context(self.raw.cursor()), self._cleanup, tag=self.tag)
         helper._files, helper.reveal_values = self.files, self.reveal_values
