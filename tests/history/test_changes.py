@@ -54,17 +54,20 @@ def test_too_little_history_is_skipped_and_says_why(days):
 
 
 @settings(max_examples=8)
-@given(st.lists(st.integers(0, 12), min_size=3, max_size=7), st.integers(1, 4), st.sampled_from([None, 0, 2, "25%"]))
+@given(st.lists(st.integers(1, 12), min_size=3, max_size=7), st.integers(1, 4), st.sampled_from([None, 0, 2, "25%"]))
 def test_verdicts_agree_with_plain_python(days, counts, last, rise):
     check = row_count(change={"rise": rise, "fall": "50%", "last": last})
     results = days.series(counts, check, series=uuid4().hex)
-    for day, (count, result) in enumerate(zip(counts, results, strict=True)):
-        if day < min(3, last):
+    passed = []
+    for count, result in zip(counts, results, strict=True):
+        if len(passed) < min(3, last):
             assert result.status == "skipped"
+            passed.append(count)
             continue
-        usual = median(map(Fraction, counts[:day][-last:]))
+        usual = median(map(Fraction, passed[-last:]))
         highest = count if rise is None else usual * 5 / 4 if rise == "25%" else usual + rise
         assert result.success == (usual / 2 <= count <= highest)
+        passed += [count] * result.success
 
 
 def test_fixed_bounds_still_fail_whatever_history_says(days):
@@ -115,7 +118,7 @@ def test_editing_a_python_function_starts_again(days):
 
 
 def test_a_backfill_is_not_held_against_the_future(days):
-    days.series([10, 10, 10, 10, 500, 500, 500, 500, 500], STEADY)
+    days.series([10, 10, 10, 10, 11, 12, 12, 12, 12], STEADY)
     again = days.run(4, 10, STEADY)
     assert (again.results[0].status, again.results[0].metrics["baseline_run_count"]) == ("passed", 3)
     assert days.run(2, 10, STEADY).results[0].status == "skipped"
@@ -130,6 +133,9 @@ def test_a_backfill_is_not_held_against_the_future(days):
         lambda n: {"where": f"load_day = {n}"},
         lambda n: {"where": f"extract(month FROM day) = 3 AND extract(day FROM day) = {n}"},
         lambda n: {"where": lambda t: t.day == date(2025, 3, n)},
+        lambda n: {"where": lambda t: (t.day.month() == 3) & (t.load_day == n)},
+        lambda n: {"where": col("day").equals(date(2025, 3, n))},
+        lambda n: {"where": "day = make_date(2025, 3, :n) -- it's a comment", "parameters": {"n": n}},
         lambda n: {"table": f"SELECT * FROM t WHERE day = '2025-03-{n:02}'"},
         lambda n: {"where": "day = current_date", "now": f"2025-03-{n:02}"},
     ],
@@ -188,6 +194,9 @@ def test_large_integers_are_compared_exactly(days):
         (col("x").max(change="5%"), "unsupported", "needs a number"),
         (row_count(change={"within": 1, "metric": "rowcount"}), "errored", "did you mean 'row_count'"),
         (row_count(change=0.2), "errored", "ambiguous"),
+        (row_count(change={"fall": "100%"}), "errored", "can never fall"),
+        (col("x").null_rate(change={"rise": 5}), "errored", "5 points is 0.05"),
+        (col("x").not_null(change=1), "errored", "can never move"),
     ],
 )
 def test_a_change_that_cannot_be_judged_says_so_on_the_first_day(days, check, status, words):
@@ -245,7 +254,7 @@ def test_retrying_a_bad_batch_does_not_make_it_the_baseline(days, last):
     days.series([100] * 3, check)
     retries = [days.run(4, 20, check, now=f"2025-03-04T06:0{minute}:00Z").results[0] for minute in range(6)]
     assert statuses(retries) == ["failed"] * 6
-    assert days.run(5, 20, check).success == (last == 1)
+    assert not days.run(5, 20, check).success
 
 
 @pytest.mark.only_on("duckdb", reason="no engine's SQL is involved, so one will do")

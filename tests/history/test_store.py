@@ -13,7 +13,7 @@ from sqlalchemy import create_engine
 import insitu
 from insitu import col, row_count
 from insitu.dialects import scratch
-from insitu.history.store import Store
+from insitu.dialects.store import Store
 
 
 def sqlite(url):
@@ -117,7 +117,7 @@ def test_a_store_that_cannot_serve_is_refused_before_the_run(days, store):
 def test_a_later_layout_is_left_alone(days):
     days.run(1, 1, row_count())
     with sqlite(days.store) as connection:
-        connection.execute("UPDATE insitu_layout SET version = 2")
+        connection.execute("UPDATE insitu_layout SET version = 3")
         assert "upgrade insitu" in days.run(2, 1, row_count()).problems[0]
         assert connection.execute("SELECT count(*) FROM insitu_runs").fetchall() == [(1,)]
 
@@ -154,29 +154,3 @@ def test_the_timeout_ends_the_wait_for_another_writer(days, store):
     assert (run["row_count"].success, run.exit_code()) == (True, 3)
     assert "lock" in run.problems[0]
     assert len(insitu.History(store).runs()) == 1
-
-
-# Stored runs are found by this text, so a release that wrote it otherwise would lose their baselines.
-SERIES = {
-    "pos(x)": 'POS("x")',
-    "s::mood='a'": "CAST(\"s\" AS mood) = 'a'",
-    "tz::date='2025-03-01'": "CAST(\"tz\" AT TIME ZONE 'UTC' AS DATE) = ?",
-    "tz>='2025-03-01' and tz<'2025-03-02'": '"tz" >= ? AND "tz" < ?',
-    "tz > now() - interval '1 day'": "\"tz\" > ? - INTERVAL '1 DAY'",
-    "ts::timestamptz > '2025-03-01'": 'CAST("ts" AS TIMESTAMPTZ) > ?',
-    "tz::text like '2%'": "CAST(\"tz\" AT TIME ZONE 'UTC' AS TEXT) LIKE '2%'",
-    "d=(select max(d) from t)": '"d" = (SELECT MAX(d) FROM "public"."t")',
-    "tz between d and tz": '"tz" BETWEEN CAST("d" AS TIMESTAMP) AT TIME ZONE \'UTC\' AND "tz"',
-    "tz>(select max(tz) - interval '1 day' from t)": '"tz" > (SELECT MAX(tz) - INTERVAL \'1 DAY\' FROM "public"."t")',
-}
-
-
-@pytest.mark.only_on("postgres", reason="the stored series came from Postgres")
-def test_a_filter_names_the_same_series_in_every_release(db, file_store):
-    db.table("t", "id integer, x integer, s text, d date, ts timestamp, tz timestamptz", [])
-    db.sql("CREATE TYPE mood AS ENUM ('a'); CREATE FUNCTION pos(int) RETURNS bool LANGUAGE sql AS 'SELECT $1 > 0'")
-    for where in SERIES:
-        db.validate(row_count(min=0), where=where, history=file_store)
-    with sqlite(file_store) as connection:
-        stored = [series for (series,) in connection.execute("SELECT series FROM insitu_runs ORDER BY started")]
-    assert [series.partition(" WHERE ")[2] for series in stored] == list(SERIES.values())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING, Any
 
-from insitu.history.store import Store
+from insitu.dialects.store import Store
 from insitu.model import Suite, SuiteError
 from insitu.model.history import Past
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class History:
-    """A store, by the URL, path or engine that runs were given as `history`. It is only ever read."""
+    """A store, by the URL, path or engine that runs were given as `history`. Only `accept` writes to it."""
 
     def __init__(self, store: Any) -> None:
         self._store = Store(store)
@@ -41,22 +41,29 @@ class History:
                 return browser.past(run)
         raise SuiteError(f"the history in {self._store} has no runs")
 
+    def accept(self, suite: str | Suite, check: str, *, run_id: str | None = None) -> str:
+        """Says that the level at which a check's `change` last failed is right, and gives that run's id.
+
+        `run_id` picks another run, or one series where the check is failing in several.
+        """
+        from insitu.history.browsing import accept
+
+        return str(accept(self._store, suite.name if isinstance(suite, Suite) else suite, check, run_id)["run_id"])
+
     def browsing(self) -> AbstractContextManager["Browser"]:
         from insitu.history.browsing import browse
 
         return browse(self._store)
 
 
-def recorder_for(suite: Suite, store: Any, series: str | None) -> "HistoryRecorder | None":
+def recorder_for(suite: Suite, store: Any) -> "HistoryRecorder | None":
     """None for a run that has no use for history, which then imports none of it."""
-    if not isinstance(series, str | None):
-        raise SuiteError(f"series is a name, not {series!r}")
     store = store._store if isinstance(store, History) else Store(store) if store else None
     if store is None and not any(check.change for check in suite.checks):
         return None
     from insitu.history.recorder import HistoryRecorder
 
-    return HistoryRecorder(store, series)
+    return HistoryRecorder(store)
 
 
 def _frame(rows: Sequence[Any]) -> "DataFrame":

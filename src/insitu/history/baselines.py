@@ -1,66 +1,83 @@
-"""The earlier values that a check is held against."""
+"""Picks the earlier values that a check is compared with."""
 
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from datetime import date, timedelta
-from fractions import Fraction
+from dataclasses import dataclass
+from datetime import timedelta
 from typing import TypeAlias
 
-from sqlalchemy import Connection
+from sqlalchemy import select
 
-from insitu.history.reading import Numbers, StoredRun, numbers_of
+from insitu.history.layout import metrics, results, runs
+from insitu.history.reading import Point, SeriesReader, StoredRun
 from insitu.history.series import RunKey
-from insitu.model.change import UNMET, Change
+from insitu.history.tracked import RUN_COUNT, Tracked
+from insitu.model.change import Change
 
-Values: TypeAlias = list[dict[str, Fraction]]  # for each earlier run, latest first, the metric by segment
+Points: TypeAlias = dict[str, list[Point]]  # by segment, latest first. The whole check's are under "".
 
 _PAGE = 32
-_RETRIES = timedelta(hours=12)
+_ONE_SITTING = timedelta(hours=6)  # in which many series may start together, as one for each region does
 
 
+@dataclass(frozen=True)
 class Baselines:
-    """Reads the runs before `place` a page at a time, for all checks at once, and only as far back as is needed."""
+    reader: SeriesReader
+    suite: str
+    series_id: str
+    key: RunKey
+    earlier: Sequence[StoredRun]
 
-    def __init__(self, connection: Connection, place: RunKey, earlier: Sequence[StoredRun], definitions: set[str]):
-        self._connection, self._place, self._definitions = connection, place, definitions
-        self._numbers: dict[int, Numbers] = {}
-        self._slices = [run for run in earlier if run.place.slice != place.slice]
-        self._repeats = [run for run in earlier if run.place.slice == place.slice]
-
-    def values(self, definition: str, metric: str, change: Change) -> Values:
-        """Each slice counts once, however often it was run, and a run is never held against an attempt of its own."""
-        key, here = (definition, metric), self._place
-        if not here.slice:
-            return self._latest(self._repeats, key, change, lambda place: place.as_of, lambda place: place.day)
-        values = self._latest(self._slices, key, change, lambda place: place.slice, lambda place: place.day)
-        if len(values) >= change.runs_needed:
-            return values
-
-        def run_day(place: RunKey) -> Hashable:
-            return place.as_of.date()
-
-        # The dates may be a fixed part of the filter, as in `created >= '2020-01-01'`. Then each day's run counts.
-        return max(values, self._latest(self._repeats, key, change, run_day, lambda place: place.as_of), key=len)
+    def points(self, check: Tracked, change: Change) -> Points:
+        """Each slice counts once, by its latest run, and a run is never compared with another attempt at its slice."""
+        key = self.key
+        attempts = [run for run in self.earlier if run.key.slice == key.slice]
+        if key.slice:
+            points = self._latest(self.earlier, check, change, lambda key: key.slice or key.as_of)
+            if len(points[""]) < change.runs_needed:
+                # The dates may be a fixed part of the filter, as in `created >= '2020-01-01'`. Then each day counts.
+                daily = self._latest(attempts, check, change, lambda key: key.as_of.date())
+                points = max(points, daily, key=lambda points: len(points[""]))
+        else:
+            points = self._latest(attempts, check, change, lambda key: key.as_of)
+        for segment, point in self.reader.accepted(check.definition):
+            if point.key <= key or point.key.slice == key.slice != "":
+                points[segment] = sorted([point, *points[segment]], key=lambda point: point.key, reverse=True)
+        return points
 
     def _latest(
-        self,
-        runs: Sequence[StoredRun],
-        key: tuple[str, str],
-        change: Change,
-        occasion: Callable[[RunKey], Hashable],
-        day: Callable[[RunKey], date],
-    ) -> Values:
-        here, found = self._place, dict[Hashable, dict[str, Fraction]]()
-        runs = [run for run in runs if not change.same_weekday or day(run.place).weekday() == day(here).weekday()]
-        for position, run in enumerate(runs):
-            if run.run not in self._numbers:
-                page = runs[position : position + _PAGE]
-                numbers = numbers_of(self._connection, page, self._definitions)
-                self._numbers.update(zip((each.run for each in page), numbers, strict=True))
-            own, counts_as = self._numbers[run.run], occasion(run.place)
-            if not here.slice and (key[0], UNMET) in own:  # or retries would make a bad batch its own baseline
-                counts_as = occasion(here) if here.as_of - run.place.as_of < _RETRIES else run.place.as_of.date()
-            if counts_as != occasion(here) and key in own:
-                found.setdefault(counts_as, own[key])
-            if len(found) == change.last:
-                break
-        return list(found.values())
+        self, stored: Sequence[StoredRun], check: Tracked, change: Change, occasion: Callable[[RunKey], Hashable]
+    ) -> Points:
+        """One point for each occasion before this run's, read a page at a time until enough of them have passed."""
+        points, seen, passed = defaultdict[str, list[Point]](list), {occasion(self.key)}, 0
+        if change.same_weekday:
+            stored = [run for run in stored if run.key.day.weekday() == self.key.day.weekday()]
+        for start in range(0, len(stored), _PAGE):
+            for by_segment in self.reader.points(stored[start : start + _PAGE], check.definition, check.result.name):
+                if "" in by_segment and occasion(by_segment[""].key) not in seen:
+                    seen.add(occasion(by_segment[""].key))
+                    for segment, point in by_segment.items():
+                        points[segment].append(point)
+                    passed += not by_segment[""].failed
+                    if passed == change.last:
+                        return points
+        return points
+
+    def keeps_restarting(self, check: Tracked) -> bool:
+        """Whether the check's last runs, over more than one sitting, each began a history that none continued."""
+        of_result = (metrics.c.run == results.c.run) & (metrics.c.step == results.c.step)
+        query = (
+            select(runs.c.series_id, results.c.definition, runs.c.as_of, metrics.c.value)
+            .join(results, results.c.run == runs.c.run)
+            .outerjoin(metrics, of_result & (metrics.c.segment == "") & (metrics.c.metric == RUN_COUNT))
+            .where(runs.c.suite == self.suite, results.c.name == check.result.name, runs.c.aborted.is_(None))
+            .order_by(runs.c.run.desc())
+        )
+        begun = {(self.series_id, check.definition)}
+        for series_id, definition, as_of, run_count in self.reader.connection.execute(query.limit(1_000)).all():
+            if run_count != 0 or (series_id, definition) in begun:
+                return False
+            begun.add((series_id, definition))
+            if len(begun) > 3 and self.key.as_of - as_of > _ONE_SITTING:
+                return True
+        return False

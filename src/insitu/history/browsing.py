@@ -1,26 +1,30 @@
-"""The store as a person reads it."""
+"""The store as a person uses it: reading its runs, and accepting a new level."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import Connection, Select, Table, func, null, select
 
-from insitu.history import layout, reading
+from insitu.dialects.store import Store
 from insitu.history.differences import TREND_RUNS, compared
-from insitu.history.layout import runs
-from insitu.history.reading import Row, StoredRun
-from insitu.history.store import Store
+from insitu.history.layout import accepted, metrics, results, runs
+from insitu.history.opening import for_reading, for_writing
+from insitu.history.reading import Row, SeriesReader
+from insitu.history.series import RunKey
 from insitu.model import DatabaseError, SuiteError, did_you_mean
+from insitu.model.change import UNMET
 from insitu.model.history import Past
 
 
 class Browser:
-    def __init__(self, connection: Connection) -> None:
-        self._connection = connection
+    def __init__(self, connection: Connection, version: int) -> None:
+        self._connection, self._version = connection, version
 
     def runs(self, suite: str | None, limit: int | None, run_id: str | None = None) -> list[Row]:
-        found = self._rows(reading.recent_runs(suite, run_id), limit)
+        """The last to be stored comes first."""
+        query = select(*self._columns(runs)).where(*_given(runs, suite=suite, run_id=run_id))
+        found = self._rows(query.order_by(runs.c.run.desc()), limit)
         if not found and suite is not None:
             self._require("suite", suite, runs.c.suite)
         if not found and run_id is not None:
@@ -28,20 +32,29 @@ class Browser:
         return found
 
     def results(self, suite: str | None, name: str | None, limit: int | None) -> list[Row]:
-        found = self._rows(reading.recent_results(suite, name), limit)
+        about = runs.c["run_id", "suite", "table_name", "series", "slice", "as_of"]
+        query = select(results.c.run, *about, *self._columns(results)[1:]).join(runs, runs.c.run == results.c.run)
+        query = query.where(*_given(runs, suite=suite), *_given(results, name=name))
+        found = self._rows(query.order_by(results.c.run.desc(), results.c.step), limit)
         if not found and self.runs(suite, 1) and name is not None:
-            self._require("check", name, layout.results.c.name)
+            self._require("check", name, results.c.name)
         return found
 
     def past(self, run: Row) -> Past:
         """A stored run beside those that come before it."""
-        connection, place, past = self._connection, reading.place_of(run), Past(run["series"], run["slice"])
+        reader, key = SeriesReader(self._connection, run["series_id"]), RunKey(run["slice"], run["as_of"])
+        past = Past(run["series"], run["slice"])
         if run["aborted"] is not None:
             return past
-        not_a_later_attempt = (runs.c.slice < place.slice) | (runs.c.as_of < place.as_of) | (runs.c.run < run["run"])
-        earlier = reading.earlier_runs(connection, place, not_a_later_attempt, limit=TREND_RUNS)
-        (checks,) = reading.checks_of(connection, [StoredRun(run["run"], run["run_id"], place)])
-        return compared(connection, past, earlier, checks, reading.columns_of(connection, run["run"]))
+        not_a_later_attempt = (runs.c.slice < key.slice) | (runs.c.as_of < key.as_of) | (runs.c.run < run["run"])
+        earlier = reader.runs_until(key, not_a_later_attempt, TREND_RUNS)
+        return compared(reader, past, earlier, key, reader.results([run["run"]])[0], reader.columns(run["run"]))
+
+    def _columns(self, table: Table) -> list[Any]:
+        """An old store is read as it stands, with NULL for the columns that it lacks."""
+        return [
+            column if column.info.get("since", 1) <= self._version else null().label(column.name) for column in table.c
+        ]
 
     def _rows(self, query: Select[Any], limit: int | None) -> list[Row]:
         if limit is not None and (type(limit) is not int or not 0 < limit < 2**31):
@@ -56,7 +69,47 @@ class Browser:
 
 @contextmanager
 def browse(store: Store) -> Iterator[Browser]:
-    with layout.for_reading(store) as connection:
-        if connection is None:
+    with for_reading(store) as opened:
+        if opened is None:
             raise DatabaseError(f"there is no history in {store}: a run that names it as its store starts one")
-        yield Browser(connection)
+        yield Browser(*opened)
+
+
+def accept(store: Store, suite: str, name: str, run_id: str | None) -> Row:
+    """Makes the numbers that failed in a check's latest run, or in the given one, its new level. Gives that run."""
+    with browse(store) as browser:  # which names a suite, a run or a check that the store lacks
+        browser.runs(suite, 1, run_id)
+        browser.results(suite, name, 1)
+    of_result = (metrics.c.run == results.c.run) & (metrics.c.step == results.c.step)
+    order = runs.c.slice.desc(), runs.c.as_of.desc(), runs.c.run.desc()
+    ranked = (
+        select(
+            runs, results.c.step, func.row_number().over(partition_by=runs.c.series_id, order_by=order).label("recency")
+        )
+        .join(results, results.c.run == runs.c.run)
+        .where(*_given(runs, suite=suite, run_id=run_id), results.c.name == name)
+        .where(results.c.status.in_(["passed", "failed"]))
+        .subquery()
+    )
+    broke_change = select(metrics).filter_by(run=ranked.c.run, step=ranked.c.step, metric=UNMET).exists()
+    with for_writing(store) as connection:
+        failing = connection.execute(select(ranked).where(ranked.c.recency == 1, broke_change)).mappings().all()
+        if not failing:
+            raise SuiteError(
+                f"there is nothing to accept: {name} did not fail its change in {run_id or 'its latest run'}"
+            )
+        if len(failing) > 1:
+            choices = "; ".join(f"{run['run_id']} on {run['database'] or ''} {run['series']}" for run in failing[:5])
+            raise SuiteError(f"{name} is failing in {len(failing)} series, so say which run to accept: {choices}")
+        levels = (
+            select(runs.c.series_id, results.c.definition, *metrics.c["segment", "metric", "exact"])
+            .add_columns(runs.c.slice, runs.c.as_of)
+            .select_from(runs.join(results, results.c.run == runs.c.run).join(metrics, of_result))
+            .where(runs.c.run == failing[0]["run"], results.c.step == failing[0]["step"], metrics.c.failed)
+        )
+        connection.execute(accepted.insert().from_select(list(accepted.c), levels))
+    return failing[0]
+
+
+def _given(table: Table, **values: str | None) -> list[Any]:
+    return [table.c[name] == value for name, value in values.items() if value is not None]

@@ -1,101 +1,186 @@
-"""Holds a check's metric against its own history, once the scan is done. It can fail a check, and never passes one."""
+"""Compares a check's metric with its baseline, once the scan is done. That can fail a check, and never passes one."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from statistics import median
+from typing import Any
 
 from insitu.checks.rule import Verdict
-from insitu.history.baselines import Values
-from insitu.history.tracked import Tracked, exactly, main_metric, segment_id
+from insitu.history.baselines import Baselines, Points
+from insitu.history.reading import Point
+from insitu.history.tracked import RUN_COUNT, Tracked, has_no_rows, main_metric, segment_id
 from insitu.model import CheckError, Result, Severity, Status, Unsupported, did_you_mean
 from insitu.model.change import UNMET, Change, distance
 from insitu.plan.grade import grade
 
+_EMPTY = "the table or slice is empty, so there is nothing to compare with earlier runs"
+_RESTARTS = (
+    "change never gains a history, since each run has another table, filter, database or definition: "
+    "give the runs one series, and write a date that moves in a check as a parameter"
+)
 
-def judged(check: Tracked, change: Change, look_up: Callable[[str, str, Change], Values]) -> Result:
-    """`look_up` gives the earlier values of a definition's metric, or raises CheckError."""
+
+def judged(check: Tracked, change: Change, baselines: Baselines | CheckError | None, *, empty: bool) -> Result:
+    """`baselines` is None for a store with no runs yet, and an error where there is no store to ask."""
     result = check.result
     if result.status not in (Status.PASSED, Status.FAILED):
         return result
     first = (result.segments or (result,))[0]
     metric = change.metric or ("unexpected_rate" if first.element_count is not None else main_metric(first)) or ""
     if not check.written.description:
-        result = replace(result, description=_described(result, metric, change))
+        result = replace(result, description=_described(result.description, metric, change))
     try:
-        _require_a_number(check, first, metric, change)
-        values = look_up(check.definition, metric, change)
+        _require_a_number(check, first, metric)
+        _require_a_way_to_fail(metric, change)
+        if isinstance(baselines, CheckError):
+            raise baselines
+        points = baselines.points(check, change) if baselines else {}
+        judge = _Judge(check, change, metric, points)
+        result = judge.empty(result) if empty else judge.whole(result)
+        if result.metrics.get(RUN_COUNT) == 0 and baselines and baselines.keeps_restarting(check):
+            return _unjudged(replace(result, status=check.result.status, diagnostics=()), Status.ERRORED, _RESTARTS)
     except CheckError as error:
-        result = result if result.success else _unmet(result)
+        result = result if result.success else _with(result, "count", **{UNMET: 1})
         return _unjudged(result, Status.UNSUPPORTED if isinstance(error, Unsupported) else Status.ERRORED, str(error))
-    if not check.written.segment_by:
-        return _against(check, result, metric, change, values)
-    parts = tuple(_against(check, part, metric, change, values) for part in result.segments)
-    return _of_segments(check, replace(result, segments=parts), metric, change, values)
+    return result
 
 
-def _require_a_number(check: Tracked, result: Result, metric: str, change: Change) -> None:
+def _require_a_number(check: Tracked, result: Result, metric: str) -> None:
     numbers = check.numbers(result)
-    if metric not in numbers and metric not in result.metrics:
-        known = {*result.metrics, *numbers}
-        if not known:
-            raise Unsupported("change needs a metric, and this check has none")
+    known = {*result.metrics, *numbers}
+    if not known:
+        raise Unsupported("change needs a metric, and this check has none")
+    if metric not in known:
         hint = did_you_mean(metric, known) or f"; it has {', '.join(sorted(known))}"
         raise CheckError(f"this check has no metric {metric!r}{hint}")
     if metric not in numbers and result.metrics[metric] is not None and result.success:
         raise Unsupported(f"change needs a number that history may keep, and {metric} is not one")
-    for amount in change.limits:
-        if metric.endswith("count") and amount and "%" not in str(amount) and distance(amount, Fraction()) < 1:
+
+
+def _require_a_way_to_fail(metric: str, change: Change) -> None:
+    for amount in (amount for amount in change.limits if amount and "%" not in str(amount)):
+        size = distance(amount, Fraction())
+        if metric.endswith("count") and size < 1:
             raise CheckError(f"a change of {amount} in a count is ambiguous: write a whole number or a percentage")
+        if metric.endswith("rate") and size >= 1:
+            raise CheckError(f"a rate is from 0 to 1, so it can never move by more than {amount}: 5 points is 0.05")
+    fall, rise = change.limits
+    if (
+        rise is None
+        and fall
+        and "%" in str(fall)
+        and metric.endswith(("count", "rate"))
+        and distance(fall, Fraction(1)) >= 1
+    ):
+        raise CheckError(f"{metric} can never fall by more than {fall}")
 
 
-def _against(check: Tracked, result: Result, metric: str, change: Change, values: Values) -> Result:
-    own = [run[segment_id(result)] for run in values if segment_id(result) in run]
-    if (number := check.numbers(result).get(metric)) is None:
-        return result  # with nothing to observe, it has already failed
-    if len(own) < change.runs_needed:
-        return _unjudged(result, Status.SKIPPED, _too_short(len(own), change))
-    now, baseline = exactly(number), median(own)
-    metrics = {**result.metrics, "baseline": float(baseline), "baseline_run_count": len(own)}
-    units = {**result.units, "baseline": result.units.get(metric, "ratio"), "baseline_run_count": "count"}
-    result = replace(result, metrics=metrics, units=units)
-    if _admits(change, now, baseline):
+@dataclass(frozen=True)
+class _Baseline:
+    value: Fraction
+    run_count: int
+    is_ready: bool
+    source: str  # in words
+
+
+@dataclass(frozen=True)
+class _Judge:
+    check: Tracked
+    change: Change
+    metric: str
+    points: Points
+
+    def whole(self, result: Result) -> Result:
+        if not result.segments:
+            return self._part(result)
+        parts = tuple(map(self._part, result.segments))
+        result = replace(result, segments=parts)
+        if failing := sum(part.status is Status.FAILED for part in parts):
+            worst = max((result, *parts), key=lambda part: part.severity.rank)
+            result = replace(result, status=Status.FAILED, severity=worst.severity, reached=worst.reached)
+            result = _with(result, "count", failing_segment_count=failing)
+        if gone := self._gone(parts):
+            return self._failed(result, f"{gone:,} of the segments that had rows before now have none")
+        if not any("baseline" in part.metrics for part in parts):
+            return self._too_short(result, max(part.metrics.get(RUN_COUNT, 0) for part in parts))
         return result
-    return _failed(check, result, _moved(metric, now, baseline, _earlier(len(own), change)))
+
+    def empty(self, result: Result) -> Result:
+        """Only a count of rows means anything when there are none, and then not as a share of its baseline."""
+        if self.metric == "row_count" and "%" not in str(self.change.limits[0]):
+            return self._part(result)
+        return self._failed(result, _EMPTY)
+
+    def _part(self, result: Result) -> Result:
+        if (number := self.check.numbers(result).get(self.metric)) is None:
+            return result  # with nothing to observe, it has already failed
+        if has_no_rows(result) and self.metric != "row_count":
+            return _unjudged(result, Status.SKIPPED, _EMPTY)
+        value, baseline = Fraction(str(number)), self._baseline(segment_id(result))
+        if result.segment is not None and not baseline.is_ready:
+            baseline = self._nearest_sibling(segment_id(result), value) or baseline
+        if not baseline.is_ready:
+            return self._too_short(result, baseline.run_count)
+        result = _with(result, result.units.get(self.metric, "ratio"), baseline=float(baseline.value))
+        result = _with(result, "count", **{RUN_COUNT: baseline.run_count})
+        if self._admits(value, baseline.value):
+            return result
+        if self.check.is_cell(self.metric, result):
+            return self._failed(result, f"{self.metric} is too far from {baseline.source}")
+        return self._failed(result, f"{self.metric} is {_moved(value, baseline.value)}, {baseline.source}")
+
+    def _baseline(self, segment: str) -> _Baseline:
+        """The median of the last values that passed, going no further back than a level that was accepted."""
+        values, needed = list[Fraction](), self.change.runs_needed
+        for point in self.points.get(segment, ()):
+            if self.metric in point.metrics and not point.failed:
+                values.append(Fraction(point.metrics[self.metric]))
+            needed = 1 if point.accepted else needed
+            if point.accepted or len(values) == self.change.last:
+                break
+        source = f"the median of {_earlier(len(values), self.change)}"
+        return _Baseline(median(values or [Fraction()]), len(values), len(values) >= needed, source)
+
+    def _nearest_sibling(self, segment: str, value: Fraction) -> _Baseline | None:
+        """A new segment passes if it lies among the others' baselines, or near enough to the lowest or the highest."""
+        siblings = [each for each in map(self._baseline, self.points.keys() - {"", segment}) if each.run_count]
+        if not siblings or len(self.points[""]) < self.change.runs_needed:
+            return None
+        nearest = max(min(each.value for each in siblings), min(max(each.value for each in siblings), value))
+        return _Baseline(nearest, len(self.points[""]), True, "the nearest baseline of the other segments")
+
+    def _gone(self, parts: Sequence[Result]) -> int:
+        """How many segments have lost their rows since the check last passed."""
+        passed: list[Point] = [point for point in self.points.get("", ()) if not point.failed]
+        absent = self.points.keys() - {"", *map(segment_id, parts)} if passed and self.metric == "row_count" else ()
+        baselines = [self._baseline(segment) for segment in absent if self.points[segment][0].key >= passed[0].key]
+        return sum(each.is_ready and not self._admits(Fraction(), each.value) for each in baselines)
+
+    def _admits(self, value: Fraction, baseline: Fraction) -> bool:
+        limit = self.change.limits[value > baseline]
+        return limit is None or abs(value - baseline) <= distance(limit, baseline)
+
+    def _failed(self, result: Result, why: str) -> Result:
+        """The metric is one unit, so no threshold in rows excuses it."""
+        severity, reached = grade(Verdict(False), result.thresholds, self.check.written.severity)
+        if severity.rank >= result.severity.rank:
+            result = replace(result, severity=severity, reached=reached)
+        result = _with(result, "count", **{UNMET: 1})
+        return replace(result, status=Status.FAILED, diagnostics=(*result.diagnostics, why))
+
+    def _too_short(self, result: Result, run_count: int) -> Result:
+        why = f"too little history: it needs {_earlier(self.change.runs_needed, self.change)} that passed, with this "
+        why += f"definition, database, table and filter, and has {run_count or 'none'}"
+        if not run_count:
+            why += "; to compare runs on other tables or filters, give them one series"
+        return _unjudged(_with(result, "count", **{RUN_COUNT: run_count}), Status.SKIPPED, why)
 
 
-def _of_segments(check: Tracked, result: Result, metric: str, change: Change, values: Values) -> Result:
-    """A segmented check fails with any of its segments. One that has gone since the last run has no rows."""
-    parts = result.segments
-    if failing := sum(part.status is Status.FAILED for part in parts):
-        worst = max((result, *parts), key=lambda part: part.severity.rank)
-        metrics = {**result.metrics, "failing_segment_count": failing}
-        result = replace(result, status=Status.FAILED, severity=worst.severity, reached=worst.reached, metrics=metrics)
-    gone = values[0].keys() - {"", *map(segment_id, parts)} if values and metric == "row_count" else ()
-    earlier = [[run[segment] for run in values if segment in run] for segment in gone]
-    baselines = [median(own) for own in earlier if len(own) >= change.runs_needed]
-    if emptied := sum(not _admits(change, Fraction(), baseline) for baseline in baselines):
-        return _failed(check, result, f"{emptied:,} of the segments of the run before now have no rows")
-    if not any("baseline" in part.metrics for part in parts):
-        return _unjudged(result, Status.SKIPPED, _too_short(min(len(values), change.runs_needed - 1), change))
-    return result
-
-
-def _admits(change: Change, now: Fraction, baseline: Fraction) -> bool:
-    limit = change.limits[now > baseline]
-    return limit is None or abs(now - baseline) <= distance(limit, baseline)
-
-
-def _failed(check: Tracked, result: Result, why: str) -> Result:
-    """The metric is one unit, so no threshold in rows excuses it."""
-    severity, reached = grade(Verdict(False), result.thresholds, check.written.severity)
-    if severity.rank >= result.severity.rank:
-        result = replace(result, severity=severity, reached=reached)
-    return replace(_unmet(result), status=Status.FAILED, diagnostics=(*result.diagnostics, why))
-
-
-def _unmet(result: Result) -> Result:
-    return replace(result, metrics={**result.metrics, UNMET: 1}, units={**result.units, UNMET: "count"})
+def _with(result: Result, unit: str, **metrics: Any) -> Result:
+    return replace(
+        result, metrics={**result.metrics, **metrics}, units={**result.units, **dict.fromkeys(metrics, unit)}
+    )
 
 
 def _unjudged(result: Result, status: Status, why: str) -> Result:
@@ -105,33 +190,26 @@ def _unjudged(result: Result, status: Status, why: str) -> Result:
     return replace(result, status=result.status if keeps_status else status, diagnostics=(*result.diagnostics, why))
 
 
-def _too_short(found: int, change: Change) -> str:
-    return (
-        f"too little history: it needs {_earlier(change.runs_needed, change)} "
-        f"with this definition, table and filter, and has {found or 'none'}"
-    ) + "; to compare runs on other tables or filters, give them one series" * (not found)
-
-
 def _earlier(number: int, change: Change) -> str:
     return f"{number} earlier run{'s' * (number != 1)}{' on this weekday' * change.same_weekday}"
 
 
-def _described(result: Result, metric: str, change: Change) -> str:
+def _described(description: str, metric: str, change: Change) -> str:
     sides = (("within {} of", change.within), ("at most {} above", change.rise), ("at most {} below", change.fall))
     limits = " and ".join(words.format(amount) for words, amount in sides if amount is not None)
     runs = "the run before" if change.last == 1 else f"the median of the last {change.last} runs"
     rule = f"{limits} {runs}{' on this weekday' * change.same_weekday}"
-    if result.description.endswith(" is known") and not change.metric:
-        return result.description.removesuffix("known") + rule
-    return f"{result.description}, and its {metric} is {rule}"
+    if description.endswith(" is known") and not change.metric:
+        return description.removesuffix("known") + rule
+    return f"{description}, and its {metric} is {rule}"
 
 
-def _moved(metric: str, now: Fraction, baseline: Fraction, runs: str) -> str:
-    def shown(number: Fraction) -> str:
-        return f"{round(number):,}" if abs(number) >= 10_000 else f"{float(number):,.5g}"
-
-    gap = abs(now - baseline)
+def _moved(value: Fraction, baseline: Fraction) -> str:
+    gap = abs(value - baseline)
     in_percent = baseline and gap < 10 * abs(baseline)
-    by = f"{round(float(100 * gap / abs(baseline)), 2):.4g}%" if in_percent else shown(gap)
-    side = "above" if now > baseline else "below"
-    return f"{metric} is {shown(now)}, which is {by} {side} {shown(baseline)}, the median of {runs}"
+    by = f"{round(float(100 * gap / abs(baseline)), 2):.4g}%" if in_percent else _shown(gap)
+    return f"{_shown(value)}, which is {by} {'above' if value > baseline else 'below'} {_shown(baseline)}"
+
+
+def _shown(number: Fraction) -> str:
+    return f"{round(number):,}" if abs(number) >= 10_000 else f"{float(number):,.5g}"

@@ -1,39 +1,21 @@
 """The store's tables. They are a stored format, which docs/history.md documents: every later release must read them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import (
-    BigInteger,
-    Column,
-    Connection,
-    DateTime,
-    Double,
-    Index,
-    Integer,
-    MetaData,
-    Table,
-    Text,
-    TypeDecorator,
-    inspect,
-    select,
-)
-from sqlalchemy.exc import SQLAlchemyError
+import sqlalchemy as sa
+from sqlalchemy import BigInteger, Boolean, Column, Double, Index, Integer, LargeBinary, Table, Text
 
-from insitu.dialects.driver import first_line
-from insitu.dialects.retry import LockedError, RetryPolicy
-from insitu.history.store import RETRY_POLICY, SORTABLE_TEXT, Store
-from insitu.model import DatabaseError, SuiteError
+from insitu.dialects.store import SORTABLE_TEXT
 
-VERSION = 1
+VERSION = 2
+NEW_IN_2 = {"since": 2}  # marks a column that layout 1 lacks
 
 
-class _Instant(TypeDecorator[datetime]):
+class _Instant(sa.TypeDecorator[datetime]):
     """Written in UTC and read with its zone, whether or not the database keeps one."""
 
-    impl = DateTime(timezone=True)
+    impl = sa.DateTime(timezone=True)
     cache_ok = True
 
     def process_bind_param(self, value: datetime | None, dialect: Any) -> datetime | None:
@@ -43,13 +25,13 @@ class _Instant(TypeDecorator[datetime]):
         return value and value.replace(tzinfo=value.tzinfo or UTC).astimezone(UTC)
 
 
-_tables = MetaData()
+tables = sa.MetaData()
 
-layout = Table("insitu_layout", _tables, Column("version", Integer, nullable=False))
+layout = Table("insitu_layout", tables, Column("version", Integer, nullable=False))
 
 runs = Table(
     "insitu_runs",
-    _tables,
+    tables,
     Column("run", Integer, primary_key=True, autoincrement=False),
     Column("run_id", Text, nullable=False),
     Column("suite", Text, nullable=False),
@@ -66,13 +48,15 @@ runs = Table(
     Column("severity", Text, nullable=False),
     *(Column(name, Integer, nullable=False) for name in ("passed", "failed", "unevaluated", "skipped")),
     Column("aborted", Text),
+    Column("database", Text, info=NEW_IN_2),  # NULL in a run of layout 1, until a database claims its series
+    Index("insitu_runs_by_suite", "suite", "run"),
     Index("insitu_runs_in_order", "series_id", "slice", "as_of"),
     Index("insitu_runs_by_id", "run_id"),
 )
 
 results = Table(
     "insitu_results",
-    _tables,
+    tables,
     Column("run", Integer, primary_key=True),
     Column("step", Integer, primary_key=True),
     *(Column(name, Text, nullable=False) for name in ("name", "kind", "description", "definition")),
@@ -82,70 +66,47 @@ results = Table(
     Column("value", Double),
     Column("query", Text),
     Column("diagnostics", Text),
+    *(Column(name, Double, info=NEW_IN_2) for name in ("expected", "expected_min", "expected_max")),
+    Column("muted", Boolean, info=NEW_IN_2),
+    Index("insitu_results_by_definition", "definition", "run"),
 )
 
 metrics = Table(
     "insitu_metrics",
-    _tables,
+    tables,
     Column("run", Integer, primary_key=True),
     Column("step", Integer, primary_key=True),
     Column("segment", Text, primary_key=True),
     Column("metric", Text, primary_key=True),
     Column("value", Double, nullable=False),
     Column("exact", Text, nullable=False),
+    Column("failed", Boolean, info=NEW_IN_2),  # so it is no part of a baseline
 )
 
 columns = Table(
     "insitu_columns",
-    _tables,
+    tables,
     Column("run", Integer, primary_key=True),
     Column("position", Integer, primary_key=True),
     Column("name", Text, nullable=False),
     Column("type", Text, nullable=False),
 )
 
+# The levels that `insitu history accept` said are right. They outlast the run that they were copied from.
+accepted = Table(
+    "insitu_accepted",
+    tables,
+    *(Column(name, Text, nullable=False) for name in ("series_id", "definition", "segment", "metric", "exact")),
+    Column("slice", SORTABLE_TEXT, nullable=False),
+    Column("as_of", _Instant, nullable=False),
+    Index("insitu_accepted_by_series", "series_id"),
+)
 
-@contextmanager
-def for_reading(store: Store, retry: RetryPolicy = RETRY_POLICY) -> Iterator[Connection | None]:
-    """None if nothing has been stored yet. Reading creates nothing."""
-    if store.is_absent:
-        yield None
-        return
-    with _explained(store, "read"), store.transaction(retry=retry) as connection:
-        yield connection if _is_laid_out(store, connection) else None
-
-
-@contextmanager
-def for_writing(store: Store, retry: RetryPolicy) -> Iterator[Connection]:
-    with _explained(store, "write"), store.transaction(writing=True, retry=retry) as connection:
-        if not _is_laid_out(store, connection):
-            _tables.create_all(connection, checkfirst=False)
-            connection.execute(layout.insert().values(version=VERSION))
-        yield connection
-
-
-def _is_laid_out(store: Store, connection: Connection) -> bool:
-    if not inspect(connection).has_table(layout.name, store.schema):
-        return False
-    version = connection.scalar(select(layout.c.version))
-    if version != VERSION:
-        advice = "upgrade insitu" if isinstance(version, int) and version > VERSION else "it is damaged"
-        raise DatabaseError(f"the history in {store} has layout {version}, and this release reads {VERSION}: {advice}")
-    return True
-
-
-@contextmanager
-def _explained(store: Store, verb: str) -> Iterator[None]:
-    try:
-        yield
-    except SuiteError:
-        raise
-    except (
-        SQLAlchemyError,
-        LockedError,
-        ImportError,
-        OSError,
-        ValueError,
-    ) as error:  # the last, of a cell edited by hand
-        cause = first_line(getattr(error, "orig", None) or error).rpartition("failed: ")[2]
-        raise DatabaseError(f"cannot {verb} the history in {store}: {cause}") from None
+# What was measured in each partition of a table. It only saves time, so a row may be deleted.
+states = Table(
+    "insitu_states",
+    tables,
+    Column("state_id", Text, primary_key=True),
+    Column("saved", _Instant, nullable=False),
+    Column("state", LargeBinary, nullable=False),
+)

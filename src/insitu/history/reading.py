@@ -1,97 +1,91 @@
-"""The questions that are asked of the store. Each follows an index, so none slows as the store grows."""
+"""The earlier runs of one series. Each query follows an index, so none slows as the store grows."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any, TypeAlias
 
-from sqlalchemy import ColumnElement, Connection, Select, select
+from sqlalchemy import ColumnElement, Connection, select
 
-from insitu.history.layout import columns, metrics, results, runs
+from insitu.history.layout import accepted, columns, metrics, results, runs
+from insitu.history.migration import OldSeries
 from insitu.history.series import RunKey
-from insitu.history.tracked import exactly
-from insitu.model.history import CheckSnapshot
-
-LOOK_BACK = 5_000  # runs of one series
 
 Row: TypeAlias = Mapping[Any, Any]
-Numbers: TypeAlias = dict[tuple[str, str], dict[str, Fraction]]  # by definition and metric, then by segment
 
 
 @dataclass(frozen=True)
 class StoredRun:
     run: int
     run_id: str
-    place: RunKey
+    key: RunKey
 
 
 @dataclass(frozen=True)
-class Checked:
-    """One check in one run."""
+class Point:
+    """The metrics of one check, or of one of its segments, in one run. They are decimal text, so that none is rounded."""
 
-    definition: str
-    reading: CheckSnapshot
+    key: RunKey
+    metrics: dict[str, str]
+    failed: bool = False
+    accepted: bool = False
 
-    @classmethod
-    def of(cls, row: Row, place: RunKey) -> "Checked":
-        return cls(
-            row["definition"], CheckSnapshot(place.when, row["status"], row["severity"], row["metric"], row["value"])
+
+class SeriesReader:
+    def __init__(self, connection: Connection, series_id: str, old: OldSeries | None = None) -> None:
+        self.connection = connection
+        self._series_ids = [series_id, old.series_id] if old else [series_id]
+        self._renamed = old.definitions if old else {}
+
+    def runs_until(self, key: RunKey, only: ColumnElement[bool], limit: int) -> list[StoredRun]:
+        """The finished runs that do not come after `key`, latest first."""
+        query = (
+            select(*runs.c["run", "run_id", "slice", "as_of"])
+            .where(runs.c.series_id.in_(self._series_ids), runs.c.slice <= key.slice, runs.c.aborted.is_(None), only)
+            .where((runs.c.slice < key.slice) | (runs.c.as_of <= key.as_of))
+            .order_by(runs.c.slice.desc(), runs.c.as_of.desc(), runs.c.run.desc())
         )
+        found = self.connection.execute(query.limit(limit))
+        return [StoredRun(run, run_id, RunKey(dates, as_of)) for run, run_id, dates, as_of in found]
 
+    def results(self, stored: Sequence[int]) -> list[dict[str, Row]]:
+        """For each run, its checks' rows by name."""
+        found = defaultdict[int, dict[str, Row]](dict)
+        wanted = results.c["run", "name", "definition", "status", "severity", "metric", "value"]
+        query = select(*wanted).where(results.c.run.in_(stored)).order_by(results.c.run, results.c.step)
+        for row in self.connection.execute(query).mappings():
+            renamed = self._renamed.get(row["definition"])
+            found[row["run"]][row["name"]] = {**row, "definition": renamed} if renamed else row
+        return [found[run] for run in stored]
 
-def place_of(run: Row) -> RunKey:
-    return RunKey(run["series_id"], run["slice"], run["as_of"])
+    def columns(self, run: int) -> dict[str, str]:
+        query = select(columns.c.name, columns.c.type).where(columns.c.run == run).order_by(columns.c.position)
+        return dict(self.connection.execute(query).tuples().all())
 
+    def points(self, stored: Sequence[StoredRun], definition: str, name: str) -> list[dict[str, Point]]:
+        """For each run, a check's points by segment. Of two checks with one definition, `name` tells which is meant."""
+        keys, found = {each.run: each.key for each in stored}, defaultdict[int, dict[str, Point]](dict)
+        query = (
+            select(results.c.run, *metrics.c["segment", "metric", "exact", "failed"])
+            .join(metrics, (metrics.c.run == results.c.run) & (metrics.c.step == results.c.step))
+            .where(results.c.run.in_(keys), results.c.definition.in_(self._spellings(definition)))
+            .order_by(results.c.name != name)
+        )
+        for run, segment, metric, exact, failed in self.connection.execute(query):
+            if segment not in found[run]:
+                found[run][segment] = Point(keys[run], {}, bool(failed))
+            found[run][segment].metrics.setdefault(metric, exact)
+        return [found[each.run] for each in stored]
 
-def earlier_runs(connection: Connection, place: RunKey, *only: ColumnElement[bool], limit: int) -> list[StoredRun]:
-    """The runs of a series that do not come after `place`, latest first."""
-    query = (
-        select(runs.c.run, runs.c.run_id, runs.c.series_id, runs.c.slice, runs.c.as_of)
-        .where(runs.c.series_id == place.series_id, runs.c.slice <= place.slice, runs.c.aborted.is_(None), *only)
-        .where((runs.c.slice < place.slice) | (runs.c.as_of <= place.as_of))
-        .order_by(runs.c.slice.desc(), runs.c.as_of.desc(), runs.c.run.desc())
-        .limit(limit)
-    )
-    return [StoredRun(row["run"], row["run_id"], place_of(row)) for row in connection.execute(query).mappings()]
+    def accepted(self, definition: str) -> list[tuple[str, Point]]:
+        """The levels that were accepted for a check, each with its segment."""
+        found = defaultdict[tuple[str, RunKey], dict[str, str]](dict)
+        query = select(accepted).where(
+            accepted.c.series_id.in_(self._series_ids), accepted.c.definition.in_(self._spellings(definition))
+        )
+        for row in self.connection.execute(query):
+            found[row.segment, RunKey(row.slice, row.as_of)][row.metric] = row.exact
+        return [(segment, Point(key, numbers, accepted=True)) for (segment, key), numbers in found.items()]
 
-
-def checks_of(connection: Connection, stored: Sequence[StoredRun]) -> list[dict[str, Checked]]:
-    """For each run, its checks by name."""
-    places, found = {each.run: each.place for each in stored}, defaultdict[int, dict[str, Checked]](dict)
-    wanted = results.c["run", "name", "definition", "status", "severity", "metric", "value"]
-    query = select(*wanted).where(results.c.run.in_(places)).order_by(results.c.run, results.c.step)
-    for row in connection.execute(query).mappings():
-        found[row["run"]][row["name"]] = Checked.of(row, places[row["run"]])
-    return [found[each.run] for each in stored]
-
-
-def columns_of(connection: Connection, run: int) -> dict[str, str]:
-    query = select(columns.c.name, columns.c.type).where(columns.c.run == run).order_by(columns.c.position)
-    return {name: declared for name, declared in connection.execute(query)}  # noqa: C416
-
-
-def numbers_of(connection: Connection, stored: Sequence[StoredRun], definitions: Collection[str]) -> list[Numbers]:
-    """For each run, the metrics of the checks with these definitions."""
-    found = defaultdict[int, Numbers](dict)
-    query = (
-        select(results.c.run, results.c.definition, metrics.c.metric, metrics.c.segment, metrics.c.exact)
-        .join(metrics, (metrics.c.run == results.c.run) & (metrics.c.step == results.c.step))
-        .where(results.c.run.in_([each.run for each in stored]), results.c.definition.in_(definitions))
-    )
-    for run, definition, metric, segment, exact in connection.execute(query):
-        found[run].setdefault((definition, metric), {})[segment] = exactly(exact)
-    return [found[each.run] for each in stored]
-
-
-def recent_runs(suite: str | None = None, run_id: str | None = None) -> Select[Any]:
-    """The last to be stored comes first."""
-    given = [column == value for column, value in ((runs.c.suite, suite), (runs.c.run_id, run_id)) if value is not None]
-    return select(runs).where(*given).order_by(runs.c.run.desc())
-
-
-def recent_results(suite: str | None = None, name: str | None = None) -> Select[Any]:
-    about = runs.c["run_id", "suite", "table_name", "series", "slice", "as_of"]
-    given = [column == value for column, value in ((runs.c.suite, suite), (results.c.name, name)) if value is not None]
-    query = select(results.c.run, *about, *list(results.c)[1:]).join(runs, runs.c.run == results.c.run)
-    return query.where(*given).order_by(results.c.run.desc(), results.c.step)
+    def _spellings(self, definition: str) -> list[str]:
+        return [definition, *(old for old, new in self._renamed.items() if new == definition)]

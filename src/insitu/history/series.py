@@ -1,48 +1,46 @@
-"""Which runs are alike, and which came first.
+"""Which runs are compared with each other, and in what order.
 
-A series is a suite, a table and a filter with the dates taken out. Those dates are the run's slice. So `day =
-'2025-03-01'` and `day = '2025-03-02'` are two slices of one series, while `region = 'EU'` and `'US'` are two series.
+A series is a suite, a database, a table and a filter with the dates taken out. Those dates are the run's slice. So
+`day = '2025-03-01'` and `day = '2025-03-02'` are two slices of one series, while `region = 'EU'` and `'US'` are two
+series. Stored runs are found by this text, so it is made from what the user wrote, with no SQL parser or generator.
 """
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime, time
+from datetime import date, datetime
 from typing import Any
 
-from sqlglot import exp
-
-from insitu.bind.time_zones import unpinned
-from insitu.bind.values import instant
+from insitu.bind.parameters import resolve
+from insitu.checks.definition import CATALOGUE
 from insitu.checks.scope import Scope
-from insitu.model import CheckError
+from insitu.model import Check, InsituError, to_jsonable
 from insitu.model.history import when
-from insitu.sql import trees
-from insitu.sql.trees import Expr
+from insitu.plan.dates import YEAR, date_part, iso_date
+from insitu.plan.identity import python_text
 
-_YEAR = r"(?:19|20|21)\d\d"  # a date beyond these is a marker such as 9999-12-31, and the same in every run
-_DATE = re.compile(rf"({_YEAR})([-/]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01])([T ]\d\d.*)?)?")
-_DATE_IN_A_NAME = re.compile(rf"(?<!\d)({_YEAR})([-_/]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01]))?(?!\d)")
-_UNITS = ("year", "quarter", "month", "week", "day", "hour")
-_WIDTHS = (("year", 4), ("month", 2), ("day", 2))
-_ABOUT_TIME = re.compile(r"date|time|day|month|period|partition|(?<![a-z])(d[st]|ts|ymd?)(?![a-z])", re.IGNORECASE)
+TOKEN = re.compile(r"""--.*|/\*(?s:.*?)\*/|'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|::|:\w+|\d+\.\d+|\w+|[<>=!]+|\S""")
+
+_NOW = re.compile(r"(?i)(?<![\w'\"])(?:(now\(\)|current_timestamp(?:\(\))?)|today\(\)|current_date(?:\(\))?)(?!\w)")
+_MADE_DATE = re.compile(r"\b(?:make_\w+|\w+_?from_?(?:parts|ymd\w*)) \( ((?:'\d+(?:\.0)?' (?:, )?){3,6})\)")
+_DATE_IN_A_NAME = re.compile(rf"(?<!\d)({YEAR})([-_/]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01]))?(?!\d)")
+_COMPARISONS = frozenset({"=", "==", "<", "<=", ">", ">=", "<>", "!=", "in", "between"})
+_CONDITION_STARTS = frozenset({"where", "and", "or", "on", "when", "having"})
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class RunKey:
-    """Where a run stands in history. The runs of a series are ordered by slice, and then by `as_of`."""
+    """Where a run stands in its series."""
 
-    series_id: str
     slice: str
     as_of: datetime
 
     @property
     def day(self) -> date:
         """The day that the run is about."""
-        days = re.findall(r"\d{4}-\d\d-\d\d", self.slice)
         with suppress(ValueError):
-            return date.fromisoformat(max(days))
+            return date.fromisoformat(max(re.findall(r"\d{4}-\d\d-\d\d", self.slice)))
         return self.as_of.date()
 
     @property
@@ -50,29 +48,59 @@ class RunKey:
         return when(self.slice, self.as_of)
 
 
-def series_and_slice(table: Scope) -> tuple[str, str]:
-    """From the SQL that ran, so that parameters, now() and Ibis functions all count as what they came to."""
-    dates, relation = _Dates(), table.relation.copy_of or table.relation
-    source = relation.source
-    if relation.label == "query" and isinstance(source, exp.Subquery):
-        series = table.dialect.sql(dates.out_of_tree(source.this))
-    else:
-        series = dates.out_of_name(relation.label)
-    if table.rows.where is not None:
-        series += f" WHERE {table.dialect.sql(dates.out_of_tree(table.rows.where))}"
-    return f"{table.dialect.name}: {series}", dates.slice or _slice_of(table.parameters)
+def series_and_slice(table: Scope, written: Any, conditions: Sequence[Any]) -> tuple[str, str]:
+    """`written` is the table as the user gave it. With no date in it or in the filter, the parameters give the slice."""
+    dates, label = _Dates(), (table.relation.copy_of or table.relation).label
+    series = dates.out_of_sql(_text(written, table)) if label == "query" else dates.out_of_name(label)
+    if conditions:
+        series += " WHERE " + " AND ".join(dates.out_of_sql(_text(condition, table)) for condition in conditions)
+    if not dates.slice:
+        for name, value in sorted(table.parameters.items()):
+            dates.take(name, value)
+    return f"{table.dialect.name}: {series}", dates.slice
 
 
-def is_time(name: str, value: Any) -> bool:
-    """Whether a value moves with the calendar, given the name of its column or parameter."""
-    return _Dates().take(name, value)
+def without_dates(name: str) -> str:
+    return _Dates().out_of_name(name)
 
 
-def _slice_of(parameters: Mapping[str, Any]) -> str:
-    dates = _Dates()
-    for name in sorted(parameters):
-        dates.take(name, parameters[name])
-    return dates.slice
+def _text(written: Any, table: Scope) -> str:
+    """SQL, Ibis or a check as tokens with spaces between. Names are in lower case, and all values are in quotes."""
+    try:
+        written = resolve(written, table.parameters, table.now)
+        if isinstance(written, Check):
+            return " ".join(_check_text(written, table))
+        if isinstance(written, list):
+            return " , ".join(_text(item, table) for item in written)
+        text = python_text(written, table) if callable(written) or hasattr(written, "op") else str(written)
+    except InsituError:  # every check has errored, and says why
+        return ""
+    text = _NOW.sub(lambda found: _value(table.now if found[1] else table.now.date()), text)
+    return " ".join(_token(token, table) for token in TOKEN.findall(text) if not token.startswith(("--", "/*")))
+
+
+def _check_text(check: Check, table: Scope) -> Iterator[str]:
+    yield check.kind
+    for name, argument in table.arguments(check).items():
+        is_value = name in CATALOGUE[check.kind].cells or name in ("min", "max")
+        yield f"= {_value(argument)}" if is_value else _text(argument, table)
+    if check.where is not None:
+        yield f"where {_text(check.where, table)}"
+
+
+def _token(token: str, table: Scope) -> str:
+    if token[0] == ":" and token[1:] in table.parameters:
+        return _value(table.parameters[token[1:]])
+    if re.fullmatch(r"\d+(\.\d+)?", token):
+        return _value(token)
+    return token if token[0] == "'" else re.sub(r'^["`](\w+)["`]$', r"\1", token).lower()
+
+
+def _value(value: Any) -> str:
+    """A parameter is typed in Python and is text on the command line. Both must give one series."""
+    if isinstance(value, list | tuple):
+        return " , ".join(map(_value, value))
+    return "'" + str(to_jsonable(value)).replace("'", "''") + "'"
 
 
 class _Dates:
@@ -84,73 +112,44 @@ class _Dates:
 
     @property
     def slice(self) -> str:
-        parts, spelled = self.parts, list[str]()
-        if parts.keys() & dict(_WIDTHS).keys():
-            year, month, day = (f"{parts[u]:0{n}}" if u in parts else "?" * n for u, n in _WIDTHS)
-            spelled.append(f"{year}-{month}-{day}".removesuffix("-??").removesuffix("-??"))
-        spelled += [f"{unit} {parts[unit]:02}" for unit in ("quarter", "week", "hour") if unit in parts]
-        return " ".join([*dict.fromkeys(self.whole), *spelled])
+        parts, widths = self.parts, {"year": 4, "month": 2, "day": 2}
+        calendar = "-".join(
+            f"{parts[unit]:0{width}}" if unit in parts else "?" * width for unit, width in widths.items()
+        )
+        calendar = calendar.removesuffix("-??").removesuffix("-??").removesuffix("????")
+        others = [f"{unit} {parts[unit]:02}" for unit in ("quarter", "week", "hour") if unit in parts]
+        return " ".join(filter(None, [*dict.fromkeys(self.whole), calendar, *others]))
 
     def take(self, name: str, value: Any) -> bool:
-        text = value.isoformat() if isinstance(value, date) else str(value).strip()
-        # Bare digits are a date only where the name says so: 202503 may be a customer.
-        if (not text.isdigit() or _ABOUT_TIME.search(name)) and (found := _DATE.fullmatch(text)):
-            with suppress(CheckError, ValueError, OverflowError):
-                self.whole.append(_spelled(found[1], found[3], found[4], found[5]))
-                return True
-        unit = next((word for word in re.findall("[a-z]+", name.lower())[-1:] if word in _UNITS), None)
-        if unit and re.fullmatch(r"\d{1,4}", text):
-            self.parts[unit] = max(int(text), self.parts.get(unit, 0))
-            return True
-        return False
+        if whole := iso_date(name, value):
+            self.whole.append(whole)
+        elif unit := date_part(name, value):
+            self.parts[unit] = max(int(value), self.parts.get(unit, 0))
+        return bool(whole or unit)
 
     def out_of_name(self, name: str) -> str:
-        def taken(found: re.Match[str]) -> str:
-            self.whole.append(_spelled(found[1], found[3], found[4]))
-            return "?"
+        self.whole += ["-".join(filter(None, found.group(1, 3, 4))) for found in _DATE_IN_A_NAME.finditer(name)]
+        return _DATE_IN_A_NAME.sub("?", name)
 
-        return _DATE_IN_A_NAME.sub(taken, name)
-
-    def out_of_tree(self, tree: Expr) -> Expr:
-        root = exp.Paren(this=tree.transform(unpinned).transform(_as_one_literal))
-        for node in list(root.find_all(exp.Literal, exp.Table, bfs=False)):
-            if isinstance(node, exp.Table):
-                if isinstance(node.this, exp.Identifier):
-                    node.set("this", trees.name(self.out_of_name(node.name)))
-                continue
-            # A parameter is typed in Python and text on the command line. Both must give one series.
-            whole: Expr = node
-            while isinstance(whole.parent, exp.Cast | exp.Paren) and whole.parent is not root:
-                whole = whole.parent
-            if self.take(" ".join(_compared_with(whole)), node.name):
-                whole.replace(exp.Var(this="?"))
-            elif isinstance(whole.parent, exp.Predicate):
-                whole.replace(trees.text(node.name))
-        bare: Expr = root.this
-        return bare
+    def out_of_sql(self, text: str) -> str:
+        """A number is a date only if what it is compared with is named as one."""
+        kept, names, compared = list[str](), list[str](), ""
+        for token in TOKEN.findall(_MADE_DATE.sub(_as_one_value, text)):
+            if kept[-1:] in (["from"], ["join"], ["."]):
+                token = self.out_of_name(token)
+            if token in _COMPARISONS:
+                compared, names = next(filter(date_part, names), " ".join(names)) or compared, []
+            elif token[0] == "'" and self.take(compared, token[1:-1]):
+                token = "?"
+            elif token in _CONDITION_STARTS:
+                names = []
+            elif token[0].isalpha() or date_part(token):
+                compared, names = "", [*names[-20:], token]
+            kept.append(token)
+        return re.sub(r"(?<=[(.]) | (?=[).,])| ?(::) ?", r"\1", " ".join(kept))
 
 
-def _as_one_literal(node: Expr) -> Expr:
-    """A date built from numbers, as Ibis writes one, as text."""
-    name = node.name if isinstance(node, exp.Anonymous) else node.key
-    parts = [part.name for part in node.iter_expressions()] if re.search("(?i)make_|from_?parts", name) else []
-    with suppress(ValueError, TypeError, OverflowError):
-        return trees.text(datetime(*(int(float(part)) for part in parts[:6])).isoformat())  # type: ignore[arg-type]
-    return node
-
-
-def _compared_with(value: Expr) -> Iterable[str]:
-    """The names on the other side of a comparison: its columns, then a part of a date that is taken from them."""
-    if isinstance(value.parent, exp.Predicate):
-        for side in value.parent.iter_expressions():
-            yield from (column.name for column in side.find_all(exp.Column))
-            yield from (node.name for node in side.find_all(exp.Var, exp.Literal) if node.name.lower() in _UNITS)
-            yield from (node.key for node in side.walk() if node.key in _UNITS)
-
-
-def _spelled(year: str, month: str, day: str | None, clock: str | None = None) -> str:
-    written = "-".join(filter(None, (year, month, day)))
-    if not clock:
-        return written
-    moment = instant(written + clock).replace(tzinfo=None)
-    return (moment.date() if moment.time() == time() else moment).isoformat()
+def _as_one_value(made_date: re.Match[str]) -> str:
+    with suppress(ValueError, OverflowError):
+        return _value(datetime(*map(int, re.findall(r"'(\d+)", made_date[1]))))  # type: ignore[arg-type]
+    return made_date[0]

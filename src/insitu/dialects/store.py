@@ -1,10 +1,10 @@
-"""The databases that can hold history, and how writers take turns in each."""
+"""The databases that can hold history, SQLite and Postgres, and how writers take turns in each."""
 
 import math
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,8 @@ from sqlalchemy import URL, Connection, Engine, NullPool, Text, create_engine, f
 from sqlalchemy.exc import OperationalError
 from sqlalchemy.schema import CreateSchema
 
-from insitu.dialects import parse_url
-from insitu.dialects.driver import shown
 from insitu.dialects.retry import LockedError, RetryPolicy
+from insitu.dialects.urls import parse_url, shown
 from insitu.model import SuiteError
 
 RETRY_POLICY = RetryPolicy(seconds=30)  # for another writer
@@ -47,10 +46,14 @@ class Store:
         """Known without connecting, which would create the file."""
         return self._is_file and not self._engine and not Path(self._url.database or "").exists()
 
+    def _located(self) -> URL:
+        """An engine keeps the file that a relative path meant when it was made."""
+        return self._url.set(database=str(Path(self._url.database or "").absolute())) if self._is_file else self._url
+
     @contextmanager
     def transaction(self, *, writing: bool = False, retry: RetryPolicy = RETRY_POLICY) -> Iterator[Connection]:
         """One view of the store, or one writer's turn."""
-        with (self._engine or self._own_engine()).connect() as connection:
+        with (self._engine or _engine(self._located())).connect() as connection:
             if self._is_file:
                 retry.until_free(partial(_lock_file, connection, writing))
             else:
@@ -66,12 +69,15 @@ class Store:
             yield connection
             connection.commit()
 
-    def _own_engine(self) -> Engine:
-        if self._is_file:
-            return create_engine(self._url, poolclass=NullPool, connect_args={"timeout": 0.1})
-        url = self._url.set(drivername="postgresql+psycopg").difference_update_query(["schema"])
-        url = url.update_query_dict({"connect_timeout": "10", **url.query})
-        return create_engine(url, poolclass=NullPool, connect_args={"prepare_threshold": None})
+
+@lru_cache(maxsize=16)
+def _engine(url: URL) -> Engine:
+    """Kept for the statements that it has compiled. It holds no connection open."""
+    if url.get_backend_name() == "sqlite":
+        return create_engine(url, poolclass=NullPool, connect_args={"timeout": 0.1})
+    url = url.set(drivername="postgresql+psycopg").difference_update_query(["schema"])
+    url = url.update_query_dict({"connect_timeout": "10", **url.query})
+    return create_engine(url, poolclass=NullPool, connect_args={"prepare_threshold": None})
 
 
 def _lock_file(connection: Connection, writing: bool) -> None:

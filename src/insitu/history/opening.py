@@ -1,0 +1,58 @@
+"""Opens a store: lays out an empty one, upgrades an old one, and explains a failure."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Connection, inspect, select
+from sqlalchemy.exc import SQLAlchemyError
+
+from insitu.dialects.driver import first_line
+from insitu.dialects.retry import LockedError, RetryPolicy
+from insitu.dialects.store import RETRY_POLICY, Store
+from insitu.history.layout import VERSION, layout, tables
+from insitu.history.migration import upgrade
+from insitu.model import DatabaseError, SuiteError
+
+
+@contextmanager
+def for_reading(store: Store, retry: RetryPolicy = RETRY_POLICY) -> Iterator[tuple[Connection, int] | None]:
+    """A connection and the store's layout, or None if nothing has been stored yet. It changes nothing."""
+    if store.is_absent:
+        yield None
+        return
+    with _explained(store, "read"), store.transaction(retry=retry) as connection:
+        version = _version(store, connection)
+        yield (connection, version) if version else None
+
+
+@contextmanager
+def for_writing(store: Store, retry: RetryPolicy = RETRY_POLICY) -> Iterator[Connection]:
+    with _explained(store, "write"), store.transaction(writing=True, retry=retry) as connection:
+        version = _version(store, connection)
+        if version is None:
+            tables.create_all(connection, checkfirst=False)
+            connection.execute(layout.insert().values(version=VERSION))
+        elif version < VERSION:
+            upgrade(connection, store.schema)
+        yield connection
+
+
+def _version(store: Store, connection: Connection) -> int | None:
+    if not inspect(connection).has_table(layout.name, store.schema):
+        return None
+    version: int | None = connection.scalar(select(layout.c.version))
+    if version not in range(1, VERSION + 1):
+        advice = "upgrade insitu" if isinstance(version, int) and version > VERSION else "it is damaged"
+        raise DatabaseError(f"the history in {store} has layout {version}, and this release reads {VERSION}: {advice}")
+    return version
+
+
+@contextmanager
+def _explained(store: Store, verb: str) -> Iterator[None]:
+    try:
+        yield
+    except SuiteError:
+        raise
+    except (SQLAlchemyError, LockedError, ImportError, OSError, ValueError) as error:  # ValueError: edited by hand
+        cause = first_line(getattr(error, "orig", None) or error).rpartition("failed: ")[2]
+        raise DatabaseError(f"cannot {verb} the history in {store}: {cause}") from None

@@ -1,0 +1,560 @@
+-- A SQLite store of runs on DuckDB, as release 0.2.0 wrote it.
+BEGIN TRANSACTION;
+CREATE TABLE insitu_columns (
+	run INTEGER NOT NULL, 
+	position INTEGER NOT NULL, 
+	name TEXT NOT NULL, 
+	type TEXT NOT NULL, 
+	PRIMARY KEY (run, position)
+);
+INSERT INTO "insitu_columns" VALUES(1,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(1,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(1,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(1,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(1,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(1,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(2,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(2,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(2,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(2,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(2,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(2,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(3,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(3,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(3,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(3,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(3,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(3,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(4,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(4,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(4,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(4,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(4,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(4,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(5,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(5,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(5,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(5,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(5,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(5,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(6,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(6,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(6,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(6,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(6,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(6,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(7,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(7,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(7,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(7,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(7,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(7,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(8,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(8,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(8,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(8,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(8,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(8,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(9,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(9,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(9,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(9,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(9,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(9,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(10,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(10,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(10,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(10,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(10,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(10,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(11,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(11,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(11,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(11,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(11,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(11,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(12,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(12,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(12,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(12,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(12,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(12,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(13,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(13,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(13,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(13,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(13,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(13,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(14,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(14,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(14,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(14,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(14,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(14,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(15,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(15,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(15,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(15,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(15,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(15,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(16,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(16,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(16,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(16,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(16,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(16,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(17,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(17,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(17,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(17,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(17,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(17,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(18,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(18,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(18,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(18,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(18,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(18,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(19,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(19,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(19,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(19,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(19,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(19,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(20,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(20,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(20,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(20,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(20,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(20,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(21,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(21,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(21,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(21,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(21,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(21,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(22,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(22,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(22,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(22,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(22,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(22,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(23,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(23,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(23,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(23,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(23,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(23,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(24,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(24,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(24,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(24,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(24,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(24,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(25,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(25,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(25,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(25,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(25,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(25,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(26,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(26,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(26,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(26,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(26,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(26,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(27,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(27,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(27,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(27,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(27,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(27,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(28,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(28,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(28,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(28,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(28,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(28,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(29,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(29,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(29,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(29,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(29,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(29,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(30,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(30,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(30,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(30,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(30,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(30,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(31,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(31,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(31,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(31,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(31,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(31,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(32,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(32,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(32,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(32,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(32,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(32,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(33,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(33,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(33,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(33,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(33,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(33,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(34,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(34,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(34,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(34,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(34,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(34,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(35,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(35,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(35,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(35,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(35,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(35,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(36,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(36,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(36,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(36,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(36,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(36,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(37,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(37,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(37,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(37,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(37,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(37,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(38,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(38,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(38,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(38,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(38,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(38,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(39,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(39,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(39,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(39,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(39,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(39,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(40,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(40,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(40,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(40,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(40,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(40,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(41,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(41,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(41,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(41,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(41,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(41,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(42,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(42,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(42,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(42,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(42,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(42,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(43,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(43,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(43,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(43,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(43,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(43,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(44,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(44,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(44,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(44,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(44,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(44,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(45,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(45,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(45,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(45,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(45,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(45,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(46,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(46,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(46,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(46,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(46,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(46,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(47,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(47,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(47,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(47,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(47,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(47,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(48,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(48,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(48,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(48,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(48,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(48,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(49,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(49,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(49,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(49,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(49,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(49,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(50,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(50,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(50,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(50,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(50,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(50,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(51,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(51,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(51,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(51,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(51,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(51,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(52,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(52,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(52,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(52,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(52,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(52,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(53,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(53,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(53,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(53,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(53,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(53,6,'amount','DOUBLE');
+INSERT INTO "insitu_columns" VALUES(54,1,'day','DATE');
+INSERT INTO "insitu_columns" VALUES(54,2,'load_day','INTEGER');
+INSERT INTO "insitu_columns" VALUES(54,3,'loaded_at','TIMESTAMP WITH TIME ZONE');
+INSERT INTO "insitu_columns" VALUES(54,4,'region','VARCHAR');
+INSERT INTO "insitu_columns" VALUES(54,5,'shop','INTEGER');
+INSERT INTO "insitu_columns" VALUES(54,6,'amount','DOUBLE');
+CREATE TABLE insitu_layout (
+	version INTEGER NOT NULL
+);
+INSERT INTO "insitu_layout" VALUES(1);
+CREATE TABLE insitu_metrics (
+	run INTEGER NOT NULL, 
+	step INTEGER NOT NULL, 
+	segment TEXT NOT NULL, 
+	metric TEXT NOT NULL, 
+	value DOUBLE NOT NULL, 
+	exact TEXT NOT NULL, 
+	PRIMARY KEY (run, step, segment, metric)
+);
+INSERT INTO "insitu_metrics" VALUES(1,1,'','row_count',400.0,'400');
+INSERT INTO "insitu_metrics" VALUES(2,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(3,1,'','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(4,1,'','row_count',60.0,'60');
+INSERT INTO "insitu_metrics" VALUES(5,1,'','row_count',200.0,'200');
+INSERT INTO "insitu_metrics" VALUES(6,1,'','row_count',400.0,'400');
+INSERT INTO "insitu_metrics" VALUES(7,1,'','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(8,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(9,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(10,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(11,1,'','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(12,1,'','row_count',60.0,'60');
+INSERT INTO "insitu_metrics" VALUES(13,1,'','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(14,1,'','row_count',60.0,'60');
+INSERT INTO "insitu_metrics" VALUES(15,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(16,1,'','segment_count',2.0,'2');
+INSERT INTO "insitu_metrics" VALUES(16,1,'','failing_segment_count',0.0,'0');
+INSERT INTO "insitu_metrics" VALUES(16,1,'eba742c7ab7ffdbf','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(16,1,'551a830ae57bcd42','row_count',60.0,'60');
+INSERT INTO "insitu_metrics" VALUES(17,1,'','value',3920.0,'3920.0');
+INSERT INTO "insitu_metrics" VALUES(18,1,'','mean',4.99999999999999911182e+00,'4.999999999999999');
+INSERT INTO "insitu_metrics" VALUES(19,1,'','row_count',400.0,'400');
+INSERT INTO "insitu_metrics" VALUES(20,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(21,1,'','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(22,1,'','row_count',60.0,'60');
+INSERT INTO "insitu_metrics" VALUES(23,1,'','row_count',200.0,'200');
+INSERT INTO "insitu_metrics" VALUES(24,1,'','row_count',400.0,'400');
+INSERT INTO "insitu_metrics" VALUES(25,1,'','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(26,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(27,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(28,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(29,1,'','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(30,1,'','row_count',60.0,'60');
+INSERT INTO "insitu_metrics" VALUES(31,1,'','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(32,1,'','row_count',60.0,'60');
+INSERT INTO "insitu_metrics" VALUES(33,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(34,1,'','segment_count',2.0,'2');
+INSERT INTO "insitu_metrics" VALUES(34,1,'','failing_segment_count',0.0,'0');
+INSERT INTO "insitu_metrics" VALUES(34,1,'eba742c7ab7ffdbf','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(34,1,'551a830ae57bcd42','row_count',60.0,'60');
+INSERT INTO "insitu_metrics" VALUES(35,1,'','value',3920.0,'3920.0');
+INSERT INTO "insitu_metrics" VALUES(36,1,'','mean',4.99999999999999911182e+00,'4.999999999999999');
+INSERT INTO "insitu_metrics" VALUES(37,1,'','row_count',400.0,'400');
+INSERT INTO "insitu_metrics" VALUES(38,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(39,1,'','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(40,1,'','row_count',60.0,'60');
+INSERT INTO "insitu_metrics" VALUES(41,1,'','row_count',200.0,'200');
+INSERT INTO "insitu_metrics" VALUES(42,1,'','row_count',400.0,'400');
+INSERT INTO "insitu_metrics" VALUES(43,1,'','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(44,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(45,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(46,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(47,1,'','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(48,1,'','row_count',60.0,'60');
+INSERT INTO "insitu_metrics" VALUES(49,1,'','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(50,1,'','row_count',60.0,'60');
+INSERT INTO "insitu_metrics" VALUES(51,1,'','row_count',80.0,'80');
+INSERT INTO "insitu_metrics" VALUES(52,1,'','segment_count',2.0,'2');
+INSERT INTO "insitu_metrics" VALUES(52,1,'','failing_segment_count',0.0,'0');
+INSERT INTO "insitu_metrics" VALUES(52,1,'eba742c7ab7ffdbf','row_count',20.0,'20');
+INSERT INTO "insitu_metrics" VALUES(52,1,'551a830ae57bcd42','row_count',60.0,'60');
+INSERT INTO "insitu_metrics" VALUES(53,1,'','value',3920.0,'3920.0');
+INSERT INTO "insitu_metrics" VALUES(54,1,'','mean',4.99999999999999911182e+00,'4.999999999999999');
+CREATE TABLE insitu_results (
+	run INTEGER NOT NULL, 
+	step INTEGER NOT NULL, 
+	name TEXT NOT NULL, 
+	kind TEXT NOT NULL, 
+	description TEXT NOT NULL, 
+	definition TEXT NOT NULL, 
+	status TEXT NOT NULL, 
+	severity TEXT NOT NULL, 
+	element_count BIGINT, 
+	missing_count BIGINT, 
+	unexpected_count BIGINT, 
+	metric TEXT, 
+	value DOUBLE, 
+	"query" TEXT, 
+	diagnostics TEXT, 
+	PRIMARY KEY (run, step)
+);
+INSERT INTO "insitu_results" VALUES(1,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',400.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(2,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(3,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',20.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(4,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',60.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(5,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',200.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(6,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',400.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(7,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',20.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(8,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(9,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(10,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(11,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',20.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(12,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',60.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(13,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',20.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(14,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',60.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(15,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(16,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','457eb3a01e2c642d','skipped','none',NULL,NULL,NULL,'failing_segment_count',0.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(17,1,'metric','metric','<lambda> is within 5% of the median of the last 7 runs','611e2d9de44faf25','skipped','none',NULL,NULL,NULL,'value',3920.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(18,1,'amount.mean','mean','the mean of amount is within 5% of the median of the last 7 runs','329b6c75c1b5c63c','skipped','none',NULL,NULL,NULL,'mean',4.99999999999999911182e+00,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(19,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',400.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(20,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(21,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',20.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(22,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',60.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(23,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',200.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(24,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',400.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(25,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',20.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(26,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(27,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(28,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(29,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',20.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(30,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',60.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(31,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',20.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(32,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',60.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(33,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(34,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','457eb3a01e2c642d','skipped','none',NULL,NULL,NULL,'failing_segment_count',0.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(35,1,'metric','metric','<lambda> is within 5% of the median of the last 7 runs','611e2d9de44faf25','skipped','none',NULL,NULL,NULL,'value',3920.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(36,1,'amount.mean','mean','the mean of amount is within 5% of the median of the last 7 runs','329b6c75c1b5c63c','skipped','none',NULL,NULL,NULL,'mean',4.99999999999999911182e+00,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(37,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',400.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(38,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(39,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',20.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(40,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',60.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(41,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',200.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(42,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',400.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(43,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',20.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(44,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(45,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(46,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(47,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',20.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(48,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',60.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(49,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',20.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(50,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',60.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(51,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','0747a232c7ef6679','skipped','none',NULL,NULL,NULL,'row_count',80.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(52,1,'row_count','row_count','the number of rows is within 5% of the median of the last 7 runs','457eb3a01e2c642d','skipped','none',NULL,NULL,NULL,'failing_segment_count',0.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(53,1,'metric','metric','<lambda> is within 5% of the median of the last 7 runs','611e2d9de44faf25','skipped','none',NULL,NULL,NULL,'value',3920.0,NULL,NULL);
+INSERT INTO "insitu_results" VALUES(54,1,'amount.mean','mean','the mean of amount is within 5% of the median of the last 7 runs','329b6c75c1b5c63c','skipped','none',NULL,NULL,NULL,'mean',4.99999999999999911182e+00,NULL,NULL);
+CREATE TABLE insitu_runs (
+	run INTEGER NOT NULL, 
+	run_id TEXT NOT NULL, 
+	suite TEXT NOT NULL, 
+	table_name TEXT NOT NULL, 
+	engine TEXT NOT NULL, 
+	filter TEXT, 
+	series TEXT NOT NULL, 
+	series_id TEXT NOT NULL, 
+	slice TEXT NOT NULL, 
+	as_of DATETIME NOT NULL, 
+	started DATETIME NOT NULL, 
+	seconds DOUBLE NOT NULL, 
+	row_count BIGINT, 
+	severity TEXT NOT NULL, 
+	passed INTEGER NOT NULL, 
+	failed INTEGER NOT NULL, 
+	unevaluated INTEGER NOT NULL, 
+	skipped INTEGER NOT NULL, 
+	aborted TEXT, 
+	PRIMARY KEY (run)
+);
+INSERT INTO "insitu_runs" VALUES(1,'4994f1c1-ecdb-4052-9445-83b5474d9feb','plain','t','duckdb',NULL,'duckdb: t','d93b39aed14129d5','','2025-03-01 18:00:00.000000','2027-01-02 16:08:42.504126',1.8265780000092490809e-02,400,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(2,'aa65c6d7-5978-42d2-a410-d3f09734f1cd','literal','t','duckdb','day=''2025-03-01''','duckdb: t WHERE "day" = ?','72df2cccca6f887a','2025-03-01','2025-03-01 18:00:00.000000','2027-01-02 16:08:42.551123',6.45190259999708359828e-02,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(3,'d220730d-798a-42ba-804c-a77f56b9acc7','parameters','t','duckdb','day = :day AND region = :region','duckdb: t WHERE "day" = ? AND "region" = ''EU''','345928b533ebc9b2','2025-03-01','2025-03-01 18:00:00.000000','2027-01-02 16:08:42.633752',1.21918610000193439191e-02,20,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(4,'f299f1a7-bf49-475c-83ed-540d4ab18a26','parameters','t','duckdb','day = :day AND region = :region','duckdb: t WHERE "day" = ? AND "region" = ''US''','a993d375ca507c32','2025-03-01','2025-03-01 18:00:00.000000','2027-01-02 16:08:42.662578',1.07960770001227501779e-02,60,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(5,'847e9d15-8dc8-43ff-971d-2e3777e893ec','list','t','duckdb','shop IN :shops','duckdb: t WHERE "shop" IN (''1'')','1c8586fc249be4e1','','2025-03-01 18:00:00.000000','2027-01-02 16:08:42.688179',1.19088909998481540242e-02,200,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(6,'e9377127-eb2e-4d94-997c-9b00e86853f7','list','t','duckdb','shop IN :shops','duckdb: t WHERE "shop" IN (''1'', ''2'')','cb8daec645848249','','2025-03-01 18:00:00.000000','2027-01-02 16:08:42.713577',1.05852839999442949192e-02,400,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(7,'c80d5e9a-2a49-4862-b866-ca5b49f58b4c','zoned','t','duckdb','loaded_at::date = ''2025-03-01'' and lower(region) like ''e%''','duckdb: t WHERE CAST("loaded_at" AT TIME ZONE ''UTC'' AS DATE) = ? AND LOWER("region") LIKE ''e%''','d08bb625d45cd3dd','2025-03-01','2025-03-01 18:00:00.000000','2027-01-02 16:08:42.738353',1.30818570000883482862e-02,20,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(8,'4baaa651-fb05-42c7-abbd-2b41cba00adc','clock','t','duckdb','loaded_at > now() - interval ''1'' day AND loaded_at < now()','duckdb: t WHERE "loaded_at" > ? - INTERVAL ''1'' DAY AND "loaded_at" < ?','5427a4cda841d012','2025-03-01T18:00:00','2025-03-01 18:00:00.000000','2027-01-02 16:08:42.766295',1.38275219999286491656e-02,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(9,'c4810abb-13be-43d9-b001-20832bd8abb1','parts','t','duckdb','extract(month FROM day) = 3 AND load_day = 1','duckdb: t WHERE EXTRACT(MONTH FROM "day") = ? AND "load_day" = ?','b7cbc904638dbcfa','????-03-01','2025-03-01 18:00:00.000000','2027-01-02 16:08:42.795098',1.10674060001656471285e-02,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(10,'df4137d4-5410-4694-bb83-a3a920e261f0','named','t','duckdb','load_day + 0 * shop = 1','batches','9f7536215dd6b050','','2025-03-01 18:00:00.000000','2027-01-02 16:08:42.820845',1.03580880002027697628e-02,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(11,'66d69b45-49e1-4254-86d0-947097e47e9f','query','query','duckdb',NULL,'duckdb: SELECT * FROM "main"."t" WHERE day = ? AND region = ''EU''','ec1bc19b45fde4c8','2025-03-01','2025-03-01 18:00:00.000000','2027-01-02 16:08:42.845799',1.64395609999701264314e-02,20,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(12,'ca8269e3-d8c3-445f-97e4-182343a76e65','query','query','duckdb',NULL,'duckdb: SELECT * FROM "main"."t" WHERE day = ? AND region = ''US''','ab56d3f9778773b1','2025-03-01','2025-03-01 18:00:00.000000','2027-01-02 16:08:42.877079',1.76254109999263164354e-02,60,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(13,'982fb9e1-d6a2-46ff-8068-54058cfc54e7','function','t','duckdb','<lambda>','duckdb: t WHERE "day" = ? AND "region" = ''EU''','178697b8eca000b3','2025-03-01','2025-03-01 18:00:00.000000','2027-01-02 16:08:42.910697',1.37747954999895227956e-01,20,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(14,'7f96caf1-1453-4e30-af33-1b4d9b587504','function','t','duckdb','<lambda>','duckdb: t WHERE "day" = ? AND "region" = ''US''','ae4df5288aaf3dc5','2025-03-01','2025-03-01 18:00:00.000000','2027-01-02 16:08:43.065699',1.33238290000008419156e-02,60,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(15,'796998db-68f9-48d7-b18e-f7f4d0247aeb','condition','t','duckdb','day equals 2025-03-01','duckdb: t WHERE "day" = ?','2f2870ff3956de4a','2025-03-01','2025-03-01 18:00:00.000000','2027-01-02 16:08:43.093711',8.47416200008410669397e-03,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(16,'aa8df21f-8942-4cae-b557-2ddb74abcbdd','segments','t','duckdb','day = ''2025-03-01''','duckdb: t WHERE "day" = ?','06e90f1f872090d8','2025-03-01','2025-03-01 18:00:00.000000','2027-01-02 16:08:43.117361',1.24782160000904696062e-02,NULL,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(17,'d8319d60-fc05-473f-ad9e-96d1289a50f2','python','t','duckdb',NULL,'duckdb: t','655eae2b332c3108','','2025-03-01 18:00:00.000000','2027-01-02 16:08:43.143325',1.10339529999237129231e-02,NULL,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(18,'876971cf-c119-4003-a80f-21f339b4dd91','filtered','t','duckdb',NULL,'duckdb: t','81b88ea660f70b5a','','2025-03-01 18:00:00.000000','2027-01-02 16:08:43.168183',9.17880099996182252652e-03,NULL,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(19,'e30df42d-93eb-47fe-913c-6459072a03c3','plain','t','duckdb',NULL,'duckdb: t','d93b39aed14129d5','','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.192771',7.46078499992108845617e-03,400,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(20,'49e1e204-218f-474b-902e-75bf00f1b2cb','literal','t','duckdb','day=''2025-03-02''','duckdb: t WHERE "day" = ?','72df2cccca6f887a','2025-03-02','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.218783',8.65210500001012405846e-03,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(21,'b1063138-d11e-4bbd-be27-047d76a913f5','parameters','t','duckdb','day = :day AND region = :region','duckdb: t WHERE "day" = ? AND "region" = ''EU''','345928b533ebc9b2','2025-03-02','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.244931',9.89673499998389161191e-03,20,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(22,'4798ac03-ba04-4697-8b74-b98bd93a1e37','parameters','t','duckdb','day = :day AND region = :region','duckdb: t WHERE "day" = ? AND "region" = ''US''','a993d375ca507c32','2025-03-02','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.271339',0.00888439000004837,60,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(23,'a6a16189-cc35-4b08-9e4f-3354f51b9349','list','t','duckdb','shop IN :shops','duckdb: t WHERE "shop" IN (''1'')','1c8586fc249be4e1','','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.297039',8.9901080000345245935e-03,200,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(24,'79c9b523-a033-4374-aa7d-2161bbe4274f','list','t','duckdb','shop IN :shops','duckdb: t WHERE "shop" IN (''1'', ''2'')','cb8daec645848249','','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.325367',8.51842500014754477888e-03,400,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(25,'bf830de5-5bdd-4e23-9196-e25a31fbdab5','zoned','t','duckdb','loaded_at::date = ''2025-03-02'' and lower(region) like ''e%''','duckdb: t WHERE CAST("loaded_at" AT TIME ZONE ''UTC'' AS DATE) = ? AND LOWER("region") LIKE ''e%''','d08bb625d45cd3dd','2025-03-02','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.349904',1.00923400000283436384e-02,20,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(26,'a84fe994-9f43-4c5c-a21d-92ad39bb28a8','clock','t','duckdb','loaded_at > now() - interval ''1'' day AND loaded_at < now()','duckdb: t WHERE "loaded_at" > ? - INTERVAL ''1'' DAY AND "loaded_at" < ?','5427a4cda841d012','2025-03-02T18:00:00','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.375629',1.10368690000086644431e-02,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(27,'8357ba4e-6a76-4367-acb4-017471d8906f','parts','t','duckdb','extract(month FROM day) = 3 AND load_day = 2','duckdb: t WHERE EXTRACT(MONTH FROM "day") = ? AND "load_day" = ?','b7cbc904638dbcfa','????-03-02','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.402771',8.938270000044212793e-03,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(28,'a47a0f7c-fccd-483e-aff8-2af74785ae70','named','t','duckdb','load_day + 0 * shop = 2','batches','9f7536215dd6b050','','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.427206',9.17309999999815772753e-03,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(29,'b1bd8c97-ad96-4600-b572-21bb1c903299','query','query','duckdb',NULL,'duckdb: SELECT * FROM "main"."t" WHERE day = ? AND region = ''EU''','ec1bc19b45fde4c8','2025-03-02','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.508069',1.36130200000934564741e-02,20,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(30,'5e1e553f-dc32-4b99-b6b1-cfe760eb12d6','query','query','duckdb',NULL,'duckdb: SELECT * FROM "main"."t" WHERE day = ? AND region = ''US''','ab56d3f9778773b1','2025-03-02','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.539548',1.334565100000872917e-02,60,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(31,'31518960-9b06-4424-9080-8ec06cfbb623','function','t','duckdb','<lambda>','duckdb: t WHERE "day" = ? AND "region" = ''EU''','178697b8eca000b3','2025-03-02','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.570571',1.27251890000934508861e-02,20,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(32,'7bdd4767-780a-4dec-a2c5-cc90842c1e9d','function','t','duckdb','<lambda>','duckdb: t WHERE "day" = ? AND "region" = ''US''','ae4df5288aaf3dc5','2025-03-02','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.601731',1.33672399999795743497e-02,60,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(33,'9a8650b9-7cdc-40b4-a252-43ebaf7ded5a','condition','t','duckdb','day equals 2025-03-02','duckdb: t WHERE "day" = ?','2f2870ff3956de4a','2025-03-02','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.635325',8.98868499984928348567e-03,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(34,'41d00dbc-324c-4e01-93bc-1a86f278fec9','segments','t','duckdb','day = ''2025-03-02''','duckdb: t WHERE "day" = ?','06e90f1f872090d8','2025-03-02','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.661403',1.12338179999369458528e-02,NULL,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(35,'8f507776-926b-4aae-abc7-cd9102251c39','python','t','duckdb',NULL,'duckdb: t','655eae2b332c3108','','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.690213',1.17397840001558506628e-02,NULL,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(36,'bec0ced7-3168-4001-9aa1-055d489f5539','filtered','t','duckdb',NULL,'duckdb: t','81b88ea660f70b5a','','2025-03-02 18:00:00.000000','2027-01-02 16:08:43.720258',9.73392900004910188727e-03,NULL,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(37,'346136b6-77aa-4bf2-9fc2-9db6ff57bece','plain','t','duckdb',NULL,'duckdb: t','d93b39aed14129d5','','2025-03-03 18:00:00.000000','2027-01-02 16:08:43.750548',7.77352099999006895814e-03,400,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(38,'2b9b62a5-7720-4d86-9785-eb6d4bfa1fdc','literal','t','duckdb','day=''2025-03-03''','duckdb: t WHERE "day" = ?','72df2cccca6f887a','2025-03-03','2025-03-03 18:00:00.000000','2027-01-02 16:08:43.774596',8.28811400015183608047e-03,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(39,'9e857dc9-a2f1-44af-9013-e3bdaad9e0cf','parameters','t','duckdb','day = :day AND region = :region','duckdb: t WHERE "day" = ? AND "region" = ''EU''','345928b533ebc9b2','2025-03-03','2025-03-03 18:00:00.000000','2027-01-02 16:08:43.801869',1.00020419999964360613e-02,20,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(40,'19f09b7a-4cec-4804-8f04-7b58cdbd7661','parameters','t','duckdb','day = :day AND region = :region','duckdb: t WHERE "day" = ? AND "region" = ''US''','a993d375ca507c32','2025-03-03','2025-03-03 18:00:00.000000','2027-01-02 16:08:43.829599',9.39097800005583849269e-03,60,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(41,'7d4627d4-e43f-4d79-8f42-3986d0a75c30','list','t','duckdb','shop IN :shops','duckdb: t WHERE "shop" IN (''1'')','1c8586fc249be4e1','','2025-03-03 18:00:00.000000','2027-01-02 16:08:43.857039',9.77530699992712470702e-03,200,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(42,'b082de4c-c757-428c-9a0f-b3b9da656cae','list','t','duckdb','shop IN :shops','duckdb: t WHERE "shop" IN (''1'', ''2'')','cb8daec645848249','','2025-03-03 18:00:00.000000','2027-01-02 16:08:43.885081',9.06100999986847455147e-03,400,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(43,'b1825c74-3272-4c84-b8f2-4eefb588e075','zoned','t','duckdb','loaded_at::date = ''2025-03-03'' and lower(region) like ''e%''','duckdb: t WHERE CAST("loaded_at" AT TIME ZONE ''UTC'' AS DATE) = ? AND LOWER("region") LIKE ''e%''','d08bb625d45cd3dd','2025-03-03','2025-03-03 18:00:00.000000','2027-01-02 16:08:43.911596',1.05931680000139749608e-02,20,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(44,'2591a765-aab1-48fa-b651-d7ac60d37a70','clock','t','duckdb','loaded_at > now() - interval ''1'' day AND loaded_at < now()','duckdb: t WHERE "loaded_at" > ? - INTERVAL ''1'' DAY AND "loaded_at" < ?','5427a4cda841d012','2025-03-03T18:00:00','2025-03-03 18:00:00.000000','2027-01-02 16:08:43.944424',1.21747089999644231284e-02,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(45,'0b36205e-e769-4c0a-a575-efc61435a0d3','parts','t','duckdb','extract(month FROM day) = 3 AND load_day = 3','duckdb: t WHERE EXTRACT(MONTH FROM "day") = ? AND "load_day" = ?','b7cbc904638dbcfa','????-03-03','2025-03-03 18:00:00.000000','2027-01-02 16:08:43.974999',9.89173600009962683543e-03,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(46,'3bea74af-4511-40a6-b214-920f84e74c4a','named','t','duckdb','load_day + 0 * shop = 3','batches','9f7536215dd6b050','','2025-03-03 18:00:00.000000','2027-01-02 16:08:44.002241',8.81305600000814592931e-03,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(47,'3b34cd01-f96b-4783-8db7-69cb2e61654f','query','query','duckdb',NULL,'duckdb: SELECT * FROM "main"."t" WHERE day = ? AND region = ''EU''','ec1bc19b45fde4c8','2025-03-03','2025-03-03 18:00:00.000000','2027-01-02 16:08:44.026778',1.29229179999583720928e-02,20,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(48,'f101f798-6b71-418f-9fc7-f6f16dacf47f','query','query','duckdb',NULL,'duckdb: SELECT * FROM "main"."t" WHERE day = ? AND region = ''US''','ab56d3f9778773b1','2025-03-03','2025-03-03 18:00:00.000000','2027-01-02 16:08:44.061412',1.37271040000541688641e-02,60,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(49,'ae20692e-ccf9-4505-a5a7-3a9ad9e06563','function','t','duckdb','<lambda>','duckdb: t WHERE "day" = ? AND "region" = ''EU''','178697b8eca000b3','2025-03-03','2025-03-03 18:00:00.000000','2027-01-02 16:08:44.093711',1.24905289999333035666e-02,20,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(50,'585d5c16-263e-49ca-a196-95ff42cc74af','function','t','duckdb','<lambda>','duckdb: t WHERE "day" = ? AND "region" = ''US''','ae4df5288aaf3dc5','2025-03-03','2025-03-03 18:00:00.000000','2027-01-02 16:08:44.123810',1.25528160001522337552e-02,60,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(51,'ed240642-2570-443a-b82f-d44559f534a7','condition','t','duckdb','day equals 2025-03-03','duckdb: t WHERE "day" = ?','2f2870ff3956de4a','2025-03-03','2025-03-03 18:00:00.000000','2027-01-02 16:08:44.153958',8.33335899983467243146e-03,80,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(52,'fab00486-cfe2-4282-8c02-f94ecfc742d9','segments','t','duckdb','day = ''2025-03-03''','duckdb: t WHERE "day" = ?','06e90f1f872090d8','2025-03-03','2025-03-03 18:00:00.000000','2027-01-02 16:08:44.179859',1.08199020000938617158e-02,NULL,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(53,'ff58e69a-9c8f-43a2-8e0e-b7fbfb2f63e6','python','t','duckdb',NULL,'duckdb: t','655eae2b332c3108','','2025-03-03 18:00:00.000000','2027-01-02 16:08:44.213416',1.10280730000340554397e-02,NULL,'none',0,0,0,1,NULL);
+INSERT INTO "insitu_runs" VALUES(54,'c879461a-488a-45c2-b934-c13f82a6382b','filtered','t','duckdb',NULL,'duckdb: t','81b88ea660f70b5a','','2025-03-03 18:00:00.000000','2027-01-02 16:08:44.243575',1.03414669999892794294e-02,NULL,'none',0,0,0,1,NULL);
+CREATE INDEX insitu_runs_by_id ON insitu_runs (run_id);
+CREATE INDEX insitu_runs_in_order ON insitu_runs (series_id, slice, as_of);
+COMMIT;
