@@ -23,7 +23,7 @@ class StoredRun:
 
 @dataclass(frozen=True)
 class Point:
-    """The metrics of one check, or of one of its segments, in one run. They are decimal text, so that none is rounded."""
+    """The metrics of a check or a segment in one run, as decimal text so that none is rounded."""
 
     key: RunKey
     metrics: dict[str, str]

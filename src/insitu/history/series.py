@@ -49,7 +49,7 @@ class RunKey:
 
 
 def series_and_slice(table: Scope, written: Any, conditions: Sequence[Any]) -> tuple[str, str]:
-    """`written` is the table as the user gave it. With no date in it or in the filter, the parameters give the slice."""
+    """`written` is the table as it was given. With no date in it or in the filter, the parameters give the slice."""
     dates, label = _Dates(), (table.relation.copy_of or table.relation).label
     series = dates.out_of_sql(_text(written, table)) if label == "query" else dates.out_of_name(label)
     if conditions:

@@ -42,7 +42,7 @@ class Fingerprint:
 
     @cached_property
     def definition(self) -> str:
-        """Equal for checks that measure the same thing, whatever their names, bounds, thresholds and date parameters."""
+        """Equal for checks that measure the same thing, whatever their names, bounds and date parameters."""
         check, parameters = self.check, self.table.parameters if self.table else {}
         filled = check.args
         with suppress(InsituError):  # the check's result will say why
