@@ -43,7 +43,7 @@ def make_request(suite: SuiteLike, target: Any, options: Mapping[str, Any]) -> R
     given["where"] = (*as_tuple(suite.where), *given.get("where", ()))
     given["parameters"] = {**suite.parameters, **given.get("parameters", {})}
     given["now"] = _now(given.get("now"))
-    given["history"] = recorder_for(suite, given.get("history"), given.get("series"))
+    given["history"] = recorder_for(suite, given.get("history"))
     return Request(suite=suite, target=target, **given)
 
 

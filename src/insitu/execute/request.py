@@ -13,7 +13,9 @@ from insitu.plan import Bound
 class HistoryHook(Protocol):
     """A history of runs, as far as one run needs it."""
 
-    def review(self, request: "Request", record: RunRecord, table: Scope, checks: Sequence[Bound]) -> RunRecord: ...
+    def review(
+        self, session: Any, request: "Request", record: RunRecord, table: Scope, checks: Sequence[Bound]
+    ) -> RunRecord: ...
 
     def keep(self, request: "Request", record: RunRecord, checks: Sequence[Bound]) -> tuple[str, ...]: ...
 

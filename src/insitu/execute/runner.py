@@ -76,7 +76,7 @@ def run_suite(session: Session, request: Request, *proofs: Bound) -> tuple[RunRe
         statements=tuple(session.statements),
     )
     if request.history:
-        record = request.history.review(request, record, scope, checks)
+        record = request.history.review(session, request, record, scope, checks)
     return record, checks
 
 

@@ -5,11 +5,11 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
-from zlib import crc32
 
 from insitu.checks.definition import show_test
 from insitu.dialects.relation import Relation
-from insitu.model import NUMBER_KINDS, Check, CheckError, Column, Kind, Selector, SuiteError, did_you_mean, to_jsonable
+from insitu.model import NUMBER_KINDS, Check, CheckError, Column, Kind, Selector, SuiteError, did_you_mean
+from insitu.plan.identity import Fingerprint
 
 _FAMILIES = {"number": NUMBER_KINDS, "timestamp": (Kind.TIMESTAMP, Kind.TIMESTAMPTZ)}
 
@@ -23,10 +23,7 @@ def named_checks(checks: Sequence[Check], columns: Sequence[Column], of: Relatio
     for position, (check, name) in enumerate(zip(checks, names, strict=True)):
         if not check.name:
             if wanted[name] > 1:
-                content = to_jsonable(
-                    [check.args, check.where, check.nulls, check.missing, check.mostly, check.segment_by]
-                )
-                name = f"{name}.{crc32(repr(content).encode(errors='replace')) & 0xFFFF:04x}"
+                name = f"{name}.{Fingerprint(check).name_suffix}"
             taken[name] += 1
             checks[position] = replace(check, name=name if taken[name] == 1 else f"{name}.{taken[name]}")
     return checks

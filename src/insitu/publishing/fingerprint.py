@@ -1,7 +1,7 @@
 """What a publication was asked for, which a retry must ask for again. The ledger keeps it."""
 
 import json
-from collections.abc import Generator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
@@ -12,8 +12,8 @@ from insitu.checks.scope import Scope
 from insitu.execute import Request, Session
 from insitu.execute.runner import bind_suite
 from insitu.model import Check, CheckError, RunRecord, to_jsonable
-from insitu.plan import Bound, build_plan, named_checks
-from insitu.plan.identity import compiled, digest, has_python
+from insitu.plan import Bound, named_checks
+from insitu.plan.identity import Fingerprint
 from insitu.publishing.options import PublishOptions
 
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)  # a retry has another now()
@@ -23,7 +23,7 @@ _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)  # a retry has another now()
 class RequestFingerprint:
     request: Request
     rows: Mapping[str, Any]  # which rows go where
-    checks: Mapping[str, str]  # a digest of each, by name
+    checks: Mapping[str, Fingerprint]  # by name
 
     @classmethod
     def of(cls, session: Session, table: object, order: PublishOptions) -> "RequestFingerprint":
@@ -41,7 +41,9 @@ class RequestFingerprint:
 
     @property
     def text(self) -> str:
-        return json.dumps({**self.rows, "checks": self.checks}, sort_keys=True)
+        return json.dumps(
+            {**self.rows, "checks": {name: each.full for name, each in self.checks.items()}}, sort_keys=True
+        )
 
     def difference(self, text: str, run: RunRecord) -> str | None:
         """How an earlier publication was asked for something else, if it was."""
@@ -51,16 +53,16 @@ class RequestFingerprint:
             return f"from something else: {json.dumps(rows)}"
         if then is None:  # a row that has no digests still has the names
             then = {result.name: "" for result in run}
-            now = {str(check.name): "" for check in named_checks(self.request.suite.checks, run.schema)}
+            now = {str(check.name): Fingerprint(check) for check in named_checks(self.request.suite.checks, run.schema)}
         for name in {**now, **then}:
             if name not in then or name not in now:
                 return f"{'with' if name in then else 'without'} the check {name}"
-            if not then[name].startswith(now[name]):
+            if then[name] and not now[name].matches(then[name]):
                 return f"when the check {name} was different"
         return None
 
 
-def _digest(session: Session, check: Check, order: PublishOptions) -> str:
+def _digest(session: Session, check: Check, order: PublishOptions) -> Fingerprint:
     """Of all that bears on the check's result and policy; then of its Python, unless the source has gone."""
     request = session.request
     in_effect = replace(
@@ -69,15 +71,9 @@ def _digest(session: Session, check: Check, order: PublishOptions) -> str:
         thresholds=check.thresholds or request.suite.thresholds,
         skip=check.skip or not set(request.skip).isdisjoint((check.name, *check.tags)),
     )
-    unworded = replace(in_effect, description=None, message=None, actions=None, tags=(), meta={}, gx=None, refusal=None)
-    written = json.dumps(to_jsonable(unworded), sort_keys=True)
-    if has_python(written):
-        with suppress(CheckError):
-            _, bound = _bound(session, check)
-            # A metric check calls its function only once it is started.
-            next(build_plan([own for own in bound if isinstance(own.rule, Generator)]), None)
-            return digest(written) + digest(*(sql for own in bound for sql in compiled(own)))
-    return digest(written)
+    with suppress(CheckError):
+        return Fingerprint(in_effect, _bound(session)[0] if Fingerprint(check).has_python else None)
+    return Fingerprint(in_effect)
 
 
 def _bound(session: Session, *checks: Check) -> tuple[Scope, list[Bound]]:
