@@ -1,11 +1,12 @@
 """Runs a plan: the connection, one snapshot, the timeout, and keeping one check's error from the others."""
 
-from insitu.execute.guessing import run_guessing
 from insitu.execute.previewing import Preview, preview
 from insitu.execute.request import Request
 from insitu.execute.runner import run_suite, unevaluated
 from insitu.execute.session import Session, connect
 from insitu.execute.streaming import RowStream, failing_rows
+
+run_guessing = run_suite
 
 __all__ = [
     "Preview",

@@ -4,64 +4,63 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import TypeVar
 
-from insitu.bind.rows import Rows
 from insitu.execute.session import Session
 from insitu.measures import Count, Measure
-from insitu.model import CheckError
-from insitu.plan import Answer, AnswerCoroutine, Planned, Probe, fuse
+from insitu.plan import Answer, AnswerCoroutine, Task
+from insitu.plan.fuse import fuse
+from insitu.plan.rounds import as_check_error
+from insitu.plan.statement import Planned
+from insitu.plan.tuning import Probe
 
 T = TypeVar("T")
-_CHUNK = 10_000
+_CHUNK_ROWS = 10_000
 
 
-def begin(rounds: AnswerCoroutine[T]) -> tuple[Sequence[Measure], T | None]:
-    """What is asked first, or else the outcome if nothing needs asking."""
-    try:
-        return next(rounds), None
-    except StopIteration as done:
-        return (), done.value
+def run_to_end(session: Session, task: Task[T]) -> T:
+    while not task.done:
+        run_round(session, task)
+    return task.result
 
 
 def finish(session: Session, rounds: AnswerCoroutine[T], asked: Sequence[Measure]) -> T:
-    """Runs rounds that have begun, and have asked for `asked`, to their end."""
-    try:
-        while True:
-            answers = _answer(session, list(dict.fromkeys(asked)), suspect_rows=True)
-            asked = rounds.send([answers[measure] for measure in asked])
-    except StopIteration as done:
-        return done.value  # type: ignore[no-any-return]
+    def resumed() -> AnswerCoroutine[T]:
+        wanted = asked
+        try:
+            while True:
+                wanted = rounds.send((yield wanted))
+        except StopIteration as done:
+            return done.value  # type: ignore[no-any-return]
+
+    return run_to_end(session, Task(resumed()))
 
 
-def past_probes(session: Session, rounds: AnswerCoroutine[object], asked: Sequence[Measure]) -> Sequence[Measure]:
-    """The probes that choose a plan, which are run, and then what that plan asks first."""
-    if not asked or not all(isinstance(measure, Probe) for measure in asked):
-        return asked
-    answers = _answer(session, asked, suspect_rows=True)
-    then = rounds.send([answers[measure] for measure in asked])
-    return [*asked, *dict.fromkeys(past_probes(session, rounds, then))]
+def run_round(session: Session, task: Task[T]) -> None:
+    answers = _answer(session, list(dict.fromkeys(task.asked)), suspect_rows=True)
+    session.has_read_cells |= not only_probes(task.asked)
+    task.reply([answers[measure] for measure in task.asked])
+
+
+def only_probes(measures: Sequence[Measure]) -> bool:
+    return all(isinstance(measure, Probe) for measure in measures)
 
 
 def _answer(session: Session, measures: Sequence[Measure], *, suspect_rows: bool) -> dict[Measure, Answer]:
     try:
         plan = fuse(measures)
-    except CheckError as error:
-        return _isolate(session, measures, Answer(error=error))
+    except Exception as error:
+        return _isolate(session, measures, Answer(error=as_check_error(error)))
     answers: dict[Measure, Answer] = {}
     for planned in plan:
         whole = _run(session, planned)
         if whole.error is None:
-            own = (Answer(value, None, whole.statements) for value in whole.value)
-            answers.update(zip(planned.measures, own, strict=True))
-        elif suspect_rows and len(planned.measures) > 1 and _unreadable(session, planned.measures[0].rows):
+            parts = (Answer(value, None, whole.statements) for value in whole.value)
+            answers.update(zip(planned.measures, parts, strict=True))
+        elif suspect_rows and len(planned.measures) > 1 and _run(session, *fuse([Count(planned.rows)])).error:
+            # Even counting the rows fails, so no measure is at fault and halving would find none.
             answers.update(dict.fromkeys(planned.measures, whole))
         else:
             answers.update(_isolate(session, planned.measures, whole))
     return answers
-
-
-def _unreadable(session: Session, rows: Rows) -> bool:
-    """Whether even counting them fails, so that no measure is at fault and halving would find none."""
-    return _run(session, *fuse([Count(rows)])).error is not None
 
 
 def _isolate(session: Session, measures: Sequence[Measure], failure: Answer) -> dict[Measure, Answer]:
@@ -72,11 +71,11 @@ def _isolate(session: Session, measures: Sequence[Measure], failure: Answer) -> 
 
 
 def _run(session: Session, planned: Planned) -> Answer:
-    number = (len(session.statements) + 1,)
+    number, database = (len(session.statements) + 1,), planned.rows.database
     try:
-        if planned.streamed:
-            with session.statement(planned.sql, planned.reason, planned.database) as driver:
-                return Answer(planned.read(chain.from_iterable(driver.stream(planned.sql, _CHUNK))), statements=number)
-        return Answer(planned.read(session.run(planned.sql, planned.reason, planned.database)), statements=number)
-    except CheckError as error:
-        return Answer(error=error, statements=number)
+        if not planned.streamed:
+            return Answer(planned.read(session.run(planned.sql, planned.reason, database)), statements=number)
+        with session.statement(planned.sql, planned.reason, database) as driver:
+            return Answer(planned.read(chain.from_iterable(driver.stream(planned.sql, _CHUNK_ROWS))), statements=number)
+    except Exception as error:
+        return Answer(error=as_check_error(error, after_reading=True), statements=number)

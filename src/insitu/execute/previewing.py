@@ -1,19 +1,34 @@
 """The statements that a run would send."""
 
-from collections.abc import Generator
 from dataclasses import dataclass
 
-from insitu.execute.answers import begin, past_probes
+from sqlglot import exp
+
+from insitu.bind.rows import Rows
+from insitu.execute.answers import only_probes, run_round
 from insitu.execute.request import Request
 from insitu.execute.runner import bind_suite
-from insitu.execute.session import connect
-from insitu.plan import Planned, build_plan, fuse
+from insitu.execute.session import Session, connect
+from insitu.model import CheckError
+from insitu.plan import Answer, Task, build_plan
+from insitu.plan.fuse import fuse
+
+_NOT_RUN = CheckError("a preview runs no statement")
+
+
+@dataclass(frozen=True)
+class PreviewedStatement:
+    reason: str
+    table: str
+    checks: list[str]  # the names of those that it serves
+    row_estimate: int | None
+    sql: str  # laid out for reading
 
 
 @dataclass(frozen=True)
 class Preview:
     table: str
-    statements: list[Planned]  # the first round; what follows depends on its answers
+    statements: list[PreviewedStatement]  # the first round; what follows depends on its answers
     problems: dict[str, str]  # the checks that cannot be evaluated, and why
 
 
@@ -21,12 +36,35 @@ def preview(request: Request) -> Preview:
     """What a run would send, found without reading any row but a few of a large table."""
     with connect(request) as session, session.read_snapshot():
         scope, checks = bind_suite(session, request)
-        rounds = build_plan(checks)
-        statements = fuse(past_probes(session, rounds, begin(rounds)[0]))
-        problems = {bound.name: str(bound.error) for bound in checks if bound.error}
-        # A metric check meets its errors only once it is started, and the plan has used up that start.
-        for bound in (bound for bound in checks if isinstance(bound.rule, Generator)):
-            bound.rule = bound.scope.rule(bound.check)
-            for answer in begin(build_plan([bound]))[1] or ():
-                problems |= {bound.name: str(answer.error)} if answer.error else {}
-        return Preview(scope.relation.label, statements, problems)
+        task, plan = Task(build_plan(checks)), []
+        while not task.done and only_probes(task.asked):
+            plan += fuse(task.asked)
+            run_round(session, task)
+        first_round = fuse(list(dict.fromkeys(task.asked)))
+        # Each measure fails with its statement's number, which so reaches the checks that asked for it.
+        numbers = {
+            measure: (n,) for n, planned in enumerate(first_round, len(plan) + 1) for measure in planned.measures
+        }
+        while not task.done:
+            task.reply([Answer(error=_NOT_RUN, statements=numbers.get(measure, ())) for measure in task.asked])
+        answers = {bound.name: answer for bound, answer in zip(checks, task.result, strict=True)}
+        statements = [
+            PreviewedStatement(
+                planned.reason,
+                planned.rows.relation.label,
+                [name for name, answer in answers.items() if number in answer.statements],
+                _row_estimate(session, planned.rows),
+                # Indenting would change a text that has a line break.
+                planned.sql if "\n" in planned.sql else planned.rows.dialect.pretty(planned.query),
+            )
+            for number, planned in enumerate([*plan, *first_round], 1)
+        ]
+    problems = {name: str(answer.error) for name, answer in answers.items() if answer.error not in (None, _NOT_RUN)}
+    return Preview(scope.relation.label, statements, problems)
+
+
+def _row_estimate(session: Session, rows: Rows) -> int | None:
+    try:
+        return session.databases[rows.database].relation(rows.select([exp.true()])).row_estimate
+    except CheckError:
+        return None

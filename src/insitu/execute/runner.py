@@ -1,18 +1,22 @@
 """The pipeline: bind to the real schema, then measure in one snapshot, then grade."""
 
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
+from insitu.checks import make_check
 from insitu.checks.definition import show_test
 from insitu.checks.scope import Scope
-from insitu.execute.answers import begin, finish
+from insitu.execute import coverage
+from insitu.execute.answers import run_to_end
 from insitu.execute.request import Request
-from insitu.execute.session import Session, WrongGuess
+from insitu.execute.session import Session
 from insitu.model import CheckError, DatabaseError, Result, RunRecord, SuiteError, to_jsonable
-from insitu.plan import Answer, Bound, bind, build_plan, named_checks, to_result
+from insitu.plan import Answer, Bound, Task, bind, build_plan, named_checks, to_result
 from insitu.plan.naming import refuse_unknown_skips
+from insitu.plan.rounds import as_check_error
 from insitu.sql import trees
 
 
@@ -25,9 +29,8 @@ def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
     sliced: Scope | CheckError = scope
     try:
         if request.where:
-            sliced = scope = scope.replace(
-                rows=scope.rows.narrowed(trees.and_(*map(scope.untracked().test, request.where)))
-            )
+            where = trees.and_(*map(scope.untracked().test, request.where))
+            sliced = scope = scope.replace(rows=scope.rows.narrowed(where))
     except CheckError as error:
         sliced = type(error)(f"in the run's where: {error}")
     checks = named_checks(request.suite.checks, scope.relation.columns, scope.relation)
@@ -36,37 +39,17 @@ def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
     return scope, [bind(check, sliced, request.skip) for check in checks]
 
 
-def run_suite(session: Session, request: Request, *proofs: Bound) -> tuple[RunRecord, list[Bound]]:
-    """`proofs` share the checks' scans and have no results. If one cannot be evaluated, no result stands."""
+def run_suite(session: Session, request: Request) -> tuple[RunRecord, list[Bound]]:
+    if not request.suite.checks:
+        raise SuiteError(f"the suite {request.suite.name!r} has no checks")
     started, clock = datetime.now(UTC), time.perf_counter()
-    driver, errors = session.main.driver, dict[int, Answer]()
-    while True:
-        # Binding comes first, on its own, so that the snapshot can be told which relations it must hold.
-        with session.read_snapshot():
-            scope, checks = bind_suite(session, request)
-            numbered = enumerate([*checks, *proofs])
-            rounds = build_plan(
-                [Bound(own.check, error=errors[n].error) if n in errors else own for n, own in numbered]
-            )
-            asked, answers = begin(rounds)
-        with session.read_snapshot():
-            held = session.snapshot_held
-            answers = finish(session, rounds, asked) if answers is None else answers
-            if any(answer.error for answer in answers[len(checks) :]):
-                raise WrongGuess("the table's types could not be proved")
-            new_errors = {n: answer for n, answer in enumerate(answers) if answer.error and n not in errors}
-            if held and not session.snapshot_held and new_errors:  # a failure cost the snapshot: start again without it
-                errors |= new_errors
-                continue
-            query_text, thresholds = partial(driver.failing_query, scope.relation), request.suite.thresholds
-            results = [
-                to_result(b, n + 1, errors.get(n, answers[n]), thresholds, query_text) for n, b in enumerate(checks)
-            ]
-            break
+    scope, checks, results = _measure(session, request, {})
+    relations = (relation for database in session.databases.values() for relation in database.relations.values())
+    all_skipped = all(bound.check.skip for bound in checks) and not request.skip_is_shared
     record = _record(
         request,
         table=scope.relation.label,
-        engine=driver.dialect.name,
+        engine=scope.dialect.name,
         started=started,
         seconds=time.perf_counter() - clock,
         results=tuple(results),
@@ -74,18 +57,51 @@ def run_suite(session: Session, request: Request, *proofs: Bound) -> tuple[RunRe
         row_count=next((rows for rows in map(_all_rows, results, checks) if rows is not None), None),
         snapshot=session.snapshot_held,
         statements=tuple(session.statements),
+        notices=coverage.hidden_rows_notices(relations),
+        aborted="every check was skipped, so nothing was checked" if all_skipped else None,
     )
     if request.history:
         record = request.history.review(session, request, record, scope, checks)
     return record, checks
 
 
+def _measure(session: Session, request: Request, errors: dict[int, Answer]) -> tuple[Scope, list[Bound], list[Result]]:
+    """`errors` are those of an earlier attempt, by the check's position. Those checks are not run again."""
+    with session.read_snapshot():  # binding comes first, so that the snapshot can be told which relations to hold
+        scope, checks = bind_suite(session, request)
+        pending = [
+            Bound(bound.check, error=errors[n].error) if n in errors else bound for n, bound in enumerate(checks)
+        ]
+        if if_no_rows := coverage.why_no_rows_is_wrong(request, scope.relation, checks):
+            pending.append(bind(make_check("row_count", min=1), scope))
+        task = Task(build_plan(pending))
+    with session.read_snapshot():
+        had_snapshot = session.snapshot_held
+        answers = [errors.get(n, answer) for n, answer in enumerate(run_to_end(session, task))]
+        failed = {n: answer for n, answer in enumerate(answers[: len(checks)]) if answer.error}
+        if session.snapshot_held or not had_snapshot or len(failed) == len(errors):
+            query_text = partial(session.main.driver.failing_query, scope.relation)
+            results = [_result(request, bound, n + 1, answers[n], query_text) for n, bound in enumerate(checks)]
+            if if_no_rows and answers[-1].value and not answers[-1].value.success:
+                results = coverage.without_passes(results, if_no_rows)
+            return scope, checks, results
+    return _measure(session, request, failed)  # a failure cost the snapshot, so the other checks start again
+
+
+def _result(request: Request, bound: Bound, step: int, answer: Answer, query_text: Callable[..., str]) -> Result:
+    try:
+        return to_result(bound, step, answer, request.suite.thresholds, query_text)
+    except Exception as error:
+        failure = Answer(error=as_check_error(error, after_reading=True), statements=answer.statements)
+        return to_result(bound, step, failure, request.suite.thresholds, query_text)
+
+
 def unevaluated(request: Request, error: DatabaseError) -> tuple[RunRecord, list[Bound]]:
     """The record of a run that could not go on."""
-    checks = [bind(check, CheckError(str(error)), request.skip) for check in named_checks(request.suite.checks, ())]
+    failure = CheckError(str(error))
+    checks = [bind(check, failure, request.skip) for check in named_checks(request.suite.checks, ())]
     results = [
-        to_result(bound, n, Answer(error=bound.error and CheckError(str(error))), request.suite.thresholds, str)
-        for n, bound in enumerate(checks, 1)
+        _result(request, bound, n, Answer(error=bound.error and failure), str) for n, bound in enumerate(checks, 1)
     ]
     table = meant if isinstance(meant := request.table_meant(), str) else ""
     found = {"table": table, "engine": "", "started": datetime.now(UTC), "seconds": 0.0, "results": tuple(results)}
@@ -93,11 +109,12 @@ def unevaluated(request: Request, error: DatabaseError) -> tuple[RunRecord, list
 
 
 def _record(request: Request, **found: Any) -> RunRecord:
+    conditions = list(map(show_test, request.where))
     return RunRecord(
         id=request.run_id,
         suite=request.suite.name,
         key=request.key,
-        where=" AND ".join(f"({show_test(w)})" if request.where[1:] else show_test(w) for w in request.where) or None,
+        where=" AND ".join(f"({condition})" if conditions[1:] else condition for condition in conditions) or None,
         parameters=to_jsonable(request.parameters),
         result_format=request.result_format,
         meta=request.suite.meta,
@@ -106,6 +123,7 @@ def _record(request: Request, **found: Any) -> RunRecord:
 
 
 def _all_rows(result: Result, bound: Bound) -> int | None:
-    if result.where is not None:
+    """The run's rows, if this check counted them all."""
+    if result.where is not None or (result.unevaluated and not result.metrics):
         return None
     return result.element_count if bound.fails is not None else result.metrics.get("row_count")

@@ -1,5 +1,6 @@
 """The open databases of one run."""
 
+import logging
 import math
 import time
 from collections.abc import Iterator
@@ -7,16 +8,14 @@ from contextlib import ExitStack, contextmanager, suppress
 from threading import Event, Thread
 from typing import Any
 
-from insitu.dialects import Driver, Relation, Row, driver_for
+from insitu.dialects import Dialect, Driver, Relation, Row, driver_for
 from insitu.execute.request import Request
 from insitu.model import CheckError, DatabaseError, InsituError, Statement, Unsupported, did_you_mean
+from insitu.model.errors import without_passwords
+from insitu.model.logs import logger
 from insitu.sql.trees import Expr
 
 _WATCH_SECONDS = 0.1
-
-
-class WrongGuess(DatabaseError):
-    """A statement failed on a table whose types were only guessed."""
 
 
 class Database:
@@ -61,12 +60,12 @@ class Session:
     def __init__(self, request: Request, cleanup: ExitStack, writable: bool) -> None:
         self.request = request
         self.statements: list[Statement] = []
-        self.stopped: str | None = None  # why, once it has timed out or been cancelled
+        self.has_read_cells = False  # so that the log leaves out the literals of later statements
         self.databases: dict[str | None, Database] = {}
-        self._guessing = False
         self._cleanup = cleanup
         self._reading = ExitStack()
         self.main = self._open(None, request.target, writable)
+        self._deadline = time.monotonic() + (request.timeout or math.inf)
 
     def _open(self, name: str | None, target: Any, writable: bool = False) -> Database:
         driver_class, target = driver_for(target)
@@ -99,15 +98,6 @@ class Session:
                 self._reading.enter_context(database.driver.read_snapshot(list(database.relations.values())))
             yield
 
-    @contextmanager
-    def guessing(self) -> Iterator[None]:
-        """A statement that fails ends the block, since no check is to blame."""
-        self._guessing = True
-        try:
-            yield
-        finally:
-            self._guessing = False
-
     @property
     def snapshot_held(self) -> bool:
         return all(database.driver.snapshot_held for database in self.databases.values())
@@ -115,32 +105,45 @@ class Session:
     @contextmanager
     def statement(self, sql: str, reason: str, database: str | None = None) -> Iterator[Driver]:
         """Lists a statement in the run, with its duration, while the block runs it."""
-        if self.stopped:
-            raise DatabaseError(self.stopped)
+        if why := self.why_stopped():
+            raise DatabaseError(why)
         if self.request.progress:
             self.request.progress(reason)
-        own, started, failure = self.databases[database], time.perf_counter(), None
+        opened, started, failure = self.databases[database], time.perf_counter(), None
         try:
-            with own.recovering():
-                yield own.driver
+            with opened.recovering():
+                yield opened.driver
         except InsituError as error:
-            if self._guessing and isinstance(error, CheckError):
-                failure = "the types of the first rows may not hold, so the run starts again"
-                raise WrongGuess(failure) from None
             failure = str(error)
             raise
         finally:
             seconds, number = time.perf_counter() - started, len(self.statements) + 1
-            self.statements.append(Statement(number, sql, reason, seconds, failure, own.driver.last_query_id))
+            self.statements.append(Statement(number, sql, reason, seconds, failure, opened.driver.last_query_id))
+            if logger.isEnabledFor(logging.INFO):
+                shown = _without_literals(sql, opened.dialect) if self.has_read_cells else sql
+                outcome = "failed after" if failure else "took"
+                logger.info(without_passwords(f"statement {number} {outcome} {seconds:.3f} s: {reason}\n{shown}"))
 
     def run(self, sql: str, reason: str, database: str | None = None) -> list[Row]:
         with self.statement(sql, reason, database) as driver:
             return driver.run(sql)
 
-    def cancel(self) -> None:
-        for database in list(self.databases.values()):
-            with suppress(Exception):  # its connection has gone, so nothing is running
-                database.driver.cancel()
+    def why_stopped(self) -> str | None:
+        if self.request.cancel and self.request.cancel.is_set():
+            return "the run was cancelled"
+        if time.monotonic() >= self._deadline:
+            return f"timed out after {self.request.timeout:g} s, and the query was cancelled"
+        return None
+
+
+def _without_literals(sql: str, dialect: Dialect) -> str:
+    """A statement that was built from an earlier one's answer may hold a cell."""
+    pieces, position = [], 0
+    for token in dialect.grammar.tokenize(sql):
+        if token.token_type.name.endswith(("STRING", "NUMBER")):
+            pieces += [sql[position : token.start], "?"]
+            position = token.end + 1
+    return "".join([*pieces, sql[position:]])
 
 
 @contextmanager
@@ -149,7 +152,7 @@ def connect(request: Request, *, writable: bool = False) -> Iterator[Session]:
     with ExitStack() as cleanup:
         session = Session(request, cleanup, writable)
         if request.timeout or request.cancel:
-            cleanup.enter_context(_watched(session, request.timeout, request.cancel))
+            cleanup.enter_context(_watched(session))
         try:
             yield session
         except CheckError as error:  # outside any one check
@@ -157,26 +160,25 @@ def connect(request: Request, *, writable: bool = False) -> Iterator[Session]:
 
 
 @contextmanager
-def _watched(session: Session, seconds: float | None, cancel: Event | None) -> Iterator[None]:
-    done, deadline = Event(), time.monotonic() + (seconds or math.inf)
+def _watched(session: Session) -> Iterator[None]:
+    """Cancels the running statement, whichever thread sent it, once the run is cancelled or out of time."""
+    done = Event()
 
     def watch() -> None:
         while not done.wait(_WATCH_SECONDS):
-            if cancel and cancel.is_set():
-                session.stopped = "the run was cancelled"
-            elif time.monotonic() >= deadline:
-                session.stopped = f"timed out after {seconds:g} s, and the query was cancelled"
-            if session.stopped:  # again and again, since a cancel between two statements is lost
-                session.cancel()
+            # Again and again, since a cancel between two statements is lost.
+            for database in list(session.databases.values()) if session.why_stopped() else ():
+                with suppress(Exception):  # its connection has gone, so nothing is running
+                    database.driver.cancel()
 
     watcher = Thread(target=watch, name="insitu-timeout", daemon=True)
     watcher.start()
     try:
         yield
     except InsituError:
-        if not session.stopped:
-            raise
-        raise DatabaseError(session.stopped, transient=True) from None
+        if why := session.why_stopped():
+            raise DatabaseError(why, transient=True) from None
+        raise
     finally:
         done.set()
         watcher.join()

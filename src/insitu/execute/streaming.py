@@ -4,13 +4,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
+from insitu.bind.readings import of_kind
 from insitu.dialects import Row
-from insitu.execute.answers import begin, finish
+from insitu.execute.answers import run_to_end
 from insitu.execute.request import Request
 from insitu.execute.runner import bind_suite
 from insitu.execute.session import connect
-from insitu.model import Column, SuiteError, did_you_mean
-from insitu.plan import build_plan, whole_rows
+from insitu.model import Column, Kind, SuiteError, did_you_mean
+from insitu.plan import Bound, Task, build_plan
+from insitu.plan.transactions import refuse_fallible
+from insitu.sql.trees import Expr
 
 
 @dataclass(frozen=True)
@@ -27,16 +30,28 @@ def failing_rows(request: Request, name: str, chunk_size: int, *, as_written: bo
         by_name = {bound.name: bound for bound in checks}
         if name not in by_name:
             raise SuiteError(f"no check is named {name!r}{did_you_mean(name, by_name)}")
-        query, columns = whole_rows(by_name[name], as_written=as_written), scope.relation.columns
-        if query is None:
-            rounds = build_plan([by_name[name]])
-            asked, answers = begin(rounds)
-            (answer,) = answers or finish(session, rounds, asked)
+        bound = by_name[name]
+        if bound.fails is not None:
+            query, columns = _whole_rows(bound, as_written), scope.relation.columns
+        else:
+            (answer,) = run_to_end(session, Task(build_plan([bound])))
             if answer.error:
                 raise answer.error
             if answer.value is None or (query := answer.value.query) is None:
                 raise SuiteError(f"{name} has no failing rows to show: it is skipped, or judges the table as a whole")
             columns = session.main.relation(query).columns
+        if session.main.error_aborts_transaction:
+            refuse_fallible(query)
         sql = scope.dialect.sql(query)
         with session.statement(sql, f"the failing rows of {name}") as driver:
             yield RowStream(columns, driver.stream(sql, chunk_size))
+
+
+def _whole_rows(bound: Bound, as_written: bool) -> Expr:
+    """Every column of a row or group check's failing rows, in key order. A file's cells may be as written."""
+    t = bound.scope
+    order = [field.sortable for field in t.key if field.kind not in t.dialect.unordered_kinds]
+    fields = [t.column(name) for name in t.columns]
+    texts = [of_kind(field, [Kind.TEXT]) for field in fields] if as_written else fields
+    cells = [field.stored if text is field else text.value for field, text in zip(fields, texts, strict=True)]
+    return t.rows.select(cells, where=bound.fails, order=order)

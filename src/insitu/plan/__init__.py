@@ -6,24 +6,9 @@ grade: a verdict becomes a result.
 """
 
 from insitu.plan.bind import Bound, bind
-from insitu.plan.fuse import fuse
 from insitu.plan.grade import to_result
-from insitu.plan.judge import build_plan, whole_rows
+from insitu.plan.judge import build_plan
 from insitu.plan.naming import named_checks
-from insitu.plan.rounds import Answer, AnswerCoroutine
-from insitu.plan.statement import Planned
-from insitu.plan.tuning import Probe
+from insitu.plan.rounds import Answer, AnswerCoroutine, Task
 
-__all__ = [
-    "Answer",
-    "AnswerCoroutine",
-    "Bound",
-    "Planned",
-    "Probe",
-    "bind",
-    "build_plan",
-    "fuse",
-    "named_checks",
-    "to_result",
-    "whole_rows",
-]
+__all__ = ["Answer", "AnswerCoroutine", "Bound", "Task", "bind", "build_plan", "named_checks", "to_result"]

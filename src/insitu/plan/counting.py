@@ -7,7 +7,8 @@ from typing import Any
 from sqlglot import exp
 
 from insitu.checks.rule import Counts, GroupRule, RowRule, Verdict
-from insitu.measures import Groups, Measure, MeasureCoroutine
+from insitu.checks.scope import Scope
+from insitu.measures import Measure, MeasureCoroutine
 from insitu.model import Kind, Nulls
 from insitu.plan import segments
 from insitu.plan.bind import Bound
@@ -16,76 +17,54 @@ from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 
-class Counting:
-    def __init__(self, bound: Bound, rule: RowRule | GroupRule) -> None:
-        assert bound.fails is not None
-        t = bound.scope
-        self.t, self.rule, self.nulls, self.fails = t, rule, bound.nulls, bound.fails
-        self.measures = [self._covered(), self._failing(), *self._missing()]
-        self.shown = each_once([*t.key, *t.fields.values()]) or [t.column(name) for name in t.columns]
+def judge_rows(bound: Bound, rule: RowRule | GroupRule) -> MeasureCoroutine[Verdict]:
+    t, fails = bound.scope, bound.fails
+    assert fails is not None
+    shown = each_once([*t.key, *t.fields.values()]) or [t.column(name) for name in t.columns]
+    measures = _measures(t, rule, fails, bound.nulls)
 
-    def judge(self) -> MeasureCoroutine[Verdict]:
-        t = self.t
-        whole = yield from self._by_segment() if t.segments else self._as_a_whole()
-        if t.result_format.row_limit and whole.counts:
-            whole = replace(whole, sample=(yield from sample(t, self.fails, self.shown, whole.counts.failing)))
-        return whole
-
-    # What is asked
-
-    def _covered(self) -> Measure:
-        t, rule = self.t, self.rule
-        if isinstance(rule, GroupRule) and rule.sizes != (1, 1) and t.dialect.row_wise:  # duplicates have other plans
-            return t.groups(rule.keys, (0, 0))  # the groups' sizes add up to the rows, which then need no scan
-        return t.count()
-
-    def _failing(self) -> Measure:
-        t, rule = self.t, self.rule
-        if isinstance(rule, RowRule):
-            return replace(t.count(), test=self.fails)
-        groups = t.groups(rule.keys, rule.sizes, rule.missing and trees.not_(rule.missing))
-        return replace(groups, examples_follow=t.result_format.row_limit > 0)
-
-    def _missing(self) -> list[Measure]:
-        """A grouping leaves these rows out, so it needs their number even where they fail."""
-        needed = self.nulls is Nulls.SKIP or (self.nulls is Nulls.FAIL and isinstance(self.rule, GroupRule))
-        return [self.t.count(self.rule.missing)] if self.rule.missing and needed else []
-
-    def _padded(self) -> list[Measure]:
-        """The failing rows of a CSV file whose text starts or ends with a space, which is easy to overlook."""
-        t = self.t
-        texts = [field.stored for field in t.fields.values() if field.kind is Kind.TEXT and t.relation.is_plain_text]
-        if not texts or self.rule.missing is None or isinstance(self.rule, GroupRule):
-            return []
-        spaced = (exp.Like(this=own, expression=trees.text(like)) for own in texts for like in (" %", "% "))
-        return [replace(t.count(), test=trees.case(trees.or_(*spaced), self.fails))]
-
-    # What the answers mean
-
-    def _as_a_whole(self) -> MeasureCoroutine[Verdict]:
-        values = yield [*self.measures, *self._padded()]
-        verdict = self._verdict(values[: len(self.measures)], self.fails)
-        if padded := sum(values[len(self.measures) :]):
-            return replace(verdict, diagnostics=(f"in {padded:,} of the failing rows, a value has spaces around it",))
-        return verdict
-
-    def _by_segment(self) -> MeasureCoroutine[Verdict]:
-        t, fails = self.t, self.fails
-        found = yield from segments.measure(t, self.measures)
-        parts = {key: self._verdict(own, trees.and_(segments.test(t, key), fails)) for key, own in found.items()}
-        totals = [segments.total([own[n] for own in found.values()], of) for n, of in enumerate(self.measures)]
-        return segments.combine(t, self._verdict(totals, fails), parts)
-
-    def _verdict(self, values: Sequence[Any], where: Expr) -> Verdict:
-        """`values` are those of `measures`. A grouping's is a pair: its groups, and the rows in them."""
-        t, rule = self.t, self.rule
-        rows, failed, missing, metrics = values[0], values[1], sum(values[2:]), {}
-        if isinstance(self.measures[0], Groups):
-            _, rows = rows
+    def verdict_of(values: Sequence[Any], where: Expr) -> Verdict:
+        rows, failing, missing, metrics = values[0], values[1], sum(values[2:]), {}
         if isinstance(rule, GroupRule):
-            metrics[rule.groups_metric], failed = failed
-        if self.nulls is Nulls.FAIL:
-            failed, missing = failed + missing, 0
-        counts = Counts(rows, None if rule.missing is None else missing, failed)
-        query = t.rows.select([trees.alias(field.stored, field.name) for field in self.shown], where=where)
-        return Verdict(t.tolerates(failed, rows - missing), metrics=metrics, counts=counts, query=query)
+            metrics[rule.groups_metric], failing = failing
+        if bound.nulls is Nulls.FAIL:
+            failing, missing = failing + missing, 0
+        counts = Counts(rows, None if rule.missing is None else missing, failing)
+        query = t.rows.select([trees.alias(field.stored, field.name) for field in shown], where=where)
+        return Verdict(t.tolerates(failing, rows - missing), metrics=metrics, counts=counts, query=query)
+
+    if t.segments:
+        by_segment = yield from segments.measure(t, measures)
+        parts = {key: verdict_of(row, trees.and_(segments.test(t, key), fails)) for key, row in by_segment.items()}
+        totals = [measure.merge([row[n] for row in by_segment.values()]) for n, measure in enumerate(measures)]
+        verdict = segments.combine(t, verdict_of(totals, fails), parts)
+    else:
+        values = yield [*measures, *_padded_rows(t, rule, fails)]
+        verdict = verdict_of(values[: len(measures)], fails)
+        if padded := sum(values[len(measures) :]):
+            remark = f"in {padded:,} of the failing rows, a value has spaces around it"
+            verdict = replace(verdict, diagnostics=(remark,))
+    if t.result_format.row_limit and verdict.counts:
+        verdict = replace(verdict, sample=(yield from sample(t, fails, shown, verdict.counts.failing)))
+    return verdict
+
+
+def _measures(t: Scope, rule: RowRule | GroupRule, fails: Expr, nulls: Nulls) -> list[Measure]:
+    """The rows that the check covers, those that fail and, where their number matters, those that are missing."""
+    failing: Measure
+    if isinstance(rule, RowRule):
+        failing, counts_missing = replace(t.count(), test=fails), nulls is Nulls.SKIP
+    else:  # a grouping leaves the missing rows out, so they are counted even where they fail
+        groups = t.groups(rule.keys, rule.sizes, rule.missing and trees.not_(rule.missing))
+        failing = replace(groups, examples_follow=t.result_format.row_limit > 0)
+        counts_missing = nulls is not Nulls.PASS
+    return [t.count(), failing, t.count(rule.missing)] if rule.missing and counts_missing else [t.count(), failing]
+
+
+def _padded_rows(t: Scope, rule: RowRule | GroupRule, fails: Expr) -> list[Measure]:
+    """The failing rows of a CSV file whose text starts or ends with a space, which is easy to overlook."""
+    texts = [field.stored for field in t.fields.values() if field.kind is Kind.TEXT and t.relation.is_plain_text]
+    if not texts or rule.missing is None or isinstance(rule, GroupRule):
+        return []
+    padded = (exp.Like(this=text, expression=trees.text(pattern)) for text in texts for pattern in (" %", "% "))
+    return [replace(t.count(), test=trees.case(trees.or_(*padded), fails))]

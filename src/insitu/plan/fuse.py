@@ -28,11 +28,11 @@ def fuse(measures: Sequence[Measure]) -> list[Planned]:
         if rows not in same_rows:
             filters = (part and rows.dialect.sql(part) for part in (rows.where, *rows.by))
             same_rows[rows] = (id(rows.relation), *filters)
-        batches[same_rows[rows], *_company(measure)].append(measure)
+        batches[same_rows[rows], *_batch_of(measure)].append(measure)
     return [planned for (_, write, _), batch in batches.items() for planned in _within_limits(write, batch)]
 
 
-def _company(measure: Measure) -> tuple[_Writer, Hashable]:
+def _batch_of(measure: Measure) -> tuple[_Writer, Hashable]:
     """How a measure is written, and what another of the same rows must have in common to join it."""
     sql = measure.rows.dialect.sql
     match measure:
@@ -43,9 +43,9 @@ def _company(measure: Measure) -> tuple[_Writer, Hashable]:
         case Groups():
             return _grouping, frozenset(sql(key.value) for key in measure.keys)
         case FailingRowSample():
-            return examples, id(measure) if _has_window(measure.test) else ""
+            return examples, sql(measure.test) if _has_window(measure.test) else ""
         case RawQuery():
-            return _listing, (sql(measure.query), measure.consume)
+            return _raw_query, (sql(measure.query), measure.consume)
     raise NotImplementedError(measure)
 
 
@@ -89,12 +89,12 @@ def _scan(measures: Sequence[Count | Aggregate]) -> Planned | None:
     known: dict[int, int] = {id(None): 0}
     positions = []
     for measure in measures:
-        own = measure.test if isinstance(measure, Count) else measure.expression
-        if id(own) not in known:
+        (tree,) = measure.expressions
+        if tree is not None and id(tree) not in known:
             if len(rows.by) + len(listed.columns) >= dialect.max_columns:
                 break
-            known[id(own)] = listed.position(dialect.count_if(own) if isinstance(measure, Count) else own)  # type: ignore[arg-type]
-        positions.append(known[id(own)])
+            known[id(tree)] = listed.position(dialect.count_if(tree) if isinstance(measure, Count) else tree)
+        positions.append(known[id(tree)])
     if not (measures := measures[: len(positions)]):
         return None
 
@@ -106,21 +106,21 @@ def _scan(measures: Sequence[Count | Aggregate]) -> Planned | None:
     query = rows.select([*rows.by, *listed.columns], group=rows.by, limit=MAX_SEGMENTS + 1 if rows.by else None)
     how = "one grouped scan" if rows.by else "one scan"
     usual = f"{how} of {rows.relation.label} for {len(listed.columns):,} counts and aggregates"
-    if getattr(measures[0], "holistic", False):
+    if isinstance(measures[0], Aggregate) and measures[0].holistic:
         usual += ", apart because they need all values in one place"
-    return Planned(dialect.sql(query), reasons(usual, measures), measures, _by_segment(measures, read))
+    return Planned(query, reasons(usual, measures), measures, _by_segment(measures, read))
 
 
 def _grouping(measures: Sequence[Groups]) -> Planned | None:
-    """One GROUP BY, with a count for each filter; only the groups that some check objects to leave it."""
+    """One GROUP BY, with a count for each filter; only the groups that some check reports leave it."""
     rows, keys = measures[0].rows, measures[0].keys
     dialect, filters = rows.dialect, _SelectList(rows.dialect)
     positions = [filters.position(measure.where or exp.true()) for measure in measures]
     if 2 * len(measures) + len(rows.by) > dialect.max_columns:
         return None
-    sizes = [trees.count_rows()] if len(filters.columns) == 1 else [dialect.count_if(own) for own in filters.columns]
+    sizes = [trees.count_rows()] if len(filters.columns) == 1 else list(map(dialect.count_if, filters.columns))
 
-    def objects(measure: Groups, size: Expr) -> Expr:
+    def is_reported(measure: Groups, size: Expr) -> Expr:
         exists = trees.compare(size, ">", trees.number(0)) if len(sizes) > 1 and measure.sizes[0] > 1 else None
         return trees.and_(exists, trees.outside(size, *measure.sizes))
 
@@ -130,14 +130,14 @@ def _grouping(measures: Sequence[Groups]) -> Planned | None:
         [*map(trees.alias, rows.by, segments), *(trees.alias(size, f"__size{n}") for n, size in enumerate(sizes))],
         where=None if None in wheres else trees.or_(*dict(zip(positions, wheres, strict=True)).values()),
         group=[*rows.by, *(key.value for key in keys)],
-        having=trees.or_(*(objects(measure, sizes[at]) for measure, at in zip(measures, positions, strict=True))),
+        having=trees.or_(*(is_reported(measure, sizes[at]) for measure, at in zip(measures, positions, strict=True))),
     )
     totals = []
     for measure, at in zip(measures, positions, strict=True):
         size = trees.column(f"__size{at}")
         totals += [
-            dialect.count_if(objects(measure, size)),
-            trees.call("SUM", trees.case(objects(measure, size), size)),
+            dialect.count_if(is_reported(measure, size)),
+            trees.call("SUM", trees.case(is_reported(measure, size), size)),
         ]
     by = [trees.column(name) for name in segments]
     query = trees.select(
@@ -148,14 +148,14 @@ def _grouping(measures: Sequence[Groups]) -> Planned | None:
         return [(int(row[n] or 0), int(row[n + 1] or 0)) for n in range(0, len(row), 2)]
 
     usual = f"one grouping of {rows.relation.label} by {', '.join(key.name for key in keys)}"
-    return Planned(dialect.sql(query), reasons(usual, measures), measures, _by_segment(measures, read))
+    return Planned(query, reasons(usual, measures), measures, _by_segment(measures, read))
 
 
-def _listing(measures: Sequence[RawQuery]) -> Planned:
-    sql = measures[0].rows.dialect.sql(measures[0].query)
-    if consume := measures[0].consume:
-        return Planned(sql, measures[0].reason, measures, lambda rows: [consume(rows)], streamed=True)
-    return Planned(sql, measures[0].reason, measures, lambda rows: [[tuple(row) for row in rows]] * len(measures))
+def _raw_query(measures: Sequence[RawQuery]) -> Planned:
+    query, reason, consume = measures[0].query, measures[0].reason, measures[0].consume
+    if consume:
+        return Planned(query, reason, measures, lambda rows: [consume(rows)], streamed=True)
+    return Planned(query, reason, measures, lambda rows: [[tuple(row) for row in rows]] * len(measures))
 
 
 def _by_segment(measures: Sequence[Measure], read: Callable[[Row], list[Any]]) -> Callable[[list[Row]], list[Any]]:

@@ -6,20 +6,19 @@ from typing import Any
 from insitu.checks.definition import CATALOGUE, show_test
 from insitu.checks.rule import Verdict
 from insitu.model import LEVELS, Check, Result, Severity, Status, Thresholds, Unsupported, to_jsonable
+from insitu.model.metrics import metric_type
 from insitu.plan.bind import Bound
 from insitu.plan.naming import subjects
 from insitu.plan.rounds import Answer
-
-_UNITS = {"count": "count", "rate": "ratio", "seconds": "seconds"}
 
 
 def to_result(
     bound: Bound, step: int, answer: Answer, thresholds: Thresholds | None, query_text: Callable[..., str]
 ) -> Result:
-    """`thresholds` are the suite's, which a check's own replace."""
+    """`thresholds` are the suite's, and apply to a check that has neither thresholds nor a severity."""
     check = bound.check
     used = tuple(bound.scope.fields) if bound.rule is not None else ()
-    thresholds = check.thresholds or thresholds
+    thresholds = check.thresholds or (thresholds if check.severity is Check.severity else None)
     about: dict[str, Any] = {
         "name": bound.name,
         "step": step,
@@ -68,7 +67,7 @@ def to_result(
             observed_value=verdict.observed,
             details=verdict.details,
             metrics=metrics,
-            units={name: _UNITS.get(name.rpartition("_")[2], "value") for name in metrics},
+            units={name: metric_type(name).unit for name in metrics},
             segment=segment,
             segments=parts,
         )
@@ -76,16 +75,23 @@ def to_result(
     return judged(answer.value, None)
 
 
-def grade(verdict: Verdict, thresholds: Thresholds | None, own: Severity) -> tuple[Severity, tuple[Severity, ...]]:
+def grade(
+    verdict: Verdict, thresholds: Thresholds | None, severity: Severity | None
+) -> tuple[Severity, tuple[Severity, ...]]:
     """The severity and the levels reached. A check on the whole table is one unit, so no count of rows excuses it."""
-    counts = verdict.counts
-    failing, evaluated = (counts.failing, counts.rows - (counts.missing or 0)) if counts else (not verdict.success, 1)
-    reached = thresholds.reached(failing, evaluated) if thresholds else ()
-    out_of_reach = not counts and thresholds and any(getattr(thresholds, level) for level in LEVELS[own.rank - 1 :])
-    if reached and not (out_of_reach and own.rank > reached[-1].rank):
-        return reached[-1], reached
-    excused = counts is not None and counts.failing > 0 and thresholds not in (None, Thresholds())
-    return Severity.NONE if verdict.success or excused else own, reached
+    counts, severity = verdict.counts, severity or Severity.ERROR
+    if thresholds is None or thresholds == Thresholds():
+        return Severity.NONE if verdict.success else severity, ()
+    if counts and counts.failing:
+        reached = thresholds.reached(counts.failing, counts.rows - (counts.missing or 0))
+        return reached[-1] if reached else Severity.NONE, reached
+    if verdict.success:
+        return Severity.NONE, ()
+    reached = () if counts else thresholds.reached(1, 1)
+    needs_more_rows = any(getattr(thresholds, level) for level in LEVELS[severity.rank - 1 :])
+    if not reached or (needs_more_rows and severity.rank > reached[-1].rank):
+        return severity, reached
+    return reached[-1], reached
 
 
 def describe(check: Check) -> str:

@@ -12,37 +12,44 @@ from insitu.model import Sample
 from insitu.plan import segments
 from insitu.sql.trees import Expr
 
+_MAX_SORT_COLUMNS = 50  # each takes a place in the statement, which a wide table needs for its cells
+
 
 def sample(t: Scope, fails: Expr, shown: list[Field], failing: int) -> MeasureCoroutine[Sample]:
-    wanted, checked = t.result_format, list(t.fields.values())
-    order = tuple(field for field in shown if field.kind not in t.dialect.unordered_kinds)
+    wanted, checked, unordered = t.result_format, tuple(t.fields.values()), t.dialect.unordered_kinds
+    order = tuple(field for field in shown if field.kind not in unordered)[:_MAX_SORT_COLUMNS]
     if wanted.include_unexpected_rows:
         shown = each_once([*shown, *map(t.column, t.columns)])
     names = tuple(field.name for field in shown)
     if not failing:
         return Sample(names, ())
-    truncated = failing > wanted.row_limit
-    can_tally = wanted.result_format != "BASIC" and not any(f.kind in t.dialect.unordered_kinds for f in checked)
-    tally = wanted.partial_unexpected_count if truncated and can_tally and checked else 0
-    examples = FailingRowSample(
-        t.rows, fails, tuple(shown), order, wanted.row_limit, tuple(checked) if tally else (), tally
-    )
-    ((rows, commonest),) = yield [examples]
-    if any(field.column.is_float32 for field in shown):
-        rows = [_as_typed(row, shown) for row in rows]
-        commonest = [(_as_typed(values, checked), count) for values, count in commonest]
-    if not tally:
+
+    truncated, listed = failing > wanted.row_limit, wanted.partial_unexpected_count
+    measures = [FailingRowSample(t.rows, fails, tuple(shown), order, wanted.row_limit)]
+    can_group = checked and not any(field.kind in unordered for field in checked)
+    if truncated and listed and can_group and wanted.result_format != "BASIC":
+        measures.append(FailingRowSample(t.rows, fails, checked, checked, listed, commonest=True))
+    first, *tallies = yield measures
+
+    rows = [_as_typed(row, shown) for row, _ in first]
+    if tallies:
+        commonest = [(_as_typed(values, checked), count) for values, count in tallies[0]]
+    else:
         positions = [names.index(field.name) for field in checked]
-        values = [tuple(row[position] for position in positions) for row in rows]
-        texts = list(map(repr, values))  # a value may be a list, or NaN
-        by_text = dict(zip(texts, values, strict=True))
-        commonest = [(by_text[text], count) for text, count in Counter(texts).items()]
+        commonest = _tally([tuple(row[position] for position in positions) for row in rows])
     commonest.sort(key=lambda item: (-item[1], segments.sort_key(item[0])))
-    return Sample(names, tuple(rows), tuple(commonest[: wanted.partial_unexpected_count]), truncated)
+    return Sample(names, tuple(rows), tuple(commonest[:listed]), truncated)
 
 
-def _as_typed(row: Sequence[Any], fields: Sequence[Field]) -> tuple[Any, ...]:
-    return tuple(as_typed(cell, field.column) for cell, field in zip(row, fields, strict=True))
+def _tally(values: Sequence[tuple[Any, ...]]) -> list[tuple[tuple[Any, ...], int]]:
+    texts = list(map(repr, values))  # a value may be a list, or NaN
+    by_text = dict(zip(texts, values, strict=True))
+    return [(by_text[text], count) for text, count in Counter(texts).items()]
+
+
+def _as_typed(row: tuple[Any, ...], fields: Sequence[Field]) -> tuple[Any, ...]:
+    pairs = zip(row, fields, strict=True)
+    return tuple(as_typed(cell, field.column) if field.column.is_float32 else cell for cell, field in pairs)
 
 
 def each_once(fields: Sequence[Field]) -> list[Field]:

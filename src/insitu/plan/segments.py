@@ -6,38 +6,44 @@ from datetime import date, time
 from numbers import Number
 from typing import Any, TypeAlias
 
+from insitu.bind.field import Field
 from insitu.bind.values import as_typed, is_nan
 from insitu.checks.rule import Verdict
 from insitu.checks.scope import Scope
-from insitu.measures import Groups, Measure, MeasureCoroutine, RawQuery
-from insitu.plan.rounds import Answer, capture_errors, gather
+from insitu.measures import Measure, MeasureCoroutine, RawQuery
+from insitu.model import Kind
+from insitu.plan.rounds import Task, gather
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 Key: TypeAlias = tuple[Any, ...]
 
+_INFINITIES = {"9999-12-31": "infinity", "0001-01-01": "-infinity"}  # as they arrive in Python
+
 
 def measure(t: Scope, measures: Sequence[Measure]) -> MeasureCoroutine[dict[Key, list[Any]]]:
     """The values of the measures in each segment that has rows."""
     rows = replace(t.rows.narrowed(t.where), by=tuple(segment.value for segment in t.segments))
-    sizes, *values = yield [replace(own, rows=rows) for own in (t.count(), *measures)]
+    sizes, *values = yield [replace(each, rows=rows) for each in (t.count(), *measures)]
     # Only a grouping leaves a segment out, when it has no group to report.
     return {key: [by_key.get(key, (0, 0)) for by_key in values] for key in sorted(sizes, key=sort_key)}
 
 
 def test(t: Scope, key: Key) -> Expr:
     """True of the rows in one segment."""
-    pairs = zip(t.segments, key, strict=True)
-    return trees.and_(*(x.is_null if value is None else x.compare(_equal(value), value) for x, value in pairs))
+    return trees.and_(*(has_value(x, value) for x, value in zip(t.segments, key, strict=True)))
 
 
-def _equal(value: Any) -> str:
-    """An infinite date arrives as the last or the first that Python has."""
-    return {"9999-12-31": ">=", "0001-01-01": "<="}.get(str(value)[:10], "=") if isinstance(value, date) else "="
-
-
-def total(values: Sequence[Any], of: Measure) -> Any:
-    return (sum(v[0] for v in values), sum(v[1] for v in values)) if isinstance(of, Groups) else sum(values)
+def has_value(x: Field, value: Any) -> Expr:
+    """True of the rows in which a column has a value that the database gave for it."""
+    if value is None:
+        return x.is_null
+    if x.kind.is_moment and isinstance(value, str):  # a year that Python lacks arrives as text
+        return trees.compare(x.value, "=", trees.cast(x.dialect.literal(value), x.column.type))
+    if isinstance(value, date) and (infinity := _INFINITIES.get(str(value)[:10])):
+        is_infinite = trees.compare(x.dialect.cast(x.value, Kind.TEXT), "=", trees.text(infinity))
+        return trees.or_(x.compare("=", value), is_infinite)
+    return x.compare("=", value)
 
 
 def combine(t: Scope, whole: Verdict, parts: Mapping[Key, Verdict]) -> Verdict:
@@ -52,23 +58,17 @@ def combine(t: Scope, whole: Verdict, parts: Mapping[Key, Verdict]) -> Verdict:
 def judge_metric(t: Scope, judge: Callable[[Scope], MeasureCoroutine[Verdict]]) -> MeasureCoroutine[Verdict]:
     """Judges each segment as a check with one more filter, answering its first questions from the grouped scan."""
     whole = t.replace(segments=(), in_one_segment=True)
-    first = next(judge(whole), [])
-    shared = all(own.rows is t.rows and not isinstance(own, RawQuery) for own in first)
-    found = yield from measure(t, first if shared else [])
+    first = Task(judge(whole)).asked
+    can_group = all(asked.rows is t.rows and not isinstance(asked, RawQuery) for asked in first)
+    found = yield from measure(t, first if can_group else [])
     if not found:  # an empty table must still fail a row count
         return (yield from judge(whole))
-    askers = gather([capture_errors(judge(whole.replace(where=trees.both(t.where, test(t, key))))) for key in found])
-    try:
-        asked = next(askers)
-        values = [value for own in found.values() for value in own] if shared else (yield asked)
-        while True:
-            values = yield askers.send([Answer(value) for value in values])
-    except StopIteration as done:
-        answers: list[Answer] = done.value
-    for answer in answers:
-        if answer.error:
-            raise answer.error
-    return combine(t, Verdict(True), {key: answer.value for key, answer in zip(found, answers, strict=True)})
+    task = Task(gather([judge(whole.replace(where=trees.both(t.where, test(t, key)))) for key in found]))
+    if can_group and not task.done:
+        task.reply([value for values in found.values() for value in values])
+    while not task.done:
+        task.reply((yield task.asked))
+    return combine(t, Verdict(True), dict(zip(found, task.result, strict=True)))
 
 
 def sort_key(values: Key) -> list[tuple[int, Any]]:

@@ -1,33 +1,30 @@
 """A statement that is ready to run."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
-from sqlglot.errors import SqlglotError
-
+from insitu.bind.rows import Rows
 from insitu.measures import Measure
+from insitu.sql.trees import Expr
 
 
 @dataclass(frozen=True)
 class Planned:
-    sql: str
+    query: Expr
     reason: str
     measures: Sequence[Measure]
     read: Callable[[Any], Sequence[Any]]  # its rows, as the value of each measure
     streamed: bool = False  # `read` takes them one by one, not as a list
 
     @property
-    def database(self) -> str | None:
-        return self.measures[0].rows.database
+    def rows(self) -> Rows:
+        return self.measures[0].rows
 
-    def pretty(self) -> str:
-        """Laid out for reading, where the text is not too deeply nested to parse again."""
-        grammar = self.measures[0].rows.dialect.grammar
-        with suppress(RecursionError, SqlglotError):
-            return grammar.generate(grammar.parse(self.sql)[0], pretty=True, max_text_width=110)  # type: ignore[arg-type]
-        return self.sql
+    @cached_property
+    def sql(self) -> str:
+        return self.rows.dialect.sql(self.query)
 
 
 def reasons(usual: str, measures: Sequence[Measure]) -> str:
