@@ -6,20 +6,49 @@ from typing import Any
 import click
 
 from insitu.api.options import make_request
+from insitu.api.validation import _each_suite
 from insitu.cli.common import run_options
-from insitu.execute import preview
+from insitu.execute import Preview, preview
+from insitu.execute.previewing import PreviewedStatement
+from insitu.model import DatabaseError
 from insitu.report.words import count, printable
+
+_NAMED_CHECKS = 4
 
 
 @click.command()
-@click.argument("suite")
+@click.argument("suites", nargs=-1, required=True)
 @run_options
-def plan(suite: str, url: str | None, **options: Any) -> None:
-    """Show the SQL that SUITE would run, and why, without scanning the table."""
-    found = preview(make_request(suite, url, options))
-    click.echo(f"-- {printable(found.table)}: {count(len(found.statements), 'statement')}")
-    for number, statement in enumerate(found.statements, 1):
-        click.echo(f"\n-- {number}. {printable(statement.reason)}\n{statement.pretty()};")
-    for name, problem in found.problems.items():
-        click.echo(printable(f"{name} cannot be evaluated: {problem}"), err=True)
-    sys.exit(3 if found.problems else 0)
+def plan(suites: tuple[str, ...], url: str | None, **options: Any) -> None:
+    """Show the statements that SUITES would run, and their SQL, without scanning the tables."""
+    previews, problems = list[Preview](), list[str]()
+    for request in [make_request(suite, url, options) for suite in _each_suite(suites)]:
+        try:
+            previews.append(found := preview(request))
+            problems += [f"{name} cannot be evaluated: {problem}" for name, problem in found.problems.items()]
+        except DatabaseError as error:
+            problems.append(f"{request.suite.name}: {error}")
+    for found in previews:
+        _comment(f"{found.table}: {count(len(found.statements), 'statement')}")
+        for number, statement in enumerate(found.statements, 1):
+            _comment(f"  {number}. {_summary(statement)}")
+    for found in previews:
+        for number, statement in enumerate(found.statements, 1):
+            click.echo()
+            _comment(f"{number}. {statement.reason}")
+            click.echo(f"{statement.sql};")
+    for problem in problems:
+        click.echo(printable(problem), err=True)
+    sys.exit(3 if problems else 0)
+
+
+def _summary(statement: PreviewedStatement) -> str:
+    rows = "" if statement.row_estimate is None else f", about {count(statement.row_estimate, 'row')},"
+    checks = ", ".join(statement.checks[:_NAMED_CHECKS])
+    if (others := len(statement.checks) - _NAMED_CHECKS) > 0:
+        checks += f" and {others:,} more"
+    return f"reads {statement.table}{rows} " + (f"for {checks}" if checks else "to choose the plan")
+
+
+def _comment(text: str) -> None:
+    click.echo(f"-- {printable(text)}")

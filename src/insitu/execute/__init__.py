@@ -6,8 +6,6 @@ from insitu.execute.runner import run_suite, unevaluated
 from insitu.execute.session import Session, connect
 from insitu.execute.streaming import RowStream, failing_rows
 
-run_guessing = run_suite
-
 __all__ = [
     "Preview",
     "Request",
@@ -16,7 +14,6 @@ __all__ = [
     "connect",
     "failing_rows",
     "preview",
-    "run_guessing",
     "run_suite",
     "unevaluated",
 ]

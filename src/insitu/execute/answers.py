@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from insitu.execute.session import Session
 from insitu.measures import Count, Measure
-from insitu.plan import Answer, AnswerCoroutine, Task
+from insitu.plan import Answer, Task
 from insitu.plan.fuse import fuse
 from insitu.plan.rounds import as_check_error
 from insitu.plan.statement import Planned
@@ -20,18 +20,6 @@ def run_to_end(session: Session, task: Task[T]) -> T:
     while not task.done:
         run_round(session, task)
     return task.result
-
-
-def finish(session: Session, rounds: AnswerCoroutine[T], asked: Sequence[Measure]) -> T:
-    def resumed() -> AnswerCoroutine[T]:
-        wanted = asked
-        try:
-            while True:
-                wanted = rounds.send((yield wanted))
-        except StopIteration as done:
-            return done.value  # type: ignore[no-any-return]
-
-    return run_to_end(session, Task(resumed()))
 
 
 def run_round(session: Session, task: Task[T]) -> None:

@@ -55,7 +55,9 @@ def preview(request: Request) -> Preview:
                 [name for name, answer in answers.items() if number in answer.statements],
                 _row_estimate(session, planned.rows),
                 # Indenting would change a text that has a line break.
-                planned.sql if "\n" in planned.sql else planned.rows.dialect.pretty(planned.query),
+                planned.sql
+                if "\n" in planned.sql
+                else planned.rows.dialect.grammar.generate(planned.query, pretty=True),
             )
             for number, planned in enumerate([*plan, *first_round], 1)
         ]

@@ -12,7 +12,7 @@ from insitu.dialects import Dialect, Driver, Relation, Row, driver_for
 from insitu.execute.request import Request
 from insitu.model import CheckError, DatabaseError, InsituError, Statement, Unsupported, did_you_mean
 from insitu.model.errors import without_passwords
-from insitu.model.logs import logger
+from insitu.model.log import log
 from insitu.sql.trees import Expr
 
 _WATCH_SECONDS = 0.1
@@ -119,10 +119,10 @@ class Session:
         finally:
             seconds, number = time.perf_counter() - started, len(self.statements) + 1
             self.statements.append(Statement(number, sql, reason, seconds, failure, opened.driver.last_query_id))
-            if logger.isEnabledFor(logging.INFO):
+            if log.isEnabledFor(logging.INFO):
                 shown = _without_literals(sql, opened.dialect) if self.has_read_cells else sql
                 outcome = "failed after" if failure else "took"
-                logger.info(without_passwords(f"statement {number} {outcome} {seconds:.3f} s: {reason}\n{shown}"))
+                log.info(without_passwords(f"statement {number} {outcome} {seconds:.3f} s: {reason}\n{shown}"))
 
     def run(self, sql: str, reason: str, database: str | None = None) -> list[Row]:
         with self.statement(sql, reason, database) as driver:

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from insitu.bind.readings import of_kind
 from insitu.dialects import Row
 from insitu.execute.answers import run_to_end
 from insitu.execute.request import Request
@@ -52,6 +51,6 @@ def _whole_rows(bound: Bound, as_written: bool) -> Expr:
     t = bound.scope
     order = [field.sortable for field in t.key if field.kind not in t.dialect.unordered_kinds]
     fields = [t.column(name) for name in t.columns]
-    texts = [of_kind(field, [Kind.TEXT]) for field in fields] if as_written else fields
+    texts = [field.read_as(Kind.TEXT) for field in fields] if as_written else fields
     cells = [field.stored if text is field else text.value for field, text in zip(fields, texts, strict=True)]
-    return t.rows.select(cells, where=bound.fails, order=order)
+    return t.rows.failing_query(cells, bound.fails, order)

@@ -13,7 +13,7 @@ def structural_digest(parts: Iterable[Any]) -> str:
     while stack:
         part = stack.pop()
         if isinstance(part, exp.Expr):
-            names = sorted(name for name, value in part.args.items() if value is not None and value != [])
+            names = sorted(name for name, value in part.args.items() if name != "note" and value not in (None, []))
             words.append(f"{part.key}({' '.join(names)})")
             stack += [part.args[name] for name in names]
         elif isinstance(part, list | tuple):

@@ -4,14 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from insitu.bind.parameters import resolve
-from insitu.bind.readings import to_identify
 from insitu.checks.definition import CATALOGUE
 from insitu.checks.rule import GroupRule, RowRule, Rule
 from insitu.checks.scope import Scope
-from insitu.model import Check, CheckError, Kind, Nulls, Parameter, Unsupported, find_name
-from insitu.model.suite import share
-from insitu.model.unquoted import unwrap
+from insitu.model import Check, CheckError, Nulls, find_name
 from insitu.plan.rounds import as_check_error
 from insitu.sql.trees import Expr
 
@@ -56,7 +52,7 @@ def bind(check: Check, table: Scope | CheckError, skip: Collection[str] = ()) ->
         try:
             if (args := table.arguments(check)) is not check.args:
                 bound.check = check = replace(check, args=args)
-            bound.scope = _scope(check, table)
+            bound.scope = table.for_check(check)
             bound.rule = CATALOGUE[check.kind].function(bound.scope, **args)
         except Exception as error:
             bound.error = as_check_error(error)
@@ -66,16 +62,3 @@ def bind(check: Check, table: Scope | CheckError, skip: Collection[str] = ()) ->
 def _skipped(bound: Bound) -> Bound:
     bound.check = replace(bound.check, skip=True)
     return bound
-
-
-def _scope(check: Check, table: Scope) -> Scope:
-    scope = table.replace(fields={}, may_raise=[], missing=check.missing, mostly=check.mostly)
-    if isinstance(check.mostly, Parameter):
-        scope.mostly = share(unwrap(resolve(check.mostly, table.parameters, table.now)))
-    if check.where is not None:
-        scope.where, scope.conditions = table.untracked().test(check.where), (*table.conditions, check.where)
-    scope.segments = tuple(to_identify(table.column(name)) for name in check.segment_by)
-    for segment in scope.segments:
-        if segment.kind in (Kind.JSON, Kind.BINARY, Kind.INTERVAL, Kind.OTHER):
-            raise Unsupported(f"{segment.name} is {segment.column.type}, which cannot name a segment")
-    return scope

@@ -30,7 +30,7 @@ def judge_rows(bound: Bound, rule: RowRule | GroupRule) -> MeasureCoroutine[Verd
         if bound.nulls is Nulls.FAIL:
             failing, missing = failing + missing, 0
         counts = Counts(rows, None if rule.missing is None else missing, failing)
-        query = t.rows.select([trees.alias(field.stored, field.name) for field in shown], where=where)
+        query = t.rows.failing_query([trees.alias(field.stored, field.name) for field in shown], where)
         return Verdict(t.tolerates(failing, rows - missing), metrics=metrics, counts=counts, query=query)
 
     if t.segments:

@@ -6,7 +6,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 from insitu.measures import Measure, MeasureCoroutine
 from insitu.model import CheckError, DatabaseError, SuiteError
-from insitu.model.logs import log_bug
+from insitu.model.log import log_bug
 
 T = TypeVar("T")
 
