@@ -1,11 +1,13 @@
 """All that one run is asked to do."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from insitu.bind.parameters import names_in
 from insitu.checks.scope import Scope
-from insitu.model import RunRecord, Suite
+from insitu.model import RunRecord, Suite, SuiteError, did_you_mean
 from insitu.model.options import RunOptions
 from insitu.plan import Bound
 
@@ -32,3 +34,15 @@ class Request(RunOptions):
     def table_meant(self, targets_own: str | None = None) -> Any:
         """The one given for the run; else the target, where that is itself a table; else the suite's, or None."""
         return next((table for table in (self.table, targets_own, self.suite.table) if table is not None), None)
+
+
+def refuse_unused_parameters(requests: Sequence[Request]) -> None:
+    """One that no suite uses is most likely a misspelling, which would leave the right one at its default."""
+    if not any(request.parameters for request in requests):
+        return
+    used = names_in([[request.suite.checks, request.where, request.table_meant()] for request in requests])
+    for request in requests:
+        for name, value in request.parameters.items():
+            names_the_slice = request.history and re.match(r"\d{4}[-/]?\d\d", str(value))
+            if name not in used and not names_the_slice:
+                raise SuiteError(f"nothing uses the parameter {name!r}{did_you_mean(name, used)}")

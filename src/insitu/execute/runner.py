@@ -124,6 +124,6 @@ def _record(request: Request, **found: Any) -> RunRecord:
 
 def _all_rows(result: Result, bound: Bound) -> int | None:
     """The run's rows, if this check counted them all."""
-    if result.where is not None or (result.unevaluated and not result.metrics):
+    if result.where is not None:
         return None
     return result.element_count if bound.fails is not None else result.metrics.get("row_count")

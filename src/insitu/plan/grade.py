@@ -18,7 +18,7 @@ def to_result(
     """`thresholds` are the suite's, and apply to a check that has neither thresholds nor a severity."""
     check = bound.check
     used = tuple(bound.scope.fields) if bound.rule is not None else ()
-    thresholds = check.thresholds or (thresholds if check.severity is Check.severity else None)
+    thresholds = check.thresholds or (thresholds if check.severity is None else None)
     about: dict[str, Any] = {
         "name": bound.name,
         "step": step,
