@@ -24,7 +24,7 @@ def check(db, cli, tmp_path):
         ("not_null", [], 0),
         ("at_least: 0", [], 1),
         ("at_least: 0", ["--where", "id <> 1"], 0),
-        ("at_least: 0", ["--skip", "x.at_least"], 0),
+        ("at_least: 0", ["--skip", "x.at_least"], 3),
         ("at_least: 0", ["--fail-on", "critical"], 0),
         ("{at_least: 0, severity: warning}", [], 0),
         ("{at_least: 0, severity: warning}", ["--fail-on", "warning"], 1),

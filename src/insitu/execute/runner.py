@@ -69,16 +69,15 @@ def _measure(session: Session, request: Request, errors: dict[int, Answer]) -> t
     """`errors` are those of an earlier attempt, by the check's position. Those checks are not run again."""
     with session.read_snapshot():  # binding comes first, so that the snapshot can be told which relations to hold
         scope, checks = bind_suite(session, request)
-        pending = [
-            Bound(bound.check, error=errors[n].error) if n in errors else bound for n, bound in enumerate(checks)
-        ]
-        if if_no_rows := coverage.why_no_rows_is_wrong(request, scope.relation, checks):
-            pending.append(bind(make_check("row_count", min=1), scope))
+        if_no_rows = coverage.why_no_rows_is_wrong(request, scope.relation, checks)
+        pending = [*checks, bind(make_check("row_count", min=1), scope)] if if_no_rows else [*checks]
+        for n, answer in errors.items():
+            pending[n] = Bound(pending[n].check, error=answer.error)
         task = Task(build_plan(pending))
     with session.read_snapshot():
         had_snapshot = session.snapshot_held
         answers = [errors.get(n, answer) for n, answer in enumerate(run_to_end(session, task))]
-        failed = {n: answer for n, answer in enumerate(answers[: len(checks)]) if answer.error}
+        failed = {n: answer for n, answer in enumerate(answers) if answer.error}
         if session.snapshot_held or not had_snapshot or len(failed) == len(errors):
             query_text = partial(session.main.driver.failing_query, scope.relation)
             results = [_result(request, bound, n + 1, answers[n], query_text) for n, bound in enumerate(checks)]
