@@ -48,6 +48,7 @@ def failing_rows(request: Request, name: str, chunk_size: int, *, as_written: bo
 
 def _whole_rows(bound: Bound, as_written: bool) -> Expr:
     """Every column of a row or group check's failing rows, in key order. A file's cells may be as written."""
+    assert bound.fails is not None
     t = bound.scope
     order = [field.sortable for field in t.key if field.kind not in t.dialect.unordered_kinds]
     fields = [t.column(name) for name in t.columns]

@@ -85,7 +85,7 @@ class Sum(Aggregate):
 
     def merge(self, parts: Sequence[Any]) -> Any:
         totals = [part for part in parts if part is not None]
-        with decimal.localcontext(prec=decimal.MAX_PREC, traps=[]):
+        with decimal.localcontext(decimal.Context(prec=decimal.MAX_PREC, traps=[])):
             return sum(totals) if totals else None
 
 

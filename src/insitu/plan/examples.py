@@ -31,6 +31,7 @@ def examples(measures: Sequence[FailingRowSample]) -> Planned | None:
 
     for measure in measures:
         fails, order = gather(measure.test), [gather(field.sortable) for field in measure.order]
+        number: Expr
         if measure.commonest:
             cells, number = order, trees.column("__count")
             counted = [*cells, trees.alias(trees.count_rows(), number.name)]
