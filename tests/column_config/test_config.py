@@ -108,7 +108,7 @@ def test_an_absent_column_is_one_error_if_required_and_else_none(db):
     db.column("integer", AGES)
     assert titles(db.validate(config(IN_RANGE, id="y"), table="t")) == ["Is required"]
     optional = db.validate(config(IN_RANGE, id="y", required=False), table="t")
-    assert optional.success
+    assert not optional.success  # it was the only column, so nothing was checked
     assert {result.diagnostics for result in optional} == {("skipped, as there is no column 'y'",)}
     assert len(errors(db.validate(config(IN_RANGE, required=False), table="t"))) == 2
 

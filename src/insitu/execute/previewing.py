@@ -12,6 +12,7 @@ from insitu.execute.session import Session, connect
 from insitu.model import CheckError
 from insitu.plan import Answer, Task, build_plan
 from insitu.plan.fuse import fuse
+from insitu.plan.statement import Planned
 
 _NOT_RUN = CheckError("a preview runs no statement")
 
@@ -54,10 +55,7 @@ def preview(request: Request) -> Preview:
                 planned.rows.relation.label,
                 [name for name, answer in answers.items() if number in answer.statements],
                 _row_estimate(session, planned.rows),
-                # Indenting would change a text that has a line break.
-                planned.sql
-                if "\n" in planned.sql
-                else planned.rows.dialect.grammar.generate(planned.query, pretty=True),
+                _laid_out(planned),
             )
             for number, planned in enumerate([*plan, *first_round], 1)
         ]
@@ -70,3 +68,10 @@ def _row_estimate(session: Session, rows: Rows) -> int | None:
         return session.databases[rows.database].relation(rows.select([exp.true()])).row_estimate
     except CheckError:
         return None
+
+
+def _laid_out(planned: Planned) -> str:
+    if "\n" in planned.sql:  # indenting would change a text that has a line break
+        return planned.sql
+    dialect = planned.rows.dialect
+    return dialect.grammar.generate(dialect.rewrite(planned.query.copy()), pretty=True, max_text_width=110)

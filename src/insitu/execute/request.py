@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from insitu.bind.parameters import names_in
 from insitu.checks.scope import Scope
+from insitu.dialects import ConnectionPool
 from insitu.model import RunRecord, Suite, SuiteError, did_you_mean
 from insitu.model.options import RunOptions
 from insitu.plan import Bound
@@ -29,6 +30,7 @@ class Request(RunOptions):
     suite: Suite
     target: Any = field(repr=False)  # a URL holds a password
     history: HistoryHook | None = None
+    pool: ConnectionPool | None = field(default=None, repr=False)
     skip_is_shared: bool = False  # with other suites, so it may name their checks
 
     def table_meant(self, targets_own: str | None = None) -> Any:

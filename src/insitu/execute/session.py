@@ -34,26 +34,18 @@ class Database:
     def relation(self, table: str | Expr) -> Relation:
         written = table if isinstance(table, str) else self.dialect.sql(table)
         if written not in self.relations:
-            with self.recovering():
+            with self.driver.recovering():
                 self.relations[written] = self.driver.relation(table)
         return self.relations[written]
 
     def schema_of(self, kind: str, name: str) -> Expr | None:
         if (kind, name) not in self._schemas:
-            with self.recovering():
+            with self.driver.recovering():
                 self._schemas[kind, name] = self.driver.schema_of(kind, name)
         return self._schemas[kind, name]
 
     def source(self, name: str) -> "Database":
         return self.session.source(name)
-
-    @contextmanager
-    def recovering(self) -> Iterator[None]:
-        try:
-            yield
-        except CheckError:
-            self.driver.recover()
-            raise
 
 
 class Session:
@@ -69,8 +61,8 @@ class Session:
 
     def _open(self, name: str | None, target: Any, writable: bool = False) -> Database:
         driver_class, target = driver_for(target)
-        tag, timeout = f"insitu {self.request.run_id}", self.request.timeout
-        driver = driver_class(target, self._cleanup, tag=tag, writable=writable, timeout=timeout)
+        tag, timeout, pool = f"insitu {self.request.run_id}", self.request.timeout, self.request.pool
+        driver = driver_class(target, self._cleanup, tag=tag, writable=writable, timeout=timeout, pool=pool)
         driver.reveal_values = self.request.result_format.row_limit > 0
         self.databases[name] = Database(self, name, driver)
         return self.databases[name]
@@ -111,7 +103,7 @@ class Session:
             self.request.progress(reason)
         opened, started, failure = self.databases[database], time.perf_counter(), None
         try:
-            with opened.recovering():
+            with opened.driver.recovering():
                 yield opened.driver
         except InsituError as error:
             failure = str(error)
