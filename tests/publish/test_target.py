@@ -26,7 +26,7 @@ def test_append_keeps_what_is_there(db, publish, values):
 def test_replace_touches_only_its_slice(db, publish, values, where):
     db.table("t", "day integer, x integer", [(1, 10), (2, 20), (2, -1), (None, 30)])
     db.table("clean", 'x integer, "Day" integer', [(1, 1), (2, 2), (3, None)])
-    done = publish(POSITIVE, where=where, parameters={"day": 2})
+    done = publish(POSITIVE, where=where, parameters={"day": 2} if ":day" in str(where) else {})
     assert (done.passed, done.failed) == (1, 1)
     assert values("clean") == [1, 3, 20]
 

@@ -13,6 +13,7 @@ from insitu.api.validation import conclude
 from insitu.checks.catalogue.metrics import duration
 from insitu.dialects.retry import RetryPolicy
 from insitu.execute import Request, connect, unevaluated
+from insitu.execute.request import refuse_unused_parameters
 from insitu.model import CheckError, DatabaseError, Policy, RunRecord, Severity, SuiteError, did_you_mean, to_jsonable
 from insitu.model.publication import PublishRecord, PublishStatus
 from insitu.publishing import Publisher, PublishOptions, RunFormat
@@ -64,6 +65,7 @@ def publish(
     that cannot be read or written raises DatabaseError.
     """
     request = make_request(suite, target, {**options, "allow_empty": allow_empty})
+    refuse_unused_parameters([request])
     for name, table in {"to": to, "quarantine": to if quarantine is None else quarantine}.items():
         refuse_url(f"the table {name!r}", table)
         if not isinstance(table, str) or not table.strip():

@@ -9,7 +9,8 @@ from typing import Any
 from insitu.actions import StopPipeline, fire
 from insitu.api.options import SuiteLike, make_request
 from insitu.api.run import Checkpoint, Run
-from insitu.execute import Request, connect, run_guessing, unevaluated
+from insitu.execute import Request, connect, run_suite, unevaluated
+from insitu.execute.request import refuse_unused_parameters
 from insitu.model import DatabaseError, RunRecord, SuiteError
 from insitu.plan import Bound
 from insitu.plan.naming import named_checks, refuse_unknown_skips
@@ -23,13 +24,15 @@ def validate(suite: SuiteLike, target: Any = None, /, **options: Any) -> Run:
     `target` is a URL, a SQLAlchemy engine or connection, a DuckDB connection, a file or a DataFrame. Failing data
     raises nothing. A wrong suite raises SuiteError, and a database or table that cannot be read raises DatabaseError.
     """
-    return run_request(make_request(suite, target, options))
+    request = make_request(suite, target, options)
+    refuse_unused_parameters([request])
+    return run_request(request)
 
 
 def run_request(request: Request) -> Run:
     try:
         with connect(request) as session:
-            record, checks = run_guessing(session, request)
+            record, checks = run_suite(session, request)
     except DatabaseError as error:
         error.run = conclude(request, *unevaluated(request, error))
         raise
@@ -56,6 +59,7 @@ def checkpoint(suites: SuiteLike | Iterable[SuiteLike], target: Any = None, /, *
     All are read before any runs. A table that cannot be read is one errored run, and the others go on.
     """
     requests = [make_request(suite, target, options) for suite in _each_suite(suites)]
+    refuse_unused_parameters(requests)
     if requests[1:] and requests[0].skip:
         named = [check for request in requests for check in named_checks(request.suite.checks, ())]
         refuse_unknown_skips(requests[0].skip, named, [check for request in requests for check in request.suite.checks])

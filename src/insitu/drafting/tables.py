@@ -10,9 +10,10 @@ from insitu.checks.definition import show_test
 from insitu.drafting.document import document
 from insitu.drafting.profile import profile
 from insitu.execute import Request, Session
-from insitu.execute.answers import finish
+from insitu.execute.answers import run_to_end
 from insitu.execute.runner import bind_suite
 from insitu.model import Suite, SuiteError
+from insitu.plan import Task
 from insitu.sql.names import join_name
 
 
@@ -30,8 +31,7 @@ def draft_table(session: Session, request: Request) -> tuple[str, str]:
         source = scope.relation.source
         declared = driver.declared_keys(source) if scope.relation.is_table and isinstance(source, exp.Table) else []
     with session.read_snapshot():
-        rounds = profile(scope, declared)
-        table = finish(session, rounds, next(rounds))
+        table = run_to_end(session, Task(profile(scope, declared)))
     named = request.table
     if named is None and isinstance(request.target, str | PurePath):
         named = str(request.target)

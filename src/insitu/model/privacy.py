@@ -1,7 +1,9 @@
 """The one rule for what an output may hold when it is sent or posted, rather than read by whoever ran the checks."""
 
 from dataclasses import replace
+from decimal import Decimal
 
+from insitu.model.metrics import metric_type
 from insitu.model.result import Result, RunRecord
 
 
@@ -19,8 +21,10 @@ def as_posted(run: RunRecord) -> RunRecord:
 def _without_cells(result: Result, errors_quote_cells: bool) -> Result:
     if not result.statement_ids:  # it read no data
         return result
-    metrics = {name: value for name, value in result.metrics.items() if result.units.get(name, "value") != "value"}
-    observed_a_metric = type(result.observed_value) in (int, float) and result.observed_value in metrics.values()
+    metrics = {name: value for name, value in result.metrics.items() if not metric_type(name).may_be_a_cell}
+    observed_a_metric = (
+        type(result.observed_value) in (int, float, Decimal) and result.observed_value in metrics.values()
+    )
     return replace(
         result,
         metrics=metrics,

@@ -159,7 +159,7 @@ class Check:
     mostly: float | Parameter = setting(_SHARE, 1, "The share of rows that must pass")
     segment_by: tuple[str, ...] = setting(NAMES, ())
     thresholds: Thresholds | None = setting(_THRESHOLDS)
-    severity: Severity = setting(one_of(Severity), Severity.ERROR)
+    severity: Severity | None = setting(one_of(Severity))  # outranks the suite's thresholds; by default error
     on_fail: Policy | None = setting(one_of(Policy))
     actions: Actions | None = setting(_ACTIONS)
     change: Change | None = setting(

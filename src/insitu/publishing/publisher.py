@@ -55,7 +55,7 @@ class Publisher:
                     run, statements=tuple(self.session.statements), seconds=perf_counter() - started
                 )
             except (DatabaseError, CheckError) as error:
-                if not remaining or self.session.stopped or not self._worth_repeating(error, outputs):
+                if not remaining or self.session.why_stopped() or not self._worth_repeating(error, outputs):
                     raise
         raise AssertionError
 
