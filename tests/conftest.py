@@ -38,7 +38,6 @@ settings.load_profile("ci")
 def pytest_configure(config):
     config.addinivalue_line("markers", "skip_on(*engines, reason): the engines on which a test does not run")
     config.addinivalue_line("markers", "only_on(*engines, reason): the engines that a test is about")
-    config.addinivalue_line("markers", "engines(*names): use skip_on or only_on")
 
 
 def engines_for(test):
@@ -46,7 +45,7 @@ def engines_for(test):
     only, skips = test.get_closest_marker("only_on"), list(test.iter_markers("skip_on"))
     for marker in filter(None, [only, *skips]):
         assert marker.kwargs.get("reason"), f"{test.nodeid}: {marker.name} needs a reason"
-    if only := only or test.get_closest_marker("engines"):
+    if only:
         return only.args
     skipped = {name for marker in skips for name in marker.args}
     return [name for name in ENGINES if name not in skipped and not is_gap(name, test)]

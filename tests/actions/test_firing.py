@@ -221,7 +221,8 @@ def test_actions_in_yaml_print_beside_json_and_show_in_the_exit_code(db, cli, tm
             - {at_least: 2, actions: {warning: [its own]}}
     """)
     done = cli("check", suite, "--url", db.target, "--format", "json")
-    assert (done.exit_code, done.stderr) == (3, "look at one\nits own\n")
+    said = [line for line in done.stderr.splitlines() if not line.startswith("running: ")]  # a slow run's progress
+    assert (done.exit_code, said) == (3, ["look at one", "its own"])
     problems = json.loads(done.stdout)["runs"][0]["problems"]
     assert problems == ["the final action Slack failed: the environment variable NO_SUCH_HOOK is not set"]
 

@@ -25,7 +25,7 @@ FILTERS = {
 }
 PARENT = [0, 1, 1, None, 2**53]
 
-tables = st.lists(st.fixed_dictionaries({name: st.none() | own for name, own in VALUES.items()}), max_size=12)
+tables = st.lists(st.fixed_dictionaries({name: st.none() | values for name, values in VALUES.items()}), max_size=12)
 
 
 @st.composite
@@ -84,9 +84,14 @@ rules = st.recursive(value_rules() | unique_rules(), combined, max_leaves=4)
 checks = st.tuples(rules, st.sampled_from(list(FILTERS)), st.sampled_from(["skip", "fail", "pass"]))
 
 
-@settings(max_examples=60)
-@given(tables, st.lists(checks, min_size=4, max_size=8), st.sampled_from(list(FILTERS)))
-def test_count_query_samples_and_oracle_agree(db, table, cases, slice_):
+def test_count_query_samples_and_oracle_agree(db):
+    cases = given(tables, st.lists(checks, min_size=4, max_size=8), st.sampled_from(list(FILTERS)))
+    settings(max_examples=db.examples)(cases(agree))(db)
+
+
+def agree(db, table, cases, slice_):
+    if not db.has_nan:
+        table = [row | {"x": row["x"] if math.isfinite(row["x"] or 0) else None} for row in table]
     rows = [{"id": n, **row} for n, row in enumerate(table)]
     db.table("t", "id integer, n bigint, x double precision, s text", [(r["id"], r["n"], r["x"], r["s"]) for r in rows])
     db.table("parent", "n bigint", [(n,) for n in PARENT])

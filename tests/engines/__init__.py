@@ -34,6 +34,8 @@ class Database:
 
     name: str
     target: object  # what a user would give to `validate`: a URL, wherever the engine has one
+    examples = 60  # of a property test; fewer where each statement is slow
+    has_nan = True  # and the infinities
 
     def sql(self, statement):
         """Runs set-up SQL, or a query of the test's own, and returns its rows."""
@@ -45,8 +47,8 @@ class Database:
 
     def tables(self):
         """The names of the test's tables and views, temporary ones included. A folded name is in lower case."""
-        own = "table_schema NOT IN ('pg_catalog', 'information_schema')"
-        return {name for (name,) in self.sql(f"SELECT table_name FROM information_schema.tables WHERE {own}")}
+        ours = "table_schema NOT IN ('pg_catalog', 'information_schema')"
+        return {name for (name,) in self.sql(f"SELECT table_name FROM information_schema.tables WHERE {ours}")}
 
     def without_scratch_names(self, sql):
         """The SQL as it would be on every run, for an engine whose scratch schema has a random name."""

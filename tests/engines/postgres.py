@@ -26,8 +26,8 @@ class Cluster:
         self.user = "nobody" if os.geteuid() == 0 else None  # Postgres refuses to run as root
         port = free_port()
         self.url = f"postgresql://postgres@127.0.0.1:{port}/postgres"
-        own = {"port": port, "listen_addresses": "127.0.0.1", "unix_socket_directories": "", "fsync": "off"}
-        self.options = " ".join(f"-c {name}={value}" for name, value in (own | settings).items())
+        private = {"port": port, "listen_addresses": "127.0.0.1", "unix_socket_directories": "", "fsync": "off"}
+        self.options = " ".join(f"-c {name}={value}" for name, value in (private | settings).items())
 
     def __enter__(self):
         self.folder = tempfile.mkdtemp(prefix="insitu-postgres-")

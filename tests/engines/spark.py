@@ -35,7 +35,7 @@ def server():
     from pyspark.sql import SparkSession
 
     with tempfile.TemporaryDirectory(prefix="insitu-spark-") as folder:
-        own = {
+        local = {
             "spark.sql.warehouse.dir": folder,
             "spark.sql.adaptive.enabled": "false",
             "spark.sql.codegen.wholeStage": "false",
@@ -43,18 +43,19 @@ def server():
             "spark.connect.grpc.binding.address": "127.0.0.1",
             "spark.connect.grpc.binding.port": free_port(),
         }
-        with SparkSession.builder.master("local[1]").config(map=SETTINGS | own).getOrCreate() as session:
+        with SparkSession.builder.master("local[1]").config(map=SETTINGS | local).getOrCreate() as session:
             yield session
 
 
 class Spark(Database):
     name = "spark"
+    examples = 8
 
     def __init__(self, session):
         self.session = session.newSession()
         self.target = f"sc://127.0.0.1:{session.conf.get('spark.connect.grpc.binding.port')}"
-        self.own, self.other = session.newSession(), session.newSession()
-        self.own.conf.set("spark.sql.session.timeZone", "UTC")
+        self.setup, self.other = session.newSession(), session.newSession()
+        self.setup.conf.set("spark.sql.session.timeZone", "UTC")
         self.other.conf.set("spark.sql.session.timeZone", "Pacific/Auckland")
         self.other.conf.set("spark.sql.ansi.enabled", "false")
         self.other.catalog.setCurrentDatabase("elsewhere")
@@ -71,7 +72,7 @@ class Spark(Database):
             tree = tree.transform(_for_spark)
             if isinstance(tree, exp.Insert) and isinstance(tree.expression, exp.Values):
                 self._cast_rows(tree)
-            rows = _rows(self.own.sql(SparkDialect().sql(tree)))
+            rows = _rows(self.setup.sql(SparkDialect().sql(tree)))
         for session in (self.session, self.other):  # each has its own list of every table's files
             session._jsparkSession.sessionState().catalog().invalidateAllCachedTables()
         return rows
@@ -79,7 +80,7 @@ class Spark(Database):
     def _cast_rows(self, insert):
         """Postgres reads a quoted value as its column's type, and Spark as text."""
         named = isinstance(insert.this, exp.Schema)
-        frame = self.own.table((insert.this.this if named else insert.this).sql("spark"))
+        frame = self.setup.table((insert.this.this if named else insert.this).sql("spark"))
         types = [kind for _, kind in frame.select([n.name for n in insert.this.expressions] if named else "*").dtypes]
         for row in insert.expression.expressions:
             row.set("expressions", list(map(_cast, row.expressions, types)))

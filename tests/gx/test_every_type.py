@@ -21,8 +21,6 @@ def test_every_type_is_evaluated_and_its_query_returns_its_rows(db, answers):
     run = answers(EXPECTATIONS)
     assert len({own["type"] for own in EXPECTATIONS}) == 59
     unevaluated = {result.gx["type"].rpartition("_to_")[2]: result.status for result in run if result.unevaluated}
-    if db.name not in ("postgres", "duckdb") and unevaluated.get("be_json_parseable") == "unsupported":
-        del unevaluated["be_json_parseable"]
     assert unevaluated == {"be_dateutil_parseable": "unsupported", "match_json_schema": "unsupported"}
     for result in run:
         if result.sample:

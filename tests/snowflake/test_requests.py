@@ -44,10 +44,10 @@ def statements():
     return [request for request in emulator.requests if "sqlText" in request]
 
 
-def test_a_run_is_five_statements_each_with_its_tag_zone_and_timeout():
+def test_a_run_is_six_statements_each_with_its_tag_zone_and_timeout():
     run = insitu.validate(SUITE, URL, timeout=60)
     sent = [request for request in statements() if request["sqlText"] != "COMMIT"]
-    assert [request["sqlText"].split()[0] for request in sent] == ["SHOW", "DESCRIBE", "SELECT", "SELECT", "SELECT"]
+    assert [request["sqlText"].split()[0] for request in sent] == ["SHOW", "DESCRIBE", "EXPLAIN", *["SELECT"] * 3]
     wanted = {"QUERY_TAG": f"insitu {run.id}", "TIMEZONE": "UTC", "STATEMENT_TIMEOUT_IN_SECONDS": "61"}
     assert all(request["parameters"] == wanted for request in sent)
 

@@ -38,6 +38,7 @@ class Dialect(ABC):
     nan_kinds: ClassVar[frozenset[Kind]]  # those that can hold NaN
     nan_sorts_highest: ClassVar[bool]  # and equals itself; false where every comparison with NaN is false
     outer_joins: ClassVar[frozenset[str]]  # those that it has, with NULL on the side that has no match
+    subqueries_in_aggregates: ClassVar[bool]  # a user's IN or EXISTS may stand in a COUNT, and not only in WHERE
     quantile_kinds: ClassVar[frozenset[Kind]]  # those whose discrete `quantiles` are exact; others are counted
     enforces_read_only: ClassVar[bool]  # the engine refuses to write within `Driver.read_snapshot`
     side_effects: ClassVar[frozenset[str]]  # patterns of the functions that act even so

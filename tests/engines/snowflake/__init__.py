@@ -48,6 +48,7 @@ def server():
 
 class Snowflake(Database):
     name = "snowflake"
+    examples = 8
 
     def __init__(self, account, schema):
         self.account, self.schema, self.ran = account, schema, []

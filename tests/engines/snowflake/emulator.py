@@ -119,8 +119,8 @@ class Cursor(FakeSnowflakeCursor):
     def _explain(self, query):
         sql = self._transform(sqlglot.parse_one(query, read="snowflake"), None).sql("duckdb")
         ((_, plan),) = self._duck_conn.execute(f"EXPLAIN (FORMAT JSON) {sql}").fetchall()
-        scanned = [(json.loads(name),) for name in re.findall(r'"Table": (".*?[^\\]")', plan)]
-        return _rows([("",), *scanned], "objects").sql("snowflake")
+        scanned = [("TableScan", json.loads(name)) for name in re.findall(r'"Table": (".*?[^\\]")', plan)]
+        return _rows([("Result", ""), *scanned], "operation", "objects").sql("snowflake")
 
     def _inline_variables(self, sql):
         return sql  # fakesnow finds session variables even inside strings

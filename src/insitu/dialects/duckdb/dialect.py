@@ -41,6 +41,7 @@ class DuckDB(Dialect):
     nan_kinds = frozenset({Kind.FLOAT})
     nan_sorts_highest = True
     outer_joins = ALL_OUTER_JOINS
+    subqueries_in_aggregates = True
     quantile_kinds = frozenset(Kind)
     enforces_read_only = True
     set_utc = "SET TimeZone = 'UTC'"

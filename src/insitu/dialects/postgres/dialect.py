@@ -44,6 +44,7 @@ class Postgres(Dialect):
     nan_kinds = frozenset({Kind.FLOAT, Kind.DECIMAL})
     nan_sorts_highest = True
     outer_joins = ALL_OUTER_JOINS
+    subqueries_in_aggregates = True
     quantile_kinds = frozenset(Kind)
     enforces_read_only = True
     set_utc = "SET TIME ZONE 'UTC'"

@@ -42,6 +42,7 @@ class Snowflake(Dialect):
     nan_kinds = frozenset({Kind.FLOAT})
     nan_sorts_highest = True
     outer_joins = ALL_OUTER_JOINS
+    subqueries_in_aggregates = False
     quantile_kinds = frozenset(NUMBER_KINDS)
     enforces_read_only = False
     side_effects = frozenset({"system$*", "getnextval", "nextval"})

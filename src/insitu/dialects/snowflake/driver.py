@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine
@@ -51,7 +52,7 @@ class SnowflakeDriver(Driver):
 
     @property
     def address(self) -> str:
-        return f"{self.raw.account}/{self.raw.database}".upper()
+        return f"{getattr(self.raw, 'account', '')}/{self.raw.database}".upper()  # fakesnow has no account
 
     def login_error(self, error: BaseException) -> DatabaseError:
         return DatabaseError(_message(error), transient=self._is_network(error))
@@ -103,6 +104,17 @@ class SnowflakeDriver(Driver):
     def failing_query(self, relation: Relation, query: Expr, failing: int | None) -> str:
         with self.dialect.pinned({}):  # it must still run when the table's history has expired
             return super().failing_query(relation, query, failing)
+
+    def relation(self, table: str | Expr) -> Relation:
+        """Only the plan shows a row access policy to a role that may just select, and it also sees through views."""
+        relation = super().relation(table)
+        with suppress(CheckError):  # the checks will say why
+            filtered = any(step["operation"] == "DynamicSecureView" for step in self.plan(relation.source))
+            return replace(relation, row_security=filtered)
+        return relation
+
+    def plan(self, source: Expr) -> list[dict[str, Any]]:
+        return self.listed(f"EXPLAIN USING TABULAR {self.dialect.sql(trees.select([exp.Star()], source))}")
 
     def find(self, parts: Sequence[str]) -> Relation | None:
         database, schema, table = [self.raw.database, self.raw.schema][: 3 - len(parts)] + list(parts)

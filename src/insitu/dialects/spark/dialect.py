@@ -47,6 +47,7 @@ class Spark(Dialect):
     nan_kinds = frozenset({Kind.FLOAT})
     nan_sorts_highest = True
     outer_joins = ALL_OUTER_JOINS
+    subqueries_in_aggregates = True
     quantile_kinds = frozenset()  # PERCENTILE_DISC gives a double
     enforces_read_only = False
     side_effects = frozenset({"reflect", "try_reflect", "java_method"})
