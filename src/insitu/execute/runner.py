@@ -2,10 +2,12 @@
 
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
+from insitu import sources
 from insitu.checks import make_check
 from insitu.checks.definition import show_test
 from insitu.checks.scope import Scope
@@ -42,6 +44,16 @@ def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
 def run_suite(session: Session, request: Request) -> tuple[RunRecord, list[Bound]]:
     if not request.suite.checks:
         raise SuiteError(f"the suite {request.suite.name!r} has no checks")
+    driver, uses_all_columns = session.main.driver, request.history or request.result_format.include_unexpected_rows
+    written = None if uses_all_columns else [request.suite.checks, request.key, request.where, request.parameters]
+    table = request.table_meant(driver.default_table)
+    record, (scope, checks) = sources.run_on(driver, table, written, lambda t: _run(session, replace(request, table=t)))
+    if request.history:
+        record = request.history.review(session, request, record, scope, checks)
+    return record, checks
+
+
+def _run(session: Session, request: Request) -> tuple[RunRecord, tuple[Scope, list[Bound]]]:
     started, clock = datetime.now(UTC), time.perf_counter()
     scope, checks, results = _measure(session, request, {})
     relations = (relation for database in session.databases.values() for relation in database.relations.values())
@@ -60,9 +72,7 @@ def run_suite(session: Session, request: Request) -> tuple[RunRecord, list[Bound
         notices=coverage.hidden_rows_notices(relations),
         aborted="every check was skipped, so nothing was checked" if all_skipped else None,
     )
-    if request.history:
-        record = request.history.review(session, request, record, scope, checks)
-    return record, checks
+    return record, (scope, checks)
 
 
 def _measure(session: Session, request: Request, errors: dict[int, Answer]) -> tuple[Scope, list[Bound], list[Result]]:

@@ -8,11 +8,12 @@ from contextlib import ExitStack, contextmanager, suppress
 from threading import Event, Thread
 from typing import Any
 
-from insitu.dialects import Dialect, Driver, Relation, Row, driver_for
+from insitu.dialects import Dialect, Driver, Relation, Row
 from insitu.execute.request import Request
 from insitu.model import CheckError, DatabaseError, InsituError, Statement, Unsupported, did_you_mean
 from insitu.model.errors import without_passwords
 from insitu.model.log import log
+from insitu.sources import driver_for
 from insitu.sql.trees import Expr
 
 _WATCH_SECONDS = 0.1

@@ -15,6 +15,7 @@ from insitu.model import CheckError
 from insitu.plan.examples import examples
 from insitu.plan.statement import Planned, reasons
 from insitu.sql import trees
+from insitu.sql.notes import Dependency, UserSql, note_of
 from insitu.sql.trees import Expr
 
 _Writer: TypeAlias = Callable[[Any], Planned | None]  # of a batch that is too wide: its first part, or None
@@ -34,8 +35,10 @@ def fuse(measures: Sequence[Measure]) -> list[Planned]:
 
 def _batch_of(measure: Measure) -> tuple[_Writer, Hashable]:
     """How a measure is written, and what another of the same rows must have in common to join it."""
-    sql = measure.rows.dialect.sql
+    dialect, sql = measure.rows.dialect, measure.rows.dialect.sql
     match measure:
+        case Count(test=exp.Expr() as test) if not dialect.subqueries_in_aggregates and _has_user_subquery(test):
+            return _filtered_count, sql(test)
         case Count():
             return _scan, "window" if _has_window(measure.test) else ""
         case Aggregate():  # beside a quantile or a DISTINCT, every aggregate of the statement would run in one process
@@ -51,6 +54,11 @@ def _batch_of(measure: Measure) -> tuple[_Writer, Hashable]:
 
 def _has_window(expression: Expr | None) -> bool:
     return any(isinstance(need, exp.Window) for need in needs_of([expression]))
+
+
+def _has_user_subquery(test: Expr) -> bool:
+    notes = map(note_of, test.walk())
+    return any(isinstance(note, UserSql) and Dependency.SUBQUERY in note.traits.depends_on for note in notes)
 
 
 def _within_limits(write: _Writer, batch: list[Measure]) -> Iterator[Planned]:
@@ -109,6 +117,14 @@ def _scan(measures: Sequence[Count | Aggregate]) -> Planned | None:
     if isinstance(measures[0], Aggregate) and measures[0].holistic:
         usual += ", apart because they need all values in one place"
     return Planned(query, reasons(usual, measures), measures, _by_segment(measures, read))
+
+
+def _filtered_count(measures: Sequence[Count]) -> Planned:
+    """The test stands in WHERE, so a segment in which no row passes it is left out."""
+    rows, limit = measures[0].rows, MAX_SEGMENTS + 1 if measures[0].rows.by else None
+    query = rows.select([*rows.by, trees.count_rows()], where=measures[0].test, group=rows.by, limit=limit)
+    reason = f"one scan of {rows.relation.label} for a count with a subquery"
+    return Planned(query, reason, measures, _by_segment(measures, lambda row: [int(row[0])] * len(measures)))
 
 
 def _grouping(measures: Sequence[Groups]) -> Planned | None:

@@ -7,8 +7,10 @@ from fnmatch import fnmatchcase
 from typing import Any
 
 from insitu.checks.definition import show_test
+from insitu.dialects.coercion import Purpose
 from insitu.dialects.relation import Relation
 from insitu.model import NUMBER_KINDS, Check, CheckError, Column, Kind, Selector, SuiteError, did_you_mean
+from insitu.model.unquoted import as_written
 from insitu.plan.identity import Fingerprint
 
 _FAMILIES = {"number": NUMBER_KINDS, "timestamp": (Kind.TIMESTAMP, Kind.TIMESTAMPTZ)}
@@ -58,7 +60,7 @@ def _for_each_column(check: Check, columns: Sequence[Column], of: Relation | Non
         yield check
         return
     argument = "column" if "column" in check.args else "columns"
-    selected = selector.columns or [column.name for column in columns if _selects(selector, column, of)]
+    selected = selector.columns or [column.name for column in columns if _selects(selector, check, column, of)]
     for name in selected:
         args = {**check.args, argument: name if argument == "column" else [name]}
         yield replace(check, args=args, name=check.name and f"{name}.{check.name}")
@@ -67,11 +69,11 @@ def _for_each_column(check: Check, columns: Sequence[Column], of: Relation | Non
         yield replace(check, args=args, refusal=CheckError(f"no column fits {selector}"))
 
 
-def _selects(selector: Selector, column: Column, of: Relation | None) -> bool:
-    """A CSV file's column with a stray value is text, and also counts as what most of its values are."""
+def _selects(selector: Selector, check: Check, column: Column, of: Relation | None) -> bool:
+    """A CSV file's column with an unparseable value is text, and also counts as what most of its values are."""
     if not fnmatchcase(column.name.lower(), selector.pattern.lower()):
         return False
     if selector.type is None or column.kind in (kinds := _FAMILIES.get(selector.type, [selector.type])):
         return True
-    others = of.readings(column.name) if of and of.is_plain_text and column.kind is Kind.TEXT else ()
-    return any(own.usual and own.lossless and own.column.kind in kinds for own in others)
+    missing = [str(as_written(marker)) for marker in check.missing]
+    return bool(of and of.coercions.find(column.name, Purpose.SELECTOR, lambda other: other.kind in kinds, missing))

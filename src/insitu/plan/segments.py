@@ -25,8 +25,10 @@ def measure(t: Scope, measures: Sequence[Measure]) -> MeasureCoroutine[dict[Key,
     """The values of the measures in each segment that has rows."""
     rows = replace(t.rows.narrowed(t.where), by=tuple(segment.value for segment in t.segments))
     sizes, *values = yield [replace(each, rows=rows) for each in (t.count(), *measures)]
-    # Only a grouping leaves a segment out, when it has no group to report.
-    return {key: [by_key.get(key, (0, 0)) for by_key in values] for key in sorted(sizes, key=sort_key)}
+    return {  # a segment with nothing to report may be left out of an answer
+        key: [by_key[key] if key in by_key else each.merge([]) for each, by_key in zip(measures, values, strict=True)]
+        for key in sorted(sizes, key=sort_key)
+    }
 
 
 def test(t: Scope, key: Key) -> Expr:
