@@ -41,7 +41,7 @@ def test_rendering_changes_no_tree(db, monkeypatch):
 
 
 def test_a_tree_that_sqlglot_rewrites_renders_the_same_twice():
-    dialect = type("AsMySQL", (DuckDB,), {"name": "mysql"})()
+    dialect = type("AsMySQL", (DuckDB,), {"name": "mysql", "renders_a_copy": True})()
     join = exp.Join(this=trees.table("b"), side="FULL", on=trees.compare(trees.column("x"), "=", trees.column("y")))
     query = trees.select([exp.Star()], trees.table("a"), joins=[join])
     assert "UNION" in dialect.sql(query) == dialect.sql(query)

@@ -2,7 +2,6 @@
 
 from contextlib import AbstractContextManager
 from importlib.metadata import EntryPoint, entry_points
-from os import PathLike
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine
@@ -20,7 +19,7 @@ __all__ = ["ConnectionPool", "Dialect", "Driver", "Relation", "Row", "driver_for
 # insitu's are listed here, because reading those of every installed package takes longer than a small run.
 _GROUP = "insitu.engines"
 _BUILT_IN = {
-    "insitu.sources:DRIVER": "duckdb _duckdb file pandas polars pyarrow",
+    "insitu.dialects.duckdb.driver:DuckDBDriver": "duckdb _duckdb",
     "insitu.dialects.postgres.driver:PostgresDriver": "postgresql postgres psycopg psycopg2",
     "insitu.dialects.snowflake.driver:SnowflakeDriver": "snowflake fakesnow",
     "insitu.dialects.spark.driver:SparkDriver": "sc pyspark",
@@ -29,9 +28,7 @@ _BUILT_IN = {
 
 def driver_for(target: Any) -> tuple[type[Driver], Any]:
     """The driver for a URL, an engine or a connection, imported only now, and the target with any URL parsed."""
-    if (
-        isinstance(target, str) and "://" in target and not target.startswith("sc://")
-    ):  # Spark Connect's URLs have their own grammar
+    if isinstance(target, str) and not target.startswith("sc://"):  # Spark Connect's URLs have their own grammar
         target = parse_url(target)
     names = _names_of(target)
     engines = {name: EntryPoint(name, path, _GROUP) for path, known in _BUILT_IN.items() for name in known.split()}
@@ -46,10 +43,8 @@ def driver_for(target: Any) -> tuple[type[Driver], Any]:
 
 def _names_of(target: Any) -> list[str]:
     match target:
-        case str() if target.startswith("sc://"):
+        case str():
             return ["sc"]
-        case str() | PathLike() | None:
-            return ["file"]
         case URL():
             return [target.get_backend_name()]
         case Engine() | Connection():

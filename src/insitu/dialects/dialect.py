@@ -53,6 +53,7 @@ class Dialect(ABC):
     unordered_kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.JSON, Kind.OTHER})  # may have no ORDER BY
     lag_ignores_nulls: ClassVar[bool] = False  # it can, and that is faster than sorting them aside
     exact_averages: ClassVar[bool] = False  # AVG and STDDEV_SAMP of integers and decimals keep a float's digits
+    renders_a_copy: ClassVar[bool] = True  # false, for speed, where a test shows that rendering edits no tree
     utc_as_text: ClassVar[str] = ""  # what follows the time when an instant is cast to text in UTC
 
     def __init_subclass__(cls) -> None:
@@ -100,9 +101,9 @@ class Dialect(ABC):
         return self.grammar.generator(unsupported_level=ErrorLevel.RAISE, comments=False)
 
     def sql(self, tree: Expr) -> str:
-        """Renders a copy, because trees share their nodes and sqlglot edits what it renders."""
+        """Leaves the tree as it is: trees share their nodes, and sqlglot edits what it renders for some engines."""
         try:
-            tree = self.rewrite(tree.copy())
+            tree = self.rewrite(tree.copy()) if self.renders_a_copy else tree
             if self.outer_joins != ALL_OUTER_JOINS:
                 for join in tree.find_all(exp.Join):
                     if join.side and join.side not in self.outer_joins:
@@ -269,10 +270,6 @@ class Dialect(ABC):
     def is_json(self, text: Expr) -> Expr:
         """Whether Python's `json` would read the text. NULL for NULL, and never an error."""
         raise Unsupported(f"testing for JSON is unsupported on {self.name}")
-
-    def raises(self, value: Expr) -> Expr:
-        """Whether computing the value fails on a row. For where `Driver.error_aborts_transaction`."""
-        raise NotImplementedError
 
 
 def percentile(fraction: Expr, value: Expr, *, interpolated: bool) -> Expr:

@@ -16,7 +16,7 @@ from sqlglot import exp
 from insitu.dialects.dialect import Dialect
 from insitu.dialects.passthrough import passthrough
 from insitu.dialects.pool import ConnectionPool
-from insitu.dialects.relation import DeclaredKey, Guess, Relation
+from insitu.dialects.relation import DeclaredKey, Relation
 from insitu.dialects.retry import RetryPolicy
 from insitu.dialects.urls import shown
 from insitu.model import CheckError, Column, DatabaseError, InsituError, SuiteError, did_you_mean
@@ -198,10 +198,6 @@ class Driver(ABC):
     def table_sizes(self) -> dict[tuple[str, str], int]:
         """Estimated rows by schema and table, in lower case. They only put work in order."""
         return {}
-
-    def guess(self, table: str) -> Guess | None:
-        """For a table whose types would take a long scan to find. Called outside `read_snapshot`."""
-        return None
 
     def refuse_publishing(self, to: str) -> None:
         return None

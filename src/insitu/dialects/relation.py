@@ -1,6 +1,6 @@
 """What a driver finds out about a table, a view, a query or a file."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from insitu.dialects.coercion import Coercions
@@ -33,6 +33,7 @@ class Relation:
     is_table: bool = False
     row_estimate: int | None = None  # may choose a plan, never an answer
     row_security: bool = field(default=False, kw_only=True)  # a policy may hide some of its rows from this role
+    masked_columns: tuple[str, ...] = field(default=(), kw_only=True)  # a policy may change what this role sees
     copy_of: "Relation | None" = field(default=None, kw_only=True)  # when it is a stage, what the user named
     coercions: Coercions = field(default_factory=Coercions, kw_only=True)  # a file's columns in other types
     readings: Callable[[str], Sequence[TypeCoercion]] = lambda column: ()  # may scan a file
@@ -40,15 +41,6 @@ class Relation:
     with_texts: Expr | None = None  # the source that has them, where `source` does not
     in_order: bool = False  # its rows always arrive in an order of their own, as those of a file do
     is_plain_text: bool = False  # a file that people may have typed, with spaces that they did not mean
-
-
-@dataclass(frozen=True)
-class Guess:
-    """A file as its first rows show it."""
-
-    relation: Relation
-    # The file with only these columns typed, and a test of a row that raises unless the guess holds there.
-    relying_on: Callable[[Collection[str]], tuple[Relation, Expr]]
 
 
 @dataclass(frozen=True)

@@ -51,6 +51,7 @@ class DuckDB(Dialect):
     unordered_kinds = frozenset()
     lag_ignores_nulls = True
     exact_averages = True
+    renders_a_copy = False
     side_effects = frozenset(
         {"nextval", "setval", "*checkpoint", "query", "json_execute_serialized_sql", "*_execute", "write_log"}
         | {"enable_*", "disable_*", "truncate_duckdb_logs", "dbgen", "dsdgen", "start_ui*", "load_aws_credentials"}
@@ -94,9 +95,6 @@ class DuckDB(Dialect):
         if isinstance(test, exp.Is) and isinstance(test.expression, exp.Null):  # a column with none is not even read
             return exp.Paren(this=exp.Sub(this=trees.count_rows(), expression=exp.Count(this=test.this)))
         return trees.call("COUNT_IF", test)  # a third cheaper than FILTER
-
-    def raises(self, value: Expr) -> Expr:
-        return trees.is_null(trees.call("TRY", trees.is_null(value)))
 
     def search(self, text: Expr, pattern: Expr) -> Expr:
         return trees.call("REGEXP_MATCHES", text, pattern)

@@ -86,10 +86,6 @@ class DuckDBDriver(Driver):
         self.run(settings.format("'UTC'", "false"))
         return self.connection
 
-    @property
-    def _nested(self) -> bool:
-        return self.nested
-
     def cursor(self) -> Any:
         return _SameTransactionCursor(self.raw)
 

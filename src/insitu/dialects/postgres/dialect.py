@@ -50,6 +50,7 @@ class Postgres(Dialect):
     set_utc = "SET TIME ZONE 'UTC'"
     max_columns, max_branches, max_bytes = 1600, 500, 50_000_000
     exact_averages = True
+    renders_a_copy = False
     utc_as_text = "+00"
     side_effects = frozenset(
         {"nextval", "setval", "set_config", "dblink*", "lo_*", "query_to_xml*", "ts_stat", "ts_rewrite"}

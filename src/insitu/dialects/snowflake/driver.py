@@ -130,9 +130,11 @@ class SnowflakeDriver(Driver):
         if is_table:
             self.history_days[source] = int(found["retention_time"] or 0)
         self.snapshot_held = False  # it is too late for `read_snapshot` to hold this one
-        columns = tuple(_column(row["name"], row["type"]) for row in self.columns(source))
+        described = self.columns(source)
+        columns = tuple(_column(row["name"], row["type"]) for row in described)
+        masked = tuple(row["name"] for row in described if row.get("policy name"))
         rows = found["rows"] if is_table else None
-        return Relation(f"{found['schema_name']}.{name}", name, source, columns, is_table, rows)
+        return Relation(f"{found['schema_name']}.{name}", name, source, columns, is_table, rows, masked_columns=masked)
 
     def table_names(self, schema: str | None = None) -> list[str]:
         schema = schema or self.raw.schema
