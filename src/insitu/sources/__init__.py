@@ -33,9 +33,3 @@ def run_on(
     """
     run_on_guess = getattr(driver, "run_on_guess", None) if isinstance(table, str) else None
     return (run_on_guess and run_on_guess(table, written, run)) or run(table)
-
-
-def __getattr__(name: str) -> Any:
-    if name != "DRIVER":
-        raise AttributeError(name)
-    return driver_for(None)[0]
