@@ -1,17 +1,15 @@
 import pytest
 
 from insitu.plan import tuning
-from insitu.plan.tuning import duplicates, few_values, gate, predicates
+from insitu.plan.tuning import duplicates, predicates
 
 # With these, each rewrite applies wherever it can, however little it would pay.
 EAGER = [
     (tuning, "REWRITES", dict.fromkeys(tuning.REWRITES, 1)),
     (duplicates, "KEYS_PER_BUCKET", 0),
     (duplicates, "RARE", 0),
-    (few_values, "ROWS_PER_VALUE", 0),
-    (predicates, "COMMON", 1),
+    (predicates, "_share", lambda distinct, present: 0),
 ]
-GATED = [(tuning, "GATE_ROWS", 1), (gate, "FEWEST_TESTS", 1), (gate, "RARE", 0)]
 
 
 @pytest.fixture
@@ -21,11 +19,11 @@ def both_ways(db):
     def results(run):
         return [(r.name, r.status, r.metrics, r.sample, r.unexpected_index_query, r.diagnostics) for r in run]
 
-    def run(*checks, gated=False, **options):
+    def run(*checks, **options):
         options = {"result_format": "COMPLETE", **options}
         plain = db.validate(*checks, **options)
         with pytest.MonkeyPatch.context() as patch:
-            for setting in EAGER + GATED * gated:
+            for setting in EAGER:
                 patch.setattr(*setting)
             tuned = db.validate(*checks, **options)
         assert repr(results(tuned)) == repr(results(plain))  # as text, in which NaN equals NaN

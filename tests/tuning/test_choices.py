@@ -78,12 +78,15 @@ def test_finding_duplicates_spills_to_disk_when_memory_is_short(db):
     assert run.results[0].unexpected_count == 2
 
 
-@pytest.mark.only_on("postgres", reason="it is about Postgres's plans")
-def test_only_tests_that_seldom_fail_anywhere_in_the_table_go_behind_a_gate(db):
-    clean, late = ", ".join(f"id % 9 AS c{n}" for n in range(8)), "nullif(id / 500000, 1) AS late, id"
-    db.sql(f"CREATE TABLE t AS SELECT {clean}, {late} FROM generate_series(1, 1200000) AS s(id)")
-    db.sql("INSERT INTO t SELECT 0, 0, 0, 9, 0, 0, 0, 0, 0 FROM generate_series(1, 3); ANALYZE t")
-    run = db.validate(*(col(f"c{n}").at_most(8) for n in range(8)), col("late").not_null())
-    assert [result.unexpected_count for result in run] == [0, 0, 0, 3, 0, 0, 0, 0, 500_000]
-    assert "gate: " in run.statements[-1].reason
-    assert 'COUNT(*) FILTER(WHERE "late" IS NULL)' in run.statements[-1].sql
+def test_a_regex_is_run_once_a_value_only_on_a_column_whose_values_repeat(db):
+    db.sql(f"CREATE TABLE t AS SELECT id, word, md5(CAST(id AS text)) AS digest FROM ({SHAPE}) AS shaped")
+    rewrite = {"postgres": "known matches", "duckdb": "once per value"}[db.name]
+    for column, repeats in [("word", True), ("digest", False)]:
+        assert (rewrite in reasons(db.validate(col(column).matches("^(s|[0-9a-f]+)")))) == repeats
+
+
+def test_a_probe_reads_only_the_columns_that_are_checked(db):
+    db.sql(f"CREATE TABLE t AS {SHAPE}")
+    probe, *_ = db.validate(col("dense").unique()).statements
+    assert "probe" in probe.reason
+    assert 'SELECT "dense" FROM' in probe.sql

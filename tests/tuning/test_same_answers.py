@@ -108,55 +108,16 @@ def test_tests_of_text(db, both_ways, rows, low, members):
         x.matches("^[ a-cé]*$"),
         x.matches(r"^\S*$", nulls="fail", where="id > 0"),
         x.matches(".", missing=["a"]),
+        x.matches("(a|)"),
+        x.not_matches("[b]*$", nulls="fail"),
+        x.in_(["a", "b"], segment_by="id"),
         insitu.expect("free_form", "NOT (x IN ('a', 'ab') OR id = 1) OR x NOT IN ('a', 'A')"),
     )
     rewrites = {
-        "postgres": ["hashed sets", "short lengths", "known matches"],
-        "duckdb": ["once per value", "dictionary sets"],
+        "postgres": ["short lengths", "known matches"],
+        "duckdb": ["once per value"],
     }
     assert all(used(run, rewrite) for rewrite in rewrites[db.name])
-
-
-GATED = [
-    x.not_null(),
-    x.in_(["a", "abc", "é", "ééé", "😀😀", "\\"]),
-    x.in_(["a", "ab", "abc", "ééé", None], nulls="fail"),
-    x.not_in(["ab"]),
-    x.length(1, 2),
-    x.length(1, 4, strict_min=True, strict_max=True, nulls="fail"),
-    x.length(min=3),
-    x.matches("^[a-z ]+$"),
-    x.matches("^[a-cé]*$"),
-    x.matches(r"^\S+\b"),
-    x.matches(r"^\S+\B"),
-    y.not_null(),
-    y.between(-1, 2),
-    y.at_least(0),
-    y.at_most(1.5, where="n > 0"),
-    y.at_least(col("n")),
-    col("n").at_most(y, nulls="fail"),
-    col("n").in_([1, 2]),
-    insitu.expect("escaped", r"x ~ E'^\\w'"),
-    insitu.expect("its_opposite", r"x ~ E'^\\W'"),
-    insitu.expect("either", "x IS NULL OR NOT (y > n AND x <> 'a')"),
-]
-
-
-@pytest.mark.only_on("postgres", reason="it is about Postgres's plans")
-@settings(max_examples=120)
-@given(
-    rows=rows_of(TEXTS, FLOATS, [None, 0, 1, 2]),
-    chosen=st.sets(st.integers(0, len(GATED) - 1), min_size=1, max_size=4),
-    numbers=st.sampled_from(["double precision", "numeric"]),
-)
-@example(rows=[("abc", "1.5", 1), ("a", "NaN", 1), (None, None, None)], chosen=range(len(GATED)), numbers="numeric")
-@example(rows=[("é", "NaN", 1), ("ééé", "1.5", 1)], chosen=[1, 4, 12, 15], numbers="numeric")
-@example(rows=[("éé", "NaN", 1)], chosen=[6, 8], numbers="numeric")
-@example(rows=[("a", "NaN", 1), ("'", "NaN", 1)], chosen=[18, 19], numbers="numeric")
-def test_tests_behind_a_gate(db, both_ways, rows, chosen, numbers):
-    fill(db, f"x text, y {numbers}, n integer", rows)
-    db.sql("ANALYZE t")
-    assert used(both_ways(*(GATED[n] for n in chosen), gated=True, result_format=None), "gate")
 
 
 @settings(max_examples=10)

@@ -1,14 +1,14 @@
 """The planner's rewrites that pay on Spark."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects.optimizer import OptimizerHooks
+from insitu.dialects.optimizer import FasterTest, OptimizerHooks
 from insitu.model import CheckError
 from insitu.sql import trees
 from insitu.sql.patterns import JAVA, translate
@@ -32,13 +32,18 @@ class SparkShortcuts(OptimizerHooks):
         one = trees.call("STRUCT", *values) if values[1:] else values[0]
         return trees.call("SIZE", trees.call("COLLECT_SET", one))
 
-    def faster_search(self, test: Expr) -> Expr | None:
-        match test:
-            case exp.Case(args={"ifs": guards, "default": exp.Expr() as guarded}) if not test.this:
-                faster = self.faster_search(guarded)
-                return faster and exp.Case(ifs=guards, default=faster)
-            case exp.Anonymous(name="REGEXP_LIKE", expressions=[text, exp.Literal(name=pattern)]):
-                with suppress(CheckError):  # a user's own SQL may hold a regex that only Java reads
-                    if translate(pattern, JAVA) == pattern != (listed := translate(pattern, LISTED)):
-                        return trees.call(test.name, text, trees.text(listed))
-        return None
+    def faster_tests(self, test: Expr, text: Expr, first_rows: Expr) -> Iterator[FasterTest]:
+        if listed := _with_listed_classes(test):
+            yield FasterTest(listed, "listed classes: a regex looks each character up in one table")
+
+
+def _with_listed_classes(test: Expr) -> Expr | None:
+    match test:
+        case exp.Case(args={"ifs": guards, "default": exp.Expr() as guarded}) if not test.this:
+            listed_test = _with_listed_classes(guarded)
+            return listed_test and exp.Case(ifs=guards, default=listed_test)
+        case exp.Anonymous(name="REGEXP_LIKE", expressions=[text, exp.Literal(name=pattern)]):
+            with suppress(CheckError):  # a user's Ibis may hold a regex that only Java reads
+                if translate(pattern, JAVA) == pattern != (listed := translate(pattern, LISTED)):
+                    return trees.call(test.name, text, trees.text(listed))
+    return None

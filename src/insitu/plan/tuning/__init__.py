@@ -1,85 +1,87 @@
 """Rewrites that answer a large table's measures by asking for cheaper ones. None may change an answer.
 
-A rewrite takes a measure and gives an asker for its value, or None if it does not apply. Every asker spends its
-first round on probes, or on nothing, so that what follows still shares scans. Estimates and probes choose a
-plan and never decide a result, and no rewrite brings a cell's value out of the database unless the run
-asked for failing rows.
+Estimates and probes choose a plan and never decide a result. No rewrite brings a cell's value out of the database
+unless the run asked for failing rows.
 """
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+
+from sqlglot import exp
 
 from insitu.bind.rows import Rows
-from insitu.measures import Measure, MeasureCoroutine
+from insitu.measures import Aggregate, Measure
 from insitu.plan.rounds import Answer, AnswerCoroutine, capture_errors, gather
-from insitu.plan.tuning.duplicates import duplicates_by_suspects
-from insitu.plan.tuning.few_values import dictionary_set, once_per_value
-from insitu.plan.tuning.gate import gates
+from insitu.plan.tuning.duplicates import unique_key
 from insitu.plan.tuning.orphans import anti_join
-from insitu.plan.tuning.predicates import cheaper_tests
-from insitu.plan.tuning.probe import Probe, TableProbe
+from insitu.plan.tuning.predicates import faster_tests
+from insitu.plan.tuning.rewrite import LargeTable, Rewrite
 from insitu.plan.tuning.statistics import statistics_first
 
 __all__ = ["Probe", "Tuner"]
 
 # Each with the rows from which it saves more than it costs. The first that applies is used.
-REWRITES = {
-    duplicates_by_suspects: 100_000,
-    anti_join: 100_000,
-    statistics_first: 10_000,
-    dictionary_set: 100_000,
-    once_per_value: 1_000_000,
-    cheaper_tests: 10_000,
-}
-GATE_ROWS = 1_000_000  # a gate serves many measures at once, and comes before those
+REWRITES = {unique_key: 100_000, anti_join: 100_000, statistics_first: 10_000, faster_tests: 50_000}
+
+
+@dataclass(frozen=True, eq=False)
+class Probe(Aggregate):
+    """An aggregate of a table's first rows. It is so cheap that even a preview of the plan may ask it."""
 
 
 class Tuner:
     """For one run, in which a round may use what an earlier one found."""
 
     def __init__(self) -> None:
-        self._head = cache(TableProbe)
+        self._table = cache(LargeTable)
 
     def tune(self, measures: Sequence[Measure]) -> AnswerCoroutine[Sequence[Answer]]:
-        large: dict[Rows, list[Measure]] = defaultdict(list)
-        for measure in measures:
-            if _size(measure) >= GATE_ROWS:
-                large[measure.rows].append(measure)
-        gated: dict[Measure, MeasureCoroutine[Any]] = {}
-        for rows, own in large.items():
-            gated |= (yield from capture_errors(gates(own, self._head(rows)))).value or {}
-        askers = [gated.get(measure) or self._rewritten(measure) for measure in measures]
-        if not any(askers):
+        """All probes are asked first, so that the measures that follow still share their scans."""
+        rewrites = {measure: rewrite for measure in measures if (rewrite := self._rewrite(measure))}
+        if not rewrites:
             return (yield measures)
-        tuning = gather(list(map(_or_plain, askers, measures)))
-        try:
-            asked = next(tuning)
-            while True:
-                asked = tuning.send((yield asked) if asked else [])
-        except StopIteration as done:
-            return done.value  # type: ignore[no-any-return]
+        probes = self._probes(rewrites)
+        asked = [probe for some in probes.values() for probe in some]
+        answers = dict(zip(asked, (yield asked) if asked else [], strict=True))
+        probed = {measure: [answers[probe] for probe in some] for measure, some in probes.items()}
+        return (yield from gather([_answer(m, rewrites.get(m), probed.get(m, [])) for m in measures]))
 
-    def _rewritten(self, measure: Measure) -> MeasureCoroutine[Any] | None:
-        size = _size(measure)
-        for rewrite, least in REWRITES.items():
-            if size >= least and (asking := rewrite(measure, self._head(measure.rows))):
-                return asking
+    def _rewrite(self, measure: Measure) -> Rewrite | None:
+        relation, optimizer = measure.rows.relation, measure.rows.dialect.optimizer
+        for rewrite_of, fewest_rows in REWRITES.items():
+            if optimizer is None or (relation.row_estimate or 0) < fewest_rows:
+                continue
+            with suppress(RecursionError):  # the plain measure will say that it is nested too deeply
+                if rewrite := rewrite_of(measure, self._table(relation, optimizer)):
+                    return rewrite
         return None
 
+    def _probes(self, rewrites: dict[Measure, Rewrite]) -> dict[Measure, list[Probe]]:
+        """Those of one table share a statement, which names only the columns that they need."""
+        by_table: dict[LargeTable, list[Measure]] = defaultdict(list)
+        for measure in rewrites:
+            by_table[self._table(measure.rows.relation, measure.rows.dialect.optimizer)].append(measure)
+        probes, reason = {}, "probe: chooses how to run the checks"
+        for table, measures in by_table.items():
+            aggregates = [aggregate for measure in measures for aggregate in rewrites[measure].probes]
+            columns = {column.name: column for aggregate in aggregates for column in aggregate.find_all(exp.Column)}
+            label = f"the first {table.probed_rows:,} rows of {table.relation.label}"
+            relation = replace(table.relation, label=label, source=table.first_rows(list(columns.values())))
+            rows = Rows(relation, measures[0].rows.dialect, database=measures[0].rows.database)
+            for measure in measures:
+                probes[measure] = [Probe(rows, aggregate, reason=reason) for aggregate in rewrites[measure].probes]
+        return probes
 
-def _size(measure: Measure) -> int:
-    """The rows that it is likely to read, or 0 if it cannot be tuned."""
-    rows = measure.rows
-    return 0 if rows.dialect.optimizer is None or rows.by else rows.relation.row_estimate or 0
 
-
-def _or_plain(asking: MeasureCoroutine[Any] | None, measure: Measure) -> AnswerCoroutine[Answer]:
-    """If a rewrite fails, the measure is asked as it stands, so any error is its own."""
-    if asking is None:
-        yield []
-    elif not (answer := (yield from capture_errors(asking))).error:
-        return answer
-    (answer,) = yield [measure]
-    return answer
+def _answer(measure: Measure, rewrite: Rewrite | None, probed: Sequence[Answer]) -> AnswerCoroutine[Answer]:
+    """If a rewrite fails, the measure is asked as it stands, so that any error is that of the check itself."""
+    attempts = list(probed)
+    if rewrite and not any(answer.error for answer in probed):
+        attempts.append((yield from capture_errors(rewrite.value([answer.value or 0 for answer in probed]))))
+    if not rewrite or any(answer.error for answer in attempts):
+        attempts += yield [measure]
+    statements = dict.fromkeys(number for answer in attempts for number in answer.statements)
+    return replace(attempts[-1], statements=tuple(statements))

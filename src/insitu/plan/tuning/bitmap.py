@@ -48,7 +48,7 @@ class Bitmap:
         """True of every row whose key repeats, and of a few others. It depends on the key alone."""
         if crowded:
             return exp.In(this=trees.wrap(self._folded(self.bucket)), expressions=list(map(trees.number, crowded)))
-        return self.optimizer.among(self._folded(self.bucket), self._crowded([self._folded(self._names)]))
+        return self.optimizer.is_among(self._folded(self.bucket), self._crowded([self._folded(self._names)]))
 
     def _folded(self, bucket: Sequence[Expr]) -> Expr:
         """One integer, never NULL, that buckets seldom share."""
@@ -66,7 +66,9 @@ class Bitmap:
         lows = [_operate(value, exp.BitwiseAnd, self._low_bits) for value in self.split]
         position = reduce(lambda a, b: _operate(_operate(a, exp.Mul, self._low_bits + 1), exp.Add, b), lows)
         named = [trees.alias(value, name.name) for value, name in zip(self.bucket, self._names, strict=True)]
-        keys = self.optimizer.unestimated(self.rows.select([*named, trees.alias(self.optimizer.bit(position), "bit")]))
+        keys = self.optimizer.without_statistics(
+            self.rows.select([*named, trees.alias(self.optimizer.bit(position), "bit")])
+        )
         crowded = trees.compare(trees.count_rows(), ">", self.optimizer.bits_set(_bits("BIT_OR")))
         return trees.select(columns, trees.subquery(keys, "keys"), group=self._names, having=crowded)
 

@@ -1,6 +1,7 @@
 """Statistics that rows are compared with are found first, so that the shared scan needs no join for them."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from sqlglot import exp
@@ -8,15 +9,15 @@ from sqlglot import exp
 from insitu.bind.rows import needs_of
 from insitu.measures import Aggregate, Count, Measure, MeasureCoroutine
 from insitu.model import Kind
-from insitu.plan.tuning.probe import TableProbe
+from insitu.plan.tuning.rewrite import LargeTable, Rewrite, value_of
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 _REASON = "statistics first: rows are then compared with plain numbers"
 
 
-def statistics_first(measure: Measure, head: TableProbe) -> MeasureCoroutine[Any] | None:
-    if not isinstance(measure, Count) or measure.test is None:
+def statistics_first(measure: Measure, table: LargeTable) -> Rewrite | None:
+    if not isinstance(measure, Count) or measure.rows.by or measure.test is None:
         return None
     needs = {id(need): need for need in needs_of([measure.test])}
     join = needs.popitem()[1] if len(needs) == 1 else None
@@ -25,19 +26,21 @@ def statistics_first(measure: Measure, head: TableProbe) -> MeasureCoroutine[Any
     query = join.this.this
     if query.args["from_"].this != measure.rows.relation.source or query.args.get("joins"):
         return None
-    return _ask(measure, measure.test, query)
+    return Rewrite(partial(_ask, measure, measure.test, query))
 
 
 def _ask(measure: Count, test: Expr, query: exp.Select) -> MeasureCoroutine[Any]:
     where, dialect = query.args.get("where"), measure.rows.dialect
     rows = replace(measure.rows, where=where and where.this)
     values = yield [
-        Aggregate(rows, own.this, holistic=bool(own.find(exp.WithinGroup)), reason=_REASON) for own in query.expressions
+        Aggregate(rows, statistic.this, holistic=bool(statistic.find(exp.WithinGroup)), reason=_REASON)
+        for statistic in query.expressions
     ]
     known = {
-        own.alias: dialect.cast(trees.text(repr(value)), Kind.FLOAT) if type(value) is float else dialect.literal(value)
-        for own, value in zip(query.expressions, values, strict=True)
+        statistic.alias: dialect.cast(trees.text(repr(value)), Kind.FLOAT)
+        if type(value) is float
+        else dialect.literal(value)
+        for statistic, value in zip(query.expressions, values, strict=True)
     }
     plain = test.transform(lambda node: known.get(node.name, node) if isinstance(node, exp.Column) else node)
-    (count,) = yield [replace(measure, test=plain)]
-    return count
+    return (yield from value_of(replace(measure, test=plain)))
