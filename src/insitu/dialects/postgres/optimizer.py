@@ -1,49 +1,81 @@
 """The planner's rewrites that pay on Postgres."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
 from json import loads
 from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects.optimizer import OptimizerHooks
+from insitu.dialects.optimizer import FasterTest, OptimizerHooks
 from insitu.model import Kind
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
+CACHED_REGEXES = 32  # with more in one scan, the server compiles each of them again for every row
+LONGEST_LIKE = 64
+_HASHES = {Kind.TEXT: "HASHTEXTEXTENDED", Kind.UUID: "UUID_HASH_EXTENDED"}
+
 
 class PostgresOptimizer(OptimizerHooks):
     row_wise = True
-    hashed_list_size = 9
 
     def streamed_rows(self, plan: Any) -> int | None:
         node = (loads(plan) if isinstance(plan, str) else plan)[0]["Plan"]
         work = node["Plans"][-1] if node["Node Type"] == "Gather" else node  # starting workers reads no rows
         return int(node["Plan Rows"]) if work["Startup Cost"] <= work["Total Cost"] / 10 else None
 
+    def is_worth_splitting(self, statement: str) -> bool:
+        return len(set(re.findall(r"(~\*?) *E?'((?:[^']|'')*)'", statement))) > CACHED_REGEXES
+
+    def faster_tests(self, test: Expr, text: Expr, first_rows: Expr) -> Iterator[FasterTest]:
+        if by_bytes := _short_length(test, text):
+            yield FasterTest(by_bytes, "short lengths: characters are counted only where bytes leave a doubt")
+        if (
+            isinstance(test, exp.RegexpLike)
+            and test.this == text
+            and isinstance(test.expression, exp.Literal | exp.ByteString)
+        ):
+            reason = "known matches: a regex is not run again on the values of the first rows"
+            yield FasterTest(_known_matches(test, text, first_rows), reason, most_distinct=0.25)
+
     def bits_set(self, word: Expr) -> Expr:
         return super().bits_set(trees.cast(word, "BIT(64)"))
 
-    def unestimated(self, query: exp.Select) -> exp.Select:
+    def without_statistics(self, query: exp.Select) -> exp.Select:
         # OFFSET keeps the subquery apart. A bare 0 would first need a cast, and that rules out a parallel plan.
         return exp.Select(**query.args, offset=exp.Offset(expression=trees.text("0")))
 
-    def among(self, value: Expr, query: exp.Select) -> Expr:
+    def is_among(self, value: Expr, query: exp.Select) -> Expr:
         # An array is computed once and handed to every worker. A subquery's rows would be joined in one process.
-        rows = trees.select([exp.Star()], trees.call("UNNEST", trees.call("ARRAY", query)))
-        return super().among(value, rows)
+        return super().is_among(value, trees.select([exp.Star()], trees.call("UNNEST", trees.call("ARRAY", query))))
 
-    def hash(self, values: Sequence[Expr], kinds: Sequence[Kind]) -> Expr | None:
-        if len(values) == 1 and (own := {Kind.TEXT: "HASHTEXTEXTENDED", Kind.UUID: "UUID_HASH_EXTENDED"}.get(kinds[0])):
-            return trees.call("COALESCE", trees.call(own, values[0], trees.number(0)), trees.number(0))
-        return trees.call("HASH_RECORD_EXTENDED", trees.call("ROW", *values), trees.number(0))
+    def hash(self, key: Sequence[Expr], kinds: Sequence[Kind]) -> Expr | None:
+        zero = trees.number(0)
+        if len(key) == 1:
+            function = _HASHES.get(kinds[0])
+            return trees.call("COALESCE", trees.call(function, key[0], zero), zero) if function else None
+        return trees.call("HASH_RECORD_EXTENDED", trees.call("ROW", *key), zero)
 
-    def side_by_side(self, tests: Sequence[Expr], digits: int, where: Expr) -> Expr:
-        ones = exp.Array(expressions=[trees.case(test, trees.text("1"), trees.text("0")) for test in tests])
-        spaced = trees.cast(trees.call("ARRAY_TO_STRING", ones, trees.text("0" * (digits - 1))), "NUMERIC")
-        return trees.cast(exp.Filter(this=trees.call("SUM", spaced), expression=exp.Where(this=where)), "TEXT")
 
-    def is_listed(self, text: Expr, listed: Expr, source: Expr) -> Expr | None:
-        padding = trees.call("REPEAT", trees.text(" "), trees.number(128))  # a shorter object is unpacked for each row
-        as_keys = trees.select([trees.call("JSONB_OBJECT_AGG", listed, padding)], source)
-        return trees.call("JSONB_EXISTS", exp.Subquery(this=as_keys), text)
+def _short_length(test: Expr, text: Expr) -> Expr | None:
+    """LENGTH reads every character. But a text has no more characters than bytes, and LIKE stops at the first few."""
+    if not isinstance(test, exp.LT | exp.LTE | exp.GT | exp.GTE) or not test.expression.is_int:
+        return None
+    if test.this != trees.call("LENGTH", text):
+        return None
+    if isinstance(test, exp.GT | exp.LTE):  # as a maximum is usually written
+        in_bytes = type(test)(this=trees.call("OCTET_LENGTH", text), expression=test.expression)
+        return trees.and_(in_bytes, test) if isinstance(test, exp.GT) else trees.or_(in_bytes, test)
+    least = int(test.expression.to_py())
+    if not 0 < least <= LONGEST_LIKE:
+        return None
+    is_long_enough = exp.Like(this=text, expression=trees.text("_" * least + "%"))
+    return is_long_enough if isinstance(test, exp.GTE) else trees.not_(is_long_enough)
+
+
+def _known_matches(test: Expr, text: Expr, first_rows: Expr) -> Expr:
+    """The matches are the keys of a JSON object, since a lookup in a subquery would keep the scan in one process."""
+    padding = trees.call("REPEAT", trees.text(" "), trees.number(128))  # a shorter object is unpacked for each row
+    matches = trees.select([trees.call("JSONB_OBJECT_AGG", text, padding)], first_rows, where=test)
+    return trees.case(trees.call("JSONB_EXISTS", exp.Subquery(this=matches), text), exp.true(), test)
