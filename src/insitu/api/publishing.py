@@ -1,6 +1,5 @@
 """Publishing what a suite lets through."""
 
-import re
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -10,12 +9,12 @@ from insitu.actions import StopPipeline
 from insitu.api.options import SuiteLike, make_request, refuse_url
 from insitu.api.run import Run
 from insitu.api.validation import conclude
-from insitu.checks.catalogue.metrics import duration
 from insitu.dialects.retry import RetryPolicy
 from insitu.execute import Request, connect, unevaluated
 from insitu.execute.request import refuse_unused_parameters
-from insitu.model import CheckError, DatabaseError, Policy, RunRecord, Severity, SuiteError, did_you_mean, to_jsonable
+from insitu.model import DatabaseError, Policy, Severity, SuiteError
 from insitu.model.publication import PublishRecord, PublishStatus
+from insitu.model.settings import read_settings
 from insitu.publishing import Publisher, PublishOptions, RunFormat
 from insitu.report import saved, verdicts
 
@@ -53,7 +52,6 @@ def publish(
     quarantine: str | None = None,
     on_fail: Policy | Literal["warn", "drop", "fail"] = "fail",
     mode: Literal["replace", "append"] = "replace",
-    allow_empty: bool = False,
     dry_run: bool = False,
     retention: str | timedelta | None = None,
     **options: Any,
@@ -64,55 +62,25 @@ def publish(
     nothing: the status is "failed" and the target is as it was. A wrong call raises SuiteError, and a database
     that cannot be read or written raises DatabaseError.
     """
-    request = make_request(suite, target, {**options, "allow_empty": allow_empty})
-    refuse_unused_parameters([request])
-    for name, table in {"to": to, "quarantine": to if quarantine is None else quarantine}.items():
-        refuse_url(f"the table {name!r}", table)
-        if not isinstance(table, str) or not table.strip():
-            raise SuiteError(f"{name} is a table's name, such as clean.orders, not {table!r}")
-    for name, value, known in (("on_fail", on_fail, list(map(str, Policy))), ("mode", mode, ["replace", "append"])):
-        if value not in known:
-            raise SuiteError(f"{name} is {' or '.join(known)}, not {value!r}{did_you_mean(value, known)}")
-    if not isinstance(dry_run, bool):  # the text "false" would be true
-        raise SuiteError(f"dry_run is True or False, not {dry_run!r}")
+    refuse_url("the table 'to'", to)
+    refuse_url("the table 'quarantine'", quarantine)
     if options.get("run_id") == "":  # an unset variable, which would make retries unsafe
         raise SuiteError("run_id is empty: give one, or leave it out")
-    order = PublishOptions(
-        to=to,
-        quarantine=quarantine,
-        on_fail=Policy(on_fail),
-        append=mode == "append",
-        allow_empty=request.allow_empty,
-        dry_run=dry_run,
-        retention=_retention(retention, quarantine),
-        own_run_id=bool(options.get("run_id")),
-    )
-    return _carry_out(replace(request, run_id=str(request.run_id)), order)
+    given = {"to": to, "quarantine": quarantine, "on_fail": on_fail, "mode": mode}
+    settings = read_settings(PublishOptions, given | {"dry_run": dry_run, "retention": retention})
+    request = make_request(suite, target, options)
+    refuse_unused_parameters([request])
+    return _carry_out(request, PublishOptions(**settings, has_run_id=options.get("run_id") is not None))
 
 
-def _retention(given: str | timedelta | None, quarantine: str | None) -> timedelta | None:
-    if given is None:
-        return None
-    if quarantine is None:
-        raise SuiteError("retention is how long quarantined rows stay, so it needs a quarantine")
-    if isinstance(given, str) and re.search(r"(?i)\d\s*m(?![a-z])", given):
-        raise SuiteError(f"retention is a duration such as 12h or 30d: the m in {given!r} may be minutes or months")
-    try:
-        if timedelta(0) < (kept := duration(given)) <= timedelta(days=365_000):
-            return kept
-    except (CheckError, OverflowError):
-        pass
-    raise SuiteError(f"retention is a duration such as 12h or 30d, not {given!r}")
-
-
-def _carry_out(request: Request, order: PublishOptions) -> Publication:
+def _carry_out(request: Request, options: PublishOptions) -> Publication:
     publisher, retry = None, RetryPolicy(request.timeout or _FILE_WAIT_SECONDS, request.cancel)
     doubt = f"it was committing, so the rows may have been published: retry with the run id {request.run_id!r}"
     try:
         with ExitStack() as stack:
-            session = retry.until_free(lambda: stack.enter_context(connect(request, writable=not order.dry_run)))
-            publisher = Publisher(session, order, _RUNS)
-            done, record = publisher.publish()
+            session = retry.until_free(lambda: stack.enter_context(connect(request, writable=True)))
+            publisher = Publisher(session, options, _RUNS)
+            record = publisher.publish()
     except KeyboardInterrupt as interrupt:
         if publisher and publisher.committing:
             interrupt.add_note(doubt)
@@ -122,9 +90,10 @@ def _carry_out(request: Request, order: PublishOptions) -> Publication:
             error.args = (f"{error}; {doubt}",)
         record, checks = (publisher and publisher.judged) or unevaluated(request, error)
         record = replace(record, aborted=str(error))
-        error.run = Run.of(record, request) if order.dry_run else conclude(request, record, checks)
+        error.run = Run.of(record, request) if options.dry_run else conclude(request, record, checks)
         raise
-    record = _telling(record, done)
+    done = record.publication
+    assert done
     if done.dry_run or done.repeated or publisher.judged is None:  # nothing happened that anyone should be told
         return Publication(**vars(done), run=Run.of(record, request))
     try:
@@ -132,8 +101,3 @@ def _carry_out(request: Request, order: PublishOptions) -> Publication:
     except (StopPipeline, KeyboardInterrupt) as stop:
         stop.add_note(verdicts.fate(done))
         raise
-
-
-def _telling(record: RunRecord, done: PublishRecord) -> RunRecord:
-    """So that actions and saved reports know what became of the rows."""
-    return replace(record, meta={**record.meta, "publication": to_jsonable(vars(done))})

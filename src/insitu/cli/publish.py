@@ -8,33 +8,17 @@ import click
 from insitu import api
 from insitu.actions import StopPipeline
 from insitu.cli.check import printing_aside, report, report_options
-from insitu.cli.common import progress, run_options
+from insitu.cli.common import progress, run_options, setting_options
 from insitu.cli.group import fail
-from insitu.model import LEVELS, DatabaseError, Policy, Severity
+from insitu.model import LEVELS, DatabaseError, Severity
+from insitu.publishing import PublishOptions
 from insitu.report import verdicts
 
 
 @click.command()
 @click.argument("suite")
-@click.option("--to", required=True, metavar="TABLE", help="The target. It is created if it is missing.")
-@click.option("--quarantine", metavar="TABLE", help="Keep rejected rows here, with the checks that they failed.")
-@click.option(
-    "--on-fail",
-    type=click.Choice([policy.value for policy in Policy]),
-    default="fail",
-    show_default=True,
-    help="For the checks that state none.",
-)
-@click.option(
-    "--mode",
-    type=click.Choice(["replace", "append"]),
-    default="replace",
-    show_default=True,
-    help="With --where, replace touches only that slice.",
-)
-@click.option("--retention", metavar="DURATION", help="Delete this target's quarantined rows after, say, 30d.")
+@setting_options(PublishOptions)
 @click.option("--run-id", metavar="TEXT", help="A retry with the same id changes nothing.")
-@click.option("--dry-run", is_flag=True, help="Give the counts and write nothing.")
 @run_options
 @report_options
 @click.option(

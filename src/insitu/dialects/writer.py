@@ -1,18 +1,19 @@
 """What publishing needs of an engine. It calls a `Writer` in this order:
 
-    locate(...)                   finds the target, the quarantine and the ledger
-    with staging(...):
-        stage(...)                freezes the candidate and marks its failing rows, between snapshots
-        create(...), add_column(...)
-        with commit_block(...):       only INSERT and DELETE from here on, and `replace`; commits at its end
-
-Where DDL is transactional, `staging` opens the one transaction. Where DDL commits, `commit_block` opens it.
+locate(...)                finds the target, the quarantine and the ledger
+with staging(...):         undoes whatever was not committed
+    stage(...)             freezes the candidate and marks its failing rows
+    create(...), add_column(...)
+    begin_writing(...)     only rows change from here on
+    commit()
 """
 
 import re
-from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from uuid import uuid4
 
 from sqlglot import exp
@@ -24,23 +25,28 @@ from insitu.sql import trees
 from insitu.sql.names import split_name
 from insitu.sql.trees import Expr
 
-WAIT_SECONDS = 600  # for another publisher to finish
-
 _FILE_NAME = re.compile(r"[^\"]*([/\\][^\"]*|\.(csv|tsv|txt|parquet|jsonl?|gz|xlsx|duckdb))", re.IGNORECASE)
+
+
+class Overwrite(Enum):
+    """How an engine changes several tables so that readers see all of the change or none of it."""
+
+    ONE_TRANSACTION = auto()  # DDL is transactional: `staging` opens the transaction, and locks the target
+    DML_TRANSACTION = auto()  # DDL commits: tables are made first, and `begin_writing` opens the transaction and locks
 
 
 @dataclass(frozen=True)
 class TargetTable:
     """A table to write, which may not exist yet."""
 
-    table: exp.Table
+    name: exp.Table
     columns: tuple[Column, ...] | None  # None if it does not exist
     has_schema: bool = True
     relation: Relation | None = field(default=None, compare=False)
 
     @property
     def label(self) -> str:
-        return f"{self.table.db}.{self.table.name}"
+        return f"{self.name.db}.{self.name.name}"
 
 
 @dataclass(frozen=True)
@@ -51,36 +57,54 @@ class Outputs:
     quarantine: TargetTable | None
     ledger: TargetTable | None
 
+    @property
+    def existing(self) -> list[exp.Table]:
+        return [table.name for table in vars(self).values() if table and table.relation]
 
-class Writer:
-    """Standard SQL, on a driver that was opened as writable. To refuse a publication, raise SuiteError."""
+
+class Writer(ABC):
+    """Writes through a driver that was opened as writable. To refuse a publication, raise SuiteError."""
 
     def __init__(self, driver: Driver) -> None:
         self.driver, self.sql = driver, driver.dialect.sql
         self.stages: list[exp.Table] = []
 
-    # What every engine defines
+    # What every engine declares
 
-    def staging(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> AbstractContextManager[None]:
-        """The whole of one attempt; with no `outputs`, of a dry run. What `commit_block` did not commit is undone.
+    @property
+    @abstractmethod
+    def overwrite(self) -> Overwrite: ...
 
-        No stage outlives the block. Here or in `commit_block`, waits up to `wait` seconds for other writers.
-        """
-        raise NotImplementedError
+    @abstractmethod
+    def staging(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> AbstractContextManager[None]:
+        """One attempt. No stage outlives it. `wait` is how many seconds to wait for the target's other publishers."""
 
-    def commit_block(self, outputs: Outputs) -> AbstractContextManager[None]:
-        """A block whose statements commit together, in which no other publisher changes the target."""
-        raise NotImplementedError
-
+    @abstractmethod
     def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
         """The real name of `[[database.]schema]`, by default the current one, in the form that `Driver.find` gives."""
-        raise NotImplementedError
 
-    def filled_columns(self, table: exp.Table) -> set[str]:
-        """The columns that the table fills in itself: those with a default, an identity or a formula."""
-        raise NotImplementedError
+    @abstractmethod
+    def filled_columns(self, table: exp.Table) -> dict[str, bool]:
+        """The columns that have a default, an identity or a formula, each with whether it is a formula."""
+
+    @abstractmethod
+    def triggers(self, table: exp.Table) -> list[str]:
+        """What else runs when the table is written, each in words such as "the trigger audit on orders"."""
+
+    @abstractmethod
+    def advance_sequences(self, table: exp.Table, columns: Sequence[str], dry_run: bool) -> None:
+        """Moves these columns' sequences past their values. That cannot be undone, so a dry run must not."""
 
     # What an engine may override
+
+    def begin_writing(self, outputs: Outputs) -> None:  # noqa: B027
+        """From here until `commit`, no other publisher changes the target."""
+
+    def run_deferred(self) -> None:  # noqa: B027
+        """Runs the constraints and triggers that would otherwise wait for the commit."""
+
+    def commit(self) -> None:
+        self.driver.run("COMMIT")
 
     def row_id(self, relation: Relation) -> Expr | None:
         """What identifies a row, if the relation holds still throughout `staging` and so needs no stage."""
@@ -101,16 +125,12 @@ class Writer:
         self.stages.append(trees.table(f"insitu_stage_{uuid4().hex[:12]}"))
         return self.stages[-1]
 
-    def drop_stages(self) -> None:
-        while self.stages:
-            self.driver.run(f"DROP TABLE IF EXISTS {self.sql(self.stages.pop())}")
-
     def tables_read(self, source: Expr) -> set[str]:
         """The stored tables behind a table, view or query, each under one spelling. Override to see through views."""
         named = (trees.parts_of(table) for table in source.find_all(exp.Table) if table.db)
         return {self.sql(found.source) for parts in named if (found := self.driver.find(parts))}
 
-    def noting_reads(self) -> AbstractContextManager[set[str]]:
+    def tracking_reads(self) -> AbstractContextManager[set[str]]:
         """Once the block has ended, the set holds the tables that it read, if the engine can tell."""
         return nullcontext(set())
 
@@ -118,16 +138,21 @@ class Writer:
         """The tables that a source is seen to read when it is run, if it calls a function that may hide some."""
         return set()
 
-    def transaction(self) -> AbstractContextManager[None]:
-        """A block ahead of `commit_block` whose statements are undone if it raises."""
-        return nullcontext()
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """A block ahead of `begin_writing` whose statements are undone if it raises."""
+        if self.overwrite is Overwrite.DML_TRANSACTION:
+            self.driver.run("BEGIN")
+        yield
+        if self.overwrite is Overwrite.DML_TRANSACTION:
+            self.commit()
 
-    def guessed_columns(self, table: exp.Table) -> set[str]:
-        """Those that `mark_guessed` marked. Only an engine that reads files has any."""
+    def inferred_columns(self, table: exp.Table) -> set[str]:
+        """Those that `mark_inferred` marked. Only an engine that reads files has any."""
         return set()
 
-    def mark_guessed(self, table: exp.Table, column: str) -> None:
-        """Notes that a column's type came from a file's cells, and is nobody's choice."""
+    def mark_inferred(self, table: exp.Table, column: str) -> None:  # noqa: B027
+        """Notes that a column's type was inferred from a file, so that it may be widened."""
 
     def retype(self, table: exp.Table, column: Column) -> None:
         change = exp.AlterColumn(this=trees.name(column.name), dtype=trees.data_type(column.type))
@@ -141,35 +166,38 @@ class Writer:
         """With types that hold the same values and NULL too, for a quarantine whose columns come and go."""
         return columns
 
-    def create(self, place: TargetTable, columns: Sequence[Expr] | exp.Select) -> TargetTable:
+    def create(self, table: TargetTable, columns: Sequence[Expr] | exp.Select) -> TargetTable:
         """An empty table, with these column definitions or with the columns of a query that returns no rows."""
-        *schema, _ = parts = trees.parts_of(place.table)
-        if not place.has_schema:
+        *schema, _ = parts = trees.parts_of(table.name)
+        if not table.has_schema:
             named = exp.Table(**dict(zip(("db", "catalog"), map(trees.name, schema[::-1]), strict=False)))
             self.driver.run(exp.Create(this=named, kind="SCHEMA", exists=True))
         if isinstance(columns, exp.Select):
-            self.driver.run(exp.Create(this=place.table, kind="TABLE", expression=columns))
+            self.driver.run(exp.Create(this=table.name, kind="TABLE", expression=columns))
         else:
-            self.driver.run(exp.Create(this=exp.Schema(this=place.table, expressions=list(columns)), kind="TABLE"))
-        return self.place(parts)
+            self.driver.run(exp.Create(this=exp.Schema(this=table.name, expressions=list(columns)), kind="TABLE"))
+        return self.find(parts)
 
     def add_column(self, table: exp.Table, column: Expr) -> None:
         self.driver.run(exp.Alter(this=table, kind="TABLE", actions=[column]))
 
-    def insert(self, table: exp.Table, columns: Sequence[str], rows: Expr) -> None:
+    def insert(self, table: exp.Table, columns: Sequence[str], rows: Expr) -> int:
         listed = exp.Schema(this=table, expressions=list(map(trees.name, columns)))
-        self.driver.run(exp.Insert(this=listed, expression=rows))
+        return self.change_rows(exp.Insert(this=listed, expression=rows))
 
-    def delete(self, table: exp.Table, where: Expr | None) -> None:
-        self.driver.run(exp.Delete(this=table, where=where and exp.Where(this=where)))
+    def delete(self, table: exp.Table, where: Expr | None) -> int:
+        return self.change_rows(exp.Delete(this=table, where=where and exp.Where(this=where)))
 
-    def replace(self, table: exp.Table, where: Expr | None, columns: Sequence[str], rows: Expr) -> None:
-        """Replaces rows and never the table, so that its grants, views, indexes and constraints survive.
+    def replace(self, table: exp.Table, where: Expr | None, columns: Sequence[str], rows: Expr) -> tuple[int, int]:
+        """Returns the rows deleted and inserted. The table stays, with its grants, views, indexes and constraints.
 
-        The table may have an alias, for `where` to use.
+        It may have an alias, for `where` to use.
         """
-        self.delete(table, where)
-        self.insert(unaliased(table), columns, rows)
+        return self.delete(table, where), self.insert(unaliased(table), columns, rows)
+
+    def change_rows(self, statement: str | Expr) -> int:
+        self.driver.run(statement)
+        return self.driver.rowcount
 
     def folded(self, name: str) -> str:
         """What the engine makes of a name that is not quoted."""
@@ -179,15 +207,15 @@ class Writer:
         """A table as a user wrote it. A new one's name is folded as the engine folds it, unless it is quoted."""
         fold = self.driver.dialect.grammar.normalize_identifier
         written = [exp.Identifier(this=p, quoted=f'"{p}"' in name.replace('""', '"')) for p in split_name(name)]
-        place = self.place([part.name if part.quoted else self.folded(part.name) for part in written])
-        if not place.relation and _FILE_NAME.fullmatch(name):  # else out.csv would be the table csv in a new schema
+        table = self.find([part.name if part.quoted else self.folded(part.name) for part in written])
+        if not table.relation and _FILE_NAME.fullmatch(name):  # or out.csv would be the table csv in a new schema
             raise SuiteError(f"{name} looks like a file, and publish writes only to tables: quote it if it is one")
-        for own, real in zip(written[::-1], place.table.parts[::-1], strict=False):
-            if own.quoted and own.name.lower() == real.name.lower() and fold(own).name != fold(real.copy()).name:
-                raise SuiteError(f"{name} differs only in case from {place.label}")
-        return place
+        for part, real in zip(written[::-1], table.name.parts[::-1], strict=False):
+            if part.quoted and part.name.lower() == real.name.lower() and fold(part).name != fold(real.copy()).name:
+                raise SuiteError(f"{name} differs only in case from {table.label}")
+        return table
 
-    def place(self, parts: Sequence[str]) -> TargetTable:
+    def find(self, parts: Sequence[str]) -> TargetTable:
         if found := self.driver.find(parts):
             if not (found.is_table and isinstance(found.source, exp.Table)):
                 raise SuiteError(f"{found.label} is not a table, so it cannot be written")
@@ -196,6 +224,11 @@ class Writer:
         if schema is None and len(parts) == 1:
             raise SuiteError(f"there is no current schema to create {parts[0]} in: write schema.table")
         return TargetTable(trees.table(*(schema or parts[:-1]), parts[-1]), None, has_schema=schema is not None)
+
+
+def same_columns(names: Sequence[str], left: str, right: str) -> Expr:
+    """True where two tables, by their aliases, are equal in these columns."""
+    return trees.and_(*(trees.compare(trees.column(name, left), "=", trees.column(name, right)) for name in names))
 
 
 def unaliased(table: exp.Table) -> exp.Table:

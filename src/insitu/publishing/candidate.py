@@ -1,4 +1,4 @@
-"""The candidate, held still so that what is judged is what is written, with an identity for each row."""
+"""The candidate, held still so that what is judged is what is written, with an id for each row."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -16,31 +16,32 @@ from insitu.publishing.steps import count, step
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
-ROW = "__insitu_row"
-
-_MAY_VARY = (exp.Anonymous, exp.Select)  # a function that sqlglot does not know may be volatile
+PREFIX = f"__insitu_{uuid4().hex[:8]}"  # of the columns that publishing adds; random, so that no table has one
+ROW_ID = f"{PREFIX}_row"
 
 
 @dataclass(frozen=True)
 class Candidate:
     session: Session
     original: Relation
-    numbered: Rows  # the slice, with ROW as one more column
+    numbered: Rows  # the slice, with ROW_ID as one more column
     staged: bool
 
     @classmethod
-    def freeze(cls, session: Session, writer: Writer, rows: Rows) -> "Candidate":
-        """A stored table is held by the snapshot. Anything else is evaluated once, into a stage."""
-        # A filter that joins or sorts would shuffle the stage.
-        original = replace(rows.relation, in_order=False) if looks_elsewhere(rows.where) else rows.relation
-        row_id = None if looks_elsewhere(rows.where) else writer.row_id(original)
+    def freeze(cls, session: Session, writer: Writer, rows: Rows, has_triggers: bool) -> "Candidate":
+        """A stored table is held by the snapshot, unless a trigger may change it. Anything else is staged."""
+        original, row_id = rows.relation, None
+        if looks_elsewhere(rows.where):  # a filter that joins or sorts would shuffle the stage
+            original = replace(original, in_order=False)
+        elif not has_triggers:
+            row_id = writer.row_id(original)
         if row_id is not None:
-            numbered = trees.select([*_columns(original), trees.alias(row_id, ROW)], original.source)
-            return cls(session, original, replace(rows, relation=_standing_in(original, numbered)), staged=False)
+            numbered = trees.select([*_columns(original), trees.alias(row_id, ROW_ID)], original.source)
+            return cls(session, original, replace(rows, relation=_stand_in(original, numbered)), staged=False)
         sliced = trees.subquery(rows.select([*_columns(original), *original.texts]), "sliced")
-        query = trees.select([exp.Star(), trees.alias(writer.row_number(), ROW)], sliced)
+        query = trees.select([exp.Star(), trees.alias(writer.row_number(), ROW_ID)], sliced)
         with step(session, query, f"stage {original.label}"):
-            stage = _standing_in(original, trees.select([exp.Star()], writer.stage(query)))
+            stage = _stand_in(original, trees.select([exp.Star()], writer.stage(query)))
         candidate = cls(session, original, replace(rows, relation=stage), staged=True)
         if rows.where and [candidate.size()] != count(session, stage.source, [None], "count the staged rows"):
             raise SuiteError("where must pick the same rows each time it is asked: publish a query instead")
@@ -62,38 +63,38 @@ class Candidate:
             return run_suite(self.session, request)
         # The stage will be gone when anyone runs a failing-rows query.
         stage, sql = self._part(None), self.numbered.dialect.sql
-        staged, real = sql(stage.source), sql(self.original.with_texts or self.original.source)
-        return self._judge(request, stage, lambda query: query.replace(staged, real))
+        stage_sql, original_sql = sql(stage.source), sql(self.original.with_texts or self.original.source)
+        return self._judge(request, stage, lambda query: query.replace(stage_sql, original_sql))
 
     def judge_part(self, request: Request, where: Expr | None) -> RunRecord:
-        """Some of the candidate's rows. No query could find them afterwards."""
+        """Judges some of the rows. The results have no queries, since none could find those rows afterwards."""
         return self._judge(request, self._part(where), lambda query: None)[0]
 
     def _part(self, where: Expr | None) -> Relation:
-        return _standing_in(self.original, trees.select(self.columns, self.numbered.relation.source, where=where))
+        return _stand_in(self.original, trees.select(self.columns, self.numbered.relation.source, where=where))
 
     def _judge(
-        self, request: Request, relation: Relation, reworded: Callable[[str], str | None]
+        self, request: Request, relation: Relation, rewrite: Callable[[str], str | None]
     ) -> tuple[RunRecord, list[Bound]]:
-        def shown(result: Result) -> Result:
-            query = result.unexpected_index_query and reworded(result.unexpected_index_query)
-            return replace(result, unexpected_index_query=query, segments=tuple(map(shown, result.segments)))
+        def rewritten(result: Result) -> Result:
+            query = result.unexpected_index_query and rewrite(result.unexpected_index_query)
+            return replace(result, unexpected_index_query=query, segments=tuple(map(rewritten, result.segments)))
 
-        name = f"candidate_{uuid4().hex}"  # under its own name, it would also stand in for itself as a parent table
+        name = f"candidate_{uuid4().hex}"  # under the table's name, it would also stand in for it as a parent table
         self.session.main.relations[name] = relation
         record, checks = run_suite(self.session, replace(request, table=name))
-        return replace(record, results=tuple(map(shown, record.results))), checks
+        return replace(record, results=tuple(map(rewritten, record.results))), checks
 
 
 def looks_elsewhere(where: Expr | None) -> bool:
-    """Whether a filter may depend on more than the row itself."""
-    return where is not None and bool(where.find(*_MAY_VARY) or any(needs_of([where])))
+    """Whether a filter may depend on more than the row itself. A function that sqlglot does not know may."""
+    return where is not None and bool(where.find(exp.Anonymous, exp.Select) or any(needs_of([where])))
 
 
 def _columns(relation: Relation) -> list[Expr]:
     return [trees.column(column.name) for column in relation.columns]
 
 
-def _standing_in(original: Relation, query: Expr) -> Relation:
+def _stand_in(original: Relation, query: Expr) -> Relation:
     source = trees.subquery(query, original.name)
     return replace(original, source=source, is_table=False, with_texts=None, copy_of=original)

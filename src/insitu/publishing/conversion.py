@@ -1,22 +1,23 @@
 """How a column of the candidate becomes the target's, without changing any value."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
+from insitu.bind.readings import comparable
 from insitu.dialects import Relation
-from insitu.dialects.relation import TypeCoercion
+from insitu.dialects.coercion import Purpose, TypeCoercion
 from insitu.dialects.writer import TargetTable, Writer
 from insitu.execute import Session
 from insitu.model import Column, Kind, SuiteError, did_you_mean, find_name
-from insitu.publishing import cells
+from insitu.plan import Bound
 from insitu.publishing.decision import Decision
 from insitu.publishing.steps import StepFailed, count
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
-_DIGITS = 38  # the most that a decimal has
+_MAX_DIGITS = 38  # of a decimal
 
 
 @dataclass(frozen=True)
@@ -24,38 +25,38 @@ class Conversion:
     """Each `rows` is a subquery of the rows to be written."""
 
     session: Session
-    place: TargetTable
-    own: Column
-    theirs: Column
-    reading: TypeCoercion | None = None  # of a file's column, where another form of it fits
+    table: TargetTable
+    source: Column
+    target: Column
+    coercion: TypeCoercion | None = None  # of a file's column, where another type fits better
 
     @property
     def converted(self) -> Expr:
-        read, value = self._read
-        return trees.alias(
-            value if read.type == self.theirs.type else trees.cast(value, self.theirs.type), self.theirs.name
-        )
+        column, value = self._input
+        if column.type != self.target.type:
+            value = trees.cast(value, self.target.type)
+        return trees.alias(value, self.target.name)
 
-    def reading_cells(self, source: Relation, decision: Decision, rows: Expr) -> "Conversion":
-        """Text gets a file's cells as written. Once its strays are dropped, a column has the type of the rest."""
-        if self.place.relation:
-            reading = cells.to_fit(source, self.own, self.theirs.kind)
-            if strays := self._strays(reading, rows):
-                raise self.refusal(f", which cannot hold {strays:,} of its values: drop those rows with a check")
-            return replace(self, reading=reading)
-        reading = cells.as_checked(source, self.own, decision.checks) if decision.dropped else None
-        reading = reading or self._keeping_apart(cells.as_key(source, self.own, decision.checks), rows)
-        if not reading or self._strays(reading, rows):
+    def with_coercion(self, relation: Relation, decision: Decision, rows: Expr) -> "Conversion":
+        """A file's cells have no types, so each column is read in the type that its target needs."""
+        if self.table.relation:
+            coercion = self._to_fit(relation)
+            if unparseable := self._unparseable(coercion, rows):
+                raise self.refusal(f", which cannot hold {unparseable:,} of its values: drop those rows with a check")
+            return replace(self, coercion=coercion)
+        coercion = self._as_checked(relation, decision.checks) if decision.dropped else None
+        coercion = coercion or self._as_key(relation, decision.checks, rows)
+        if not coercion or self._unparseable(coercion, rows):
             return self
-        return replace(self, reading=reading, theirs=reading.column)
+        return replace(self, coercion=coercion, target=coercion.column)
 
     def widened(self, rows: Expr) -> "Conversion":
-        """To a type that holds both the target's values and these, if its own does not and there is one."""
+        """With a type that holds both the target's values and these, if one is needed and there is one."""
         cast = trees.try_cast  # an overflow would otherwise end the transaction
-        wide = _wider(self.theirs, self._read[0]) if self._changed(rows, cast) else None
-        if not wide or Conversion(self.session, self.place, self.theirs, wide)._changed(self.place.table, cast):
+        wide = _wider(self.target, self._input[0]) if self._changed(rows, cast) else None
+        if not wide or Conversion(self.session, self.table, self.target, wide)._changed(self.table.name, cast):
             return self
-        return replace(self, theirs=wide)
+        return replace(self, target=wide)
 
     def refuse_loss(self, rows: Expr) -> None:
         try:
@@ -66,61 +67,96 @@ class Conversion:
             raise self.refusal(f", which would change {changed:,} of its values: alter that column's type")
 
     def refusal(self, why: str) -> SuiteError:
-        own, theirs = self._read[0], self.theirs
-        return SuiteError(f"{own.name} is {own.type} in the candidate and {theirs.type} in {self.place.label}{why}")
+        column, label = self._input[0], self.table.label
+        return SuiteError(f"{column.name} is {column.type} in the candidate and {self.target.type} in {label}{why}")
 
     @property
-    def _read(self) -> tuple[Column, Expr]:
-        return (self.reading.column, self.reading.value) if self.reading else (self.own, trees.column(self.own.name))
+    def _input(self) -> tuple[Column, Expr]:
+        if self.coercion:
+            return self.coercion.column, self.coercion.value
+        return self.source, trees.column(self.source.name)
 
-    def _keeping_apart(self, written: TypeCoercion | None, rows: Expr) -> TypeCoercion | None:
-        """A key's text, if some of its numbers differ only in that."""
-        if written is None:
+    def _to_fit(self, relation: Relation) -> TypeCoercion | None:
+        def fits(column: Column) -> bool:
+            return comparable(column.kind, self.target.kind) and not _one_has_zone(column, self.target)
+
+        if self.target.kind is Kind.TEXT:
+            return original_text(relation, self.source)
+        return relation.coercions.find(self.source.name, Purpose.STORAGE, fits)
+
+    def _as_checked(self, relation: Relation, checks: Sequence[Bound]) -> TypeCoercion | None:
+        """The type in which a row check read a column that has some unparseable text."""
+        name = self.source.name
+        predicates = [bound.fails for bound in checks if bound.fails is not None and name in bound.scope.fields]
+        for kind in Kind if predicates and self.source.kind is Kind.TEXT else ():
+            coercion = relation.coercions.find(name, Purpose.STORAGE, lambda column: column.kind is kind)  # noqa: B023
+            if coercion and any(node is coercion.readable for fails in predicates for node in fails.walk()):
+                return coercion
+        return None
+
+    def _as_key(self, relation: Relation, checks: Sequence[Bound], rows: Expr) -> TypeCoercion | None:
+        """The text of a unique column of numbers, if two of them differ only as written, like 1.1 and 1.10."""
+        name = self.source.name
+        unique = (bound for bound in checks if bound.check.kind == "unique" and bound.rule)
+        is_key = self.source.kind.is_number and any(list(bound.scope.fields) == [name] for bound in unique)
+        if not is_key or not (text := relation.coercions.find(name, Purpose.KEY)):
             return None
-        spellings = exp.Count(this=exp.Distinct(expressions=[written.value]))
-        several = trees.compare(spellings, ">", trees.number(1))
-        merged = trees.select([exp.true()], rows, group=[trees.column(self.own.name)], having=several)
-        (found,) = count(self.session, trees.subquery(merged, "merged"), [None], f"compare the keys in {self.own.name}")
-        return written if found else None
+        several = trees.compare(exp.Count(this=exp.Distinct(expressions=[text.value])), ">", trees.number(1))
+        merged = trees.subquery(trees.select([exp.true()], rows, group=[trees.column(name)], having=several), "merged")
+        return text if count(self.session, merged, [None], f"compare the keys in {name}")[0] else None
 
-    def _strays(self, reading: TypeCoercion | None, rows: Expr) -> int:
-        if not reading or reading.readable is None:
+    def _unparseable(self, coercion: TypeCoercion | None, rows: Expr) -> int:
+        if not coercion or coercion.readable is None:
             return 0
-        return count(self.session, rows, [trees.not_(reading.readable)], f"read {self.own.name}")[0]
+        return count(self.session, rows, [trees.not_(coercion.readable)], f"read {self.source.name}")[0]
 
     def _changed(self, rows: Expr, cast: Callable[[Expr, str], Expr]) -> int:
         """How many values would not come back from the target's type."""
-        (own, value), comparable = self._read, self.session.main.dialect.comparable
-        if own.type == self.theirs.type:
+        (column, value), dialect = self._input, self.session.main.dialect
+        if column.type == self.target.type:
             return 0
-        back = cast(cast(value, self.theirs.type), own.type)
-        differs = trees.differ([(comparable(back, own), comparable(value, own))])
-        return count(self.session, rows, [differs], f"convert {own.name}")[0]
+        back = cast(cast(value, self.target.type), column.type)
+        differs = trees.differ([(dialect.comparable(back, column), dialect.comparable(value, column))])
+        return count(self.session, rows, [differs], f"convert {column.name}")[0]
 
 
-def matched(session: Session, writer: Writer, source: Relation, place: TargetTable) -> list[Conversion]:
-    """By name. The target may have more columns only if it fills them in itself."""
-    if not place.relation:
-        return [Conversion(session, place, own, writer.storable(own)) for own in source.columns]
-    unmatched, found = {column.name: column for column in place.relation.columns}, []
-    for own in source.columns:
-        if (name := find_name(own.name, unmatched)) is None:
-            raise SuiteError(f"{place.label} has no column for {own.name!r}{did_you_mean(own.name, unmatched)}")
-        found.append(Conversion(session, place, own, theirs := unmatched.pop(name)))
-        if own.kind.is_moment and theirs.kind.is_moment and [own.kind, theirs.kind].count(Kind.TIMESTAMPTZ) == 1:
-            raise found[-1].refusal(": convert it in a query that names the time zone")
-    if unmatched and (missing := sorted(unmatched.keys() - writer.filled_columns(place.table))):
+def match_columns(session: Session, writer: Writer, relation: Relation, table: TargetTable) -> list[Conversion]:
+    """Pairs the columns by name. The target may have more only if it fills them in itself."""
+    if not table.relation:
+        return [Conversion(session, table, column, writer.storable(column)) for column in relation.columns]
+    unmatched, filled = {column.name: column for column in table.relation.columns}, writer.filled_columns(table.name)
+    conversions = []
+    for column in relation.columns:
+        if (name := find_name(column.name, unmatched)) is None:
+            raise SuiteError(f"{table.label} has no column for {column.name!r}{did_you_mean(column.name, unmatched)}")
+        if filled.get(name):
+            raise SuiteError(f"{name} is a generated column of {table.label}: publish a query that leaves it out")
+        conversions.append(Conversion(session, table, column, target := unmatched.pop(name)))
+        if column.kind.is_moment and target.kind.is_moment and _one_has_zone(column, target):
+            raise conversions[-1].refusal(": convert it in a query that names the time zone")
+    if missing := sorted(unmatched.keys() - filled):
         raise SuiteError(
-            f"the candidate lacks {', '.join(map(repr, missing))}, for which {place.label} has no default: "
+            f"the candidate lacks {', '.join(map(repr, missing))}, for which {table.label} has no default: "
             f"give it one, or publish a query that adds NULL AS {missing[0]}"
         )
-    return found
+    return conversions
+
+
+def original_text(relation: Relation, column: Column) -> TypeCoercion | None:
+    """A file's column of numbers, dates or booleans, as it was written."""
+    if column.kind is Kind.TEXT:
+        return None
+    return relation.coercions.find(column.name, Purpose.REQUIRED, lambda other: other.kind is Kind.TEXT)
+
+
+def _one_has_zone(first: Column, second: Column) -> bool:
+    return (first.kind is Kind.TIMESTAMPTZ) != (second.kind is Kind.TIMESTAMPTZ)
 
 
 def _wider(column: Column, other: Column) -> Column | None:
     kinds = {column.kind, other.kind}
     if Kind.DECIMAL in kinds and kinds <= {Kind.INTEGER, Kind.DECIMAL}:
         scale = max(column.scale or 0, other.scale or 0)
-        return Column(column.name, f"DECIMAL({_DIGITS},{scale})", Kind.DECIMAL, _DIGITS, scale)
+        return Column(column.name, f"DECIMAL({_MAX_DIGITS},{scale})", Kind.DECIMAL, _MAX_DIGITS, scale)
     alike = all(kind.is_number for kind in kinds) or kinds == {Kind.DATE, Kind.TIMESTAMP}
     return replace(other, name=column.name) if alike else None

@@ -5,15 +5,15 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
-from insitu.checks import make_check
 from insitu.checks.rule import GroupRule, Verdict
 from insitu.dialects.writer import Writer
 from insitu.execute import Request
-from insitu.model import Policy, Result, RunRecord, Severity, Status, SuiteError
+from insitu.model import Check, Policy, Result, RunRecord, Severity, Status, SuiteError
 from insitu.model.change import UNMET
 from insitu.plan import Answer, Bound, to_result
 from insitu.publishing.candidate import Candidate
 from insitu.publishing.marks import Marks
+from insitu.sql.trees import Expr
 
 _NAMED = 5  # checks in a reason
 
@@ -23,7 +23,7 @@ class Decision:
     run: RunRecord
     checks: list[Bound]
     marks: Marks
-    survivors: exp.Select
+    kept: Expr | None  # true of the rows that go to the target; None if all do
     rejecting: list[str]  # the checks whose failing rows belong in the quarantine
     rows: int
     failed: int
@@ -31,14 +31,16 @@ class Decision:
     rejected: int
     blocked: str | None  # why the target must stay as it is
 
-    def emptying(self, what: str) -> "Decision":
-        """Blocked, with a failed check of its own so that no action or report says that all is well."""
-        why = f"no rows would be left in {what}, which needs allow_empty"
-        check = replace(make_check("row_count", min=1), name="rows_to_publish", description="some rows are published")
+    @property
+    def survivors(self) -> exp.Select:
+        return self.marks.candidate.select(where=self.kept)
+
+    def blocked_by(self, check: Check, verdict: Verdict) -> "Decision":
+        """Adds a failed check to the run, so that no action or report says that all is well."""
         bound = Bound(replace(check, on_fail=Policy.FAIL))
-        answer = Answer(Verdict(False, observed=0, diagnostics=(why,)))
-        results = (*self.run.results, to_result(bound, len(self.checks) + 1, answer, None, str))
-        return replace(self, run=replace(self.run, results=results), checks=[*self.checks, bound], blocked=why)
+        result = to_result(bound, len(self.checks) + 1, Answer(verdict), None, str)
+        run = replace(self.run, results=(*self.run.results, result))
+        return replace(self, run=run, checks=[*self.checks, bound], blocked=verdict.diagnostics[0])
 
 
 def policy(bound: Bound, default: Policy) -> Policy:
@@ -53,35 +55,38 @@ def policy(bound: Bound, default: Policy) -> Policy:
 
 def decide(candidate: Candidate, writer: Writer, request: Request, default: Policy) -> Decision:
     run, checks = candidate.judge(request)
-    results = {b.name: replace(r, on_fail=policy(b, default)) for r, b in zip(run.results, checks, strict=True)}
-    predicates = {b.name: b.fails for b in checks if b.fails is not None and results[b.name].unexpected_count}
-    marks = Marks.find(candidate, writer, predicates)
+    results, predicates = dict[str, Result](), dict[str, Expr]()
+    for result, bound in zip(run.results, checks, strict=True):
+        results[bound.name] = replace(result, on_fail=policy(bound, default))
+        if bound.fails is not None and result.unexpected_count:
+            predicates[bound.name] = bound.fails
+    marks = Marks(candidate, writer, predicates)
     dropping = [name for name in predicates if results[name].on_fail is Policy.DROP]
-    rejecting = [name for name in predicates if name in dropping or _blocks(results[name])]
+    rejecting = [name for name in predicates if results[name].on_fail is Policy.DROP or _blocks(results[name])]
     failed, dropped, rejected, *each = marks.counts([predicates, dropping, rejecting, *([name] for name in predicates)])
     for name, marked in zip(predicates, each, strict=True):
         if marked != results[name].unexpected_count:
-            results[name] = _unsteady(results[name], marked)
+            results[name] = _not_deterministic(results[name], marked)
 
-    rows, remaining = candidate.size() if run.row_count is None else run.row_count, marks.passing(dropping)
+    rows = candidate.size() if run.row_count is None else run.row_count
+    kept = marks.passing(dropping)
     again = tuple(bound.check for bound in checks if _may_stop_holding(bound, results[bound.name]))
     if dropped and again and not any(map(_blocks, results.values())):
         remark = f"judged on the rows that remain after dropping {dropped:,} of {rows:,}"
         # History describes whole candidates, so only fixed bounds are judged again.
-        second = replace(request, suite=replace(request.suite, checks=again), history=None)
-        for late in candidate.judge_part(second, remaining):
+        second = replace(request, suite=replace(request.suite, checks=again), history=None, allow_empty=True)
+        for late in candidate.judge_part(second, kept):
             if not late.success:
                 early, diagnostics = results[late.name], (*late.diagnostics, remark)
                 results[late.name] = replace(late, step=early.step, on_fail=early.on_fail, diagnostics=diagnostics)
 
     run = replace(run, results=tuple(results.values()), row_count=rows)
     blocked = _reason([result for result in run.results if _blocks(result)])
-    survivors = candidate.select(where=remaining)
-    return Decision(run, checks, marks, survivors, rejecting, rows, failed, dropped, rejected, blocked)
+    return Decision(run, checks, marks, kept, rejecting, rows, failed, dropped, rejected, blocked)
 
 
 def _blocks(result: Result) -> bool:
-    """A drop check with no answer blocks too: nobody knows which rows to drop. No dropping mends a `change`."""
+    """A drop check blocks too if it has no answer or its `change` fails, since dropping rows mends neither."""
     if result.unevaluated or any(UNMET in part.metrics for part in (result, *result.segments)):
         return result.on_fail is not Policy.WARN
     return result.status is Status.FAILED and result.on_fail is Policy.FAIL
@@ -96,11 +101,13 @@ def _may_stop_holding(bound: Bound, result: Result) -> bool:
     return bound.fails is None and not isinstance(bound.rule, Verdict)
 
 
-def _unsteady(result: Result, marked: int) -> Result:
+def _not_deterministic(result: Result, marked: int) -> Result:
     why = f"it failed {result.unexpected_count:,} rows and then {marked:,} of the same rows, so it is not deterministic"
     return replace(result, status=Status.ERRORED, severity=Severity.NONE, reached=(), diagnostics=(why,))
 
 
 def _reason(blocking: Sequence[Result]) -> str | None:
-    named = [f"{r.name} {'could not be evaluated' if r.unevaluated else 'failed'}" for r in blocking[:_NAMED]]
-    return ", ".join(named + [f"and {len(blocking) - _NAMED:,} more"] * (len(blocking) > _NAMED)) or None
+    named = [f"{check.name} {'could not be evaluated' if check.unevaluated else 'failed'}" for check in blocking]
+    if len(named) > _NAMED:
+        named[_NAMED:] = [f"and {len(named) - _NAMED:,} more"]
+    return ", ".join(named) or None

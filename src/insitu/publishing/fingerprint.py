@@ -26,15 +26,16 @@ class RequestFingerprint:
     checks: Mapping[str, Fingerprint]  # by name
 
     @classmethod
-    def of(cls, session: Session, table: object, order: PublishOptions) -> "RequestFingerprint":
+    def of(cls, session: Session, order: PublishOptions) -> "RequestFingerprint":
         """Within `session.read_snapshot()`. Only what is written in Python needs the source."""
         request = session.request
+        table = request.table_meant()
         where = list(map(show_test, request.where))
         if not all(isinstance(part, str) for part in (table, *request.where)):
             scope, _ = _bound(session)
             table = table if isinstance(table, str) else scope.dialect.sql(scope.relation.source)
             where = [scope.dialect.sql(scope.rows.where)] if scope.rows.where else []
-        mode = "append" if order.append else "replace"
+        mode = order.mode
         rows = {"table": table, "where": where, "parameters": to_jsonable(request.parameters), "mode": mode}
         checks = {str(check.name): _digest(session, check, order) for check in named_checks(request.suite.checks, ())}
         return cls(request, rows, checks)

@@ -5,12 +5,14 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
-from insitu.dialects.writer import Outputs, TargetTable, Writer
+from insitu.dialects.writer import TargetTable, Writer
 from insitu.execute import Session
-from insitu.model import Kind, Result, ResultFormat, RunRecord, SuiteError
+from insitu.model import Kind, ResultFormat, RunRecord, SuiteError
+from insitu.model.privacy import without_cells
 from insitu.model.publication import PublishRecord, PublishStatus
 from insitu.publishing.fingerprint import RequestFingerprint
-from insitu.publishing.steps import ConcurrentModificationError, definition, equal, step
+from insitu.publishing.output import Output
+from insitu.publishing.steps import ConcurrentModificationError, step
 from insitu.sql import trees
 
 NAME = "_insitu_ledger"
@@ -36,77 +38,53 @@ class RunFormat:
     read: Callable[[str], RunRecord]
 
 
-@dataclass(frozen=True)
-class Ledger:
-    session: Session
-    writer: Writer
-    place: TargetTable
-    runs: RunFormat
-    asked: RequestFingerprint
+class Ledger(Output):
+    def __init__(self, session: Session, writer: Writer, table: TargetTable, target: str, runs: RunFormat) -> None:
+        super().__init__(session, writer, table)
+        self.target, self.runs = target, runs
+        self.names = {name: writer.folded(name) for name in _COLUMNS}
+        self.of_target = self.having({self.names["target"]: target})
 
-    def created(self) -> "Ledger":
-        if self.place.relation:
-            return self
-        types = self.session.main.dialect.type_names
-        columns = [definition(self.writer.folded(name), types[kind]) for name, kind in _COLUMNS.items()]
-        with step(self.session, self.place.table, f"create {self.place.label}"):
-            return replace(self, place=self.writer.create(self.place, columns))
+    def prepare(self) -> None:
+        if not self.table.relation:
+            self.create_table(self.definitions(zip(self.names.values(), _COLUMNS.values(), strict=True)))
 
-    def recall(self, outputs: Outputs) -> tuple[PublishRecord, RunRecord] | None:
-        """What this run id did to the target before, if anything."""
-        target, wanted = outputs.target, outputs.quarantine and outputs.quarantine.label
-        if not self.place.relation or not target.relation:
-            return None
-        run_id, names = self.session.request.run_id, ("layout", "request", "quarantine", "run", *_COUNTS)
-        columns = [trees.column(self.writer.folded(name)) for name in names]
-        query = trees.select(columns, self.place.table, where=self._about(target=target.label, run_id=run_id), limit=1)
-        with step(self.session, query, f"read {self.place.label}"):
+    def recall(self, fingerprint: RequestFingerprint, quarantine: TargetTable | None) -> RunRecord | None:
+        """The run that was published to the target under this id before, if there is one."""
+        run_id, wanted = self.session.request.run_id, ("layout", "request", "quarantine", "run", *_COUNTS)
+        where = trees.and_(self.of_target, self.having({self.names["run_id"]: run_id}))
+        query = trees.select((trees.column(self.names[name]) for name in wanted), self.table.name, where=where, limit=1)
+        with step(self.session, query, f"read {self.table.label}"):
             found = self.session.main.driver.run(query)
         if not found:
             return None
-        layout, request, quarantine, saved, *counts = found[0]
-        already = f"the run id {run_id!r} was already published to {target.label}"
+        layout, request, used_quarantine, saved, *numbers = found[0]
+        already = f"the run id {run_id!r} was already published to {self.target}"
         if layout > LAYOUT:
             raise SuiteError(f"{already}, by a later release of insitu")
         run = self.runs.read(saved)
-        elsewhere = f"without the quarantine {wanted}" if wanted not in (None, quarantine) else None
-        if how := self.asked.difference(request, run) or elsewhere:
-            raise SuiteError(f"{already}, {how}; to publish again, give another id")
-        facts: dict[str, Any] = dict(zip(_COUNTS, map(int, counts), strict=True))
-        status = PublishStatus.PUBLISHED
-        done = PublishRecord(status=status, target=target.label, quarantine=quarantine, repeated=True, **facts)
-        return done, run
+        difference = fingerprint.difference(request, run)
+        if quarantine and quarantine.label != used_quarantine:
+            difference = f"without the quarantine {quarantine.label}"
+        if difference:
+            raise SuiteError(f"{already}, {difference}; to publish again, give another id")
+        counts: dict[str, Any] = dict(zip(_COUNTS, map(int, numbers), strict=True))
+        done = PublishRecord(status=PublishStatus.PUBLISHED, target=self.target, quarantine=used_quarantine, **counts)
+        return replace(run, publication=replace(done, repeated=True))
 
     def forget(self, target: TargetTable) -> None:
         """For a target that was dropped: what was published to it is not in the new one."""
-        where = self._about(target=target.label)
-        with self.writer.transaction(), step(self.session, where, f"delete stale rows of {self.place.label}"):
-            self.writer.delete(self.place.table, where)
+        with self.writer.transaction():
+            self.delete(self.of_target, "stale")
             # A row that is not stale was written after the target came back, so the target shows by now.
-            if self.writer.place(trees.parts_of(target.table)).relation:
+            if self.writer.find(trees.parts_of(target.name)).relation:
                 raise ConcurrentModificationError
 
-    def write(self, done: PublishRecord, run: RunRecord, time: datetime) -> None:
-        run = replace(run, results=tuple(map(_without_values, run.results)))
-        if run.result_format.row_limit:
-            run = replace(run, result_format=ResultFormat())
-        saved = self.runs.write(replace(run, statements=()))
-        facts = (LAYOUT, run.id, done.target, time, self.asked.text, done.quarantine)
-        values = (*facts, *(getattr(done, name) for name in _COUNTS), saved)
-        row = trees.select(map(self.session.main.dialect.literal, values))
-        with step(self.session, self.place.table, f"write {self.place.label}"):
-            self.writer.insert(self.place.table, list(map(self.writer.folded, _COLUMNS)), row)
-
-    def _about(self, **values: str) -> trees.Expr:
-        return equal(self.session, {self.writer.folded(name): value for name, value in values.items()})
-
-
-def _without_values(result: Result) -> Result:
-    """Those who may read the target may not be allowed to see what was rejected."""
-    if not result.statement_ids:  # it read no data
-        return result
-    metrics = {name: value for name, value in result.metrics.items() if result.units.get(name) != "value"}
-    observed = result.observed_value if result.observed_value in metrics.values() else None
-    return replace(
-        result, metrics=metrics, observed_value=observed, sample=None, details={}, segments=(), diagnostics=()
-    )
+    def write(self, fingerprint: RequestFingerprint, done: PublishRecord, run: RunRecord, time: datetime) -> None:
+        # Those who may read the target may not be allowed to see what was rejected.
+        results = tuple(replace(result, segments=()) for result in without_cells(run).results)
+        result_format = ResultFormat() if run.result_format.row_limit else run.result_format
+        saved = self.runs.write(replace(run, results=results, statements=(), past=None, result_format=result_format))
+        counts = (getattr(done, name) for name in _COUNTS)
+        values = (LAYOUT, run.id, done.target, time, fingerprint.text, done.quarantine, *counts, saved)
+        self.insert(list(self.names.values()), trees.select(map(self.dialect.literal, values)), 1)

@@ -1,23 +1,53 @@
-"""What a publication is asked to do, beyond the run that judges its candidate."""
+"""The options of a publication, beyond those of the run that judges its candidate."""
 
+import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
+from enum import StrEnum
+from typing import Any
 
-from insitu.model import Policy
+from insitu.checks.catalogue.metrics import duration
+from insitu.model import CheckError, Policy, SuiteError
+from insitu.model.settings import FLAG, TEXT, Form, one_of, setting
+
+
+class Mode(StrEnum):
+    REPLACE = "replace"
+    APPEND = "append"
+
+
+def _read_retention(given: Any) -> timedelta:
+    if isinstance(given, str) and re.search(r"(?i)\d\s*m(?![a-z])", given):
+        raise SuiteError(f"retention is a duration such as 12h or 30d: the m in {given!r} may be minutes or months")
+    with suppress(CheckError, OverflowError):
+        if timedelta(0) < duration(given) <= timedelta(days=365_000):
+            return duration(given)
+    raise SuiteError(f"retention is a duration such as 12h or 30d, not {given!r}")
 
 
 @dataclass(frozen=True, kw_only=True)
 class PublishOptions:
-    to: str
-    quarantine: str | None
-    on_fail: Policy
-    append: bool
-    allow_empty: bool
-    dry_run: bool
-    retention: timedelta | None
-    own_run_id: bool  # the caller chose it
+    """Python, the command line and Airflow all take them from here."""
+
+    to: str = setting(TEXT, "", "The target. It is created if it is missing.", flag="--to TABLE")
+    quarantine: str | None = setting(TEXT, None, "The table of rejected rows.", flag="--quarantine TABLE")
+    on_fail: Policy = setting(one_of(Policy), Policy.FAIL, "For the checks that state none.", flag="--on-fail")
+    mode: Mode = setting(one_of(Mode), Mode.REPLACE, "With --where, replace touches only that slice.", flag="--mode")
+    retention: timedelta | None = setting(
+        Form(_read_retention, TEXT.schema), None, "Delete older quarantined rows, as in 30d.", flag="--retention TIME"
+    )
+    dry_run: bool = setting(FLAG, False, "Give the counts and change nothing.", flag="--dry-run")
+    has_run_id: bool = False  # the caller chose one
+
+    def __post_init__(self) -> None:
+        for name, table in (("to", self.to), ("quarantine", self.quarantine)):
+            if table is not None and not table.strip():
+                raise SuiteError(f"{name} is a table's name, such as clean.orders, not {table!r}")
+        if self.retention and self.quarantine is None:
+            raise SuiteError("retention is how long quarantined rows stay, so it needs a quarantine")
 
     @property
     def needs_ledger(self) -> bool:
-        """A replace can be repeated safely, so unless it was given an id it leaves nothing beside its target."""
-        return self.own_run_id or self.append
+        """A replace can be repeated safely, so it is recorded only if it was given a run id."""
+        return self.has_run_id or self.mode is not Mode.REPLACE

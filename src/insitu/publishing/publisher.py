@@ -1,5 +1,7 @@
 """One publication, from finding its tables to committing. It starts again if another publisher creates one."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -8,8 +10,8 @@ from time import perf_counter
 
 from sqlglot import exp
 
-from insitu.checks.scope import Scope
-from insitu.dialects.writer import WAIT_SECONDS, Outputs
+from insitu.dialects import Relation
+from insitu.dialects.writer import Outputs, Overwrite
 from insitu.execute import Session, run_suite
 from insitu.execute.runner import bind_suite
 from insitu.model import CheckError, DatabaseError, RunRecord, Status, SuiteError, Unsupported
@@ -18,20 +20,23 @@ from insitu.plan import Bound
 from insitu.publishing.candidate import Candidate
 from insitu.publishing.decision import Decision, decide, policy
 from insitu.publishing.fingerprint import RequestFingerprint
-from insitu.publishing.ledger import Ledger, RunFormat
-from insitu.publishing.options import PublishOptions
-from insitu.publishing.outputs import Overlap, locate
+from insitu.publishing.ledger import NAME, Ledger, RunFormat
+from insitu.publishing.options import Mode, PublishOptions
+from insitu.publishing.output import Output
+from insitu.publishing.overlap import Overlap
 from insitu.publishing.quarantine import Quarantine
-from insitu.publishing.steps import ConcurrentModificationError, StepFailed
-from insitu.publishing.target import Target, slice_of
+from insitu.publishing.steps import ConcurrentModificationError, StepFailed, step
+from insitu.publishing.target import Target, bind_slice
+from insitu.sql.names import split_name
 
 _ATTEMPTS = 10
+_WAIT_SECONDS = 600  # for another publisher to finish
 
 
 class Publisher:
-    def __init__(self, session: Session, order: PublishOptions, runs: RunFormat) -> None:
-        self.session, self.request, self.order, self.runs = session, session.request, order, runs
-        session.main.driver.refuse_publishing(order.to)
+    def __init__(self, session: Session, options: PublishOptions, runs: RunFormat) -> None:
+        self.session, self.request, self.options, self.runs = session, session.request, options, runs
+        session.main.driver.refuse_publishing(options.to)
         if self.request.target is None or session.main.driver.default_table is not None:
             raise SuiteError("publish writes to a database: give its URL, and the table, query or file as `table`")
         self.writer = session.main.driver.writer()
@@ -40,77 +45,149 @@ class Publisher:
         self.judged: tuple[RunRecord, list[Bound]] | None = None  # kept for when writing then fails
         self.committing = False  # from then on, an error does not show that nothing was published
 
-    def publish(self) -> tuple[PublishRecord, RunRecord]:
+    def publish(self) -> RunRecord:
+        """The run, with its `publication`."""
         started = perf_counter()
         for remaining in reversed(range(_ATTEMPTS)):
             with self.session.read_snapshot():
-                outputs = locate(self.writer, self.order)
-                ledger = self._ledger(outputs)
-                if earlier := ledger and ledger.recall(outputs):  # first, since the source may be gone by now
+                outputs = self._locate()
+                if (earlier := self._recall(outputs)) is not None:  # first, since the source may be gone by now
                     return earlier
                 self._find_reads()
             try:
-                done, run = self._attempt(outputs)
-                return done, run if done.repeated else replace(
-                    run, statements=tuple(self.session.statements), seconds=perf_counter() - started
-                )
+                run = self._attempt(outputs)
             except (DatabaseError, CheckError) as error:
                 if not remaining or self.session.why_stopped() or not self._worth_repeating(error, outputs):
                     raise
+                continue
+            if run.publication and run.publication.repeated:
+                return run
+            return replace(run, statements=tuple(self.session.statements), seconds=perf_counter() - started)
         raise AssertionError
 
-    def _attempt(self, outputs: Outputs) -> tuple[PublishRecord, RunRecord]:
-        session, writer, order = self.session, self.writer, self.order
+    def _attempt(self, outputs: Outputs) -> RunRecord:
+        session, writer, options = self.session, self.writer, self.options
         self.judged, self.committing, reads = None, False, list(session.main.relations.values())
-        with writer.staging(None if order.dry_run else outputs, reads, self.request.timeout or WAIT_SECONDS):
+        with writer.staging(outputs, reads, self.request.timeout or _WAIT_SECONDS):
             self._forget_tables()  # they may have changed before the locks were taken
             with session.read_snapshot():
-                if locate(writer, order) != outputs:
+                if self._locate() != outputs:
                     raise ConcurrentModificationError
-                scope = self._bind()
+                self.triggers = [name for table in outputs.existing for name in writer.triggers(table)]
+                scope, checks = bind_suite(session, self.request)
+                bind_slice(scope, scope.relation)  # or a wrong where would be each check's error, which may only warn
+                for bound in checks:
+                    policy(bound, options.on_fail)
                 overlap = Overlap(writer, outputs, scope.relation)
-                target = Target.fitted(session, writer, outputs.target, scope, order.append)
-            place = outputs.quarantine
-            quarantine = Quarantine.fitted(session, writer, place, scope.relation) if place else None
-
+                target = Target(session, writer, outputs.target, scope, options.mode)
+            quarantine = outputs.quarantine and Quarantine(session, writer, outputs.quarantine, outputs.target.label)
+            if quarantine:
+                quarantine.match_columns(scope.relation)
             with overlap.watching(session, scope.rows):
-                candidate = Candidate.freeze(session, writer, scope.rows)
-            decision = decide(candidate, writer, self.request, order.on_fail)
+                candidate = Candidate.freeze(session, writer, scope.rows, bool(self.triggers))
+            if options.mode is Mode.REPLACE:
+                behind_functions = (session.main.driver.find(split_name(name)) for name in overlap.unplanned)
+                _refuse_hidden_rows([scope.relation, outputs.target.relation, *behind_functions], "a replace")
+
+            decision = decide(candidate, writer, self.request, options.on_fail)
             self.judged = decision.run, decision.checks
-            if not decision.blocked and target.would_empty(decision.rows - decision.dropped) and not order.allow_empty:
-                what = f"{'that slice of ' * (target.where is not None)}{target.place.label}"
-                decision = decision.emptying(what)
-                self.judged = decision.run, decision.checks
             if not decision.blocked:
-                target = target.taking(scope.relation, decision)
-            if order.dry_run or (decision.blocked and not quarantine):
-                return _record(decision, target, quarantine, dry_run=order.dry_run), decision.run
+                decision = target.admit(decision)
+                self.judged = decision.run, decision.checks
             return self._write(decision, outputs, target, quarantine)
 
-    def _write(
-        self, decision: Decision, outputs: Outputs, target: Target, quarantine: Quarantine | None
-    ) -> tuple[PublishRecord, RunRecord]:
-        ledger, time = self._ledger(outputs), datetime.now(UTC)
+    def _write(self, decision: Decision, outputs: Outputs, target: Target, quarantine: Quarantine | None) -> RunRecord:
+        done, ledger = self._record(decision, outputs), self._ledger(outputs)
+        run = replace(decision.run, publication=done)
+        cannot_undo = self.options.dry_run and self.writer.overwrite is Overwrite.DML_TRANSACTION
+        if cannot_undo or (decision.blocked and not quarantine):
+            return run
         if not decision.blocked:
-            if ledger and ledger.place.relation and not target.place.relation:
-                ledger.forget(target.place)  # first, since on some engines creating the target commits
-            target, ledger = target.created(decision.survivors), ledger and ledger.created()
-        quarantine = quarantine and quarantine.created()
-        done = _record(decision, target, quarantine)
-        made = Outputs(target.place, quarantine.place if quarantine else None, ledger.place if ledger else None)
-        with self.writer.commit_block(made):
-            if earlier := ledger and ledger.recall(made):  # it got there while this one waited
-                return earlier
+            if ledger and ledger.table.relation and not target.table.relation:
+                ledger.forget(target.table)  # first, since on some engines creating the target commits
+            target.prepare(decision)
+            if ledger:
+                ledger.prepare()
+        if quarantine:
+            quarantine.prepare()
+        prepared = Outputs(target.table, quarantine and quarantine.table, ledger and ledger.table)
+        self.writer.begin_writing(prepared)
+        if (earlier := self._recall(prepared)) is not None:  # it got there while this one waited
+            return earlier
+        time = datetime.now(UTC)
+        with self._confirming([target, quarantine, ledger], decision):
             if quarantine:
-                if self.order.retention is not None:
-                    quarantine.expire(done.target, time - self.order.retention)
-                quarantine.write(decision, self._source(decision.run), done.target, time)
+                if self.options.retention:
+                    quarantine.expire(time - self.options.retention)
+                table = self.request.table_meant()
+                quarantine.write(
+                    decision, table if isinstance(table, str) and run.table == "query" else run.table, time
+                )
             if not decision.blocked:
-                target.write(decision.survivors)
+                target.write(decision)
                 if ledger:
-                    ledger.write(done, decision.run, time)
-                self.committing = True
-        return done, decision.run
+                    ledger.write(self._fingerprint, done, decision.run, time)
+        return run
+
+    @contextmanager
+    def _confirming(self, outputs: Sequence[Output | None], decision: Decision) -> Iterator[None]:
+        """Commits the block if every table changed as it should. A dry run does all but commit."""
+        written = [output for output in outputs if output and output.table.relation]
+        for output in written:
+            output.start_counting(self.triggers)
+        yield
+        self.committing = not (decision.blocked or self.options.dry_run)
+        with step(self.session, exp.Commit(), "check the deferred constraints"):
+            self.writer.run_deferred()
+        for output in written:
+            output.confirm()
+        for output in written:
+            if isinstance(output, Target) and not decision.blocked:
+                output.advance_sequences(self.options.dry_run)
+        if not self.options.dry_run:
+            self.writer.commit()
+
+    def _locate(self) -> Outputs:
+        options, writer = self.options, self.writer
+        try:
+            target = writer.locate(options.to)
+            quarantine = None if options.quarantine is None else writer.locate(options.quarantine)
+        except CheckError as error:
+            raise SuiteError(str(error)) from None
+        if not options.needs_ledger:
+            return Outputs(target, quarantine, None)
+        ledger = writer.find([*(part.name for part in target.name.parts[:-1]), writer.folded(NAME)])
+        _refuse_hidden_rows([ledger.relation], "a retry")
+        return Outputs(target, quarantine, ledger)
+
+    def _ledger(self, outputs: Outputs) -> Ledger | None:
+        return outputs.ledger and Ledger(self.session, self.writer, outputs.ledger, outputs.target.label, self.runs)
+
+    def _recall(self, outputs: Outputs) -> RunRecord | None:
+        if not (ledger := self._ledger(outputs)):
+            return None
+        fingerprint = self._fingerprint  # now, while a snapshot is open to bind in
+        if not (ledger.table.relation and outputs.target.relation):
+            return None
+        return ledger.recall(fingerprint, outputs.quarantine)
+
+    @cached_property
+    def _fingerprint(self) -> RequestFingerprint:
+        return RequestFingerprint.of(self.session, self.options)
+
+    def _record(self, decision: Decision, outputs: Outputs) -> PublishRecord:
+        return PublishRecord(
+            status=PublishStatus.FAILED if decision.blocked else PublishStatus.PUBLISHED,
+            target=outputs.target.label,
+            quarantine=outputs.quarantine and outputs.quarantine.label,
+            passed=decision.rows - decision.failed,
+            failed=decision.failed,
+            published=0 if decision.blocked else decision.rows - decision.dropped,
+            dropped=0 if decision.blocked else decision.dropped,
+            quarantined=decision.rejected if outputs.quarantine else 0,
+            reason=decision.blocked,
+            dry_run=self.options.dry_run,
+        )
 
     def _find_reads(self) -> None:
         """Binds once ahead of the transaction, so that it can hold every relation from its start."""
@@ -132,18 +209,11 @@ class Publisher:
             if relation.copy_of or any(table.db for table in relation.source.find_all(exp.Table)):
                 del known[name]
 
-    def _bind(self) -> Scope:
-        scope, checks = bind_suite(self.session, self.request)
-        slice_of(scope, scope.relation)  # else a wrong where would only be an error of each check, which may just warn
-        for bound in checks:
-            policy(bound, self.order.on_fail)
-        return scope
-
     def _worth_repeating(self, error: Exception, outputs: Outputs) -> bool:
         self._forget_tables()
         try:
             with self.session.read_snapshot():
-                if isinstance(error, ConcurrentModificationError) or locate(self.writer, self.order) != outputs:
+                if isinstance(error, ConcurrentModificationError) or self._locate() != outputs:
                     return True
         except DatabaseError:  # the first error says more
             return False
@@ -153,39 +223,20 @@ class Publisher:
 
     def _set_aside_errors(self) -> bool:
         """With no savepoints, one check's error ends the transaction. Finds such checks, to go on without them."""
-        run, bound = run_suite(self.session, self.request)
-        before = [own.written for own in bound]
-        checks = [
-            replace(check, refusal=(CheckError if r.status is Status.ERRORED else Unsupported)(r.diagnostics[0]))
-            if r.unevaluated and check.refusal is None
-            else check
-            for check, r in zip(before, run.results, strict=True)
-        ]
+        run, bounds = run_suite(self.session, self.request)
+        checks, found = [bound.written for bound in bounds], False
+        for n, result in enumerate(run.results):
+            if result.unevaluated and checks[n].refusal is None:
+                error = CheckError if result.status is Status.ERRORED else Unsupported
+                checks[n], found = replace(checks[n], refusal=error(result.diagnostics[0])), True
         self.request = replace(self.request, suite=replace(self.request.suite, checks=tuple(checks)))
-        return any(new is not old for new, old in zip(checks, before, strict=True))
-
-    def _ledger(self, outputs: Outputs) -> Ledger | None:
-        return Ledger(self.session, self.writer, outputs.ledger, self.runs, self._asked) if outputs.ledger else None
-
-    @cached_property
-    def _asked(self) -> RequestFingerprint:
-        return RequestFingerprint.of(self.session, self.request.table_meant(), self.order)
-
-    def _source(self, run: RunRecord) -> str:
-        table = self.request.table_meant()
-        return table if isinstance(table, str) and run.table == "query" else run.table
+        return found
 
 
-def _record(decision: Decision, target: Target, quarantine: Quarantine | None, dry_run: bool = False) -> PublishRecord:
-    return PublishRecord(
-        status=PublishStatus.FAILED if decision.blocked else PublishStatus.PUBLISHED,
-        target=target.place.label,
-        quarantine=quarantine.place.label if quarantine else None,
-        passed=decision.rows - decision.failed,
-        failed=decision.failed,
-        published=0 if decision.blocked else decision.rows - decision.dropped,
-        dropped=0 if decision.blocked else decision.dropped,
-        quarantined=decision.rejected if quarantine else 0,
-        reason=decision.blocked,
-        dry_run=dry_run,
-    )
+def _refuse_hidden_rows(relations: Sequence[Relation | None], action: str) -> None:
+    for relation in relations:
+        if relation and relation.row_security:
+            raise SuiteError(
+                f"row-level security may hide rows of {relation.label} from this role, so {action} could lose or "
+                "double them: publish as a role that sees every row"
+            )

@@ -1,9 +1,7 @@
-"""Runs publishing's own statements as part of the run: listed, shown as progress, and held to the timeout."""
+"""Runs publishing's statements as part of the run: listed, shown as progress, and held to the timeout."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-
-from sqlglot import exp
 
 from insitu.execute import Session
 from insitu.model import CheckError, DatabaseError
@@ -23,28 +21,20 @@ class ConcurrentModificationError(DatabaseError):
 
 
 @contextmanager
-def step(session: Session, query: Expr, doing: str) -> Iterator[None]:
-    with session.statement(session.main.dialect.sql(query), doing):
+def step(session: Session, query: Expr, purpose: str) -> Iterator[None]:
+    with session.statement(session.main.dialect.sql(query), purpose):
         try:
             yield
         except CheckError as error:
-            raise StepFailed(f"could not {doing}: {error}") from None
+            raise StepFailed(f"could not {purpose}: {error}") from None
 
 
-def count(session: Session, source: Expr, tests: Sequence[Expr | None], doing: str) -> list[int]:
-    """The rows that pass each test, read-only. None counts them all."""
-    driver = session.main.driver
-    counts = [trees.count_rows() if test is None else driver.dialect.count_if(test) for test in tests]
-    query = trees.select(counts, source)
-    with driver.read_snapshot(), step(session, query, doing):
-        return [int(found or 0) for found in driver.run(query)[0]]
-
-
-def definition(name: str, type_name: str) -> Expr:
-    return exp.ColumnDef(this=trees.name(name), kind=trees.data_type(type_name))
-
-
-def equal(session: Session, values: dict[str, str]) -> Expr:
-    """True where each of these columns has its value."""
-    literal = session.main.dialect.literal
-    return trees.and_(*(trees.compare(trees.column(name), "=", literal(value)) for name, value in values.items()))
+def count(session: Session, source: Expr, tests: Sequence[Expr | None], purpose: str) -> list[int]:
+    """The number of rows that pass each test. None counts them all."""
+    driver, width, counts = session.main.driver, session.main.dialect.max_columns, list[int]()
+    aggregates = [trees.count_rows() if test is None else driver.dialect.count_if(test) for test in tests]
+    for start in range(0, len(aggregates), width):
+        query = trees.select(aggregates[start : start + width], source)
+        with driver.read_snapshot(), step(session, query, purpose):
+            counts += [int(number or 0) for number in driver.run(query)[0]]
+    return counts

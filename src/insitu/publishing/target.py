@@ -1,108 +1,114 @@
 """The target: creating it, writing it, and which of its rows a replace may touch."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from sqlglot import exp
 
 from insitu.bind.rows import needs_of
+from insitu.checks import make_check
+from insitu.checks.rule import Verdict
 from insitu.checks.scope import Scope
 from insitu.dialects import Relation
 from insitu.dialects.writer import TargetTable, Writer
 from insitu.execute import Session
 from insitu.model import CheckError, SuiteError
-from insitu.publishing import cells
-from insitu.publishing.conversion import Conversion, matched
+from insitu.publishing.conversion import match_columns, original_text
 from insitu.publishing.decision import Decision
+from insitu.publishing.options import Mode
+from insitu.publishing.output import Output
 from insitu.publishing.steps import count, step
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 
-@dataclass(frozen=True)
-class Target:
-    session: Session
-    writer: Writer
-    place: TargetTable
-    columns: Sequence[Conversion]
-    append: bool
-    where: Expr | None  # the slice, in the target's terms
-    alias: str | None  # the candidate's name, if a subquery of `where` uses it
-    guessed: Sequence[str] = ()  # the columns whose type is only what a file's cells suggest
-
-    @classmethod
-    def fitted(cls, session: Session, writer: Writer, place: TargetTable, scope: Scope, append: bool) -> "Target":
+class Target(Output):
+    def __init__(self, session: Session, writer: Writer, table: TargetTable, scope: Scope, mode: Mode) -> None:
         """Within `session.read_snapshot()`. Refuses whatever the catalog alone shows to be wrong."""
-        columns = matched(session, writer, scope.relation, place)
-        where = slice_of(scope, place.relation) if place.relation and not append else None
-        if next(needs_of([where]), None) is not None:
+        super().__init__(session, writer, table)
+        self.source, self.mode = scope.relation, mode
+        self.columns = match_columns(session, writer, self.source, table)
+        self.where = bind_slice(scope, table.relation) if table.relation and mode is Mode.REPLACE else None
+        if any(needs_of([self.where])):
             raise SuiteError("where names the slice to replace, so write its test of another table as a subquery")
-        used = list(where.find_all(exp.Column)) if where else []
-        named, name = {column.name for column in used}, scope.relation.name
-        for column in columns:
-            if (theirs := column.theirs).name in named and theirs.collated and not column.own.collated:
-                raise SuiteError(f"where may match more in {place.label}, whose {theirs.name} has another collation")
-        alias = name if any(column.table.lower() == name.lower() for column in used) else None
-        return cls(session, writer, place, columns, append, where, alias)
+        used = list(self.where.find_all(exp.Column)) if self.where else []
+        for column in self.columns:
+            name = column.target.name
+            if column.target.collated and not column.source.collated and any(node.name == name for node in used):
+                raise SuiteError(f"where may match more in {table.label}, whose {name} has another collation")
+        self.uses_alias = any(node.table.lower() == self.source.name.lower() for node in used)
 
-    def taking(self, source: Relation, decision: Decision) -> "Target":
-        """Ready for the rows that survive. Refuses if any value would change, or any row would leave the slice."""
+    def admit(self, decision: Decision) -> Decision:
+        """Blocks a replace that would leave no rows. Refuses rows that would change or would leave the slice."""
+        if self._would_empty(decision.rows - decision.dropped) and not self.session.request.allow_empty:
+            emptied = self.table.label if self.where is None else f"that slice of {self.table.label}"
+            why = f"no rows would be left in {emptied}, which needs allow_empty"
+            check = make_check("row_count", min=1, name="rows_to_publish", description="some rows are published")
+            return decision.blocked_by(check, Verdict(False, observed=0, diagnostics=(why,)))
         rows = trees.subquery(decision.survivors, "new")
-        columns = [column.reading_cells(source, decision, rows) for column in self.columns]
-        if self.place.relation:
-            guessed = list(self.writer.guessed_columns(self.place.table))
-            columns = [column.widened(rows) if column.theirs.name in guessed else column for column in columns]
-        else:
-            guessed = [c.theirs.name for c in columns if c.reading or cells.as_written(source, c.own)]
-        for column in columns:
+        self.columns = [column.with_coercion(self.source, decision, rows) for column in self.columns]
+        inferred = self.writer.inferred_columns(self.table.name) if self.table.relation else ()
+        self.columns = [column.widened(rows) if column.target.name in inferred else column for column in self.columns]
+        for column in self.columns:
             column.refuse_loss(rows)
-        target = replace(self, columns=columns, guessed=guessed)
-        if self.where is not None and any(column.own.type != column.theirs.type for column in columns):
-            converted = trees.subquery(target._converted(decision.survivors), self.alias or "converted")
+        if self.where is not None and any(column.source.type != column.target.type for column in self.columns):
+            converted = trees.subquery(self._converted(decision), self.source.name)
             every, inside = count(self.session, converted, [None, self.where], "place the new rows in the slice")
             if inside != every:
-                raise SuiteError(f"where means something else in {self.place.label}, whose columns have other types")
-        return target
+                raise SuiteError(f"where means something else in {self.table.label}, whose columns have other types")
+        return decision
 
-    def would_empty(self, incoming: int) -> bool:
+    def prepare(self, decision: Decision) -> None:
+        """Creates the table, or widens the columns that need it."""
+        if self.table.relation:
+            for column in self.columns:
+                if column.target not in self.table.relation.columns:
+                    with step(self.session, self.table.name, f"widen {column.target.name} in {self.table.label}"):
+                        self.writer.retype(self.table.name, column.target)
+            return
+        rows = trees.subquery(self._converted(decision), "new")
+        self.create_table(trees.select([exp.Star()], rows, where=exp.false()))
+        for column in self.columns:
+            if column.coercion or original_text(self.source, column.source):
+                self.writer.mark_inferred(self.table.name, column.target.name)
+
+    def write(self, decision: Decision) -> None:
+        rows, names = self._converted(decision), [column.target.name for column in self.columns]
+        if self.mode is Mode.APPEND:
+            self.insert(names, rows, decision.rows - decision.dropped)
+            return
+        old_rows = self._slice_size() if self.triggers else None
+        with step(self.session, rows, f"write {self.table.label}"):
+            self.deleted, self.inserted = self.writer.replace(self._aliased, self.where, names, rows)
+        self.expected = decision.rows - decision.dropped
+        if old_rows is not None:
+            self.require_count("lost", self.deleted, old_rows)
+
+    def advance_sequences(self, dry_run: bool) -> None:
+        numbers = [column.target.name for column in self.columns if column.target.kind.is_number]
+        with step(self.session, self.table.name, f"advance the sequences of {self.table.label}"):
+            self.writer.advance_sequences(self.table.name, numbers, dry_run)
+
+    def _would_empty(self, incoming: int) -> bool:
         """A slice is counted even when rows are coming, so that the user's SQL first meets these rows read-only."""
-        if self.append or not self.place.relation or (incoming and self.where is None):
+        if self.mode is not Mode.REPLACE or not self.table.relation or (incoming and self.where is None):
             return False
-        (present,) = count(self.session, self._sliced, [self.where], f"count the rows of {self.place.label}")
-        return present > 0 and not incoming
+        return self._slice_size() > 0 and not incoming
 
-    def created(self, rows: exp.Select) -> "Target":
-        """Or else widened, if it has to be."""
-        if self.place.relation:
-            for column in (c.theirs for c in self.columns if c.theirs not in self.place.relation.columns):
-                with step(self.session, self.place.table, f"widen {column.name} in {self.place.label}"):
-                    self.writer.retype(self.place.table, column)
-            return self
-        empty = trees.select([exp.Star()], trees.subquery(self._converted(rows), "new"), where=exp.false())
-        with step(self.session, empty, f"create {self.place.label}"):
-            place = self.writer.create(self.place, empty)
-            for name in self.guessed:
-                self.writer.mark_guessed(place.table, name)
-        return replace(self, place=place)
-
-    def write(self, rows: exp.Select) -> None:
-        query, names = self._converted(rows), [column.theirs.name for column in self.columns]
-        with step(self.session, query, f"write {self.place.label}"):
-            if self.append:
-                self.writer.insert(self.place.table, names, query)
-            else:
-                self.writer.replace(self._sliced, self.where, names, query)
+    def _slice_size(self) -> int:
+        return self.count_rows(self.where, self._aliased)
 
     @property
-    def _sliced(self) -> exp.Table:
-        alias = self.alias and exp.TableAlias(this=trees.name(self.alias))
-        return exp.Table(**{**self.place.table.args, "alias": alias}) if alias else self.place.table
+    def _aliased(self) -> exp.Table:
+        """The table under the candidate's name, if `where` uses that."""
+        if not self.uses_alias:
+            return self.table.name
+        return exp.Table(**{**self.table.name.args, "alias": exp.TableAlias(this=trees.name(self.source.name))})
 
-    def _converted(self, rows: exp.Select) -> exp.Select:
-        return trees.select([column.converted for column in self.columns], trees.subquery(rows, "new"))
+    def _converted(self, decision: Decision) -> exp.Select:
+        return trees.select([column.converted for column in self.columns], trees.subquery(decision.survivors, "new"))
 
 
-def slice_of(scope: Scope, relation: Relation) -> Expr | None:
+def bind_slice(scope: Scope, relation: Relation) -> Expr | None:
     """The run's `where`, bound to the columns of the candidate or the target, under the candidate's name."""
     if not scope.conditions:
         return None

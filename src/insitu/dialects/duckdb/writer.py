@@ -1,16 +1,19 @@
 """Writing on DuckDB: one transaction. One process holds a file at a time, and its publishers take turns."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from threading import Lock
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import duckdb
 from sqlglot import exp
 
 from insitu.dialects.relation import Relation
-from insitu.dialects.writer import Outputs, Writer
+from insitu.dialects.retry import LockedError, RetryPolicy
+from insitu.dialects.writer import Outputs, Overwrite, Writer
 from insitu.model import Column, DatabaseError, Kind
 from insitu.sql import trees
 from insitu.sql.trees import Expr
@@ -18,12 +21,11 @@ from insitu.sql.trees import Expr
 if TYPE_CHECKING:
     from insitu.dialects.duckdb.driver import DuckDBDriver
 
-_TURN = Lock()  # DuckDB has no table lock, and two transactions that fill an empty table do not conflict
+_WRITE_LOCK = Lock()  # DuckDB has no table lock, and two transactions that fill an empty table do not conflict
+_INFERRED = "insitu: typed from a file"  # a stored format
+_VERSION_1 = duckdb.__version__.startswith("1.")  # it has neither triggers nor setval
 
-_GUESSED = "insitu: typed from a file"  # a stored format
-
-_COLUMNS = """
-SELECT column_name FROM duckdb_columns() WHERE ({}) AND database_name = {} AND schema_name = {} AND table_name = {}"""
+_CATALOG = "SELECT {} FROM duckdb_{}() WHERE database_name = {} AND schema_name = {} AND table_name = {}"
 
 _SCHEMAS = """
 SELECT database_name, schema_name, current_database(), current_schema() FROM duckdb_schemas()
@@ -32,23 +34,25 @@ ORDER BY database_name <> current_database()"""
 
 class DuckDBWriter(Writer):
     driver: "DuckDBDriver"
+    overwrite = Overwrite.ONE_TRANSACTION
 
     @contextmanager
-    def staging(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+    def staging(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+        def lock() -> None:
+            if not _WRITE_LOCK.acquire(blocking=False):
+                raise LockedError("another publisher is still writing")
+
+        RetryPolicy(wait).until_free(lock)
         with ExitStack() as undo:
-            if outputs:
-                if not _TURN.acquire(timeout=wait):
-                    raise DatabaseError("another publisher is still writing", transient=True)
-                undo.callback(_TURN.release)
+            undo.callback(_WRITE_LOCK.release)
             undo.callback(self.stages.clear)
             undo.callback(self.driver.quietly, "ROLLBACK")
             self.driver.run("BEGIN TRANSACTION")
             yield
 
-    @contextmanager
-    def commit_block(self, outputs: Outputs) -> Iterator[None]:
-        yield
-        self.drop_stages()
+    def commit(self) -> None:
+        while self.stages:
+            self.driver.run(f"DROP TABLE IF EXISTS {self.sql(self.stages.pop())}")
         try:
             self.driver.run("COMMIT")
         except DatabaseError as error:
@@ -58,28 +62,43 @@ class DuckDBWriter(Writer):
     def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
         wanted = [part.lower() for part in qualifiers]
         for database, schema, current, current_schema in self.driver.run(_SCHEMAS):
-            spellings = [[database, schema], *[[database]] * (schema == "main")]
+            spellings = [(database, schema), (database,) if schema == "main" else None]
             if database == current:
-                spellings += [[schema], *[[]] * (schema == current_schema)]
-            if wanted in [[part.lower() for part in spelling] for spelling in spellings]:
+                spellings += [(schema,), () if schema == current_schema else None]
+            if wanted in [[part.lower() for part in spelling] for spelling in spellings if spelling is not None]:
                 return [database, schema] if database != current or database == schema else [schema]
         return None
 
-    def filled_columns(self, table: exp.Table) -> set[str]:
-        return self._columns(table, "column_default IS NOT NULL OR is_generated")
+    def filled_columns(self, table: exp.Table) -> dict[str, bool]:
+        columns = self._catalog(table, "columns", "column_name, column_default, is_generated")
+        return {name: generated for name, default, generated in columns if default is not None}
 
-    def guessed_columns(self, table: exp.Table) -> set[str]:
-        return self._columns(table, f"comment = {self.driver.quote(_GUESSED)}")
+    def triggers(self, table: exp.Table) -> list[str]:
+        found = [] if _VERSION_1 else self._catalog(table, "triggers", "trigger_name")
+        return [f"the trigger {name} on {table.name}" for (name,) in found]
 
-    def mark_guessed(self, table: exp.Table, column: str) -> None:
+    def advance_sequences(self, table: exp.Table, columns: Sequence[str], dry_run: bool) -> None:
+        for name, default in self._catalog(table, "columns", "column_name, column_default"):
+            if not dry_run and name in columns and (sequence := re.fullmatch(r"nextval\(('.*')\)", default or "")):
+                ((first, second),) = self.driver.run(f"SELECT {default}, {default}")  # the step is not known by name
+                extreme = f"{'max' if second > first else 'min'}({self.sql(trees.name(name))})"
+                ((furthest,),) = self.driver.run(f"SELECT CAST({extreme} AS BIGINT) FROM {self.sql(table)}")
+                if furthest is not None and (steps := (furthest - second) // (second - first)) > 0:
+                    take = f"SELECT max({default}) FROM range({steps})"
+                    self.driver.run(take if _VERSION_1 else f"SELECT setval({sequence[1]}, {furthest})")
+
+    def inferred_columns(self, table: exp.Table) -> set[str]:
+        columns = self._catalog(table, "columns", "column_name, comment")
+        return {name for name, comment in columns if comment == _INFERRED}
+
+    def mark_inferred(self, table: exp.Table, column: str) -> None:
         named = exp.Dot(this=table, expression=trees.name(column))
-        self.driver.run(exp.Comment(this=named, kind="COLUMN", expression=trees.text(_GUESSED)))
+        self.driver.run(exp.Comment(this=named, kind="COLUMN", expression=trees.text(_INFERRED)))
 
-    def _columns(self, table: exp.Table, test: str) -> set[str]:
+    def _catalog(self, table: exp.Table, listing: str, columns: str) -> Sequence[Sequence[Any]]:
         quote = self.driver.quote
         database = quote(table.catalog) if table.catalog else "current_database()"
-        found = self.driver.run(_COLUMNS.format(test, database, quote(table.db), quote(table.name)))
-        return {name for (name,) in found}
+        return self.driver.run(_CATALOG.format(columns, listing, database, quote(table.db), quote(table.name)))
 
     def storable(self, column: Column) -> Column:
         """A bare NULL has a type of its own, which could hold nothing else. Other engines make it text."""
@@ -88,8 +107,8 @@ class DuckDBWriter(Writer):
     def row_id(self, relation: Relation) -> Expr | None:
         source, hidden = relation.source, any(column.name.lower() == "rowid" for column in relation.columns)
         # An attached database may be another engine's, with no snapshot.
-        own = relation.is_table and isinstance(source, exp.Table) and not source.catalog
-        return trees.column("rowid") if own and not hidden else None
+        is_local = relation.is_table and isinstance(source, exp.Table) and not source.catalog
+        return trees.column("rowid") if is_local and not hidden else None
 
     def tables_read(self, source: Expr) -> set[str]:
         """The plan sees through views and macros."""

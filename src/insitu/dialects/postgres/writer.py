@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from sqlglot import exp
 
 from insitu.dialects.relation import Relation
-from insitu.dialects.writer import Outputs, TargetTable, Writer, in_a_transaction, unaliased
+from insitu.dialects.writer import Outputs, Overwrite, TargetTable, Writer, in_a_transaction, unaliased
 from insitu.model import Column, SuiteError, find_name
 from insitu.sql import trees
 from insitu.sql.trees import Expr
@@ -34,7 +34,7 @@ WHERE pronamespace <> CAST('pg_catalog' AS regnamespace) OR proname ~ '_to_xml|^
 UNION SELECT oprname FROM pg_catalog.pg_operator WHERE oprnamespace <> CAST('pg_catalog' AS regnamespace)"""
 
 _FILLED = """
-SELECT attname FROM pg_catalog.pg_attribute WHERE attrelid = {} AND (atthasdef OR attidentity <> '')"""
+SELECT attname, attgenerated <> '' FROM pg_catalog.pg_attribute WHERE attrelid = {} AND (atthasdef OR attidentity <> '')"""
 
 _DOMAINS = """
 SELECT format_type(oid, NULL), format_type(typbasetype, typtypmod) FROM pg_catalog.pg_type WHERE typtype = 'd' """
@@ -44,27 +44,51 @@ _HAS_ROW_ID = """
 SELECT relkind = 'r' AND NOT relhassubclass AND has_table_privilege(oid, 'SELECT')
 FROM pg_catalog.pg_class WHERE oid = {}"""
 
-# The foreign keys onto a table or its children, and whether a delete changes the rows that refer to it.
-_REFERRERS = """
+_FAMILY = """
 WITH RECURSIVE family (member) AS (
-    SELECT CAST({} AS oid) UNION SELECT inhrelid FROM pg_catalog.pg_inherits JOIN family ON inhparent = member)
+    SELECT CAST({0} AS oid) UNION SELECT inhrelid FROM pg_catalog.pg_inherits JOIN family ON inhparent = member)"""
+
+# The foreign keys onto a table or its children, and whether a delete changes the rows that refer to it.
+_REFERRERS = f"""{_FAMILY}
 SELECT conname, CAST(CAST(conrelid AS regclass) AS text), confdeltype NOT IN ('a', 'r')
 FROM pg_catalog.pg_constraint JOIN family ON confrelid = member WHERE contype = 'f' ORDER BY 1"""
+
+_TRIGGERS = f"""{_FAMILY}
+SELECT format('the trigger %s on %s', tgname, CAST({{0}} AS regclass))
+FROM pg_catalog.pg_trigger JOIN family ON tgrelid = member WHERE NOT tgisinternal AND tgenabled <> 'D'
+UNION SELECT format('the rule %s on %s', rulename, CAST({{0}} AS regclass))
+FROM pg_catalog.pg_rewrite JOIN family ON ev_class = member ORDER BY 1"""
+
+# The sequence of each identity column, and of each default that calls nextval.
+_SEQUENCES = """
+SELECT attname, CAST(CAST(seqrelid AS regclass) AS text), seqincrement > 0, seqmin, seqmax
+FROM pg_catalog.pg_attribute, pg_catalog.pg_sequence, LATERAL (
+    SELECT objid FROM pg_catalog.pg_depend WHERE (refobjid, refobjsubid, deptype) = (attrelid, attnum, 'i')
+    UNION SELECT refobjid FROM pg_catalog.pg_depend JOIN pg_catalog.pg_attrdef d
+      ON (classid, objid) = (CAST('pg_attrdef' AS regclass), d.oid) WHERE (adrelid, adnum) = (attrelid, attnum)) used
+WHERE attrelid = {} AND seqrelid = used.objid"""
+
+# A dry run calls setval only where that fails, to give the same error.
+_ADVANCE = """
+SELECT CASE WHEN NOT ({dry_run} AND has_sequence_privilege({name}, 'UPDATE'))
+  THEN setval({name}, CAST(LEAST(GREATEST(furthest, {least}), {most}) AS bigint)) END
+FROM (SELECT {extreme}({column}) AS furthest FROM {table}) written, {sequence} WHERE furthest {reaches} last_value"""
 
 
 class PostgresWriter(Writer):
     driver: "PostgresDriver"
+    overwrite = Overwrite.ONE_TRANSACTION
 
     @contextmanager
-    def staging(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+    def staging(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
         raw, run = self.driver.raw, self.driver.run
         if raw.info.transaction_status:
             raise in_a_transaction()
         try:
             run("BEGIN; " * raw.autocommit + "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
-            if outputs and outputs.target.relation:  # for a new target, CREATE TABLE is what one publisher wins
+            if outputs.target.relation:  # for a new target, CREATE TABLE is what one publisher wins
                 run(f"SET LOCAL lock_timeout = {min(int(wait * 1000) + 1000, 2**31 - 1)}")
-                run(f"LOCK {self.sql(outputs.target.table)} IN EXCLUSIVE MODE")  # readers go on
+                run(f"LOCK {self.sql(outputs.target.name)} IN EXCLUSIVE MODE")  # readers go on
             run("; ".join([*self.driver.settings(), "SET CONSTRAINTS ALL DEFERRED"]))
             for relation in reads:
                 self.driver.hold(relation)
@@ -73,10 +97,8 @@ class PostgresWriter(Writer):
             with suppress(Exception):  # the connection is gone, and the transaction with it
                 raw.rollback()
 
-    @contextmanager
-    def commit_block(self, outputs: Outputs) -> Iterator[None]:
-        yield
-        self.driver.run("COMMIT")
+    def run_deferred(self) -> None:
+        self.driver.run("SET CONSTRAINTS ALL IMMEDIATE")
 
     def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
         found = self.driver.run("SELECT nspname, current_schema(), current_database() FROM pg_catalog.pg_namespace")
@@ -86,8 +108,19 @@ class PostgresWriter(Writer):
         schema = find_name(qualifiers[-1], [row[0] for row in found]) if qualifiers else current
         return schema and [schema]
 
-    def filled_columns(self, table: exp.Table) -> set[str]:
-        return {name for (name,) in self.driver.run(_FILLED.format(self._oid(table)))}
+    def filled_columns(self, table: exp.Table) -> dict[str, bool]:
+        return dict(map(tuple, self.driver.run(_FILLED.format(self._oid(table)))))
+
+    def triggers(self, table: exp.Table) -> list[str]:
+        return [words for (words,) in self.driver.run(_TRIGGERS.format(self._oid(table)))]
+
+    def advance_sequences(self, table: exp.Table, columns: Sequence[str], dry_run: bool) -> None:
+        for column, sequence, ascends, least, most in self.driver.run(_SEQUENCES.format(self._oid(table))):
+            if column in columns:
+                names = {"table": self.sql(table), "column": self.sql(trees.name(column)), "sequence": sequence}
+                names |= {"extreme": "max", "reaches": ">="} if ascends else {"extreme": "min", "reaches": "<="}
+                name = self.driver.quote(sequence)
+                self.driver.run(_ADVANCE.format(**names, name=name, least=least, most=most, dry_run=dry_run))
 
     def row_id(self, relation: Relation) -> Expr | None:
         plain = relation.is_table and self.driver.run(_HAS_ROW_ID.format(self._oid(relation.source)))[0][0]
@@ -112,7 +145,7 @@ class PostgresWriter(Writer):
         return super().tables_read(source) | {self.sql(trees.table(s["Schema"], s["Relation Name"])) for s in scans}
 
     @contextmanager
-    def noting_reads(self) -> Iterator[set[str]]:
+    def tracking_reads(self) -> Iterator[set[str]]:
         before, read = set(map(tuple, self.driver.run(_READS))), set[str]()
         yield read
         for schema, name, scans in self.driver.run(_READS):
@@ -124,15 +157,15 @@ class PostgresWriter(Writer):
         plan = "".join(line for (line,) in self.driver.run(f"EXPLAIN VERBOSE {select}"))
         if not any(call in plan for (call,) in self.driver.run(_OPAQUE)):
             return set()
-        with self.noting_reads() as read:
+        with self.tracking_reads() as read:
             self.driver.run(f"EXPLAIN (ANALYZE, TIMING OFF) {select}")
         return read
 
-    def place(self, parts: Sequence[str]) -> TargetTable:
+    def find(self, parts: Sequence[str]) -> TargetTable:
         for name in parts:
             if len(name.encode()) > _NAME_BYTES:  # it would be cut short, perhaps to another table's name
                 raise SuiteError(f"{name} is longer than the {_NAME_BYTES} bytes that Postgres allows a name")
-        return super().place(parts)
+        return super().find(parts)
 
     def nullable(self, columns: Sequence[Column]) -> Sequence[Column]:
         """A domain may forbid NULL, so its base type stands in for it."""
@@ -143,10 +176,10 @@ class PostgresWriter(Writer):
 
         return [replace(column, type=base(column.type)) for column in columns]
 
-    def insert(self, table: exp.Table, columns: Sequence[str], rows: Expr) -> None:
-        self.driver.run(self._insert(table, columns, rows))
+    def insert(self, table: exp.Table, columns: Sequence[str], rows: Expr) -> int:
+        return self.change_rows(self._insert(table, columns, rows))
 
-    def replace(self, table: exp.Table, where: Expr | None, columns: Sequence[str], rows: Expr) -> None:
+    def replace(self, table: exp.Table, where: Expr | None, columns: Sequence[str], rows: Expr) -> tuple[int, int]:
         referrers = self.driver.run(_REFERRERS.format(self._oid(unaliased(table))))
         if not referrers or not self.driver.run(trees.select([trees.number(1)], table, where=where, limit=1)):
             return super().replace(table, where, columns, rows)
@@ -157,14 +190,13 @@ class PostgresWriter(Writer):
                 )
         # Keys are checked when a statement ends, so in one statement a parent row can go and come back.
         delete = self.sql(exp.Delete(this=table, where=where and exp.Where(this=where)))
-        deleted = exp.Subquery(this=trees.select([trees.count_rows()], trees.table("insitu_deleted")))
-        after = trees.select(
-            [exp.Star()], trees.subquery(rows, "new"), where=trees.compare(deleted, ">=", trees.number(0))
+        insert = self._insert(unaliased(table), columns, trees.select([exp.Star()], trees.subquery(rows, "new")))
+        count = "(SELECT count(*) FROM insitu_{})".format
+        ((deleted, inserted),) = self.driver.run(
+            f"WITH insitu_deleted AS ({delete} RETURNING 1), insitu_inserted AS "
+            f"({insert} WHERE {count('deleted')} >= 0 RETURNING 1) SELECT {count('deleted')}, {count('inserted')}"
         )
-        self.driver.run(
-            f"WITH insitu_deleted AS ({delete} RETURNING 1) {self._insert(unaliased(table), columns, after)}"
-        )
-        return None
+        return deleted, inserted
 
     def _insert(self, table: exp.Table, columns: Sequence[str], rows: Expr) -> str:
         """The candidate's values go into an identity column too, since they are the ones that were judged."""

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from sqlglot import exp
 
 from insitu.dialects.relation import Relation
-from insitu.dialects.writer import Outputs, TargetTable, Writer, in_a_transaction
+from insitu.dialects.writer import Outputs, Overwrite, TargetTable, Writer, in_a_transaction
 from insitu.model import CheckError, SuiteError, find_name
 from insitu.sql import trees
 from insitu.sql.names import split_name
@@ -20,15 +20,16 @@ if TYPE_CHECKING:
 
 class SnowflakeWriter(Writer):
     driver: "SnowflakeDriver"
+    overwrite = Overwrite.DML_TRANSACTION
 
     @contextmanager
-    def staging(self, outputs: Outputs | None, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+    def staging(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
         raw = self.driver.raw
         if self.driver.lent and self.driver.in_transaction():
             raise in_a_transaction()
         self.driver.settings["LOCK_TIMEOUT"] = str(math.ceil(wait))
         # A temporary table needs a schema, though no privilege on it. The source's comes last: it may be shared.
-        homes = [trees.parts_of(outputs.target.table)[:2]] if outputs and outputs.target.has_schema else []
+        homes = [trees.parts_of(outputs.target.name)[:2]] if outputs.target.has_schema else []
         homes.append([raw.database, raw.schema])
         homes += [trees.parts_of(read.source)[:2] for read in reads if isinstance(read.source, exp.Table)]
         self._home = next(filter(all, homes), [])
@@ -40,20 +41,9 @@ class SnowflakeWriter(Writer):
                 while self.stages:
                     raw.cursor().execute(f"DROP TABLE IF EXISTS {self.sql(self.stages.pop())}")
 
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
+    def begin_writing(self, outputs: Outputs) -> None:
         self.driver.run("BEGIN")
-        yield
-        self.driver.run("COMMIT")
-
-    @contextmanager
-    def commit_block(self, outputs: Outputs) -> Iterator[None]:
-        with self.transaction():
-            # There is no LOCK TABLE, but a DELETE holds its table until the transaction ends.
-            first = outputs.target if outputs.target.relation else outputs.quarantine
-            if first:
-                self.delete(first.table, exp.false())
-            yield
+        self.delete(outputs.existing[0], exp.false())  # there is no LOCK TABLE, but a DELETE holds its table
 
     def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
         raw = self.driver.raw
@@ -64,12 +54,19 @@ class SnowflakeWriter(Writer):
         name = find_name(schema, [row["name"] for row in found])
         return None if name is None else [exact, name]
 
-    def place(self, parts: Sequence[str]) -> TargetTable:
+    def find(self, parts: Sequence[str]) -> TargetTable:
         database = self.driver.raw.database  # named, so that a table in a new schema has three parts too
-        return super().place([database, *parts] if database and len(parts) == 2 else parts)
+        return super().find([database, *parts] if database and len(parts) == 2 else parts)
 
-    def filled_columns(self, table: exp.Table) -> set[str]:
-        return {row["name"] for row in self.driver.columns(table) if row["default"] or row["expression"]}
+    def filled_columns(self, table: exp.Table) -> dict[str, bool]:
+        columns = self.driver.columns(table)
+        return {row["name"]: bool(row["expression"]) for row in columns if row["default"] or row["expression"]}
+
+    def triggers(self, table: exp.Table) -> list[str]:
+        return []
+
+    def advance_sequences(self, table: exp.Table, columns: Sequence[str], dry_run: bool) -> None:
+        """Snowflake has no way to move the counter of an identity column."""
 
     def row_number(self) -> Expr:
         return trees.over(trees.call("ROW_NUMBER"), order=[trees.number(1)])  # it must have an order, even a constant
@@ -99,11 +96,11 @@ class SnowflakeWriter(Writer):
                 named |= {self.sql(trees.table(*split_name(row["objects"]))) for row in plan if row["objects"]}
         return named
 
-    def create(self, place: TargetTable, columns: Sequence[Expr] | exp.Select) -> TargetTable:
+    def create(self, table: TargetTable, columns: Sequence[Expr] | exp.Select) -> TargetTable:
         raw = self.driver.raw
         current = [name for name in (raw.database, raw.schema) if name]
         try:
-            return super().create(place, columns)
+            return super().create(table, columns)
         finally:
-            if current and not place.has_schema:  # CREATE SCHEMA also made it the session's own
+            if current and not table.has_schema:  # CREATE SCHEMA also made it the current schema
                 self.driver.run(f"USE {'SCHEMA' if current[1:] else 'DATABASE'} {self.sql(trees.table(*current))}")
