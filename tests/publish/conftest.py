@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import pytest
 
@@ -32,3 +33,20 @@ def reasons(db):
 @pytest.fixture
 def tables(db):
     return db.tables
+
+
+@pytest.fixture
+def release_0_2(db):
+    """A target, its quarantine and its ledger after two appends by release 0.2.0. Gives the first one's suite."""
+    schema = db.sql("SELECT current_schema()")[0][0]
+    stored = (Path(__file__).parent / "release_0_2_tables.json").read_text().replace('"main.', f'"{schema}.')
+    for name, table in json.loads(stored).items():
+        db.table(name, table["columns"].replace("VARCHAR", "text"), table["rows"])
+    return {
+        "name": "orders",
+        "table": "t",
+        "key": "id",
+        "thresholds": {"warning": 1},
+        "columns": {"id": ["not_null", "unique"], "x": [{"between": [0, 100], "name": "range"}]},
+        "checks": [{"row_count": {"min": 1}, "severity": "error"}],
+    }

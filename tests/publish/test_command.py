@@ -39,7 +39,7 @@ def test_what_it_says_and_its_exit_code(command, tables, args, code, said):
 def test_reports(command, tmp_path):
     done = command("--on-fail", "drop", "--format", "json", "--html", tmp_path / "report.html")
     (run,) = json.loads(done.stdout)["runs"]
-    assert run["meta"]["publication"].items() >= {"status": "published", "passed": 2, "failed": 1}.items()
+    assert run["publication"].items() >= {"status": "published", "passed": 2, "failed": 1}.items()
     assert "positive" in (tmp_path / "report.html").read_text()
 
 

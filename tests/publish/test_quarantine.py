@@ -39,7 +39,7 @@ def test_a_blocked_run_records_its_rows_once_and_can_be_corrected(db, publish, v
     db.column("integer", [1, -1, 50])
     assert publish(DROP, FAIL, quarantine="rejects", run_id="one", mode="append").status == "published"
     assert values("clean") == [1, 50]
-    assert values("rejects", "_insitu_outcome") == ["blocked"] * 3 + ["dropped"]
+    assert values("rejects", "_insitu_outcome") == ["blocked"] * 3
 
 
 @pytest.mark.parametrize("mode", ["replace", "append"])

@@ -183,7 +183,7 @@ def test_a_generated_column_is_left_to_the_target(db, publish, values):
     stored = "STORED" * (db.name == "postgres")
     db.table("clean", f"id integer, x integer, twice integer GENERATED ALWAYS AS (x * 2) {stored}")
     publish()
-    with pytest.raises(DatabaseError, match="could not write"):
+    with pytest.raises(SuiteError, match="twice is a generated column"):
         publish(table="SELECT *, 5 AS twice FROM t")
     assert values("clean", "twice") == [4]
 
@@ -217,8 +217,8 @@ def test_rows_that_refer_to_the_target_are_never_lost(db, publish, values, actio
         ({"to": "a.b.c.d"}, "not a table name"),
         ({"to": "clean.csv"}, "looks like a file"),
         ({"mode": "apend"}, "did you mean 'append'"),
-        ({"on_fail": "quarantine"}, "on_fail is warn or drop or fail"),
-        ({"allow_empty": "false"}, "True or False"),
+        ({"on_fail": "quarantine"}, "one of warn, drop, fail"),
+        ({"dry_run": "false"}, "dry_run cannot be"),
         ({"retention": "30d"}, "needs a quarantine"),
         ({"retention": 30, "quarantine": "q"}, "a duration"),
         ({"retention": "0d", "quarantine": "q"}, "a duration"),

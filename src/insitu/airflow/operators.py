@@ -16,7 +16,7 @@ import insitu
 from insitu.airflow.summary import summarise
 from insitu.api.options import SuiteLike
 from insitu.dialects import login_url
-from insitu.model import LEVELS, RunRecord, Severity
+from insitu.model import LEVELS, RunRecord, Severity, to_jsonable
 from insitu.model.privacy import without_cells
 from insitu.report import findings, outcomes, verdicts
 
@@ -147,7 +147,7 @@ class InsituPublishOperator(_InsituOperator):
         run_id = self._run_id(context, anew_when_cleared=self.mode != "append")  # rows are never appended twice
         with self._call(context) as (suite, target, options):
             done = insitu.publish(suite, target, run_id=run_id, **own, **options)
-        summary = self._report(context, done.run, publication=done.run.meta["publication"])
+        summary = self._report(context, done.run, publication=to_jsonable(done.run.publication))
         if not done:
             raise AirflowFailException(str(done))
         self.log.info("%s", done)

@@ -14,6 +14,7 @@ from insitu.model import Result, RunRecord, SuiteError
 from insitu.plan import Bound
 from insitu.publishing.steps import count, step
 from insitu.sql import trees
+from insitu.sql.notes import Dependency, traits
 from insitu.sql.trees import Expr
 
 PREFIX = f"__insitu_{uuid4().hex[:8]}"  # of the columns that publishing adds; random, so that no table has one
@@ -88,7 +89,9 @@ class Candidate:
 
 def looks_elsewhere(where: Expr | None) -> bool:
     """Whether a filter may depend on more than the row itself. A function that sqlglot does not know may."""
-    return where is not None and bool(where.find(exp.Anonymous, exp.Select) or any(needs_of([where])))
+    return where is not None and bool(
+        traits(where).depends_on - {Dependency.CLOCK} or where.find(exp.Anonymous, exp.Select) or any(needs_of([where]))
+    )
 
 
 def _columns(relation: Relation) -> list[Expr]:

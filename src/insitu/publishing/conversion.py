@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 from sqlglot import exp
 
-from insitu.bind.readings import comparable
 from insitu.dialects import Relation
 from insitu.dialects.coercion import Purpose, TypeCoercion
 from insitu.dialects.writer import TargetTable, Writer
@@ -78,7 +77,9 @@ class Conversion:
 
     def _to_fit(self, relation: Relation) -> TypeCoercion | None:
         def fits(column: Column) -> bool:
-            return comparable(column.kind, self.target.kind) and not _one_has_zone(column, self.target)
+            kinds = {column.kind, self.target.kind}
+            alike = len(kinds) == 1 or all(kind.is_number for kind in kinds) or all(kind.is_moment for kind in kinds)
+            return alike and not _one_has_zone(column, self.target)
 
         if self.target.kind is Kind.TEXT:
             return original_text(relation, self.source)

@@ -99,8 +99,11 @@ class Publisher:
     def _write(self, decision: Decision, outputs: Outputs, target: Target, quarantine: Quarantine | None) -> RunRecord:
         done, ledger = self._record(decision, outputs), self._ledger(outputs)
         run = replace(decision.run, publication=done)
-        cannot_undo = self.options.dry_run and self.writer.overwrite is Overwrite.DML_TRANSACTION
-        if cannot_undo or (decision.blocked and not quarantine):
+        if self.options.dry_run and self.writer.overwrite is Overwrite.DML_TRANSACTION:
+            if not target.table.relation:
+                return run
+            quarantine = ledger = None  # creating or altering them could not be undone
+        if decision.blocked and not quarantine:
             return run
         if not decision.blocked:
             if ledger and ledger.table.relation and not target.table.relation:

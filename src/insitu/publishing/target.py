@@ -18,6 +18,7 @@ from insitu.publishing.options import Mode
 from insitu.publishing.output import Output
 from insitu.publishing.steps import count, step
 from insitu.sql import trees
+from insitu.sql.notes import Dependency, traits
 from insitu.sql.trees import Expr
 
 
@@ -117,6 +118,7 @@ def bind_slice(scope: Scope, relation: Relation) -> Expr | None:
         where = trees.and_(*map(Scope(scope.catalog, rows, scope.now, scope.parameters).test, scope.conditions))
     except CheckError as error:
         raise SuiteError(f"where does not apply to {relation.label}: {error}") from None
-    if where.find(exp.Rand, exp.Randn, exp.Uuid) or any(isinstance(need, exp.Window) for need in needs_of([where])):
+    by_chance = Dependency.CHANCE in traits(where).depends_on or where.find(exp.Rand, exp.Randn, exp.Uuid)
+    if by_chance or any(isinstance(need, exp.Window) for need in needs_of([where])):
         raise SuiteError("where names a slice, so it cannot depend on chance or on other rows: publish a query instead")
     return where

@@ -34,7 +34,8 @@ WHERE pronamespace <> CAST('pg_catalog' AS regnamespace) OR proname ~ '_to_xml|^
 UNION SELECT oprname FROM pg_catalog.pg_operator WHERE oprnamespace <> CAST('pg_catalog' AS regnamespace)"""
 
 _FILLED = """
-SELECT attname, attgenerated <> '' FROM pg_catalog.pg_attribute WHERE attrelid = {} AND (atthasdef OR attidentity <> '')"""
+SELECT attname, attgenerated <> '' FROM pg_catalog.pg_attribute
+WHERE attrelid = {} AND (atthasdef OR attidentity <> '')"""
 
 _DOMAINS = """
 SELECT format_type(oid, NULL), format_type(typbasetype, typtypmod) FROM pg_catalog.pg_type WHERE typtype = 'd' """
