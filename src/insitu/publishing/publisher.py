@@ -36,7 +36,6 @@ _WAIT_SECONDS = 600  # for another publisher to finish
 class Publisher:
     def __init__(self, session: Session, options: PublishOptions, runs: RunFormat) -> None:
         self.session, self.request, self.options, self.runs = session, session.request, options, runs
-        session.main.driver.refuse_publishing(options.to)
         if self.request.target is None or session.main.driver.default_table is not None:
             raise SuiteError("publish writes to a database: give its URL, and the table, query or file as `table`")
         self.writer = session.main.driver.writer()

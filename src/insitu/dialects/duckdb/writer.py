@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from threading import Lock
 from typing import TYPE_CHECKING, Any
 
 import duckdb
 from sqlglot import exp
 
 from insitu.dialects.relation import Relation
-from insitu.dialects.retry import LockedError, RetryPolicy
+from insitu.dialects.retry import RetryPolicy
 from insitu.dialects.writer import Outputs, Overwrite, Writer
 from insitu.model import Column, DatabaseError, Kind
 from insitu.sql import trees
@@ -21,7 +20,6 @@ from insitu.sql.trees import Expr
 if TYPE_CHECKING:
     from insitu.dialects.duckdb.driver import DuckDBDriver
 
-_WRITE_LOCK = Lock()  # DuckDB has no table lock, and two transactions that fill an empty table do not conflict
 _INFERRED = "insitu: typed from a file"  # a stored format
 _VERSION_1 = duckdb.__version__.startswith("1.")  # it has neither triggers nor setval
 
@@ -38,13 +36,9 @@ class DuckDBWriter(Writer):
 
     @contextmanager
     def staging(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
-        def lock() -> None:
-            if not _WRITE_LOCK.acquire(blocking=False):
-                raise LockedError("another publisher is still writing")
-
-        RetryPolicy(wait).until_free(lock)
         with ExitStack() as undo:
-            undo.callback(_WRITE_LOCK.release)
+            # DuckDB has no table lock, and two transactions that fill an empty table do not conflict.
+            undo.enter_context(RetryPolicy(wait).lock(DuckDBWriter, "another publisher is still writing"))
             undo.callback(self.stages.clear)
             undo.callback(self.driver.quietly, "ROLLBACK")
             self.driver.run("BEGIN TRANSACTION")
