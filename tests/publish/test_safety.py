@@ -90,7 +90,7 @@ def test_a_replace_is_refused_where_rows_are_hidden(db, role, publish, values, h
     db.column("integer", [1, 2])
     db.sql(f"""CREATE TABLE clean AS TABLE t; CREATE VIEW v WITH (security_invoker) AS TABLE t;
         CREATE FUNCTION all_of_t() RETURNS SETOF t LANGUAGE plpgsql AS $$BEGIN RETURN QUERY TABLE t; END$$;
-        ALTER TABLE {hidden} ENABLE ROW LEVEL SECURITY; 
+        ALTER TABLE {hidden} ENABLE ROW LEVEL SECURITY;
         CREATE POLICY few ON {hidden} USING (x = 1) WITH CHECK (true)""")
     with pytest.raises(SuiteError, match="row-level security"):
         publish(POSITIVE, table=table, target=role)

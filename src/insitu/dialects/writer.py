@@ -14,6 +14,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from pkgutil import resolve_name
 from uuid import uuid4
 
 from sqlglot import exp
@@ -224,6 +225,14 @@ class Writer(ABC):
         if schema is None and len(parts) == 1:
             raise SuiteError(f"there is no current schema to create {parts[0]} in: write schema.table")
         return TargetTable(trees.table(*(schema or parts[:-1]), parts[-1]), None, has_schema=schema is not None)
+
+
+def writer_for(driver: Driver) -> Writer:
+    if driver.writer is None:
+        raise SuiteError(f"insitu cannot publish on {driver.dialect.name}, where it cannot change tables atomically")
+    driver.prepare_to_write()
+    writer: Writer = resolve_name(driver.writer)(driver)
+    return writer
 
 
 def same_columns(names: Sequence[str], left: str, right: str) -> Expr:

@@ -81,7 +81,9 @@ def decide(candidate: Candidate, writer: Writer, request: Request, default: Poli
                 results[late.name] = replace(late, step=early.step, on_fail=early.on_fail, diagnostics=diagnostics)
 
     run = replace(run, results=tuple(results.values()), row_count=rows)
-    blocked = _reason([result for result in run.results if _blocks(result)])
+    blocking = [result for result in run.results if _blocks(result)]
+    saw_nothing = not rows and blocking and blocking[0].unevaluated
+    blocked = run.aborted or (blocking[0].diagnostics[0] if saw_nothing else _reason(blocking))
     return Decision(run, checks, marks, kept, rejecting, rows, failed, dropped, rejected, blocked)
 
 

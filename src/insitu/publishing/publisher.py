@@ -11,7 +11,7 @@ from time import perf_counter
 from sqlglot import exp
 
 from insitu.dialects import Relation
-from insitu.dialects.writer import Outputs, Overwrite
+from insitu.dialects.writer import Outputs, Overwrite, writer_for
 from insitu.execute import Session, run_suite
 from insitu.execute.runner import bind_suite
 from insitu.model import CheckError, DatabaseError, RunRecord, Status, SuiteError, Unsupported
@@ -38,7 +38,7 @@ class Publisher:
         self.session, self.request, self.options, self.runs = session, session.request, options, runs
         if self.request.target is None or session.main.driver.default_table is not None:
             raise SuiteError("publish writes to a database: give its URL, and the table, query or file as `table`")
-        self.writer = session.main.driver.writer()
+        self.writer = writer_for(session.main.driver)
         if not self.request.suite.checks:
             raise SuiteError(f"the suite {self.request.suite.name!r} has no checks, so it would let every row through")
         self.judged: tuple[RunRecord, list[Bound]] | None = None  # kept for when writing then fails
@@ -175,7 +175,7 @@ class Publisher:
 
     @cached_property
     def _fingerprint(self) -> RequestFingerprint:
-        return RequestFingerprint.of(self.session, self.options)
+        return RequestFingerprint(self.session, self.options)
 
     def _record(self, decision: Decision, outputs: Outputs) -> PublishRecord:
         return PublishRecord(

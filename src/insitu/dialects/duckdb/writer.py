@@ -5,20 +5,18 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import duckdb
 from sqlglot import exp
 
+from insitu.dialects.duckdb.driver import DuckDBDriver
 from insitu.dialects.relation import Relation
 from insitu.dialects.retry import RetryPolicy
 from insitu.dialects.writer import Outputs, Overwrite, Writer
 from insitu.model import Column, DatabaseError, Kind
 from insitu.sql import trees
 from insitu.sql.trees import Expr
-
-if TYPE_CHECKING:
-    from insitu.dialects.duckdb.driver import DuckDBDriver
 
 _INFERRED = "insitu: typed from a file"  # a stored format
 _VERSION_1 = duckdb.__version__.startswith("1.")  # it has neither triggers nor setval
@@ -31,7 +29,7 @@ ORDER BY database_name <> current_database()"""
 
 
 class DuckDBWriter(Writer):
-    driver: "DuckDBDriver"
+    driver: DuckDBDriver
     overwrite = Overwrite.ONE_TRANSACTION
 
     @contextmanager

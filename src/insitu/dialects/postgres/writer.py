@@ -4,18 +4,16 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sqlglot import exp
 
+from insitu.dialects.postgres.driver import PostgresDriver
 from insitu.dialects.relation import Relation
 from insitu.dialects.writer import Outputs, Overwrite, TargetTable, Writer, in_a_transaction, unaliased
 from insitu.model import Column, SuiteError, find_name
 from insitu.sql import trees
 from insitu.sql.trees import Expr
-
-if TYPE_CHECKING:
-    from insitu.dialects.postgres.driver import PostgresDriver
 
 _NAME_BYTES = 63
 
@@ -77,7 +75,7 @@ FROM (SELECT {extreme}({column}) AS furthest FROM {table}) written, {sequence} W
 
 
 class PostgresWriter(Writer):
-    driver: "PostgresDriver"
+    driver: PostgresDriver
     overwrite = Overwrite.ONE_TRANSACTION
 
     @contextmanager

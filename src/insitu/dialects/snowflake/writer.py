@@ -3,23 +3,20 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 from sqlglot import exp
 
 from insitu.dialects.relation import Relation
+from insitu.dialects.snowflake.driver import SnowflakeDriver
 from insitu.dialects.writer import Outputs, Overwrite, TargetTable, Writer, in_a_transaction
 from insitu.model import CheckError, SuiteError, find_name
 from insitu.sql import trees
 from insitu.sql.names import split_name
 from insitu.sql.trees import Expr
 
-if TYPE_CHECKING:
-    from insitu.dialects.snowflake.driver import SnowflakeDriver
-
 
 class SnowflakeWriter(Writer):
-    driver: "SnowflakeDriver"
+    driver: SnowflakeDriver
     overwrite = Overwrite.DML_TRANSACTION
 
     @contextmanager
