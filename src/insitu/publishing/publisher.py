@@ -79,8 +79,9 @@ class Publisher:
                     policy(bound, options.on_fail)
                 overlap = Overlap(writer, outputs, scope.relation)
                 target = Target(session, writer, outputs.target, scope, options.mode)
-            quarantine = outputs.quarantine and Quarantine(session, writer, outputs.quarantine, outputs.target.label)
-            if quarantine:
+            quarantine = None
+            if outputs.quarantine:
+                quarantine = Quarantine(session, writer, outputs.quarantine, outputs.target.label)
                 quarantine.match_columns(scope.relation)
             with overlap.watching(session, scope.rows):
                 candidate = Candidate.freeze(session, writer, scope.rows, bool(self.triggers))
@@ -112,7 +113,7 @@ class Publisher:
                 ledger.prepare()
         if quarantine:
             quarantine.prepare()
-        prepared = Outputs(target.table, quarantine and quarantine.table, ledger and ledger.table)
+        prepared = Outputs(target.table, quarantine.table if quarantine else None, ledger.table if ledger else None)
         self.writer.begin_writing(prepared)
         if (earlier := self._recall(prepared)) is not None:  # it got there while this one waited
             return earlier
@@ -163,7 +164,9 @@ class Publisher:
         return Outputs(target, quarantine, ledger)
 
     def _ledger(self, outputs: Outputs) -> Ledger | None:
-        return outputs.ledger and Ledger(self.session, self.writer, outputs.ledger, outputs.target.label, self.runs)
+        if not outputs.ledger:
+            return None
+        return Ledger(self.session, self.writer, outputs.ledger, outputs.target.label, self.runs)
 
     def _recall(self, outputs: Outputs) -> RunRecord | None:
         if not (ledger := self._ledger(outputs)):
@@ -181,7 +184,7 @@ class Publisher:
         return PublishRecord(
             status=PublishStatus.FAILED if decision.blocked else PublishStatus.PUBLISHED,
             target=outputs.target.label,
-            quarantine=outputs.quarantine and outputs.quarantine.label,
+            quarantine=outputs.quarantine.label if outputs.quarantine else None,
             passed=decision.rows - decision.failed,
             failed=decision.failed,
             published=0 if decision.blocked else decision.rows - decision.dropped,

@@ -54,7 +54,7 @@ class DuckDBWriter(Writer):
     def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
         wanted = [part.lower() for part in qualifiers]
         for database, schema, current, current_schema in self.driver.run(_SCHEMAS):
-            spellings = [(database, schema), (database,) if schema == "main" else None]
+            spellings: list[tuple[str, ...] | None] = [(database, schema), (database,) if schema == "main" else None]
             if database == current:
                 spellings += [(schema,), () if schema == current_schema else None]
             if wanted in [[part.lower() for part in spelling] for spelling in spellings if spelling is not None]:
