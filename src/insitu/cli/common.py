@@ -55,9 +55,9 @@ html_option = click.option(
 url_option = click.option("--url", envvar="INSITU_URL", show_envvar=True, help="The database. A file needs none.")
 
 
-def _run_option(name: str) -> Callable[[F], F]:
+def _run_option(name: str, owner: Any = RunOptions) -> Callable[[F], F]:
     """The flag for one of a run's options."""
-    setting = settings_of(RunOptions)[name]
+    setting = settings_of(owner)[name]
     flag, _, metavar = (setting.flag or "").partition(" ")
     by_form: dict[Form, dict[str, Any]] = {
         FLAG: {"is_flag": True},
@@ -76,14 +76,19 @@ def _run_option(name: str) -> Callable[[F], F]:
     return click.option(flag, name, metavar=metavar or None, help=setting.help, **details)
 
 
+def setting_options(owner: Any, *left_out: str) -> Callable[[F], F]:
+    """The flags of a dataclass of settings."""
+    names = [name for name, setting in settings_of(owner).items() if setting.flag and name not in left_out]
+    return lambda command: with_options([_run_option(name, owner) for name in names], command)
+
+
 def history_option(command: F) -> F:
     return with_options([_run_option("history")], command)
 
 
 def run_options(command: F) -> F:
     """`url`, and the keyword arguments of `validate`."""
-    flagged = [name for name, setting in settings_of(RunOptions).items() if setting.flag]
-    return with_options([url_option, *map(_run_option, flagged)], command)
+    return with_options([url_option, setting_options(RunOptions)], command)
 
 
 def with_options(options: Sequence[Callable[[Any], Any]], command: F) -> F:

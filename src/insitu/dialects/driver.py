@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import AbstractContextManager, ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from threading import current_thread, main_thread
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 from sqlalchemy import URL, Connection, CursorResult, Engine
 from sqlalchemy.exc import DBAPIError
@@ -25,9 +25,6 @@ from insitu.sql.names import split_name
 from insitu.sql.notes import traits
 from insitu.sql.trees import Expr
 
-if TYPE_CHECKING:
-    from insitu.dialects.writer import Writer
-
 Row: TypeAlias = Sequence[Any]
 
 # Without no_parameters, a driver reads % in a literal as a placeholder. A user's engine may be set to stream.
@@ -42,6 +39,7 @@ class Driver(ABC):
     dialect_class: ClassVar[type[Dialect]]
     extra: ClassVar[str]  # the extra of insitu that installs the client
     shares_login: ClassVar[bool] = False  # runs in several threads can use one connection at the same time
+    writer: ClassVar[str | None] = None  # its `Writer`, as "module:Class". Without one, it cannot publish
     raw: Any  # the DB-API connection
     borrowed: Connection | None = None  # the SQLAlchemy connection around it, where the user gave one or an engine
     error_aborts_transaction = False  # an error in the data would abort the user's own open transaction
@@ -199,12 +197,9 @@ class Driver(ABC):
         """Estimated rows by schema and table, in lower case. They only put work in order."""
         return {}
 
-    def refuse_publishing(self, to: str) -> None:
-        return None
-
-    def writer(self) -> "Writer":
-        """What `publish` writes through."""
-        raise SuiteError(f"insitu cannot publish on {self.dialect.name}, where it cannot change tables atomically")
+    def prepare_to_write(self) -> None:
+        """Called before publishing. It raises SuiteError if this connection cannot."""
+        return
 
     # Statements
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from insitu.model.errors import did_you_mean
 from insitu.model.history import Past
+from insitu.model.publication import PublishRecord
 from insitu.model.schema import Column
 from insitu.model.suite import Mute, Policy
 from insitu.model.thresholds import Severity, Thresholds
@@ -153,6 +154,7 @@ class RunRecord:
     notices: tuple[str, ...] = ()  # what every report must say of the run, such as that rows were hidden from it
     owner: str | None = None
     tags: tuple[str, ...] = ()
+    publication: PublishRecord | None = None  # what became of the rows, if it judged a candidate
     past: Past | None = None  # how it stands beside earlier runs, if it has a history store
     meta: Mapping[str, Any] = field(default_factory=dict)
 

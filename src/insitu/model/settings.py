@@ -86,7 +86,7 @@ def instance_of(wanted: Any, words: str, schema: Mapping[str, Any]) -> Form:
 def one_of(choices: type[StrEnum]) -> Form:
     def read(value: Any) -> StrEnum:
         if str(value).lower() not in list(choices):
-            raise ValueError(f"expected one of {', '.join(choices)}")
+            raise ValueError(f"expected one of {', '.join(choices)}{did_you_mean(value, map(str, choices))}")
         return choices(str(value).lower())
 
     return Form(read, {"enum": list(map(str, choices))})

@@ -47,7 +47,7 @@ def _section(run: RunRecord, *, alone: bool) -> Iterator[str]:
 def _verdict(runs: Sequence[RunRecord]) -> str:
     """A publication's names tables and checks."""
     verdict = verdicts.verdict(runs)
-    return f"{verdict.title}: {_code(verdict.detail)}" if any(map(verdicts.publication, runs)) else str(verdict)
+    return f"{verdict.title}: {_code(verdict.detail)}" if any(run.publication for run in runs) else str(verdict)
 
 
 def _row(result: Result) -> str:

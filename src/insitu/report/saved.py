@@ -16,12 +16,13 @@ from insitu.model import (
     Thresholds,
     to_jsonable,
 )
+from insitu.model.publication import PublishRecord
 from insitu.report.words import exact
 
 FORMAT = "insitu-runs"
 VERSION = 1  # raised only when an older release would misread a file; added keys do not raise it
 
-_RECORDS = (RunRecord, Result, Sample, Statement, Column, Thresholds, ResultFormat)
+_RECORDS = (RunRecord, Result, Sample, Statement, Column, Thresholds, ResultFormat, PublishRecord)
 
 
 def to_json(runs: Sequence[RunRecord]) -> str:
@@ -46,9 +47,21 @@ def from_json(text: str | bytes) -> list[RunRecord]:
             f"the run was saved in format {version} and this release reads up to {VERSION}: upgrade insitu"
         )
     try:
-        return msgspec.convert(document.get("runs"), list[RunRecord])
+        return list(map(_with_publication, msgspec.convert(document.get("runs"), list[RunRecord])))
     except (msgspec.ValidationError, RecursionError) as error:
         raise InsituError(f"the saved run is damaged: {str(error).replace('`$', '`runs')}") from None
+
+
+def _with_publication(run: RunRecord) -> RunRecord:
+    """Release 0.2.0 saved a run's publication in its meta."""
+    import msgspec
+
+    meta = dict(run.meta)
+    try:
+        publication = run.publication or msgspec.convert(meta.pop("publication", None), PublishRecord)
+    except msgspec.ValidationError:  # there is none, or the suite's meta uses the word
+        return run
+    return replace(run, publication=publication, meta=meta)
 
 
 def _stored(item: Any) -> Any:

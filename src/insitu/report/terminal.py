@@ -97,7 +97,7 @@ class _Layout:
     def verdict(self, runs: Sequence[RunRecord]) -> Iterator[Line]:
         verdict = verdicts.verdict(runs)
         title = verdict.title.upper()
-        if any(map(verdicts.publication, runs)):  # one whole line, for a script to find
+        if any(run.publication for run in runs):  # one whole line, for a script to find
             first, rest = verdict.detail, list[str]()
         else:
             title = f"{self.mark(verdict.tone)} {title}"

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 from insitu.model import LEVELS, Policy, Result, RunRecord
@@ -34,7 +33,7 @@ class Headline:
 def verdict(runs: Sequence[RunRecord]) -> Headline:
     """The whole answer in one line. A publication's is what became of its rows, whatever its policies let fail."""
     checks = _of_checks(runs)
-    if len(runs) != 1 or not (done := publication(runs[0])):
+    if len(runs) != 1 or not (done := runs[0].publication):
         return checks
     blocked = done.status is PublishStatus.FAILED
     title = "Dry run" if done.dry_run else "Not published" if blocked else "Published"
@@ -90,14 +89,6 @@ def troubles(run: RunRecord) -> tuple[str, ...]:
     return ((run.aborted,) if run.aborted else ()) + run.problems
 
 
-def publication(run: RunRecord) -> PublishRecord | None:
-    """What became of the run's rows, if it judged a candidate."""
-    with suppress(KeyError, TypeError, ValueError):  # the suite's own meta may use the word
-        said = run.meta["publication"]
-        return PublishRecord(**{**said, "status": PublishStatus(said["status"])})
-    return None
-
-
 def fate(done: PublishRecord) -> str:
     would = "would be " if done.dry_run else ""
     if done.status is PublishStatus.FAILED:
@@ -111,7 +102,7 @@ def fate(done: PublishRecord) -> str:
 
 def handling(run: RunRecord, result: Result) -> str | None:
     """What a check's policy did about its failure, in a publication that went ahead."""
-    done = publication(run) if needs_attention(result) and not result.unevaluated else None
+    done = run.publication if needs_attention(result) and not result.unevaluated else None
     if not done or done.status is PublishStatus.FAILED:
         return None
     return "dropped" if result.on_fail is Policy.DROP else "let through"

@@ -12,7 +12,6 @@ from sqlalchemy import URL, Connection, CursorResult
 
 from insitu.dialects.driver import first_line
 from insitu.dialects.duckdb.driver import DuckDBDriver, in_memory
-from insitu.dialects.duckdb.writer import DuckDBWriter
 from insitu.dialects.relation import Relation
 from insitu.model import CheckError, InsituError, RunRecord, Status, SuiteError
 from insitu.sources.names import FORMATS, file_format, is_data
@@ -111,10 +110,10 @@ class FileDriver(DuckDBDriver):
         lacks_a_key = not sample.is_csv and any(result.status is Status.ERRORED for result in record.results)
         return None if lacks_a_key else (record, more)
 
-    def writer(self) -> DuckDBWriter:
+    def prepare_to_write(self) -> None:
         if self._vanishes and self.writable:
             raise SuiteError("this database is in memory, and would vanish with its rows: name a DuckDB file")
-        return super().writer()
+        super().prepare_to_write()
 
     def cancel(self) -> None:
         if self._files:

@@ -13,7 +13,6 @@ from sqlglot import exp
 
 from insitu.dialects.driver import Driver, Row, first_line
 from insitu.dialects.duckdb.dialect import VERSION, DuckDB
-from insitu.dialects.duckdb.writer import DuckDBWriter
 from insitu.dialects.relation import DeclaredKey, Relation
 from insitu.dialects.retry import LockedError
 from insitu.dialects.writer import in_a_transaction
@@ -69,6 +68,7 @@ class _SameTransactionCursor:
 
 class DuckDBDriver(Driver):
     dialect_class = DuckDB
+    writer = "insitu.dialects.duckdb.writer:DuckDBWriter"
     extra = "duckdb"
     stream = Driver.fetchmany
     nested = False  # `read_snapshot` is inside a transaction that it did not begin: the user's, or a publisher's
@@ -217,11 +217,10 @@ class DuckDBDriver(Driver):
         collated = dict(zip(texts, answers, strict=True))
         return tuple(described(name, declared, collated=collated.get(name, False)) for name, declared in listed)
 
-    def writer(self) -> DuckDBWriter:
+    def prepare_to_write(self) -> None:
         if self.in_transaction():
             raise in_a_transaction()
         self._untouched, self._publishing = False, True  # even a dry run has a transaction and stages
-        return DuckDBWriter(self)
 
     def cancel(self) -> None:
         self.raw.interrupt()

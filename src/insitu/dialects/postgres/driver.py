@@ -13,7 +13,6 @@ from sqlglot import exp
 from insitu.dialects.driver import Driver, Row, first_line
 from insitu.dialects.postgres import catalog
 from insitu.dialects.postgres.dialect import Postgres
-from insitu.dialects.postgres.writer import PostgresWriter
 from insitu.dialects.relation import DeclaredKey, Relation
 from insitu.model import CheckError, Column, DatabaseError, InsituError, find_name
 from insitu.sql import trees
@@ -44,6 +43,7 @@ class _RowSecurityError(CheckError):
 
 class PostgresDriver(Driver):
     dialect_class = Postgres
+    writer = "insitu.dialects.postgres.writer:PostgresWriter"
     extra = "postgres"
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
@@ -197,9 +197,6 @@ class PostgresDriver(Driver):
         while rows := self.run(f"FETCH {size:d} FROM insitu_rows"):
             yield rows
         self.run("CLOSE insitu_rows")
-
-    def writer(self) -> PostgresWriter:
-        return PostgresWriter(self)
 
     def cancel(self) -> None:
         self.raw.cancel()

@@ -14,7 +14,6 @@ from sqlglot import exp
 from insitu.dialects.driver import Driver
 from insitu.dialects.relation import DeclaredKey, Relation
 from insitu.dialects.snowflake.dialect import Snowflake, folded_name, plain_type
-from insitu.dialects.snowflake.writer import SnowflakeWriter
 from insitu.model import CheckError, Column, DatabaseError, InsituError, find_name
 from insitu.sql import trees
 from insitu.sql.trees import Expr
@@ -24,6 +23,7 @@ _TOO_OLD, _NO_WAREHOUSE = 707, 606  # Snowflake's error numbers
 
 class SnowflakeDriver(Driver):
     dialect_class = Snowflake
+    writer = "insitu.dialects.snowflake.writer:SnowflakeWriter"
     dialect: Snowflake
     extra = "snowflake"
     shares_login = True
@@ -175,9 +175,6 @@ class SnowflakeDriver(Driver):
         type_names = self.connector.constants.FIELD_ID_TO_NAME
         # A query does not tell its collations.
         return tuple(_column(c.name, _declared(type_names[c.type_code], c), collated=True) for c in described)
-
-    def writer(self) -> SnowflakeWriter:
-        return SnowflakeWriter(self)
 
     def cancel(self) -> None:
         if self._running:
