@@ -5,7 +5,7 @@ The folder starts with the demo's orders.yml, and its tables in shop.duckdb. The
 - a block whose first line is `# FILE` or `-- FILE` (yaml, csv, sql) is written to that file;
 - a `python` block is run, all in one namespace;
 - in a `console` block each `$ ` line is run, and must print the lines shown under it. `...` is a gap, and
-  durations may differ.
+  durations may differ. Its exit code is what a following `$ echo $?` shows, or else 1 after FAILED and 0 otherwise.
 
 Other blocks, such as `sh` and `py`, need a server or an account and are not run.
 """
@@ -34,14 +34,15 @@ BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 
 def run_console(block):
     environment = {**os.environ, "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
-    for command, shown in re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+    steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)(?:\$ echo \$\?\n(\d+)\n)?", block, re.MULTILINE)
+    for command, shown, exit_code in steps:
         done = subprocess.run(
             command, shell=True, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
         wanted, printed = (re.sub(r"[\d.]+ m?s\b", "TIME", " ".join(text.split())) for text in (shown, done.stdout))
         assert re.search(".*".join(re.escape(part.strip()) for part in wanted.split("...")), printed), done.stdout
         assert "Traceback" not in printed
-        assert shown or done.returncode in (0, 1), done.stdout
+        assert done.returncode == int(exit_code or "✗ FAILED" in shown), (command, done.stdout)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
@@ -56,7 +57,7 @@ def test_examples_run(page, tmp_path, monkeypatch, request):
     namespace = {}
     for language, block in BLOCK.findall(page.read_text(encoding="utf-8")):
         if language != "python" and (named := re.match(r"(?:#|--) ([\w./-]+\.\w+)\n", block)):
-            Path(named[1]).parent.mkdir(exist_ok=True)
+            Path(named[1]).parent.mkdir(parents=True, exist_ok=True)
             Path(named[1]).write_text(block[named.end() :], encoding="utf-8")
         elif language == "python":
             exec(compile(block, page.name, "exec"), namespace)

@@ -12,7 +12,18 @@ from insitu.actions import (
     get_action_metadata,
     get_validation_summary,
 )
-from insitu.api import Checkpoint, Publication, Run, checkpoint, load_run, load_suite, publish, validate
+from insitu.api import (
+    Checkpoint,
+    Project,
+    Publication,
+    Run,
+    checkpoint,
+    load_project,
+    load_run,
+    load_suite,
+    publish,
+    validate,
+)
 from insitu.api.draft import Draft, draft, draft_schema
 from insitu.api.frames import rows_at
 from insitu.api.history import History
@@ -47,6 +58,7 @@ __all__ = [
     "InsituError",
     "OpenTelemetry",
     "Parameter",
+    "Project",
     "Publication",
     "Result",
     "Run",
@@ -66,6 +78,7 @@ __all__ = [
     "expect",
     "get_action_metadata",
     "get_validation_summary",
+    "load_project",
     "load_run",
     "load_suite",
     "publish",

@@ -4,7 +4,7 @@ from contextvars import ContextVar
 from fractions import Fraction
 from typing import Any
 
-from insitu.model import LEVELS, Result, RunRecord, Severity, Status, to_jsonable
+from insitu.model import LEVELS, Result, RunRecord, Severity, to_jsonable
 from insitu.report import findings, outcomes
 
 
@@ -55,7 +55,9 @@ class Summary(_Facts):
     def __init__(self, run: RunRecord) -> None:
         self.run = run
         steps = {result.step: result for result in run.results}
-        counted = {step: result for step, result in steps.items() if result.status is not Status.SKIPPED}
+        counted = {
+            step: result for step, result in steps.items() if outcomes.outcome(result) not in ("skipped", "muted")
+        }
         failing = [step for step, result in counted.items() if result.n_failed or outcomes.needs_attention(result)]
         passing = sorted(counted.keys() - failing)
         unevaluated = sum(result.unevaluated for result in run.results)

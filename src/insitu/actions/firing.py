@@ -46,7 +46,7 @@ def fire(run: RunRecord, actions: Sequence[Actions | None], final_actions: Seque
     attempts = _Attempts()
     notices: dict[Notifier, dict[int, Result]] = {}  # each notifier gets one message for all its checks
     for result, own in zip(run.results, actions, strict=True):
-        for level, action in _due(result, own) if own else ():
+        for level, action in _due(result, own) if own and not result.muted else ():
             if isinstance(ready := _prepare(action), Notifier):
                 notices.setdefault(ready, {})[result.step] = result
             else:

@@ -1,8 +1,20 @@
 """The Python interface: wires the pipeline to actions and reports."""
 
+from insitu.api.checkpoint import Project, checkpoint, load_project
 from insitu.api.options import load_suite
 from insitu.api.publishing import Publication, publish
 from insitu.api.run import Checkpoint, Run, load_run
-from insitu.api.validation import checkpoint, validate
+from insitu.api.validation import validate
 
-__all__ = ["Checkpoint", "Publication", "Run", "checkpoint", "load_run", "load_suite", "publish", "validate"]
+__all__ = [
+    "Checkpoint",
+    "Project",
+    "Publication",
+    "Run",
+    "checkpoint",
+    "load_project",
+    "load_run",
+    "load_suite",
+    "publish",
+    "validate",
+]

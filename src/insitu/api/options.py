@@ -1,38 +1,53 @@
-"""The options that `validate`, `publish` and the CLI share, checked and merged with the suite's own."""
+"""Makes a run's request: its options, merged with those of its suite and of the project's environment."""
 
 import os
-import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from typing import Any, TypeAlias
+from glob import glob
+from pathlib import Path
+from typing import Any
 
-from insitu import formats
 from insitu.actions import check_action
 from insitu.api.history import recorder_for
 from insitu.bind.values import instant
+from insitu.dialects.file_urls import is_file_url
 from insitu.execute import Request
+from insitu.formats.variables import fill_table
 from insitu.model import Suite, SuiteError
 from insitu.model.options import RunOptions
 from insitu.model.settings import as_tuple, read_settings, settings_of
+from insitu.project.environment import Environment, find_project, read_environment
+from insitu.project.suites import SuiteLike as SuiteLike
+from insitu.project.suites import one_suite
+from insitu.project.suites import refuse_url as refuse_url
 
-SuiteLike: TypeAlias = Suite | str | os.PathLike[str] | Mapping[str, Any]
 
-
-def load_suite(source: str | os.PathLike[str] | Mapping[str, Any]) -> Suite:
+def load_suite(source: str | os.PathLike[str] | Mapping[str, Any], *, env: str | None = None) -> Suite:
     """A suite from a file or a mapping, in any format that insitu reads. Raises SuiteError, naming the place."""
-    refuse_url("a suite", source)
-    return formats.load_suite(source, check_action)
+    return one_suite(source, environment_for(source, {"env": env}))
 
 
-def refuse_url(what: str, given: object) -> None:
-    """Without quoting it, since it may hold a password."""
-    if isinstance(given, str | os.PathLike) and re.match(r"\s*\w[\w+]+:/", os.fspath(given)):
-        raise SuiteError(f"a URL was given as {what}: a database's goes with --url, or in Python after the suite")
+def environment_for(suites: Any, options: Mapping[str, Any]) -> Environment | None:
+    """The project around the working folder, or else around the suite's file.
+
+    A suite that is not a file belongs to a project only if an environment is named.
+    """
+    given = read_settings(RunOptions, {name: options.get(name) for name in ("env", "vars")})
+    name, variables = given.get("env"), given.get("vars", {})
+    paths = [Path(each) for each in as_tuple(suites) if isinstance(each, str | os.PathLike)]
+    file = find_project(Path(), *paths[:1]) if paths or name or variables else None
+    if file is None and (name or variables):
+        raise SuiteError("env and vars need a project, and there is no insitu.yml in this folder or above it")
+    return read_environment(file, name, variables) if file else None
 
 
 def make_request(suite: SuiteLike, target: Any, options: Mapping[str, Any]) -> Request:
+    environment = environment_for(suite, options)
+    return request_in(environment, one_suite(suite, environment), target, options)
+
+
+def request_in(environment: Environment | None, suite: Suite, target: Any, options: Mapping[str, Any]) -> Request:
     given = read_settings(RunOptions, options)
-    suite = suite if isinstance(suite, Suite) else load_suite(suite)
     for action in suite.every_action():  # now, and not only on the day that it is needed
         check_action(action)
     refuse_url("the table", given.get("table", suite.table))
@@ -42,12 +57,39 @@ def make_request(suite: SuiteLike, target: Any, options: Mapping[str, Any]) -> R
         given["key"] = given["result_format"].unexpected_index_column_names or given["key"]
     given["where"] = (*as_tuple(suite.where), *given.get("where", ()))
     given["parameters"] = {**suite.parameters, **given.get("parameters", {})}
-    given["now"] = _now(given.get("now"))
+    given["now"] = read_now(given.get("now"))
+    given["target"] = target
+    if environment:
+        given |= _from_environment(environment, suite, given)
     given["history"] = recorder_for(suite, given.get("history"))
-    return Request(suite=suite, target=target, **given)
+    return Request(suite=suite, **given)
 
 
-def _now(given: datetime | str | None) -> datetime:
+def _from_environment(environment: Environment, suite: Suite, given: Mapping[str, Any]) -> dict[str, Any]:
+    variables, target = environment.shared.variables, given["target"]
+    table = fill_table(given.get("table"), variables)
+    if target is None or (isinstance(target, str) and target == environment.url):
+        table = table or _file_in(environment.file.parent, suite.table)
+        on_a_server = not is_file_url(environment.url or "")  # which cannot read a file here
+        target = None if on_a_server and _file_in(Path(), table) else environment.url
+    return {
+        "env": environment.name,
+        "vars": variables,
+        "owners": environment.owners,
+        "target": target,
+        "table": table,
+        "history": given.get("history") or environment.history,
+        "sources": {**environment.sources, **given.get("sources", {})},
+    }
+
+
+def _file_in(folder: Path, table: Any) -> str | None:
+    """The table as a path from `folder`, if it is a file or a pattern of files there."""
+    is_path = isinstance(table, str) and ("." in table or "/" in table) and "\n" not in table
+    return str(folder / table) if is_path and glob(table, root_dir=folder) else None  # noqa: PTH207, as it may be absolute
+
+
+def read_now(given: datetime | str | None) -> datetime:
     try:
         return datetime.now(UTC) if given is None else instant(given)
     except Exception:

@@ -12,6 +12,7 @@ from insitu.api.validation import conclude
 from insitu.dialects.retry import RetryPolicy
 from insitu.execute import Request, connect, unevaluated
 from insitu.execute.request import refuse_unused_parameters
+from insitu.formats.variables import fill_table
 from insitu.model import DatabaseError, Policy, Severity, SuiteError
 from insitu.model.publication import PublishRecord, PublishStatus
 from insitu.model.settings import read_settings
@@ -70,6 +71,8 @@ def publish(
     settings = read_settings(PublishOptions, given | {"dry_run": dry_run, "retention": retention})
     request = make_request(suite, target, options)
     refuse_unused_parameters([request])
+    for name in settings.keys() & {"to", "quarantine"}:
+        settings[name] = fill_table(settings[name], request.vars if request.env else None)
     return _carry_out(request, PublishOptions(**settings, has_run_id=options.get("run_id") is not None))
 
 

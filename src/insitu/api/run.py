@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from insitu.execute import Request, failing_rows
-from insitu.model import DatabaseError, InsituError, RunRecord, Severity, did_you_mean
-from insitu.report import assertions, error_report, gx, html, junit, markdown, outcomes, saved
+from insitu.model import DatabaseError, InsituError, RunRecord, Severity, Status, did_you_mean
+from insitu.report import assertions, error_report, gx, html, junit, markdown, outcomes, saved, verdicts
 from insitu.report.dataframes import rows_frame, to_frame
 from insitu.report.files import write_text
 
@@ -63,7 +63,7 @@ class Run(_Reports, RunRecord):
 
     @classmethod
     def of(cls, record: RunRecord, request: Request | None = None) -> "Run":
-        return cls(**{own.name: getattr(record, own.name) for own in fields(RunRecord)}, _request=request)
+        return cls(**{each.name: getattr(record, each.name) for each in fields(RunRecord)}, _request=request)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_request": None}  # a pickle must not hold the URL's password
@@ -121,26 +121,35 @@ class Checkpoint(_Reports):
 
     @property
     def _records(self) -> Sequence[RunRecord]:
-        return self.runs
+        return verdicts.labelled(self.runs)
 
     def __bool__(self) -> bool:
         return self.success
+
+    def to_json(self, path: Destination = None) -> str:
+        return _written(saved.to_json(self.runs), path)
 
     def __iter__(self) -> Iterator[Run]:
         return iter(self.runs)
 
     def __getitem__(self, suite: str) -> Run:
-        by_name = {run.suite: run for run in self.runs}
-        if suite not in by_name:
-            raise KeyError(f"no suite is named {suite!r}{did_you_mean(suite, by_name)}")
-        return by_name[suite]
+        by_label = dict(zip(verdicts.suite_labels(self.runs), self.runs, strict=True))
+        if suite in by_label:
+            return by_label[suite]
+        if alike := [label for label, run in by_label.items() if run.suite == suite]:
+            raise KeyError(f"{len(alike)} suites are named {suite!r}: ask for one of {', '.join(map(repr, alike))}")
+        raise KeyError(f"no suite is named {suite!r}{did_you_mean(suite, by_label)}")
 
     @property
     def success(self) -> bool:
-        return all(run.success for run in self.runs)
+        return self._checked_something and all(run.success for run in self.runs)
+
+    @property
+    def _checked_something(self) -> bool:
+        return any(result.status is not Status.SKIPPED for run in self.runs for result in run)
 
     def exit_code(self, fail_on: Severity = Severity.ERROR) -> int:
-        return max((run.exit_code(fail_on) for run in self.runs), default=0)
+        return max(run.exit_code(fail_on) for run in self.runs) if self._checked_something else 3
 
     def to_gx(self) -> dict[str, Any]:
         """Each run's GX result, under `run_results`."""

@@ -9,9 +9,11 @@ from typing import Any
 import click
 
 from insitu.actions import StopPipeline
-from insitu.api import Checkpoint, checkpoint
-from insitu.cli.common import F, html_option, progress, run_options, with_options
+from insitu.api import Checkpoint
+from insitu.api.checkpoint import run_checkpoint
+from insitu.cli.common import F, html_option, run_options, select_option, suites_and_environment, with_options
 from insitu.cli.group import echo_document, fail
+from insitu.cli.progress import progress
 from insitu.model import LEVELS, Severity
 from insitu.report.terminal import print_runs
 
@@ -34,21 +36,34 @@ def report_options(command: F) -> F:
 
 
 @click.command()
-@click.argument("suites", nargs=-1, required=True)
+@click.argument("suites", nargs=-1)
+@select_option
+@click.option("--jobs", "-j", type=int, metavar="N", help="How many tables to check at once.  [default: 4]")
 @run_options
 @report_options
+@click.option("--quiet", "-q", is_flag=True, help="Print only what needs attention.")
 @click.option("--fail-on", type=click.Choice([level.value for level in LEVELS]), default="error", show_default=True)
 def check(
-    suites: tuple[str, ...], url: str | None, output: str, html: str | None, queries: bool, fail_on: str, **options: Any
+    suites: tuple[str, ...],
+    select: list[str],
+    jobs: int | None,
+    url: str | None,
+    output: str,
+    html: str | None,
+    queries: bool,
+    quiet: bool,
+    fail_on: str,
+    **options: Any,
 ) -> None:
-    """Validate tables against SUITES: files, or folders of them."""
+    """Validate tables against SUITES: files, or folders of them. By default, those of the project."""
     stop = None
+    chosen, environment = suites_and_environment(suites, options)
     with progress() as tell, printing_aside(output):
         try:
-            done = checkpoint(suites, url, progress=tell, **options)
+            done = run_checkpoint(environment, chosen, url, select, jobs, {**options, "progress": tell}, tell.advance)
         except StopPipeline as raised:
             done, stop = raised.run, raised
-    report(done, output, html, queries)
+    report(done, output, html, queries, quiet)
     if stop:
         fail(f"an action stopped the run: {stop}", done.exit_code(Severity(fail_on)) or 1)
     sys.exit(done.exit_code(Severity(fail_on)))
@@ -59,13 +74,13 @@ def printing_aside(output: str) -> Any:
     return nullcontext() if output == "text" else redirect_stdout(sys.stderr)
 
 
-def report(done: Checkpoint, output: str, html: str | None, queries: bool) -> None:
+def report(done: Checkpoint, output: str, html: str | None, queries: bool, quiet: bool = False) -> None:
     aborted = {run.aborted for run in done.runs}
     one_cause = aborted.pop() if len(aborted) == 1 else None
     if output != "text":
         echo_document(_FORMATS[output](done).rstrip("\n"))
     elif not one_cause:
-        print_runs(done.runs, queries=queries)
+        print_runs(done.runs, queries=queries, quiet=quiet)
     if html:
         done.to_html(html)
     if one_cause:

@@ -1,18 +1,19 @@
-"""What the commands share: their options, and progress."""
+"""What the commands share: their options."""
 
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from threading import Timer
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.core import ParameterSource
 
+from insitu.api.options import environment_for
+from insitu.model import SuiteError
 from insitu.model.options import SECONDS, RunOptions
 from insitu.model.settings import FLAG, MAPPING, NAMES, Form, settings_of
+from insitu.project.environment import Environment, find_project, read_environment
 from insitu.report.files import refuse_other_kinds
-from insitu.report.words import printable
 
 F = TypeVar("F", bound=Callable[..., Any])
 _QUIET_SECONDS = 1.0
@@ -52,7 +53,45 @@ def _html_file(ctx: click.Context, option: click.Parameter, path: str | None) ->
 html_option = click.option(
     "--html", type=click.Path(dir_okay=False), callback=_html_file, help="Also write the report to this file."
 )
-url_option = click.option("--url", envvar="INSITU_URL", show_envvar=True, help="The database. A file needs none.")
+
+
+def _remember(ctx: click.Context, option: click.Parameter, name: str | None) -> str | None:
+    ctx.meta["env"] = name
+    return name
+
+
+def _or_the_environments(ctx: click.Context, option: click.Parameter, given: str | None) -> str | None:
+    """A flag outranks the project's environment, which outranks INSITU_URL and INSITU_HISTORY."""
+    if ctx.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE or not (file := find_project(Path())):
+        return given
+    return getattr(read_environment(file, ctx.meta.get("env"), {}), option.name or "") or given
+
+
+def _env_option(*, expose_value: bool) -> Callable[[F], F]:
+    return click.option(
+        "--env",
+        envvar="INSITU_ENV",
+        show_envvar=True,
+        metavar="NAME",
+        is_eager=True,
+        expose_value=expose_value,
+        callback=_remember,
+        help=settings_of(RunOptions)["env"].help,
+    )
+
+
+_url_option = click.option(
+    "--url",
+    envvar="INSITU_URL",
+    show_envvar=True,
+    callback=_or_the_environments,
+    help="The database. A file needs none.",
+)
+
+
+def url_option(command: F) -> F:
+    """`url`, for a command that runs no suite."""
+    return with_options([_url_option, _env_option(expose_value=False)], command)
 
 
 def _run_option(name: str, owner: Any = RunOptions) -> Callable[[F], F]:
@@ -68,7 +107,7 @@ def _run_option(name: str, owner: Any = RunOptions) -> Callable[[F], F]:
     by_name: dict[str, dict[str, Any]] = {
         "parameters": {"multiple": True, "callback": _parameters},
         "where": {"multiple": True, "callback": _all_of},
-        "history": {"envvar": "INSITU_HISTORY", "show_envvar": True},
+        "history": {"envvar": "INSITU_HISTORY", "show_envvar": True, "callback": _or_the_environments},
     }
     details = by_name.get(name) or by_form.get(setting.form, {})
     if choices := setting.form.schema.get("enum"):
@@ -83,49 +122,36 @@ def setting_options(owner: Any, *left_out: str) -> Callable[[F], F]:
 
 
 def history_option(command: F) -> F:
-    return with_options([_run_option("history")], command)
+    return with_options([_run_option("history"), _env_option(expose_value=False)], command)
+
+
+select_option = click.option(
+    "--select",
+    "-s",
+    multiple=True,
+    callback=_names,
+    metavar="TERM",
+    help="Only these suites or checks: a name, a pattern, tag:NAME or owner:NAME.",
+)
+
+
+def suites_and_environment(
+    suites: Sequence[str], options: Mapping[str, Any]
+) -> tuple[Sequence[Any], Environment | None]:
+    """The suites that were named, or else the project's."""
+    environment = environment_for(suites or ".", options)
+    if suites:
+        return suites, environment
+    if environment is None:
+        raise SuiteError("name a suite's file or folder, as there is no insitu.yml here: `insitu init` writes one")
+    return environment.suites, environment
 
 
 def run_options(command: F) -> F:
     """`url`, and the keyword arguments of `validate`."""
-    return with_options([url_option, setting_options(RunOptions)], command)
+    return with_options([_url_option, _env_option(expose_value=True), setting_options(RunOptions, "env")], command)
 
 
 def with_options(options: Sequence[Callable[[Any], Any]], command: F) -> F:
     """Listed by --help in this order."""
     return reduce(lambda decorated, option: option(decorated), reversed(options), command)
-
-
-@contextmanager
-def progress() -> Iterator[Callable[[str], None]]:
-    """Says what is running, on standard error, once a run has gone on for a moment."""
-    latest, shown = ["connecting"], list[Callable[[str], object]]()
-
-    def tell(reason: str) -> None:
-        latest[0] = printable(reason)
-        for show in shown:
-            show(latest[0])
-
-    def begin() -> None:
-        if sys.stderr.isatty():
-            from rich.console import Console
-            from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-            columns = SpinnerColumn(), TextColumn("{task.description}", markup=False), TimeElapsedColumn()
-            display = live.enter_context(
-                Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-            )
-            task = display.add_task(latest[0])
-            shown.append(lambda reason: display.update(task, description=reason))
-        else:
-            shown.append(lambda reason: click.echo(f"running: {reason}", err=True))
-            tell(latest[0])
-
-    with ExitStack() as live:
-        timer = Timer(_QUIET_SECONDS if sys.stderr.isatty() else 10 * _QUIET_SECONDS, begin)
-        timer.start()
-        try:
-            yield tell
-        finally:
-            timer.cancel()
-            timer.join()

@@ -10,8 +10,9 @@ import click
 
 from insitu.api import draft as drafts
 from insitu.api.draft import Draft
-from insitu.cli.common import progress, url_option
+from insitu.cli.common import url_option
 from insitu.cli.group import echo_document
+from insitu.cli.progress import progress
 from insitu.model import InsituError, SuiteError
 from insitu.report.words import count, printable
 

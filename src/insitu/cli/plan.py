@@ -5,9 +5,8 @@ from typing import Any
 
 import click
 
-from insitu.api.options import make_request
-from insitu.api.validation import _each_suite
-from insitu.cli.common import run_options
+from insitu.api.checkpoint import make_requests
+from insitu.cli.common import run_options, select_option, suites_and_environment
 from insitu.execute import Preview, preview
 from insitu.execute.previewing import PreviewedStatement
 from insitu.model import DatabaseError
@@ -17,12 +16,14 @@ _NAMED_CHECKS = 4
 
 
 @click.command()
-@click.argument("suites", nargs=-1, required=True)
+@click.argument("suites", nargs=-1)
+@select_option
 @run_options
-def plan(suites: tuple[str, ...], url: str | None, **options: Any) -> None:
+def plan(suites: tuple[str, ...], select: list[str], url: str | None, **options: Any) -> None:
     """Show the statements that SUITES would run, and their SQL, without scanning the tables."""
     previews, problems = list[Preview](), list[str]()
-    for request in [make_request(suite, url, options) for suite in _each_suite(suites)]:
+    chosen, environment = suites_and_environment(suites, options)
+    for request in make_requests(environment, chosen, url, select, options):
         try:
             previews.append(found := preview(request))
             problems += [f"{name} cannot be evaluated: {problem}" for name, problem in found.problems.items()]

@@ -8,8 +8,9 @@ import click
 from insitu import api
 from insitu.actions import StopPipeline
 from insitu.cli.check import printing_aside, report, report_options
-from insitu.cli.common import progress, run_options, setting_options
+from insitu.cli.common import run_options, setting_options
 from insitu.cli.group import fail
+from insitu.cli.progress import progress
 from insitu.model import LEVELS, DatabaseError, Severity
 from insitu.publishing import PublishOptions
 from insitu.report import verdicts

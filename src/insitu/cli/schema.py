@@ -7,7 +7,7 @@ import click
 
 @click.command()
 def schema() -> None:
-    """Print the JSON Schema of suite files, for an editor."""
-    from insitu.formats.schema import suite_schema
+    """Print the JSON Schema of suite files and of insitu.yml, for an editor."""
+    from insitu.project.schema import file_schema
 
-    click.echo(json.dumps(suite_schema(), indent=1))
+    click.echo(json.dumps(file_schema(), indent=1))

@@ -1,14 +1,14 @@
 """All that one run is asked to do."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from insitu.bind.parameters import names_in
 from insitu.checks.scope import Scope
 from insitu.dialects import ConnectionPool
-from insitu.model import RunRecord, Suite, SuiteError, did_you_mean
+from insitu.model import Action, Check, RunRecord, Suite, SuiteError, did_you_mean
 from insitu.model.options import RunOptions
 from insitu.plan import Bound
 
@@ -30,7 +30,9 @@ class Request(RunOptions):
     suite: Suite
     target: Any = field(repr=False)  # a URL holds a password
     history: HistoryHook | None = None
-    pool: ConnectionPool | None = field(default=None, repr=False)
+    owners: Mapping[str, Sequence[Action]] = field(default_factory=dict, repr=False)  # their notifiers
+    pool: ConnectionPool | None = None  # shared with the other runs of a checkpoint
+    select: Callable[[Check], bool] | None = None  # the checks that the run is limited to
     skip_is_shared: bool = False  # with other suites, so it may name their checks
 
     def table_meant(self, targets_own: str | None = None) -> Any:

@@ -15,7 +15,7 @@ from insitu.execute import coverage
 from insitu.execute.answers import run_to_end
 from insitu.execute.request import Request
 from insitu.execute.session import Session
-from insitu.model import CheckError, DatabaseError, Result, RunRecord, SuiteError, to_jsonable
+from insitu.model import Check, CheckError, DatabaseError, Result, RunRecord, SuiteError, to_jsonable
 from insitu.plan import Answer, Bound, Task, bind, build_plan, named_checks, to_result
 from insitu.plan.naming import refuse_unknown_skips
 from insitu.plan.rounds import as_check_error
@@ -38,7 +38,7 @@ def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
     checks = named_checks(request.suite.checks, scope.relation.columns, scope.relation)
     if request.skip and checks and not request.skip_is_shared:
         refuse_unknown_skips(request.skip, checks)
-    return scope, [bind(check, sliced, request.skip) for check in checks]
+    return scope, [bind(check, sliced, request.skip) for check in filter(request.select, checks)]
 
 
 def run_suite(session: Session, request: Request) -> tuple[RunRecord, list[Bound]]:
@@ -48,7 +48,7 @@ def run_suite(session: Session, request: Request) -> tuple[RunRecord, list[Bound
     written = None if uses_all_columns else [request.suite.checks, request.key, request.where, request.parameters]
     table = request.table_meant(driver.default_table)
     record, (scope, checks) = sources.run_on(driver, table, written, lambda t: _run(session, replace(request, table=t)))
-    if request.history:
+    if request.history and checks:  # a selection may turn out to fit none
         record = request.history.review(session, request, record, scope, checks)
     return record, checks
 
@@ -60,11 +60,12 @@ def _run(session: Session, request: Request) -> tuple[RunRecord, tuple[Scope, li
     all_skipped = all(bound.check.skip for bound in checks) and not request.skip_is_shared
     record = _record(
         request,
+        checks,
+        results,
         table=scope.relation.label,
         engine=scope.dialect.name,
         started=started,
         seconds=time.perf_counter() - clock,
-        results=tuple(results),
         schema=scope.relation.columns,
         row_count=next((rows for rows in map(_all_rows, results, checks) if rows is not None), None),
         snapshot=session.snapshot_held,
@@ -107,19 +108,32 @@ def _result(request: Request, bound: Bound, step: int, answer: Answer, query_tex
 
 def unevaluated(request: Request, error: DatabaseError) -> tuple[RunRecord, list[Bound]]:
     """The record of a run that could not go on."""
+    named = named_checks(request.suite.checks, ())
+    selected = list(filter(request.select, named)) or named
     failure = CheckError(str(error))
-    checks = [bind(check, failure, request.skip) for check in named_checks(request.suite.checks, ())]
+    checks = [bind(check, failure, request.skip) for check in selected]
     results = [
         _result(request, bound, n, Answer(error=bound.error and failure), str) for n, bound in enumerate(checks, 1)
     ]
     table = meant if isinstance(meant := request.table_meant(), str) else ""
-    found = {"table": table, "engine": "", "started": datetime.now(UTC), "seconds": 0.0, "results": tuple(results)}
-    return _record(request, **found, aborted=str(error)), checks
+    found = {"table": table, "engine": "", "started": datetime.now(UTC), "seconds": 0.0}
+    return _record(request, checks, results, **found, aborted=str(error)), checks
 
 
-def _record(request: Request, **found: Any) -> RunRecord:
-    conditions = list(map(show_test, request.where))
+def _with_owner_and_mute(result: Result, check: Check, request: Request) -> Result:
+    """A mute covers a known failure, never a check that could not be evaluated."""
+    owner = check.owner or request.suite.owner
+    muted = check.mute if check.mute and request.now.date() <= check.mute.until and not result.unevaluated else None
+    return replace(result, owner=owner, muted=muted) if owner or muted else result
+
+
+def _record(request: Request, checks: list[Bound], results: list[Result], **found: Any) -> RunRecord:
+    pairs, conditions = zip(results, checks, strict=True), list(map(show_test, request.where))
     return RunRecord(
+        results=tuple(_with_owner_and_mute(result, bound.check, request) for result, bound in pairs),
+        owner=request.suite.owner,
+        tags=request.suite.tags,
+        env=request.env,
         id=request.run_id,
         suite=request.suite.name,
         key=request.key,

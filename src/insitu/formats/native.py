@@ -1,101 +1,209 @@
 """insitu's own suite format."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import fields
+from dataclasses import dataclass, field, fields, replace
+from graphlib import CycleError, TopologicalSorter
+from itertools import count
 from typing import Any
 
 from insitu.checks.build import OPTIONS, make_check, make_selector, suggestion
-from insitu.checks.definition import CATALOGUE, Definition, Test, Tests, Value
+from insitu.checks.definition import CATALOGUE, Definition, Table, Test, Tests, Value
 from insitu.formats.place import at, mapping
-from insitu.model import Actions, Check, ColumnRef, Parameter, Suite, SuiteError
-from insitu.model.settings import as_tuple, settings_of
-from insitu.model.suite import claim_name
+from insitu.formats.shared import NO_PROJECT, Shared
+from insitu.formats.variables import fill_sql, fill_table, refuse_references
+from insitu.model import Actions, Check, ColumnRef, Parameter, Suite, SuiteError, did_you_mean
+from insitu.model.settings import as_tuple, read_settings, settings_of
+from insitu.model.suite import MAX_CHECKS, claim_name
 
 VERSION = 1
 MAX_NESTING = 32
 KEYS = ("version", "name", *settings_of(Suite), "columns", "each", "checks")
 
 
-def read(document: Mapping[str, Any], default_name: str) -> Suite:
+def read(document: Mapping[str, Any], default_name: str, shared: Shared = NO_PROJECT) -> Suite:
     given = mapping(document, "the suite", KEYS)
     if given.get("version", VERSION) != VERSION:
         raise SuiteError(f"this release reads version {VERSION} of the suite format, not {given['version']}", "version")
-    checks = list(_all_checks(given, set()))
+    reader = _CheckReader(shared)
+    checks = list(reader.all_checks(given))
     if not checks:
         raise SuiteError("the suite has no checks: list them under columns or checks")
     if not isinstance(given.get("table"), str | None):
         raise SuiteError("table must be a name or a query", "table")
     settings = {name: given[name] for name in settings_of(Suite) if name in given}
+    with at("table"):
+        settings["table"] = fill_table(given.get("table"), shared.variables)
     with at("where"):
-        settings["where"] = _test(given.get("where"), None, 0)
+        settings["where"] = reader.test(given.get("where"), None)
     settings["key"] = [str(name) for name in as_tuple(given.get("key"))]
     settings["actions"] = _actions(given.get("actions"))
-    return Suite(str(given.get("name") or default_name), checks, **settings)
+    suite = Suite(str(given.get("name") or default_name), checks, **settings)
+    reader.refuse_unknown_owner(suite.owner)
+    return suite
 
 
-def _all_checks(suite: Mapping[str, Any], names: set[str]) -> Iterator[Check]:
-    """In the order in which the file has them."""
-    for section, content in suite.items():
-        with at(section):
-            if section == "checks":
-                yield from _checks(content, None, names)
-            elif section == "columns":
-                for column, entries in mapping(content, "columns").items():
-                    with at(column):
-                        yield from _checks(entries, str(column), names)
-            elif section == "each":
-                for position, group in enumerate(as_tuple(content)):
-                    with at(position):
-                        own = dict(mapping(group, "each", ("columns", "pattern", "type", "checks")))
-                        entries = own.pop("checks", None)
-                        with at("checks"):
-                            yield from _checks(entries, make_selector(**own), names)
+def refuse_circular_definitions(definitions: Mapping[str, Any]) -> None:
+    """Also refuses a definition that uses an unknown one, whether or not a suite uses either."""
+    uses = {name: list(_used_names(entries)) for name, entries in definitions.items()}
+    for name, used in uses.items():
+        for other in used:
+            if other not in uses:
+                raise SuiteError(f"there is no definition {other!r}{did_you_mean(other, uses)}", name)
+    try:
+        TopologicalSorter(uses).prepare()
+    except CycleError as error:
+        circle = error.args[1][::-1]
+        raise SuiteError(f"these definitions use each other in a cycle: {' -> '.join(circle)}", circle[0]) from None
 
 
-def _checks(entries: Any, column: Any, names: set[str]) -> Iterator[Check]:
-    if column is not None and not as_tuple(entries):
-        raise SuiteError(f"{column} has no checks: list some, or write [exists]")
-    for position, entry in enumerate(as_tuple(entries)):
-        with at(position):
-            check = _check(entry, column, 0)
-            claim_name(check, names)
-            yield check
+def _used_names(written: Any) -> Iterator[str]:
+    if isinstance(written, Mapping):
+        yield from map(str, as_tuple(written.get("use")))
+        written = [value for key, value in written.items() if key != "meta"]
+    for item in written if isinstance(written, list) else ():
+        yield from _used_names(item)
 
 
-def _check(entry: Any, column: Any, depth: int) -> Check:
-    """`not_null`, `{between: [0, 9], nulls: fail}` or `{between: {min: 0}}`."""
-    if depth > MAX_NESTING:
-        raise SuiteError(f"checks may be nested at most {MAX_NESTING} deep")
-    if entry is None or isinstance(entry, str):
-        entry = {entry or "null": None}  # YAML reads the word null as nothing
-    named = dict(mapping(entry, "a check"))
-    if named.keys() & CATALOGUE.keys() == {"min", "max"} and not any(
-        isinstance(named[k], list) for k in ("min", "max")
-    ):
-        named["between"] = None  # the usual way to write a range
-    definition = _definition(named)
-    main = named.pop(definition.kind)
-    positional = []
-    if isinstance(main, Mapping) and not _is_one_argument(main, definition, named.get("column", column)):
-        named |= main
-    elif main is not None:
-        positional = [main]
-    if "column" in named and definition.subject != "column":
-        column = named.pop("column")
-    if column is not None and definition.subject in named:
-        raise SuiteError(f"this check is already on the column {column}", str(definition.subject))
-    if column is not None and definition.subject:
-        named[definition.subject] = column
-    elif column is not None and not {Test, Tests} & {own.annotation for own in definition.parameters.values()}:
-        raise SuiteError(f"{definition.kind} is not a check of one column: list it under checks")
-    unfilled = [name for name in definition.parameters if name not in named]
-    if isinstance(main, list) and not (unfilled and unfilled[0] in definition.lists):
-        positional = main
-    elif main is True and not (unfilled and definition.parameters[unfilled[0]].annotation in (Value, Test, bool)):
-        positional = []  # `unique: true`
-    by_position = [_argument(definition, *pair, column, depth) for pair in zip(unfilled, positional, strict=False)]
-    by_name = {name: _argument(definition, name, value, column, depth) for name, value in named.items()}
-    return make_check(definition.kind, [*by_position, *positional[len(unfilled) :]], **by_name)
+@dataclass(frozen=True)
+class _CheckReader:
+    shared: Shared
+    depth: int = 0
+    made: Iterator[int] = field(default_factory=count)  # numbers the checks, since definitions can multiply them
+
+    def all_checks(self, suite: Mapping[str, Any]) -> Iterator[Check]:
+        """In the order in which the file has them."""
+        names: set[str] = set()
+        for section, content in suite.items():
+            with at(section):
+                if section == "checks":
+                    yield from self._listed(content, None, names)
+                elif section == "columns":
+                    for column, entries in mapping(content, "columns").items():
+                        with at(column):
+                            yield from self._listed(entries, str(column), names)
+                elif section == "each":
+                    for position, group in enumerate(as_tuple(content)):
+                        with at(position):
+                            selector = dict(mapping(group, "each", ("columns", "pattern", "type", "checks")))
+                            entries = selector.pop("checks", None)
+                            with at("checks"):
+                                yield from self._listed(entries, make_selector(**selector), names)
+
+    def test(self, test: Any, column: Any) -> Any:
+        """SQL, or a check. Under a column, a nested check is on that column unless it names another."""
+        if isinstance(test, Mapping) and "$PARAMETER" not in test:
+            checks = list(self._nested()._entry(test, None if "column" in test else column))
+            return make_check("all", [checks]) if checks[1:] else checks[0]
+        if isinstance(test, str) and test in CATALOGUE and column is not None:
+            return self._nested()._check(test, column)
+        return fill_sql(str(test), self.shared.variables) if isinstance(test, bool | str) else self._value(test)
+
+    def refuse_unknown_owner(self, owner: str | None) -> None:
+        if owner and self.shared.owners and owner not in self.shared.owners:
+            raise SuiteError(f"insitu.yml has no owner {owner!r}{did_you_mean(owner, self.shared.owners)}", "owner")
+
+    def _nested(self) -> "_CheckReader":
+        if self.depth >= MAX_NESTING:
+            raise SuiteError(f"checks and definitions may be nested at most {MAX_NESTING} deep")
+        return replace(self, depth=self.depth + 1)
+
+    def _listed(self, entries: Any, column: Any, names: set[str]) -> Iterator[Check]:
+        if column is not None and not as_tuple(entries):
+            raise SuiteError(f"{column} has no checks: list some, or write [exists]")
+        for position, entry in enumerate(as_tuple(entries)):
+            with at(position):
+                for check in self._entry(entry, column):
+                    claim_name(check, names)
+                    self.refuse_unknown_owner(check.owner)
+                    yield check
+
+    def _entry(self, entry: Any, column: Any) -> Iterator[Check]:
+        """One check, or those of the definitions that it uses, with its options in the place of theirs."""
+        if not isinstance(entry, Mapping) or "use" not in entry:
+            yield self._check(entry, column)
+            return
+        given = dict(mapping(entry, "a use of a definition", ("use", "column", *OPTIONS)))
+        names, column = as_tuple(given.pop("use")), given.pop("column", column)
+        if not names:
+            raise SuiteError("use needs the name of a definition", "use")
+        options = read_settings(
+            Check, {name: self._argument(None, name, value, column) for name, value in given.items()}
+        )
+        for name in map(str, names):
+            yield from (replace(check, **options) for check in self._defined(name, column))
+
+    def _defined(self, name: str, column: Any) -> Iterator[Check]:
+        definitions = self.shared.definitions
+        if name not in definitions:
+            hint = did_you_mean(name, definitions) or ": definitions are in insitu.yml"
+            raise SuiteError(f"there is no definition {name!r}{hint}", "use")
+        try:
+            for entry in as_tuple(definitions[name]):
+                yield from self._nested()._entry(entry, column)
+        except SuiteError as error:
+            if self.depth:
+                raise
+            raise SuiteError(f"in the definition {name!r} ({self.shared.place_of_definition(name)}): {error}") from None
+
+    def _check(self, entry: Any, column: Any) -> Check:
+        """`not_null`, `{between: [0, 9], nulls: fail}` or `{between: {min: 0}}`."""
+        if next(self.made) > 2 * MAX_CHECKS:
+            raise SuiteError(f"a suite holds at most {MAX_CHECKS:,} checks")
+        if entry is None or isinstance(entry, str):
+            entry = {entry or "null": None}  # YAML reads the word null as nothing
+        named = dict(mapping(entry, "a check"))
+        if named.keys() & CATALOGUE.keys() == {"min", "max"} and not any(
+            isinstance(named[k], list) for k in ("min", "max")
+        ):
+            named["between"] = None  # the usual way to write a range
+        definition = _definition(named)
+        main = named.pop(definition.kind)
+        positional = []
+        if isinstance(main, Mapping) and not _is_one_argument(main, definition, named.get("column", column)):
+            named |= main
+        elif main is not None:
+            positional = [main]
+        if "column" in named and definition.subject != "column":
+            column = named.pop("column")
+        if column is not None and definition.subject in named:
+            raise SuiteError(f"this check is already on the column {column}", str(definition.subject))
+        if column is not None and definition.subject:
+            named[definition.subject] = column
+        elif column is not None and not {Test, Tests} & {each.annotation for each in definition.parameters.values()}:
+            raise SuiteError(f"{definition.kind} is not a check of one column: list it under checks")
+        unfilled = [name for name in definition.parameters if name not in named]
+        if isinstance(main, list) and not (unfilled and unfilled[0] in definition.lists):
+            positional = main
+        elif main is True and not (unfilled and definition.parameters[unfilled[0]].annotation in (Value, Test, bool)):
+            positional = []  # `unique: true`
+        types = {name: parameter.annotation for name, parameter in definition.parameters.items()}
+        by_position = [
+            self._argument(types[name], name, value, column) for name, value in zip(unfilled, positional, strict=False)
+        ]
+        by_name = {name: self._argument(types.get(name), name, value, column) for name, value in named.items()}
+        return make_check(definition.kind, [*by_position, *positional[len(unfilled) :]], **by_name)
+
+    def _argument(self, annotation: Any, name: str, value: Any, column: Any) -> Any:
+        with at(name):
+            if annotation is Tests:
+                return [self.test("null" if test is None else test, column) for test in as_tuple(value)]
+            if annotation is Test or name == "where":
+                return self.test(value, column)
+            if isinstance(value, str) and (annotation is Table or name in ("query", "other")):
+                return fill_table(value, self.shared.variables)
+            if name == "actions":
+                return _actions(value)
+            return value if name in ("meta", "change", "mute") else self._value(value)
+
+    def _value(self, value: Any) -> Any:
+        if isinstance(value, list):
+            return [self._value(item) for item in value]
+        if isinstance(value, Mapping) and list(value) == ["$PARAMETER"]:
+            return Parameter(str(value["$PARAMETER"]))
+        if isinstance(value, Mapping) and list(value) == ["column"]:
+            return ColumnRef(str(value["column"]))
+        refuse_references(value, self.shared.variables)
+        return value
 
 
 def _definition(entry: Mapping[str, Any]) -> Definition:
@@ -114,43 +222,11 @@ def _definition(entry: Mapping[str, Any]) -> Definition:
 
 def _is_one_argument(main: Mapping[str, Any], definition: Definition, column: Any) -> bool:
     """Whether a mapping is a parameter, another column or a nested check, rather than arguments by name."""
-    first = next(
-        (own for name, own in definition.parameters.items() if column is None or name != definition.subject), None
-    )
+    unfilled = (each for name, each in definition.parameters.items() if column is None or name != definition.subject)
+    first = next(unfilled, None)
     is_column = first is not None and first.annotation is Value and list(main) == ["column"]
     is_test = first is not None and first.annotation is Test and first.name not in main
     return "$PARAMETER" in main or is_column or is_test
-
-
-def _argument(definition: Definition, name: str, value: Any, column: Any, depth: int) -> Any:
-    annotation = definition.parameters[name].annotation if name in definition.parameters else None
-    with at(name):
-        if annotation is Tests:
-            return [_test("null" if test is None else test, column, depth) for test in as_tuple(value)]
-        if annotation is Test or name == "where":
-            return _test(value, column, depth)
-        if name == "actions":
-            return _actions(value)
-        return value if name in ("meta", "change", "mute") else _value(value)
-
-
-def _test(test: Any, column: Any, depth: int) -> Any:
-    """SQL, or a check. Under a column, a nested check is on that column unless it names another."""
-    if isinstance(test, Mapping) and "$PARAMETER" not in test:
-        return _check(test, None if "column" in test else column, depth + 1)
-    if isinstance(test, str) and test in CATALOGUE and column is not None:
-        return _check(test, column, depth + 1)
-    return str(test) if isinstance(test, bool) else _value(test)
-
-
-def _value(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_value(item) for item in value]
-    if isinstance(value, Mapping) and list(value) == ["$PARAMETER"]:
-        return Parameter(str(value["$PARAMETER"]))
-    if isinstance(value, Mapping) and list(value) == ["column"]:
-        return ColumnRef(str(value["column"]))
-    return value
 
 
 def _actions(given: Any) -> Actions | None:

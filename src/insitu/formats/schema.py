@@ -18,7 +18,7 @@ def _ref(name: str) -> Schema:
     return {"$ref": f"#/definitions/{name}"}
 
 
-def _settings(owner: type) -> Schema:
+def settings_schema(owner: type) -> Schema:
     return {name: {**each.form.schema, "description": each.help or name} for name, each in settings_of(owner).items()}
 
 
@@ -26,7 +26,7 @@ def suite_schema() -> Schema:
     checks = one_or_many(_ref("check"))
     group = closed(columns=NAMES.schema, pattern=TEXT.schema, type={"enum": [*map(str, Kind), "number"]}, checks=checks)
     suite = closed(
-        **_settings(Suite),
+        **settings_schema(Suite),
         name=TEXT.schema,
         version={"const": VERSION},
         columns={"type": "object", "additionalProperties": checks},
@@ -39,10 +39,12 @@ def suite_schema() -> Schema:
             *(kind for kind, own in CATALOGUE.items() if set(own.parameters) <= {own.subject, *own.defaults}),
         ]
     }
+    options = {name: _ref(name) for name in OPTIONS}
+    use = {**closed(use=NAMES.schema, column=TEXT.schema, **options), "required": ["use"]}
     definitions = {
         "parameter": {**closed(**{"$PARAMETER": TEXT.schema}), "required": ["$PARAMETER"]},
-        "check": {"anyOf": [bare, *map(_entry, CATALOGUE.values())]},
-        **_settings(Check),
+        "check": {"anyOf": [bare, use, *map(_entry, CATALOGUE.values())]},
+        **settings_schema(Check),
     }
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",

@@ -10,12 +10,14 @@ _PASSWORD = re.compile(
     r"([\w/]:)(?!/|password@)\S+(?=@[\w\[])|(\b(?:password|pwd|token) *= *)(?:'[^']*'|[^&;\s']+)", re.I
 )
 
+_hidden: dict[re.Pattern[str], str] = {}  # see `hide`
+
 
 class InsituError(Exception):
     """The base of every error that insitu raises on purpose."""
 
     def __init__(self, *said: object) -> None:
-        super().__init__(*(without_passwords(own) if isinstance(own, str) else own for own in said))
+        super().__init__(*(without_passwords(part) if isinstance(part, str) else part for part in said))
 
 
 class SuiteError(InsituError, ValueError):
@@ -45,7 +47,14 @@ class Unsupported(CheckError):
 
 def without_passwords(text: str) -> str:
     """A message may quote a URL that was given where a name or a path belongs."""
+    for pattern, stand_in in list(_hidden.items()):
+        text = pattern.sub(stand_in, text)
     return _PASSWORD.sub(r"\1\2***", text)
+
+
+def hide(secret: str, stand_in: str) -> None:
+    """From now on, no error's message holds `secret`. It is for what a project reads from the environment."""
+    _hidden[re.compile(rf"(?<!\w){re.escape(secret)}(?!\w)")] = stand_in
 
 
 def did_you_mean(word: object, choices: Iterable[str]) -> str:

@@ -51,6 +51,10 @@ _ID = Form(lambda given: str(given) or str(uuid4()), TEXT.schema)
 class RunOptions:
     """An option with a `flag` is also on the command line, and on the Airflow operators."""
 
+    env: str | None = setting(TEXT, None, "The environment in insitu.yml.", flag="--env NAME")
+    vars: Mapping[str, str] = setting(
+        MAPPING, dict, "In place of one of the environment's vars.", flag="--var NAME=VALUE"
+    )
     table: Any = setting(_TABLE, None, "A table, view, query or file, in place of the suite's.", flag="--table TABLE")
     key: tuple[str, ...] = setting(NAMES, (), "What identifies a row; repeat it.", flag="--key COLUMN")
     where: tuple["Condition", ...] = setting(Form(as_tuple, {}), (), "Check only this slice.", flag="--where SQL")

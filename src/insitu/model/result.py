@@ -155,6 +155,7 @@ class RunRecord:
     owner: str | None = None
     tags: tuple[str, ...] = ()
     publication: PublishRecord | None = None  # what became of the rows, if it judged a candidate
+    env: str | None = None  # the project's environment that it ran in
     past: Past | None = None  # how it stands beside earlier runs, if it has a history store
     meta: Mapping[str, Any] = field(default_factory=dict)
 
@@ -173,14 +174,14 @@ class RunRecord:
 
     @property
     def success(self) -> bool:
-        """Every check that was not skipped passed."""
-        return self.aborted is None and all(
-            result.success or result.status is Status.SKIPPED for result in self.results
-        )
+        """Every check that was neither skipped nor muted passed."""
+        excused = (result.success or result.muted or result.status is Status.SKIPPED for result in self.results)
+        return self.aborted is None and all(excused)
 
     @property
     def severity(self) -> Severity:
-        return max((result.severity for result in self.results), key=lambda level: level.rank, default=Severity.NONE)
+        levels = (result.severity for result in self.results if not result.muted)
+        return max(levels, key=lambda level: level.rank, default=Severity.NONE)
 
     def exit_code(self, fail_on: Severity = Severity.ERROR) -> int:
         """3 if anything could not be evaluated or an action raised, 1 if a check reached `fail_on`, else 0."""

@@ -19,7 +19,8 @@ COLUMNS = {
     "unexpected_percent": "Float64",
     "observed_value": "object",
     **dict.fromkeys(map(str, LEVELS), "boolean"),
-    **dict.fromkeys(("diagnostics", "unexpected_index_query"), "string"),
+    **dict.fromkeys(("diagnostics", "unexpected_index_query", "owner", "notices"), "string"),
+    "muted": "boolean",
 }
 
 
@@ -35,6 +36,8 @@ def _row(run: RunRecord, result: Result) -> dict[str, Any]:
     return {
         **vars(result),
         "run_id": run.id,
+        "muted": bool(result.muted),
+        "notices": "\n".join(run.notices) or None,
         "suite": run.suite,
         "table": run.table,
         "started": run.started,

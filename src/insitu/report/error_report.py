@@ -20,7 +20,7 @@ def to_error_report(runs: Sequence[RunRecord]) -> dict[str, Any]:
     """A report for each run in which a check failed. What could not be evaluated is under `exceptions`."""
     reports, exceptions = [], []
     for run in runs:
-        if errors := [_error(result) for result in run if result.status is Status.FAILED]:
+        if errors := [_error(result) for result in run if result.status is Status.FAILED and not result.muted]:
             reports.append({"name": run.suite, "errors": errors, "total_errors": len(errors), "id": run.id})
         exceptions += [_exception("run", trouble) for trouble in verdicts.troubles(run)]
         unevaluated = (result for result in run if result.unevaluated and not run.aborted)

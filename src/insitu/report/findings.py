@@ -3,7 +3,7 @@
 from typing import Any
 
 from insitu.model import Result, Status, to_jsonable
-from insitu.report.outcomes import needs_attention, worst_first
+from insitu.report.outcomes import needs_attention, outcome, worst_first
 from insitu.report.words import count, measured, percent, printable, value
 
 
@@ -21,7 +21,7 @@ def finding(result: Result) -> str:
         rows = count(result.n_evaluated, "row")
         if not result.n_failed:
             return f"{rows} passed" if result.n_evaluated else "no rows to check"
-        share = percent(result.n_failed, result.n_evaluated) + ("" if needs_attention(result) else ", tolerated")
+        share = percent(result.n_failed, result.n_evaluated) + (", tolerated" if outcome(result) == "passed" else "")
         return f"{result.n_failed:,} of {rows} failed ({share})"
     if result.segments:
         return segment_finding(result)
@@ -49,7 +49,8 @@ def notes(result: Result) -> tuple[str, ...]:
     if result.status is Status.SKIPPED:
         return ()
     message = (result.message,) if result.message and needs_attention(result) and not result.unevaluated else ()
-    return message + result.diagnostics
+    mute = result.muted if outcome(result) == "muted" else None
+    return message + result.diagnostics + ((f"muted until {mute.until}: {mute.reason}",) if mute else ())
 
 
 def sentence(result: Result) -> str:

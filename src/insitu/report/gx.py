@@ -33,6 +33,7 @@ def to_gx(run: RunRecord) -> dict[str, Any]:
                 "batch_markers": {"ge_load_time": run.started.strftime("%Y%m%dT%H%M%S.%fZ")},
                 "run_id": {"run_name": run.id, "run_time": started},
                 "validation_time": started,
+                **({"notices": run.notices} if run.notices else {}),
             },
             "id": None,
         }

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from insitu.model import Result, RunRecord, Status
+from insitu.model import Result, RunRecord
 from insitu.model.privacy import as_posted
 from insitu.report import findings, outcomes, verdicts, words
 
@@ -22,6 +22,8 @@ def to_junit(runs: Sequence[RunRecord]) -> str:
         for number, trouble in enumerate(verdicts.troubles(run), 1):
             case = _add(suite, "testcase", classname=run.suite, name=f"(problem {number})")
             _add(case, "error", trouble, type="problem", message=trouble)
+        if run.notices:
+            _add(suite, "system-out", "\n".join(run.notices))
         _total(suite, run.seconds)
     _total(root, sum(run.seconds for run in runs))
     indent(root)
@@ -33,8 +35,8 @@ def _describe(case: Element, run: RunRecord, result: Result) -> None:
     lines = [message, *findings.failing_segments(result, MAX_SEGMENTS)]
     if result.n_failed and result.unexpected_index_query:
         lines += ["", words.query(result.unexpected_index_query)]
-    if result.status is Status.SKIPPED:
-        _add(case, "skipped", message=message)
+    if outcomes.outcome(result) in ("skipped", "muted"):
+        _add(case, "skipped", "\n".join(lines[1:]), message=message)
     elif handling := verdicts.handling(run, result):  # its policy dealt with it, so the job did not fail
         _add(case, "system-out", "\n".join([f"{handling.capitalize()}: {message}", *lines[1:]]))
     elif outcomes.needs_attention(result):

@@ -10,14 +10,15 @@ from insitu.report import findings, outcomes, verdicts, words
 MAX_LENGTH = 60_000  # GitHub refuses a comment of more than 65,536 characters
 MAX_ROWS = 50
 MAX_SEGMENTS = 3
-MARKS = dict(zip(outcomes.OUTCOMES, ("❓", "❓", "🛑", "❌", "⚠️", "🔹", "✅", "⏭️"), strict=True))
+MARKS = dict(zip(outcomes.OUTCOMES, ("❓", "❓", "🛑", "❌", "⚠️", "🔹", "🔕", "✅", "⏭️"), strict=True))
 
 
 def to_markdown(runs: Sequence[RunRecord]) -> str:
     verdict = verdicts.verdict(runs)
     lines = [f"## {MARKS[verdict.tone]} {_verdict(runs)}"]
     room = MAX_LENGTH
-    for line in (line for run in map(as_posted, runs) for line in _section(run, alone=len(runs) == 1)):
+    worst_first = sorted(runs, key=lambda run: verdicts.TONES.index(verdicts.verdict([run]).tone))
+    for line in (line for run in map(as_posted, worst_first) for line in _section(run, alone=len(runs) == 1)):
         room -= len(line) + 1
         if room < 0:
             lines += ["", "The rest is left out to fit in a comment."]
@@ -34,9 +35,9 @@ def _section(run: RunRecord, *, alone: bool) -> Iterator[str]:
         yield f"**{_code(run.suite)}** on {facts}"
     else:
         yield from (f"### {MARKS[verdict.tone]} {_code(run.suite)}", "", facts, "", f"{_verdict([run])}.")
-    for trouble in verdicts.troubles(run):
+    for trouble in (*verdicts.troubles(run), *run.notices):
         yield from ("", f"> {_code(trouble)}")
-    pressing = outcomes.pressing(run)
+    pressing = outcomes.pressing(run) + [result for result in run if outcomes.outcome(result) == "muted"]
     if pressing:
         yield from ("", "| Result | Check | Rule | Found |", "|---|---|---|---|")
         yield from map(_row, pressing[:MAX_ROWS])

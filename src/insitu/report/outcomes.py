@@ -7,18 +7,24 @@ from insitu.model import Result, RunRecord, Severity, Status
 from insitu.model.history import CheckSnapshot
 
 # What a reader is told of a check, most pressing first. `failed` alone means that no threshold was reached.
-OUTCOMES = ("errored", "unsupported", "critical", "error", "warning", "failed", "passed", "skipped")
+OUTCOMES = ("errored", "unsupported", "critical", "error", "warning", "failed", "muted", "passed", "skipped")
 FAILING = ("critical", "error", "warning", "failed")
 
 
 def outcome(result: Result | CheckSnapshot) -> str:
     """One of `OUTCOMES`: the level that the check reached, or else its status."""
     unevaluated = result.status in (Status.ERRORED, Status.UNSUPPORTED)
-    return str(result.status if unevaluated or result.severity == Severity.NONE else result.severity)
+    unmuted = str(result.status if unevaluated or result.severity == Severity.NONE else result.severity)
+    return "muted" if isinstance(result, Result) and result.muted and unmuted in FAILING else unmuted
 
 
 def needs_attention(result: Result) -> bool:
-    return outcome(result) not in ("passed", "skipped")
+    return outcome(result) not in ("muted", "passed", "skipped")
+
+
+def is_news(run: RunRecord, result: Result) -> bool:
+    """Whether its owner should hear of it."""
+    return needs_attention(result)
 
 
 def worst_first(results: Iterable[Result]) -> list[Result]:
@@ -38,12 +44,12 @@ def tally(runs: Sequence[RunRecord]) -> dict[str, int]:
 
 def reaches(result: Result, level: Severity) -> bool:
     """Whether the check is at `level` or above. One that could not be evaluated is above them all."""
-    return result.unevaluated or result.severity.rank >= level.rank
+    return result.unevaluated or (result.severity.rank >= level.rank and not result.muted)
 
 
 def level_state(result: Result, level: Severity) -> bool | None:
     """True if the check reached this very level, False if it did not, None if that is unset or unknown."""
-    if result.status not in (Status.PASSED, Status.FAILED):
+    if result.status not in (Status.PASSED, Status.FAILED) or result.muted:
         return None
     if level in result.reached or level is result.severity:
         return True

@@ -9,6 +9,7 @@ from insitu.report import findings, history, outcomes, verdicts, words
 
 MAX_LISTED = 50  # a longer suite lists only the checks that need attention
 MAX_SEGMENTS = 5
+MAX_VALUES = 5
 INDENT = " " * 16  # where a check's name starts
 
 # An outcome's mark, its mark where the terminal has only ASCII, and its colour.
@@ -19,6 +20,7 @@ LOOKS = {
     "error": ("✗", "x", "red"),
     "warning": ("!", "!", "yellow"),
     "failed": ("~", "~", "cyan"),
+    "muted": ("○", "o", "blue"),
     "passed": ("✓", "+", "green"),
     "skipped": ("-", "-", "dim"),
 }
@@ -27,13 +29,30 @@ STYLES = {outcome: style for outcome, (_, _, style) in LOOKS.items()}
 Line: TypeAlias = list[tuple[str, str]]  # pieces of text, each with its style
 
 
-def print_runs(runs: Sequence[RunRecord], *, file: TextIO | None = None, queries: bool = False) -> None:
-    """Print each run's checks, then the verdict. With `queries`, also the SQL for each check's failing rows."""
+def print_runs(
+    runs: Sequence[RunRecord], *, file: TextIO | None = None, queries: bool = False, quiet: bool = False
+) -> None:
+    """Prints one run's checks, or a line for each of several runs and then their failures; and last the verdict.
+
+    With `queries`, also the SQL for each check's failing rows. If `quiet`, only what needs attention.
+    """
     from rich.console import Console
 
     console = Console(file=file, force_jupyter=False)
-    layout = _Layout(max(console.width, 60), console.encoding, queries)
-    print_lines([line for run in runs for line in layout.run(run)] + list(layout.verdict(runs)), file)
+    layout, runs = _Layout(max(console.width, 60), console.encoding, queries), verdicts.labelled(runs)
+    if len(runs) == 1 and not quiet:
+        lines = list(layout.run(runs[0], in_full=len(runs[0].results) <= MAX_LISTED))
+    else:
+        lines = [] if quiet else [*layout.tables(runs), []]
+        for run in runs:
+            listed = any(_is_listed(result, quiet) for result in run)
+            lines += layout.run(run, quiet=quiet) if listed or run.problems else ()
+    if lines or not quiet:
+        print_lines([*lines, *layout.verdict(runs)], file)
+
+
+def _is_listed(result: Result, quiet: bool) -> bool:
+    return outcomes.needs_attention(result) or (outcomes.outcome(result) == "muted" and not quiet)
 
 
 def print_lines(lines: Sequence[Line], file: TextIO | None = None) -> None:
@@ -57,27 +76,45 @@ class _Layout:
         self.width, self.encoding, self.queries = width, encoding, queries
         self.ascii_only = not encoding.startswith("utf")
 
-    def run(self, run: RunRecord) -> Iterator[Line]:
+    def tables(self, runs: Sequence[RunRecord]) -> Iterator[Line]:
         from rich.cells import cell_len
 
-        facts = (", " if self.ascii_only else " · ").join(verdicts.facts(run))
+        names = [words.printable(run.suite) for run in runs]
+        width = min(max(map(cell_len, names)), 40)
+        for run, name in zip(runs, names, strict=True):
+            verdict = verdicts.verdict([run])
+            title = "tolerated" if verdict.tone == "failed" else verdict.title.lower()
+            rows = [] if run.row_count is None else [words.count(run.row_count, "row")]
+            detail = "could not be read" if run.aborted else "; ".join([verdict.detail, *rows, *run.notices])
+            label = f"  {self.mark(verdict.tone)} {title}".ljust(len(INDENT) - 1) + " "
+            gap = " " * (width - cell_len(name) + 2)
+            yield [(label, STYLES[verdict.tone]), (name + gap, ""), (words.printable(detail), "dim")]
+
+    def run(self, run: RunRecord, *, in_full: bool = False, quiet: bool = False) -> Iterator[Line]:
+        from rich.cells import cell_len
+
+        owner = [f"owner {words.printable(run.owner)}"] if run.owner else []
+        facts = (", " if self.ascii_only else " · ").join([*verdicts.facts(run), *owner])
         yield [(words.printable(run.suite), "bold"), (f"  {facts}", "dim")]
         yield []
         results = () if run.aborted else run.results  # each would only repeat the cause
-        listed = [result for result in results if len(results) <= MAX_LISTED or outcomes.needs_attention(result)]
+        listed = [result for result in results if in_full or _is_listed(result, quiet)]
         names = [words.printable(result.name) for result in listed]
         column = min(max(map(cell_len, names), default=0), max(self.width - len(INDENT) - 36, 24))
         for result, name in zip(listed, names, strict=True):
-            yield from self.check(result, name + " " * (column - cell_len(name)), verdicts.handling(run, result))
-        if hidden := len(results) - len(listed):
+            yield from self.check(run, result, name + " " * (column - cell_len(name)))
+        if len(results) > MAX_LISTED and not quiet and (hidden := len(results) - len(listed)):
             yield [(f"  Not listed: {hidden:,} passed or skipped", "dim")]
-        if run.past and run.past.differences:
+        if run.past and run.past.differences and not quiet:
             yield from ([], *history.lines(run.past, STYLES))
+        for notice in run.notices:
+            yield from self.paragraph(notice, "yellow", indent="  ")
         for trouble in verdicts.troubles(run):
             yield from self.paragraph(trouble, "magenta", indent="  ")
         yield []
 
-    def check(self, result: Result, name: str, handling: str | None) -> Iterator[Line]:
+    def check(self, run: RunRecord, result: Result, name: str) -> Iterator[Line]:
+        handling = verdicts.handling(run, result)
         outcome, finding = outcomes.outcome(result), "; ".join(filter(None, (findings.finding(result), handling)))
         pressing = outcomes.needs_attention(result)
         label = (f"  {self.mark(outcome)} {outcome}".ljust(len(INDENT)), LOOKS[outcome][2])
@@ -90,6 +127,12 @@ class _Layout:
             yield from self.paragraph(words.clip(findings.rule(result), 300), "dim")
         for note in (*findings.notes(result), *findings.failing_segments(result, MAX_SEGMENTS)):
             yield from self.paragraph(note, "magenta" if result.unevaluated else "")
+        if result.sample and result.sample.commonest and not run.result_format.exclude_unexpected_values:
+            commonest = (
+                f"{', '.join(map(words.literal, cells))} ({words.count(times, 'row')})"
+                for cells, times in result.sample.commonest[:MAX_VALUES]
+            )
+            yield from self.paragraph(f"commonest: {', '.join(commonest)}", "")
         if self.queries and result.n_failed and result.unexpected_index_query:
             # Neither wrapped nor indented: either could change a literal.
             yield from ([], [(words.query(result.unexpected_index_query, self.encoding), "cyan")], [])

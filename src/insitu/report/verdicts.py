@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from insitu.model import LEVELS, Policy, Result, RunRecord
 from insitu.model.publication import PublishRecord, PublishStatus
@@ -16,8 +16,10 @@ _TITLES = {
     "warning": "Warning",
     "failed": "Within thresholds",
     "passed": "Passed",
+    "muted": "Passed",
     "skipped": "Nothing checked",
 }
+TONES = tuple(_TITLES)  # of a verdict, worst first
 
 
 @dataclass(frozen=True)
@@ -62,14 +64,48 @@ def _of_checks(runs: Sequence[RunRecord]) -> Headline:
         parts.append(f"{seen['passed']:,} of {checks} passed")
     others = (
         (unevaluated, f"{count(unevaluated, 'check')} could not be evaluated"),
+        (seen["muted"], f"{seen['muted']:,} muted"),
         (seen["skipped"], f"{seen['skipped']:,} skipped"),
         (stopped, f"{count(stopped, 'run') if runs[1:] else 'the run'} could not finish"),
         (problems, f"{count(problems, 'problem')} after the checks"),
     )
     detail = "; ".join(parts + [text for number, text in others if number]) or "there are no checks"
 
+    if runs[1:]:
+        detail = f"{_of_tables(runs)}; {detail}"
+
     tone = leading({**seen, "errored": unevaluated + stopped + problems})
     return Headline(tone, _TITLES[tone], detail)
+
+
+def _of_tables(runs: Sequence[RunRecord]) -> str:
+    tones = Counter(_of_checks([run]).tone for run in runs)
+    numbers = {
+        "failed": tones["critical"] + tones["error"],
+        "incomplete": tones["errored"],
+        "with warnings": tones["warning"],
+        "passed": tones["failed"] + tones["passed"] + tones["muted"],
+        "skipped": tones["skipped"],
+    }
+    return (
+        f"{count(len(runs), 'table')}: {', '.join(f'{number:,} {word}' for word, number in numbers.items() if number)}"
+    )
+
+
+def suite_labels(runs: Sequence[RunRecord]) -> list[str]:
+    """Each run's suite. Suites that share a name are told apart by their tables, or else by a number."""
+    names = Counter(run.suite for run in runs)
+    labels = [run.suite if names[run.suite] == 1 else f"{run.suite} ({run.table})" for run in runs]
+    repeats, seen = Counter(labels), Counter[str]()
+    for position, label in enumerate(labels):
+        seen[label] += 1
+        labels[position] = label if repeats[label] == 1 else f"{label} #{seen[label]}"
+    return labels
+
+
+def labelled(runs: Sequence[RunRecord]) -> list[RunRecord]:
+    pairs = zip(runs, suite_labels(runs), strict=True)
+    return [run if label == run.suite else replace(run, suite=label) for run, label in pairs]
 
 
 def leading(seen: Mapping[str, int]) -> str:
@@ -81,7 +117,7 @@ def facts(run: RunRecord) -> list[str]:
     """Where and how long it ran."""
     rows = [] if run.row_count is None else [count(run.row_count, "row")]
     took = [duration(run.seconds)] if run.seconds else []
-    return [printable(fact) for fact in (run.table, run.engine, *rows, *took) if fact]
+    return [printable(fact) for fact in (run.table, run.engine, run.env, *rows, *took) if fact]
 
 
 def troubles(run: RunRecord) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Sequence
 from decimal import Decimal
 from typing import Any
 
@@ -30,6 +31,11 @@ def clip(text: str, limit: int) -> str:
 
 def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Sequence[str], limit: int) -> str:
+    more = len(names) - limit
+    return ", ".join(names[:limit]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def percent(part: int, whole: int) -> str:
@@ -64,6 +70,11 @@ def value(cell: Any, limit: int = 200) -> str:
     if data is None:
         return "NULL"
     return clip(printable(data if isinstance(data, str) and data else json.dumps(data, ensure_ascii=False)), limit)
+
+
+def literal(cell: Any) -> str:
+    """A short cell. Text is in quotes, so that a space at its end can be seen."""
+    return repr(clip(cell, 40)) if isinstance(cell, str) else value(cell, 40)
 
 
 def measured(metric: Any, limit: int) -> str:

@@ -1,0 +1,186 @@
+"""Reads insitu.yml for one of its environments."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote, urlsplit
+
+from insitu.actions import check_action
+from insitu.dialects.file_urls import from_folder
+from insitu.formats.native import refuse_circular_definitions
+from insitu.formats.place import at, mapping
+from insitu.formats.shared import Shared
+from insitu.formats.variables import REFERENCE
+from insitu.model import Action, SuiteError, did_you_mean
+from insitu.model.errors import hide
+from insitu.model.settings import FLAG, MAPPING, NAMES, TEXT, Form, as_tuple, read_settings, setting, settings_of
+
+FILE_NAMES = ("insitu.yml", "insitu.yaml")
+
+# A wrong value is not quoted in the error, since it may be a URL.
+_URL = Form(str, TEXT.schema)
+_SECTION = Form(lambda given: mapping(given, "this"), MAPPING.schema)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ProjectSettings:
+    suites: tuple[str, ...] = setting(NAMES, ("checks",), "Files or folders, from this file's folder")
+    default_env: str | None = setting(TEXT, None, "The environment to use when none is named")
+    envs: Mapping[str, Any] = setting(_SECTION, dict, "Each environment, by name", secret=True)
+    definitions: Mapping[str, Any] = setting(_SECTION, dict, "Checks that any suite can `use`, by name")
+    owners: Mapping[str, Any] = setting(_SECTION, dict, "How each owner is told of failures")
+
+
+@dataclass(frozen=True, kw_only=True)
+class EnvironmentSettings:
+    url: str | None = setting(_URL, None, "The database", secret=True)
+    history: str | None = setting(_URL, None, "Where runs are kept", secret=True)
+    sources: Mapping[str, str] = setting(_SECTION, dict, "Other databases, by name", secret=True)
+    vars: Mapping[str, str] = setting(_SECTION, dict, "What ${var.NAME} stands for")
+    notify: bool = setting(FLAG, True, "Whether owners hear of runs here")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Environment(EnvironmentSettings):
+    """A project as one of its environments sees it."""
+
+    name: str | None
+    file: Path
+    suites: tuple[Path, ...]
+    shared: Shared
+    owners: Mapping[str, tuple[Action, ...]] = field(repr=False)
+
+
+def find_project(*folders: Path) -> Path | None:
+    """The nearest project file in one of these folders, or above it."""
+    above = (parent for folder in folders for parent in (folder.absolute(), *folder.absolute().parents))
+    return next((file for parent in above for name in FILE_NAMES if (file := parent / name).is_file()), None)
+
+
+def read_environment(file: Path, name: str | None, variables: Mapping[str, str]) -> Environment:
+    """Only this environment's `${env.X}` need be set. `variables` take the place of its own."""
+    from insitu.formats.documents import line_of, read_document
+
+    document = read_document(file)
+    with _placing_errors(file):
+        project = ProjectSettings(**read_settings(ProjectSettings, _known(document, "insitu.yml", ProjectSettings)))
+        with at("envs"):
+            environments = {key: _read_settings(key, written) for key, written in project.envs.items()}
+        name = _choose(name, project)
+        settings = environments[name] if name else EnvironmentSettings()
+        with at("envs", name or ""):
+            locations = _locations(settings, file.parent)
+        with at("definitions"):
+            refuse_circular_definitions(project.definitions)
+            for key in (key for key, checks in project.definitions.items() if not as_tuple(checks)):
+                raise SuiteError(f"the definition {key!r} has no checks", key)
+        with at("owners"):
+            owners = {key: _notifiers(key, written) for key, written in project.owners.items() if settings.notify}
+
+    def place_of_definition(key: str) -> str:
+        return f"{file}:{line_of(file, ('definitions', key))}"
+
+    variables = {key: str(value) for key, value in {**settings.vars, **variables}.items()}
+    return Environment(
+        name=name,
+        file=file,
+        suites=tuple(file.parent / path for path in project.suites),
+        shared=Shared(variables, project.definitions, list(project.owners), place_of_definition),
+        owners=owners,
+        **locations,
+    )
+
+
+@contextmanager
+def _placing_errors(file: Path) -> Iterator[None]:
+    from insitu.formats.documents import line_of
+
+    try:
+        yield
+    except SuiteError as error:
+        raise SuiteError(f"{file}:{line_of(file, error.path)}: {error}") from None
+
+
+def _known(written: Any, what: str, settings: type) -> Mapping[str, Any]:
+    return mapping(written, what, settings_of(settings))
+
+
+def _read_settings(name: str, written: Any) -> EnvironmentSettings:
+    with at(name):
+        given = _known(written, f"the environment {name}", EnvironmentSettings)
+        settings = EnvironmentSettings(**read_settings(EnvironmentSettings, given))
+        for key, value in settings.vars.items():
+            if type(value) not in (str, int) or value == "":
+                raise SuiteError(f"the variable {key} must be a name: write it in quotes", "vars", key)
+            if found := REFERENCE.search(str(value)):
+                reason = "a variable is shown in reports and queries"
+                raise SuiteError(f"{found[0]} cannot be in vars, as {reason}: give --var {key}=VALUE", "vars", key)
+        return settings
+
+
+def _choose(name: str | None, project: ProjectSettings) -> str | None:
+    known = f"it has {', '.join(project.envs)}" if project.envs else "it has no envs"
+    for given, key in ((project.default_env, "default_env"), (name, "envs")):
+        if given is not None and given not in project.envs:
+            raise SuiteError(
+                f"the project has no environment {given!r}{did_you_mean(given, project.envs) or f': {known}'}", key
+            )
+    if len(project.envs) > 1 and not (name or project.default_env):
+        raise SuiteError(f"name an environment with --env, or set default_env: {known}", "envs")
+    return name or project.default_env or next(iter(project.envs), None)
+
+
+def _locations(settings: EnvironmentSettings, folder: Path) -> dict[str, Any]:
+    def locate(written: Any, *keys: str) -> str | None:
+        with at(*keys):
+            return None if written is None else from_folder(_from_environment(str(written)), folder)
+
+    sources = {name: locate(url, "sources", name) for name, url in settings.sources.items()}
+    return {"url": locate(settings.url, "url"), "history": locate(settings.history, "history"), "sources": sources}
+
+
+def _notifiers(owner: str, written: Any) -> tuple[Action, ...]:
+    with at(owner):
+        listed = (mapping(each, f"the owner {owner}") for each in as_tuple(written))
+        notifiers = tuple({kind: _from_environment(settings)} for each in listed for kind, settings in each.items())
+        for notifier in notifiers:
+            check_action(notifier)
+        return notifiers
+
+
+def _from_environment(written: Any) -> Any:
+    """Fills in each `${env.X}`, and keeps its value out of every later message."""
+    if isinstance(written, Mapping):
+        return {key: _from_environment(value) for key, value in written.items()}
+    if isinstance(written, list):
+        return list(map(_from_environment, written))
+    return REFERENCE.sub(_environment_variable, written) if isinstance(written, str) else written
+
+
+def _environment_variable(reference: re.Match[str]) -> str:
+    kind, name = reference.groups()
+    if kind != "env":
+        raise SuiteError(f"{reference[0]} cannot be used here: insitu.yml takes ${{env.NAME}}")
+    if not (value := os.environ.get(name, "").strip("\r\n")):
+        raise SuiteError(f"the environment variable {name} is not set")
+    for secret in (value, *_parts_of_url(value)):
+        hide(secret, f"${{env.{name}}}")
+    in_login = "://" in reference.string[: reference.start()] and "@" in reference.string[reference.end() :]
+    return quote(value, safe="") if in_login else value
+
+
+def _parts_of_url(value: str) -> list[str]:
+    """How errors tell of a URL: without its password, by its file, or by a part in quotes."""
+    with suppress(ValueError):
+        if (url := urlsplit(value)).scheme and "://" in value:
+            path = unquote(url.path[1:])
+            if not url.netloc:
+                return [path] if path else []
+            login = f"{url.username}@" if url.username else ""
+            shown = f"{url.scheme}://{login}{url.netloc.rpartition('@')[2]}{url.path}"
+            return [shown, *(f'"{part}"' for part in (url.hostname, url.username, path) if part)]
+    return []
