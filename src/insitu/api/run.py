@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
 from insitu.execute import Request, failing_rows
 from insitu.model import DatabaseError, InsituError, RunRecord, Severity, Status, did_you_mean
+from insitu.model.explanation import Explanation
 from insitu.report import assertions, error_report, gx, html, junit, markdown, outcomes, saved, verdicts
 from insitu.report.dataframes import rows_frame, to_frame
 from insitu.report.files import write_text
@@ -90,6 +91,16 @@ class Run(_Reports, RunRecord):
             return _chunks(self._request, name, chunk_size)
         with failing_rows(self._request, name, CHUNK_ROWS) as found:
             return rows_frame(found.columns, [row for chunk in found.chunks for row in chunk])
+
+    def explain(self, name: str) -> Explanation:
+        """Where a failed check's rows concentrate, best finding first. It reads the table, and shows values from it."""
+        if (explanation := self[name].explanation) is not None:
+            return explanation
+        if self._request is None:
+            raise InsituError("a loaded run has no database: run the suite with explain=True")
+        from insitu.explaining.checks import explain
+
+        return explain(self._request, self[name])
 
     def n_failed(self) -> dict[int, int]:
         """The failing rows of each step."""

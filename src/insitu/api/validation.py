@@ -9,7 +9,8 @@ from insitu.api.options import SuiteLike, make_request
 from insitu.api.run import Run
 from insitu.execute import Request, connect, run_suite, unevaluated
 from insitu.execute.request import refuse_unused_parameters
-from insitu.model import DatabaseError, RunRecord
+from insitu.model import DatabaseError, InsituError, Result, RunRecord, Status
+from insitu.model.explanation import Explanation
 from insitu.plan import Bound
 from insitu.project.owners import notify_owners
 
@@ -39,6 +40,8 @@ def conclude(request: Request, record: RunRecord, checks: Sequence[Bound]) -> Ru
     """Stores the run, fires the actions and tells the owners, once the database has been let go."""
     if request.history:
         record = replace(record, problems=record.problems + request.history.keep(request, record, checks))
+    if request.explain:
+        record = _with_explanations(Run.of(record, request))
     run, suite = Run.of(record, request), request.suite
     fired = fire(run, [bound.check.actions or suite.actions for bound in checks], suite.final_actions)
     if problems := fired.problems + notify_owners([run], request.owners).get(0, ()):
@@ -47,3 +50,15 @@ def conclude(request: Request, record: RunRecord, checks: Sequence[Bound]) -> Ru
         fired.stop.run = run
         raise fired.stop
     return run
+
+
+def _with_explanations(run: Run) -> Run:
+    def explained(result: Result) -> Result:
+        if result.status is not Status.FAILED:
+            return result
+        try:
+            return replace(result, explanation=run.explain(result.name))
+        except InsituError as error:  # the check's own answer stands
+            return replace(result, explanation=Explanation(f"it could not be explained: {error}"))
+
+    return replace(run, results=tuple(map(explained, run.results)))

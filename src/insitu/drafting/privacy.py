@@ -7,6 +7,7 @@ from insitu.drafting import names
 
 _LONGEST = 30
 _CONTACT_OR_DATE = re.compile(r"@|://|\d{4}|\d[-./ ]\d+[-./ ]\d")
+_VERSION = re.compile(r"v?\d{1,4}(\.\d{1,4}){0,3}([-+.]?\w{1,10})?")
 
 # Words that labels are made of, and that people are not called.
 _LABEL_WORDS = """
@@ -32,6 +33,8 @@ _KNOWN = frozenset(_LABEL_WORDS.split())
 
 
 def may_be_written(column: str, values: Collection[str]) -> bool:
+    if names.words(column)[-1:] == ["version"] and all(map(_VERSION.fullmatch, values)):
+        return True
     if any(len(value) > _LONGEST or _CONTACT_OR_DATE.search(value) for value in values):
         return False
     return names.is_category(column) or _are_short_codes(values) or _are_known_words(values)

@@ -67,6 +67,9 @@ class RunOptions:
     result_format: ResultFormat = setting(
         _RESULT_FORMAT, ResultFormat, "As in GX. All but the first fetch failing values.", flag="--result-format"
     )
+    explain: bool = setting(
+        FLAG, False, "Find where each failed check's rows concentrate. This shows values.", flag="--explain"
+    )
     timeout: float | None = setting(SECONDS, None, "Cancel the run after this long.", flag="--timeout SECONDS")
     now: datetime = setting(
         ANYTHING, lambda: datetime.now(UTC), "The time that freshness and now() see.", flag="--now TIME"

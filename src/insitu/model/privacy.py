@@ -31,6 +31,7 @@ def _without_cells(result: Result, errors_quote_cells: bool) -> Result:
         observed_value=result.observed_value if observed_a_metric else None,
         details={},
         sample=None,
+        explanation=None,
         diagnostics=() if result.unevaluated and errors_quote_cells else result.diagnostics,
         segments=tuple(_without_cells(segment, errors_quote_cells) for segment in result.segments),
     )

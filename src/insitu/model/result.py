@@ -7,6 +7,7 @@ from enum import StrEnum
 from typing import Any, Literal
 
 from insitu.model.errors import did_you_mean
+from insitu.model.explanation import Explanation
 from insitu.model.history import Past
 from insitu.model.publication import PublishRecord
 from insitu.model.schema import Column
@@ -90,6 +91,7 @@ class Result:
     unexpected_count: int | None = None
     unexpected_index_query: str | None = None
     sample: Sample | None = None
+    explanation: Explanation | None = None  # if the run was asked for one
 
     # Metric and schema checks
     observed_value: Any = None

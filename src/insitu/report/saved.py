@@ -2,18 +2,13 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import fields, replace
+from dataclasses import fields, is_dataclass, replace
 from typing import Any
 
 from insitu.model import (
-    Column,
     InsituError,
-    Result,
-    ResultFormat,
     RunRecord,
     Sample,
-    Statement,
-    Thresholds,
     to_jsonable,
 )
 from insitu.model.publication import PublishRecord
@@ -21,8 +16,6 @@ from insitu.report.words import exact
 
 FORMAT = "insitu-runs"
 VERSION = 1  # raised only when an older release would misread a file; added keys do not raise it
-
-_RECORDS = (RunRecord, Result, Sample, Statement, Column, Thresholds, ResultFormat, PublishRecord)
 
 
 def to_json(runs: Sequence[RunRecord]) -> str:
@@ -69,9 +62,9 @@ def _stored(item: Any) -> Any:
     if isinstance(item, Sample):
         item = replace(item, rows=tuple(tuple(map(exact, row)) for row in item.rows))
         item = replace(item, commonest=tuple((tuple(map(exact, cells)), times) for cells, times in item.commonest))
-    if isinstance(item, _RECORDS):
-        record = next(record for record in _RECORDS if isinstance(item, record))
-        return {field.name: _stored(getattr(item, field.name)) for field in fields(record)}
-    if isinstance(item, tuple) and item and isinstance(item[0], _RECORDS):
+    if is_dataclass(item):
+        declared = fields(RunRecord if isinstance(item, RunRecord) else item)
+        return {field.name: _stored(getattr(item, field.name)) for field in declared}
+    if isinstance(item, tuple) and item and is_dataclass(item[0]):
         return [_stored(each) for each in item]
     return to_jsonable(item)

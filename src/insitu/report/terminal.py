@@ -133,6 +133,10 @@ class _Layout:
                 for cells, times in result.sample.commonest[:MAX_VALUES]
             )
             yield from self.paragraph(f"commonest: {', '.join(commonest)}", "")
+        if result.explanation is not None:
+            found = [f"{each.description}: {each.detail}" for each in result.explanation]
+            for line in found or [result.explanation.summary]:
+                yield from self.paragraph(line, "cyan")
         if self.queries and result.n_failed and result.unexpected_index_query:
             # Neither wrapped nor indented: either could change a literal.
             yield from ([], [(words.query(result.unexpected_index_query, self.encoding), "cyan")], [])

@@ -1,0 +1,133 @@
+"""The columns that may describe where rows fail, and each condition on them as SQL and in words."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+import numpy as np
+
+from insitu.bind.field import Field
+from insitu.bind.values import as_typed
+from insitu.checks.scope import Scope
+from insitu.drafting import names
+from insitu.drafting.privacy import may_be_written
+from insitu.explaining.search import Coded, Condition
+from insitu.model import Kind
+from insitu.sql import trees
+from insitu.sql.trees import Expr
+
+_MOST_LABELS = 500  # a column of ids with more values than this is a key
+_TIME_STEPS = (timedelta(days=1), timedelta(hours=1), timedelta(minutes=1), timedelta(seconds=1))
+
+
+def candidates(scope: Scope) -> list[Field]:
+    """Every column but the key and those that the check is about."""
+    passed_over = {field.name for field in (*scope.key, *scope.fields.values())}
+    return [scope.column(name) for name in scope.columns if name not in passed_over]
+
+
+def sampled(field: Field) -> Expr:
+    """What is fetched of a column: of one that is private or has no order, only whether it is NULL."""
+    return field.value if _has_usable_values(field) else trees.case(trees.not_(field.is_null), trees.number(1))
+
+
+def _has_usable_values(field: Field) -> bool:
+    if field.kind.is_number:
+        return not names.is_private_number(field.name)
+    is_private = names.is_personal(field.name) and not (field.kind.is_moment and names.tells_arrival(field.name))
+    return field.kind is Kind.BOOLEAN or ((field.kind.is_moment or field.kind is Kind.TEXT) and not is_private)
+
+
+@dataclass(frozen=True)
+class Term:
+    """One condition, ready to be counted and shown."""
+
+    test: Expr
+    words: str
+    withheld: Field | None = None  # the column, if the test holds a value that may not be shown
+
+
+class Dimension:
+    def __init__(self, field: Field, cells: Sequence[Any]) -> None:
+        self.field = field
+        ordinary = {cell for cell in set(cells) if cell is not None and cell == cell and _is_finite(cell)}
+        self.values = sorted(ordinary)
+        code_of = {None: 0} | {value: code for code, value in enumerate(self.values, 1)}
+        beyond = len(self.values)  # NaN and the infinities are in no range that a person would write
+        codes = np.fromiter((code_of.get(cell, beyond) for cell in cells), np.intp, len(cells))
+
+        is_ordered = field.kind.is_number or field.kind.is_moment
+        is_id = names.is_identifier(field.name) and not names.is_category(field.name)
+        never_repeats = not field.kind.is_moment and field.kind is not Kind.FLOAT and len(ordinary) == len(cells)
+        is_key = (is_id and len(ordinary) > _MOST_LABELS) or (never_repeats and field.kind is not Kind.DECIMAL)
+        usable = _has_usable_values(field) and not is_key
+        self.coded = Coded(codes, len(self.values), usable, usable and is_ordered and not is_id)
+        common = np.argsort(-np.bincount(codes, minlength=len(self.values) + 1)[1:], kind="stable")[:50]
+        self._common = [self.values[position] for position in common]
+
+    def terms(self, condition: Condition, nearby: int = 0) -> Iterator[Term]:
+        """The condition. For a threshold, then rounder ones within `nearby` values of it."""
+        field, position = self.field, condition.code - 1
+        if condition.operator == "not null":
+            yield Term(trees.not_(field.is_null), f"{field.name} is not null")
+        elif condition.code == 0:
+            yield Term(field.is_null, f"{field.name} is null")
+        elif condition.operator != "=":
+            yield from self._thresholds(condition.operator, position, nearby)
+        elif field.kind is Kind.TEXT and not may_be_written(field.name, {self.values[position], *self._common}):
+            yield Term(field.compare("=", self.values[position]), f"{field.name} = (one value, withheld)", field)
+        else:
+            yield self._term("=", self.values[position])
+
+    def _thresholds(self, operator: str, position: int, nearby: int) -> Iterator[Term]:
+        """The sample places a threshold only somewhere between two of its values, so the roundest is taken."""
+        inward = 1 if operator == ">=" else -1
+        for reach in dict.fromkeys((0, nearby)):
+            inner, outer = (
+                self.values[min(max(position + inward * step, 0), len(self.values) - 1)] for step in (reach, -1 - reach)
+            )
+            has_gaps = self.field.kind not in (Kind.INTEGER, Kind.DATE) or abs(_number(inner) - _number(outer)) > 1
+            bound = _roundest(min(inner, outer), max(inner, outer)) if has_gaps else inner
+            yield self._term(operator[0] if bound == outer != inner else operator, bound)
+
+    def _term(self, operator: str, value: Any) -> Term:
+        value = as_typed(value, self.field.column)
+        return Term(self.field.compare(operator, value), f"{self.field.name} {operator} {_shown(value)}")
+
+
+def _is_finite(cell: Any) -> bool:
+    return math.isfinite(cell) if isinstance(cell, float | Decimal) else True
+
+
+def _number(value: Any) -> Any:
+    return value.toordinal() if isinstance(value, date) else value
+
+
+def _roundest(low: Any, high: Any) -> Any:
+    """The value from `low` to `high` that takes the fewest digits to write."""
+    if isinstance(high, datetime):
+        midnight = high.replace(hour=0, minute=0, second=0, microsecond=0)
+        floors = (midnight + (high - midnight) // step * step for step in _TIME_STEPS)
+        return next((floor for floor in floors if floor >= low), high)
+    if isinstance(high, date):
+        return high
+    top, bottom = Decimal(str(high)), Decimal(str(low))
+    if bottom <= 0 <= top:
+        return type(high)(0)
+    steps = (
+        Decimal(digit).scaleb(power)
+        for power in range(max(top.adjusted(), bottom.adjusted()), -20, -1)
+        for digit in (5, 1)
+    )
+    return next((type(high)(floor) for step in steps if (floor := math.floor(top / step) * step) >= bottom), high)
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, datetime):
+        value = value.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, str | date):
+        return "'" + str(value).replace("'", "''") + "'"
+    return f"{value:f}" if isinstance(value, Decimal) else str(value).lower().removesuffix(".0")

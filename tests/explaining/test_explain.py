@@ -1,0 +1,138 @@
+"""Finding where a check's failing rows concentrate."""
+
+import json
+import os
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import insitu
+from insitu import col
+
+SEEDS = int(os.environ.get("INSITU_TEST_SEEDS", 12))
+SUITE = insitu.Suite("sales", [col("amount").at_least(0)], key="id")
+
+
+def sales(random, rows):
+    def choice(values):
+        weights = random.dirichlet(np.ones(len(values)) * 3)
+        return random.choice(np.array(values, object), rows, p=weights)
+
+    return pd.DataFrame(
+        {
+            "id": np.arange(rows),
+            "country": choice(["DK", "SE", "NO", "FI", "DE", "NL", "FR", "ES", None]),
+            "channel": choice(["web", "store", "phone"]),
+            "app_version": choice(["1.9.0", "2.0.0", "2.0.1", "2.1.0"]),
+            "day": pd.Timestamp("2030-01-01") + pd.to_timedelta(random.integers(0, 30, rows), "D"),
+            "weight": random.uniform(0, 100, rows).round(3),
+            "items": random.integers(1, 12, rows),
+            "gift": random.random(rows) < 0.3,
+        }
+    )
+
+
+def planted(random, table):
+    first, last = (pd.Timestamp("2030-01-01") + pd.Timedelta(days=int(n)) for n in (random.integers(8, 20), 24))
+    conditions = [
+        table.country == random.choice(["DK", "SE", "FR"]) if random.random() < 0.8 else table.country.isna(),
+        table.channel == "phone",
+        table.app_version == "2.0.1",
+        table.day >= first if random.random() < 0.6 else table.day.between(first, last),
+        table.weight > 80 if random.random() < 0.5 else table.weight < 25,
+        table["items"] <= 3,
+        table.gift,
+    ]
+    chosen = random.choice(len(conditions), random.integers(1, 3), replace=False)
+    return np.logical_and.reduce([conditions[n].fillna(False).to_numpy(bool) for n in chosen])
+
+
+def explained(table, fails):
+    table = table.assign(amount=np.where(fails, -1, 1))
+    return insitu.validate(SUITE, table).explain("amount.at_least")
+
+
+def test_the_first_finding_is_the_planted_cause():
+    import duckdb
+
+    found = 0
+    for seed in range(SEEDS):
+        random = np.random.default_rng(seed)
+        df = sales(random, 12_000)
+        cause = planted(random, df)
+        fails = random.random(len(df)) < np.where(cause, random.choice([0.3, 0.6, 1]), random.choice([0.001, 0.01]))
+        for best in explained(df, fails)[:1]:
+            inside = df.id.isin(duckdb.sql(f"SELECT id FROM df WHERE {best.where}").df().id).to_numpy()
+            assert (best.rows, best.failing) == (inside.sum(), (inside & fails).sum())
+            found += (inside & cause).sum() >= 0.95 * (inside | cause).sum()
+    assert found >= 0.95 * SEEDS, found
+
+
+def test_nothing_is_invented_in_noise():
+    invented = 0
+    for seed in range(SEEDS):
+        random = np.random.default_rng(seed)
+        explanation = explained(sales(random, 12_000), random.random(12_000) < random.choice([0.002, 0.02, 0.3]))
+        invented += len(explanation) > 0
+        assert explanation or "spread evenly" in explanation.summary
+    assert invented <= 0.05 * SEEDS, invented
+
+
+@pytest.fixture
+def orders(db):
+    def row(n):
+        country, day = ["DK", "SE", "FI", None][n % 4], n % 9 + 1
+        fails = country == "DK" and day >= 6
+        email, supplier = f"person{n % 4}@example.org", ["Mia Holm", "Jon Berg", "Ada Lind"][n % 7 % 3]
+        return n, -1 if fails else None if n % 50 == 1 else 1, country, f"2030-01-0{day}", email, supplier
+
+    db.table("t", "id integer, x integer, country text, day date, email text, supplier text", map(row, range(360)))
+    return db
+
+
+def test_a_finding_has_exact_counts_and_a_where_that_runs(orders):
+    best, *others = orders.validate(col("x").at_least(0, where="id >= 36")).explain("x.at_least")
+    assert best.description.lower() == "country = 'dk' and day >= '2030-01-06'" and not others
+    assert best.detail == "36 of 36 rows fail (100% of the failures); elsewhere 0%"
+    selected = orders.validate(insitu.row_count(min=1), where=best.where).results[0]
+    assert (best.rows, best.failing, selected.observed_value) == (36, 36, 36)
+
+
+def test_private_values_are_never_shown(orders):
+    checks = insitu.expect("by_email", "id % 4 <> 1 OR x > 5"), insitu.expect("by_supplier", "id % 7 % 3 <> 1")
+    run = orders.validate(*checks, explain=True)
+    assert "@" not in run.to_json() and "Berg" not in run.to_json()
+    (best, *_) = run["by_supplier"].explanation
+    assert best.description.lower() == "supplier = (one value, withheld)"
+    assert (
+        orders.validate(insitu.row_count(min=1), where=best.where).results[0].observed_value
+        == best.rows
+        == best.failing
+    )
+
+
+def test_a_rate_of_nulls_is_explained_by_where_they_are(orders):
+    (best, *_) = orders.validate(col("country").null_rate(0.1)).explain("country.null_rate") or [None]
+    assert best is None  # only the e-mail address, which is private, goes with them
+    orders.sql("DELETE FROM t WHERE country IS NULL AND day < '2030-01-09'")
+    (best,) = orders.validate(col("country").null_rate(0.01)).explain("country.null_rate")
+    assert best.description.lower() == "day = '2030-01-09'"
+
+
+@pytest.mark.only_on("duckdb", reason="the command line is the same on every engine")
+def test_findings_reach_the_terminal_the_page_and_the_saved_run_only_when_asked(orders, cli, tmp_path):
+    orders.release()
+    (suite := tmp_path / "t.json").write_text(json.dumps({"table": "t", "columns": {"x": [{"at_least": 0}]}}))
+    said = cli("explain", suite, "x.at_least", "--url", orders.target).stdout
+    assert said.startswith("x.at_least: 40 rows failed\n  country = 'DK' and day >= '2030-01-06'    40 of 40 rows fail")
+    assert "did you mean 'x.at_least'" in cli("explain", suite, "x.atleast", "--url", orders.target).stderr
+
+    def check(*more):
+        return cli("check", suite, "--url", orders.target, *more).stdout
+
+    assert "DK" in check("--explain", "--html", tmp_path / "page.html")
+    assert "DK" in (tmp_path / "page.html").read_text()
+    (tmp_path / "run.json").write_text(check("--explain", "--format", "json"))
+    assert insitu.load_run(tmp_path / "run.json").explain("x.at_least")[0].failing == 40
+    assert "DK" not in check() + check("--explain", "--format", "markdown")
