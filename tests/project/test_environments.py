@@ -43,9 +43,8 @@ def test_a_suites_file_is_found_from_the_project_and_needs_no_server(shop, cli, 
 @pytest.mark.parametrize("name", ['a"; DROP TABLE t; --', "select * from x", "a.b", "two words"])
 def test_a_variable_is_one_name_whatever_it_holds(shop, name):
     quoted = '"' + name.replace('"', '""') + '"'
-    shop.sql(
-        f"CREATE SCHEMA {quoted}; CREATE TABLE {quoted}.orders AS SELECT 1 AS id; CREATE TABLE {quoted}.visits AS SELECT 7 AS id"
-    )
+    shop.sql(f"CREATE SCHEMA {quoted}; CREATE TABLE {quoted}.orders AS SELECT 1 AS id")
+    shop.sql(f"CREATE TABLE {quoted}.visits AS SELECT 7 AS id")
     (run,) = insitu.load_project(vars={"schema": name}).check("visits")
     assert [result.unexpected_count for result in run] == [0, 1]
 
