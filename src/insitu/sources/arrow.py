@@ -36,8 +36,6 @@ def is_pandas(frame: Any) -> bool:
 
 
 def to_arrow(frame: Any) -> list[FrameColumn]:
-    if hasattr(type(frame), "sql_query"):
-        raise SuiteError("give a DuckDB relation as its connection, with table=relation.sql_query()")
     for lazy in ("collect", "to_table"):
         if hasattr(type(frame), lazy):
             frame = getattr(frame, lazy)()
@@ -58,12 +56,16 @@ def to_arrow(frame: Any) -> list[FrameColumn]:
 def _from_pandas(name: str, series: Any) -> FrameColumn:
     """DuckDB's own scan of pandas guesses the type of an object column from a sample, so Arrow converts instead."""
     types = set(map(type, series.dropna().to_numpy())) if series.dtype == object else set()
+    if any(hasattr(each, "asm8") for each in types):  # Arrow would drop the nanoseconds of pandas' own objects
+        series = series.infer_objects()
     column = None
     if len(types) < 2 or all(issubclass(each, Real) and not issubclass(each, bool) for each in types):
         with suppress(pa.ArrowException, OverflowError, TypeError, ValueError):
             array = pa.array(series.sparse.to_dense() if hasattr(series, "sparse") else series, from_pandas=True)
             column = None if "extension<pandas" in str(array.type) else _from_arrow(name, array)
-    column = column or _as_text(name, series.astype(object).where(series.notna(), None))
+    column = column or _as_text(
+        name, series.astype(object).where(series.notna(), None), None if str in types else series.dtype
+    )
     return replace(column, type_names=(*column.type_names, str(series.dtype)))
 
 
@@ -76,7 +78,7 @@ def _from_polars(series: Any) -> FrameColumn:
             series = series.cast(Decimal(38, 0))
         if not series.dtype.is_object():
             return _from_arrow(series.name, series.to_frame().to_arrow(compat_level=CompatLevel.newest())[0])
-    return _as_text(series.name, series.to_list())
+    return _as_text(series.name, series.to_list(), series.dtype)
 
 
 def _from_arrow(name: str, array: Any) -> FrameColumn:
@@ -97,13 +99,14 @@ def _from_arrow(name: str, array: Any) -> FrameColumn:
             return replace(column, array=array.cast(pa.float32()))
         if types.is_decimal(given):
             return replace(column, array=array.cast(pa.decimal128(38, max(given.scale, 0))))
-    why = None if types.is_null(given) or types.is_decimal(given) else f"DuckDB has no type for {given}"
-    return replace(_as_text(name, array.to_pylist()), type_names=column.type_names, why_unordered=why)
+    return replace(_as_text(name, array.to_pylist(), given), type_names=column.type_names)
 
 
-def _as_text(name: str, values: Iterable[Any]) -> FrameColumn:
+def _as_text(name: str, values: Iterable[Any], given_type: object) -> FrameColumn:
+    """`given_type` is None if some of the values are text already."""
+    why = None if given_type is None else f"no type of DuckDB holds these values of {given_type}"
     texts = [None if value is None else str(value).encode(errors="backslashreplace") for value in values]
-    return FrameColumn(name, pa.array(texts, pa.string()), is_untyped=True)
+    return FrameColumn(name, pa.array(texts, pa.string()), is_untyped=True, why_unordered=why)
 
 
 def _is_ascending(array: Any) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from typing import Any
 
 from sqlglot import exp
@@ -12,7 +13,7 @@ from insitu.dialects.coercion import Coercions, Purpose, TypeCoercion
 from insitu.dialects.duckdb.driver import described
 from insitu.dialects.relation import TypeCoercion as Reading
 from insitu.model import CheckError, Column, Kind
-from insitu.sources.inference import RunQuery, TextType, count_digits, type_for
+from insitu.sources.inference import RunQuery, TextType, by_position, count_digits, stacked, type_for
 from insitu.sources.readers import text_of
 from insitu.sources.text_formats import TEXT_FORMATS, TextFormat
 from insitu.sql import trees
@@ -43,7 +44,8 @@ class TextCoercions(Coercions):
     ) -> None:
         self._run, self._rows, self._columns, self._formats, self._is_csv = run, rows, columns, formats, is_csv
         self._options = cache(lambda name, missing: list(self._list_options(name, missing)))
-        self._count_fits = cache(self._scan_for_fits)
+        # By column and missing markers: the number of values, and for each format those that fit and their digits.
+        self._fits: dict[tuple[str, tuple[str, ...]], tuple[int, dict[TextFormat, list[int]]]] = {}
 
     def find(
         self,
@@ -96,19 +98,22 @@ class TextCoercions(Coercions):
 
     def _parsed(self, name: str, missing: tuple[str, ...]) -> Iterator[_Option]:
         """As a boolean, a number, a date and a time, each in the format that fits most of the values."""
-        cell = trees.column(name)
-        values, fits = self._count_fits(name, missing)
+        if (name, missing) not in self._fits:
+            self._scan_for_fits(name, missing)
+        cell, (values, counts) = trees.column(name), self._fits[name, missing]
+        fits = {each: count for each, (count, *_) in counts.items()}
         if not values:
             yield from (_Option(coercion, ANY_READING) for coercion in empty_as_any_type(name))
             return
         for formats in _by_family(self._formats):
             best = max(formats, key=fits.__getitem__)
-            readable, digits = best.fits(cell), list[int]([0, 0])
-            if fits[best] and best.kind.is_number:
-                digits = list(self._run(trees.select(count_digits(best, cell), self._rows, where=readable))[0])
-            if (type_name := type_for(best, *digits)) is None:
+            if (type_name := type_for(best, *counts[best][1:])) is None:
                 continue
-            column, parsed = described(name, type_name), TextType(best, type_name).parse(cell)
+            column, parsed, readable = (
+                described(name, type_name),
+                TextType(best, type_name).parse(cell),
+                best.fits(cell),
+            )
             # A cast that fails, since TRY does not take error(). The driver knows the message by these words.
             complaint = trees.call("CONCAT", trees.text(f"{name} has a value that is not {best.description}: "), cell)
             strict = trees.case(trees.not_(readable), trees.cast(complaint, type_name), parsed)
@@ -126,17 +131,24 @@ class TextCoercions(Coercions):
             coercion = TypeCoercion(column, trees.case(readable, parsed), strict, readable)
             yield _Option(coercion, frozenset(purposes), ambiguity)
 
-    def _scan_for_fits(self, name: str, missing: tuple[str, ...]) -> tuple[int, dict[TextFormat, int]]:
-        """The number of values, and of those in each format. One pattern for each family sifts them first."""
-        cell, sifted, counts = trees.column(name), [], {}
-        for n, formats in enumerate(_by_family(self._formats)):
+    def _scan_for_fits(self, name: str, missing: tuple[str, ...]) -> None:
+        """Takes as many more columns as were scanned before, so that asking for all does not cost a scan for each."""
+        texts = [other for other, column in self._columns.items() if column.kind is Kind.TEXT and other != name]
+        names = [name, *[other for other in texts if (other, missing) not in self._fits][: len(self._fits) // 2]]
+        cell, sifted, measures = trees.column("cell0"), [], {}
+        for n, formats in enumerate(_by_family(self._formats)):  # one pattern for each family rules most text out
             pattern = trees.text("|".join(each.padded for each in formats))
             sifted.append(trees.alias(trees.case(trees.call("REGEXP_FULL_MATCH", cell, pattern), cell), f"family{n}"))
-            counts |= {each: trees.call("COUNT_IF", each.fits(trees.column(f"family{n}"))) for each in formats}
+            for each in formats:
+                fitting = trees.case(each.fits(trees.column(f"family{n}")), trees.column(f"family{n}"))
+                measures[each] = [trees.call("COUNT", fitting), *count_digits(each, fitting)]
         is_marker = exp.In(this=cell, expressions=list(map(trees.text, missing))) if missing else None
-        values = trees.select(sifted, self._rows, where=trees.not_(trees.or_(trees.is_null(cell), is_marker)))
-        ((total, *fits),) = self._run(trees.select([trees.count_rows(), *counts.values()], trees.subquery(values, "v")))
-        return total, {each: count or 0 for each, count in zip(counts, fits, strict=True)}
+        is_value = trees.not_(trees.or_(trees.is_null(cell), is_marker))
+        values = trees.select([exp.Star(), *sifted], stacked(self._rows, [names]), where=is_value)
+        answers = by_position(self._run, [trees.count_rows(), *chain(*measures.values())], trees.subquery(values, "v"))
+        for position, scanned in enumerate(names):
+            total, *counts = (count or 0 for count in answers[position])
+            self._fits[scanned, missing] = total, {each: counts[3 * n :][:3] for n, each in enumerate(measures)}
 
 
 def empty_as_any_type(name: str) -> Iterator[TypeCoercion]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Event
 
 from insitu.dialects import Driver, Relation
+from insitu.dialects.duckdb.driver import DuckDBDriver
 from insitu.model import CheckError, DatabaseError
 from insitu.sources import json_file
 from insitu.sources.csv_file import read_csv
@@ -27,12 +28,14 @@ class Files:
         self._layouts: dict[Path, Layout] = {}
         self._versions: dict[Path, tuple[int, int] | None] = {}
 
-    def relation(self, driver: Driver, name: str, file_format: str) -> Relation:
+    def relation(self, driver: DuckDBDriver, name: str, file_format: str) -> Relation:
         path = self._watch(name)
         is_file = os.path.isfile(path)  # noqa: PTH113  (pathlib raises on a name that is too long)
-        if file_format == "parquet" and (is_file or glob.glob(str(path), recursive=True)):  # noqa: PTH207
+        if file_format == "parquet" and (is_file or (matches := glob.glob(str(path), recursive=True))):  # noqa: PTH207
             source = reader("read_parquet", path, is_pattern=not is_file, union_by_name=None if is_file else True)
-            return Relation(name, source.alias, source, driver.describe(source), in_order=True)
+            columns = driver.describe(source, collations=False)
+            size = sum(map(os.path.getsize, [path] if is_file else matches))
+            return Relation(name, source.alias, source, columns, row_estimate=size // (4 * len(columns)), in_order=True)
         if not is_file:
             raise CheckError(f"there is no file {path}")
         return self._read_text(driver, path, file_format, None).relation(driver.run, name)

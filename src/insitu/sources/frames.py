@@ -38,11 +38,12 @@ class _FrameCoercions(TextCoercions):
         missing: Sequence[str] = (),
     ) -> TypeCoercion | None:
         found = self._frame_columns.get(column)
-        if found and found.why_unordered and purpose is Purpose.ORDER:
-            raise Unsupported(f"{column} cannot be put in order: {found.why_unordered}")
         if found and found.is_blank and purpose in ANY_READING:
             return next((coercion for coercion in empty_as_any_type(column) if accepts(coercion.column)), None)
-        return super().find(column, purpose, accepts, missing)
+        coercion = super().find(column, purpose, accepts, missing)
+        if not coercion and found and found.why_unordered and purpose is Purpose.ORDER:
+            raise Unsupported(f"{column} cannot be put in order: {found.why_unordered}")
+        return coercion
 
     def has_type(self, column: str, type_name: str) -> bool | None:
         if (found := self._frame_columns.get(column)) is None:

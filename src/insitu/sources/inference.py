@@ -94,29 +94,38 @@ def _contenders(formats: list[TextFormat]) -> list[TextFormat]:
 def _scan(
     run: RunQuery, rows: Expr, trials: Mapping[TextFormat, list[str]], tests: Sequence[Expr]
 ) -> tuple[list[int], Iterator[tuple[str, TextFormat, Row]]]:
-    """Counts the rows that pass each test. For each trial it gives a misfit, the number of values and their digits.
-
-    The columns of one format are stacked, since DuckDB's time to plan grows with the square of a statement's width.
-    """
-    height = max(map(len, trials.values()), default=1)
-    stacked = [trees.alias(trees.call("UNNEST", trees.call("RANGE", trees.number(height))), "position")]
-    stacked += [trees.alias(test, f"test{n}") for n, test in enumerate(tests)]
+    """Counts the rows that pass each test. For each trial it gives a misfit, the number of values and their digits."""
     measures = [trees.call("COUNT_IF", trees.column(f"test{n}")) for n in range(len(tests))]
-    for n, (text_format, names) in enumerate(trials.items()):
-        cells = exp.Array(expressions=[trees.column(name, rows.alias) for name in names])
-        stacked.append(trees.alias(trees.call("UNNEST", cells), f"cell{n}"))
+    for n, text_format in enumerate(trials):
         cell = trees.column(f"cell{n}")
         misfit = trees.call("ANY_VALUE", trees.case(trees.not_(text_format.fits(cell)), cell))
         measures += [misfit, trees.call("COUNT", cell), *count_digits(text_format, cell)]
-    by = [trees.column("position")]
-    answers = run(trees.select(measures, trees.subquery(trees.select(stacked, rows), "cells"), group=by, order=by))
-    answers = answers or [[None] * len(measures)] * height
+    cells = stacked(rows, list(trials.values()), *(trees.alias(test, f"test{n}") for n, test in enumerate(tests)))
+    answers = by_position(run, measures, cells)
     outcomes = (
-        (name, text_format, answer[len(tests) + 4 * n :][:4])
+        (name, text_format, answers[position][len(tests) + 4 * n :][:4])
         for n, (text_format, names) in enumerate(trials.items())
-        for name, answer in zip(names, answers, strict=False)
+        for position, name in enumerate(names)
     )
     return [count or 0 for count in answers[0][: len(tests)]], outcomes
+
+
+def stacked(rows: Expr, groups: Sequence[Sequence[str]], *added: Expr) -> Expr:
+    """Each group of columns as one, named cell0, cell1 and so on, beside each cell's `position` in its group.
+
+    A statement on this stays narrow, and DuckDB's time to plan one grows with the square of its width.
+    """
+    lists = {"position": trees.call("RANGE", trees.number(max(map(len, groups), default=1)))}
+    for n, names in enumerate(groups):
+        lists[f"cell{n}"] = exp.Array(expressions=[trees.column(name, rows.alias_or_name) for name in names])
+    columns = [trees.alias(trees.call("UNNEST", values), name) for name, values in lists.items()]
+    return trees.subquery(trees.select([*columns, *added], rows), "cells")
+
+
+def by_position(run: RunQuery, measures: Sequence[Expr], cells: Expr) -> Mapping[int, Row]:
+    position = trees.column("position")
+    answers = run(trees.select([position, *measures], cells, group=[position]))
+    return defaultdict(lambda: [None] * len(measures), {row[0]: row[1:] for row in answers})
 
 
 def count_digits(text_format: TextFormat, cell: Expr) -> list[Expr]:

@@ -15,8 +15,7 @@ def is_data(target: Any) -> bool:
     """Whether a target is a file, a DataFrame or None, and so not a database."""
     if target is None or isinstance(target, str | os.PathLike):
         return "://" not in str(target)
-    is_frame = any(base.__module__.partition(".")[0] in _FRAME_PACKAGES for base in type(target).__mro__)
-    return is_frame or hasattr(type(target), "sql_query")  # a DuckDB relation, which is refused with advice
+    return any(base.__module__.partition(".")[0] in _FRAME_PACKAGES for base in type(target).__mro__)
 
 
 def file_format(name: str) -> str | None:
