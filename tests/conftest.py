@@ -3,7 +3,8 @@
     @pytest.mark.skip_on("spark", reason="Spark has no transactions")
     @pytest.mark.only_on("postgres", reason="it is about Postgres's roles")
 
-An engine's module may also list its `GAPS`: patterns of test ids, each with its reason.
+An engine's module may also list its `GAPS`: patterns of test ids, each with its reason. To run on fewer engines, name
+them in INSITU_TEST_ENGINES.
 """
 
 import os
@@ -28,7 +29,8 @@ os.environ.update(
 os.environ.pop("INSITU_URL", None)
 os.environ.pop("INSITU_HISTORY", None)
 
-ENGINES = [module.name for module in pkgutil.iter_modules(engines.__path__)]
+ALL_ENGINES = [module.name for module in pkgutil.iter_modules(engines.__path__)]
+ENGINES = os.environ.get("INSITU_TEST_ENGINES", "").split() or ALL_ENGINES
 LEFT_OUT = "left out: "
 
 settings.register_profile("ci", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
@@ -46,7 +48,7 @@ def engines_for(test):
     for marker in filter(None, [only, *skips]):
         assert marker.kwargs.get("reason"), f"{test.nodeid}: {marker.name} needs a reason"
     if only:
-        return only.args
+        return [name for name in only.args if name in ENGINES]
     skipped = {name for marker in skips for name in marker.args}
     return [name for name in ENGINES if name not in skipped and not is_gap(name, test)]
 

@@ -2,7 +2,7 @@
 
 golden.sql has the SQL of every check in dialects/every_check.yml. After a change that you meant, rewrite it with
 `INSITU_REWRITE=1 scripts/test tests/test_dialects.py` and review the diff.
-probes.sql has one query, ending in `;` and a blank line, for each fact that our SQL relies on. Each returns true.
+probes.sql, in the engine's package, has a query for each fact that our SQL relies on. Each returns true.
 """
 
 import os
@@ -10,7 +10,9 @@ from pathlib import Path
 
 import insitu
 from insitu.checks.definition import CATALOGUE
+from insitu.dialects import driver_for
 from insitu.dialects.postgres.dialect import Postgres
+from insitu.dialects.scripts import read_script
 
 CONTRACTS = Path(__file__).parents[1] / "dialects"
 SUITE = insitu.load_suite(CONTRACTS / "every_check.yml")
@@ -41,5 +43,5 @@ def test_golden_sql(db, monkeypatch):
 
 
 def test_probes(db):
-    probes = (CONTRACTS / db.name / "probes.sql").read_text(encoding="utf-8").strip().removesuffix(";").split(";\n\n")
-    assert [probe for probe in probes if [tuple(row) for row in db.paste(probe)] != [(True,)]] == []
+    probes = read_script(driver_for(db.target)[0].dialect_class(), "probes.sql")
+    assert probes and [claim for claim, sql in probes if [tuple(row) for row in db.paste(sql)] != [(True,)]] == []

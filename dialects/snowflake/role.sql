@@ -9,10 +9,13 @@ GRANT SELECT ON ALL TABLES IN SCHEMA shop.raw TO ROLE insitu_reader;
 GRANT SELECT ON FUTURE TABLES IN SCHEMA shop.raw TO ROLE insitu_reader;
 GRANT SELECT ON ALL VIEWS IN SCHEMA shop.raw TO ROLE insitu_reader;
 GRANT SELECT ON FUTURE VIEWS IN SCHEMA shop.raw TO ROLE insitu_reader;
+GRANT SELECT ON ALL DYNAMIC TABLES IN SCHEMA shop.raw TO ROLE insitu_reader;
+GRANT SELECT ON FUTURE DYNAMIC TABLES IN SCHEMA shop.raw TO ROLE insitu_reader;
+-- Materialized views, and Iceberg and external tables, likewise need grants of their own.
 
--- A user for it, with a key pair and no other role.
+-- A user for it, with a key pair. By default, a user's other roles would be active too.
 CREATE USER insitu TYPE = SERVICE DEFAULT_ROLE = insitu_reader DEFAULT_WAREHOUSE = checks
-  RSA_PUBLIC_KEY = 'the body of rsa_key.pub';
+  DEFAULT_SECONDARY_ROLES = () RSA_PUBLIC_KEY = 'the body of rsa_key.pub';
 GRANT ROLE insitu_reader TO USER insitu;
 
 -- What publishing adds. Its stages are temporary tables, which need no privilege.

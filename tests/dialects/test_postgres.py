@@ -1,7 +1,9 @@
 """Postgres's own types, encodings, URLs and policies."""
 
+import socket
 from contextlib import ExitStack
 from decimal import Decimal
+from threading import Thread
 from urllib.parse import quote
 
 import psycopg
@@ -12,6 +14,7 @@ from sqlalchemy import make_url
 import insitu
 from insitu import col
 from insitu.dialects import driver_for
+from insitu.dialects.postgres.driver import _OPTIONAL_SETTINGS
 from insitu.sql import trees
 
 pytestmark = pytest.mark.only_on("postgres", reason="it is about Postgres itself")
@@ -112,3 +115,50 @@ def test_row_security_is_seen_also_through_views_and_queries(db):
                 assert driver.run("SELECT count(*) FROM t") == [(1,)]
     finally:
         db.sql(f"DROP OWNED BY {role}; DROP ROLE {role}")
+
+
+@pytest.mark.parametrize("lent", [False, True])
+def test_a_server_that_refuses_an_optional_setting_still_works(db, monkeypatch, lent):
+    refused = {"client_connection_check_interval": "-1", "no_such_setting": "1"}  # as on Windows, and on version 13
+    for setting, value in refused.items():
+        monkeypatch.setitem(_OPTIONAL_SETTINGS, setting, value)
+    db.column("integer", [1])
+    suite = insitu.Suite("s", [insitu.expect("current_setting('lock_timeout') = '1min'")], table="t")
+    with db.connect(autocommit=False) as connection:
+        connection.execute("INSERT INTO t VALUES (1, 1)")
+        run = insitu.validate(suite, connection if lent else db.target)
+        assert (run.success, run.row_count) == (True, 2 if lent else 1)
+
+
+def test_an_administrators_timeout_is_not_worth_a_retry(db):
+    with pytest.raises(insitu.DatabaseError, match="statement timeout") as raised:
+        slow = "SELECT 1 AS id FROM pg_sleep(60)"
+        insitu.validate(ONE_ROW, f"{db.target}?options=-cstatement_timeout%3D200", table=slow)
+    assert not raised.value.transient
+
+
+@pytest.mark.parametrize(
+    ("reported", "named"),
+    [
+        ({"server_version": "13.0.0", "crdb_version": "CockroachDB CCL v24.1.0"}, "CockroachDB"),
+        ({"server_version": "8.0.2"}, "Redshift"),
+        ({"server_version": "11.22"}, "Postgres 12 or later, and this is 11.22"),
+    ],
+)
+def test_a_server_that_only_speaks_the_protocol_is_refused_by_name(reported, named):
+    def message(kind, body):
+        return kind + (len(body) + 4).to_bytes(4) + body
+
+    def log_in(listener):
+        with listener.accept()[0] as client:
+            client.recv(1024)
+            parameters = {**reported, "client_encoding": "UTF8"}.items()
+            status = b"".join(message(b"S", f"{name}\0{value}\0".encode()) for name, value in parameters)
+            client.sendall(message(b"R", bytes(4)) + status + message(b"K", bytes(8)) + message(b"Z", b"I"))
+            client.recv(1024)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        Thread(target=log_in, args=[listener], daemon=True).start()
+        url = f"postgresql://me@127.0.0.1:{listener.getsockname()[1]}/shop?sslmode=disable&gssencmode=disable"
+        with pytest.raises(insitu.SuiteError, match=named):
+            insitu.validate(ONE_ROW, url)

@@ -9,9 +9,11 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.asymmetric import rsa
 from engines.snowflake import emulator
 from snowflake import connector
+from sqlalchemy import make_url
 
 import insitu
 from insitu import col
+from insitu.dialects import ConnectionPool
 
 pytestmark = pytest.mark.xdist_group("snowflake")
 
@@ -48,7 +50,12 @@ def test_a_run_is_six_statements_each_with_its_tag_zone_and_timeout():
     run = insitu.validate(SUITE, URL, timeout=60)
     sent = [request for request in statements() if request["sqlText"] != "COMMIT"]
     assert [request["sqlText"].split()[0] for request in sent] == ["SHOW", "DESCRIBE", "EXPLAIN", *["SELECT"] * 3]
-    wanted = {"QUERY_TAG": f"insitu {run.id}", "TIMEZONE": "UTC", "STATEMENT_TIMEOUT_IN_SECONDS": "61"}
+    wanted = {
+        "QUERY_TAG": f"insitu {run.id}",
+        "TIMEZONE": "UTC",
+        "STATEMENT_TIMEOUT_IN_SECONDS": "61",
+        "ROWS_PER_RESULTSET": "0",
+    }
     assert all(request["parameters"] == wanted for request in sent)
 
 
@@ -87,21 +94,23 @@ def test_an_unknown_name_is_final_but_a_server_that_is_down_is_not(named):
     assert (unknown.value.transient, down.value.transient) == (False, True)
 
 
-def test_a_timeout_cancels_the_statement_on_the_server():
+def test_a_timeout_cancels_just_its_statement_on_the_server():
     endless = "SELECT a.x + b.x AS x FROM many AS a, many AS b"
     many = "WITH many AS (SELECT SEQ8() AS x FROM TABLE(GENERATOR(ROWCOUNT => 1000000)))"
     with pytest.raises(insitu.DatabaseError, match="timed out"):
         insitu.validate(SUITE, URL, table=f"{many} {endless}", timeout=1)
-    assert any("SYSTEM$CANCEL_ALL_QUERIES" in request["sqlText"] for request in statements())
+    cancels = [request for request in statements() if "requestId" in request]
+    assert cancels and all("many" in request["sqlText"] for request in cancels)
+    assert not any("CANCEL_ALL" in request["sqlText"] for request in statements())
 
 
-def refuse(monkeypatch, text, errno, state):
+def refuse(monkeypatch, text, errno, state, message="refused"):
     """The server answers any statement that holds `text` with this error."""
     execute = emulator.Cursor.execute
 
     def refusing(cursor, sql, *args, **kwargs):
         if text in sql:
-            raise connector.ProgrammingError("refused", errno=errno, sqlstate=state)
+            raise connector.ProgrammingError(message, errno=errno, sqlstate=state)
         return execute(cursor, sql, *args, **kwargs)
 
     monkeypatch.setattr(emulator.Cursor, "execute", refusing)
@@ -130,3 +139,75 @@ def test_publishing_never_consumes_a_stream(monkeypatch):
     with pytest.raises(insitu.SuiteError, match="if it is a stream"):
         insitu.publish(SUITE, URL, table="SELECT * FROM t", to="clean", dry_run=True)
     assert not any(request["sqlText"].startswith("CREATE") for request in statements())
+
+
+def logins():
+    return [request["data"] for request in emulator.requests if "data" in request]
+
+
+@pytest.mark.parametrize("authenticator", ["oauth", "programmatic_access_token"])
+def test_a_token_may_be_in_a_file(named, tmp_path, authenticator):
+    (file := tmp_path / "token").write_text("hunter2")
+    file.chmod(0o600)
+    named(password=None)
+    insitu.validate(SUITE, f"{URL}&authenticator={authenticator}&token_file_path={file}")
+    assert [(login["AUTHENTICATOR"], login["TOKEN"]) for login in logins()] == [(authenticator.upper(), "hunter2")]
+
+
+def test_a_refused_login_is_not_tried_again_for_each_run(named):
+    pool, attempts = ConnectionPool(), []
+
+    def refused():
+        attempts.append(1)
+        raise insitu.DatabaseError("wrong password")
+
+    for _ in range(3):
+        with pytest.raises(insitu.DatabaseError, match="wrong password"):
+            pool.shared(make_url(URL), refused)
+    assert attempts == [1]
+
+
+@pytest.mark.parametrize(("errno", "state"), [(630, "57014"), (90073, "22000")])
+def test_an_administrators_limit_ends_the_run_with_its_cause_and_no_retry(monkeypatch, errno, state):
+    refuse(monkeypatch, "COUNT(", errno, state, "Warehouse 'CHECKS' reached its limit of 60")
+    with pytest.raises(insitu.DatabaseError, match="'CHECKS' reached its limit of 60") as raised:
+        insitu.validate(SUITE, URL)
+    assert not raised.value.transient
+
+
+def test_a_date_that_python_lacks_costs_only_its_own_check():
+    far = "SELECT DATEADD(YEAR, 9000, DATE_FROM_PARTS(2024, 1, 1)) AS x"
+    latest, present = insitu.validate(
+        insitu.Suite("s", [col("x").max(min="2000-01-01"), col("x").not_null()]), URL, table=far
+    )
+    assert "outside the years 1 to 9999" in latest.diagnostics[0] and present.success
+
+
+def test_a_run_says_when_a_policy_may_hide_rows_or_values(monkeypatch):
+    """The two answers are as the manual's pages on row access policies and on DESCRIBE TABLE show them."""
+    execute = emulator.Cursor.execute
+    answers = {
+        "EXPLAIN": """SELECT 'DynamicSecureView' AS "operation", '"T (+ RowAccessPolicy)"' AS "objects" """,
+        "DESCRIBE": """SELECT 'X' AS "name", 'NUMBER(38,0)' AS "type", 'DB.S.MASK' AS "policy name" """,
+    }
+    assert insitu.validate(SUITE, URL).notices == ()
+    monkeypatch.setattr(
+        emulator.Cursor,
+        "execute",
+        lambda cursor, sql, **more: execute(cursor, answers.get(sql.split()[0], sql), **more),
+    )
+    notices = " ".join(insitu.validate(SUITE, URL).notices)
+    assert "security" in notices and "masking policy" in notices
+
+
+def test_dates_and_times_are_written_with_their_format():
+    moments = "SELECT DATE_FROM_PARTS(2024, 1, 2) AS d, CAST('2024-01-02 03:00:00+00:00' AS TIMESTAMP_TZ) AS ts"
+    checks = [col("d").equals("2024-01-02"), col("ts").equals("2024-01-02T05:00:00+02:00")]
+    run = insitu.validate(insitu.Suite("s", checks), URL, table=moments)
+    assert run.success and all("'YYYY-MM-DD" in result.unexpected_index_query for result in run)
+
+
+def test_time_travel_does_not_rename_a_column_that_has_no_alias():
+    check = {"query_equals": {"query": "SELECT (SELECT MAX(x) FROM t)", "other": "SELECT -1"}}
+    run = insitu.validate({"table": "t", "checks": [check]}, URL)
+    assert (run.success, run.snapshot) == (True, True), run.results

@@ -168,3 +168,10 @@ def test_the_command_line_prints_nothing_of_pysparks(db, tmp_path):
     (suite := tmp_path / "suite.yml").write_text("table: t\ncolumns: {x: [not_null]}\n")
     done = subprocess.run([sys.executable, "-m", "insitu", "check", suite, "--url", db.target], capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_an_old_spark_is_refused_by_name(db, monkeypatch):
+    monkeypatch.setattr(type(db.session), "version", "3.5.6")
+    for target in (db.session, db.session.range(1)):
+        with pytest.raises(insitu.SuiteError, match=r"needs Spark 4\.0 or later, and this is Spark 3\.5\.6"):
+            insitu.validate({"table": "t", "checks": [{"not_null": "id"}]}, target)

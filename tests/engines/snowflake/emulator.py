@@ -3,6 +3,7 @@
 `python -m engines.snowflake.emulator`, from tests/, serves it to a connector that fakesnow cannot be imported with.
 """
 
+import asyncio
 import gzip
 import json
 import re
@@ -44,6 +45,7 @@ _DECLARED = {
     "JSON": "VARIANT",
 }
 _LOCKS = defaultdict(threading.Lock)
+_MARK_A_MOMENT = ("SELECT", "INSERT", "UPDATE", "DELETE", "BEGIN", "COMMIT")  # for Time Travel
 _DEFINING = ("alias", "columns")
 
 
@@ -59,8 +61,7 @@ def _rows(rows, *names):
 class Cursor(FakeSnowflakeCursor):
     def execute(self, command, *args, **kwargs):
         try:
-            with self._conn.one_at_a_time:  # Snowflake runs a session's statements side by side, and DuckDB cannot
-                return self._answer(command, *args, **kwargs)
+            return self._answer(command, *args, **kwargs)
         except ProgrammingError as error:
             error.msg = error.raw_msg  # fakesnow would send the error's number as part of its message
             raise
@@ -69,6 +70,8 @@ class Cursor(FakeSnowflakeCursor):
         try:
             if command != "ROLLBACK":  # which is all that DuckDB runs after an error in a transaction
                 self._duck_conn.execute(f"SET TimeZone = '{self._conn.settings['TIMEZONE']}'")
+            if self._conn.explicit and command.startswith(("CREATE", "ALTER", "DROP")):
+                self._answer("COMMIT")
             if query := command.partition("EXPLAIN USING TABULAR ")[2]:
                 command = self._explain(query)
             elif keys := re.fullmatch(r"SHOW (\w+) KEYS IN TABLE (.*)", command):
@@ -197,6 +200,8 @@ class Cursor(FakeSnowflakeCursor):
     def _as_it_was(self, table):
         """Time Travel, as a copy of the table made when the moment is first named."""
         moment = table.args["when"].pop().expression.name
+        if moment not in self._conn.moments:
+            raise ProgrammingError(f"statement {moment} not found", errno=709, sqlstate="02000")
         live = exp.table_(table.this, table.args.get("db"), table.args.get("catalog"))
         copy = exp.table_(f"{moment} {table.db} {table.name}", "main", "temp", quoted=True)
         self._duck_conn.execute(f"CREATE TEMP TABLE IF NOT EXISTS {copy.this.sql()} AS FROM {live.sql()}")
@@ -222,7 +227,7 @@ async def _login(request):
     reply = json.loads((await fakesnow.server.login_request(request)).body)
     connection = fakesnow.server.sessions[reply["data"]["token"]]
     connection.at_login = {"TIMEZONE": "America/Los_Angeles", **body["data"]["SESSION_PARAMETERS"]}
-    connection.one_at_a_time = threading.RLock()
+    connection.one_at_a_time, connection.running, connection.moments = asyncio.Lock(), None, set()
     connection.locks, connection.explicit = [], False
     reply["data"] |= {"sessionId": id(connection), "masterToken": "master"}
     reply["data"] |= {"validityInSeconds": 3600, "masterValidityInSeconds": 3600}
@@ -233,16 +238,26 @@ async def _login(request):
 async def _query(request):
     body = await _body(request)
     if connection := fakesnow.server.sessions.get(fakesnow.server.to_token(request)):
-        if body["sqlText"] == f"SELECT SYSTEM$CANCEL_ALL_QUERIES({id(connection)})":
-            connection._duck_conn.interrupt()
-            nothing = {"rowtype": [], "rowset": [], "total": 0, "queryResultFormat": "json", "queryId": "cancel"}
-            return JSONResponse({"success": True, "data": nothing})
-        connection.settings = connection.at_login | (body.get("parameters") or {})
-    response = await fakesnow.server.query_request(request)
+        async with connection.one_at_a_time:  # Snowflake runs a session's statements side by side, and DuckDB cannot
+            connection.settings = connection.at_login | (body.get("parameters") or {})
+            connection.running = request.query_params["requestId"]
+            response = await fakesnow.server.query_request(request)
+        answer = json.loads(response.body)
+        if answer.get("success") and body["sqlText"].startswith(_MARK_A_MOMENT):
+            connection.moments.add(answer["data"]["queryId"])
+    else:
+        response = await fakesnow.server.query_request(request)
     if response.status_code == 500:  # which the connector would retry for ever
         gap = {"code": "000002", "message": "the emulator cannot run this", "data": {"sqlState": "0A000"}}
         return JSONResponse({"success": False, **gap})
     return response
+
+
+async def _abort(request):
+    body, connection = await _body(request), fakesnow.server.sessions[fakesnow.server.to_token(request)]
+    if body["requestId"] == connection.running:
+        connection._duck_conn.interrupt()
+    return JSONResponse({"success": True})
 
 
 async def _body(request):
@@ -263,6 +278,7 @@ def serving():
     fakesnow.server.shared_fs.duck_conn.execute("SET autoinstall_known_extensions = false")
     own = [Route("/session/v1/login-request", _login, methods=["POST"])]
     own += [Route("/queries/v1/query-request", _query, methods=["POST"])]
+    own += [Route("/queries/v1/abort-request", _abort, methods=["POST"])]
     app = Starlette(routes=[*own, *fakesnow.server.routes])
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, lifespan="off"))
     with ExitStack() as stack:

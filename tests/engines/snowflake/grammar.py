@@ -21,8 +21,9 @@ def objections(sql):
     """Why Snowflake would refuse the statement. Statements that differ only in names and values are parsed once."""
     sql = re.sub(r"\A(\s*--.*\n)+", "", sql)
     sql = re.sub(r"\ASHOW \w+ KEYS IN TABLE", "DESCRIBE TABLE", sql)  # sqlfluff lacks this one, which Snowflake has
+    sql = re.sub(r"\bTIMESTAMP(?=[NL]?TZ\b)", "TIMESTAMP_", sql)  # sqlfluff lacks these synonyms too
     shape = _VALUE_OR_NAME.sub(lambda found: "'x'" if found[1] else '"x"' if found[2] else "1", sql)
-    called = {name.upper() for name in re.findall(r"([A-Za-z_][\w$]*) ?\(", shape)}
+    called = {name.upper() for name in re.findall(r"(?<!\) AS )\b([A-Za-z_][\w$]*) ?\(", shape)}
     unknown = called - FUNCTIONS - set(_KEYWORDS.split())
     return [f"{name} is not in functions.txt" for name in sorted(unknown)] + _unparsable(_REPEATS.sub(r"\1", shape))
 

@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 from sqlalchemy import URL, Connection
@@ -14,7 +15,7 @@ from insitu.dialects.driver import Driver, Row, first_line
 from insitu.dialects.postgres import catalog
 from insitu.dialects.postgres.dialect import Postgres
 from insitu.dialects.relation import DeclaredKey, Relation
-from insitu.model import CheckError, Column, DatabaseError, InsituError, find_name
+from insitu.model import CheckError, Column, DatabaseError, InsituError, SuiteError, find_name
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
@@ -22,7 +23,9 @@ _UNKNOWN_NAMES = ("42P01", "42704", "42883", "42602", "42601", "3F000")
 
 # SQLSTATEs of the statement or the set-up, whose messages quote no cell.
 _NOT_ABOUT_DATA = ("08", "23", "25", "28", "3F", "42", "53", "54001", "54011", "55", "58", "F0", "HV", "XX001", "XX002")
-_HOST_AND_PORT = re.compile(r"\[?(.*?)\]?(?:(?<![:]):(\d+))?")
+_HOST_AND_PORT = re.compile(r"(\[.*\]|[^:]*):(\d+)")
+_OLDEST_VERSION = 120000
+_LOOKALIKES = {"crdb_version": "CockroachDB", "padb_version": "Redshift"}  # by a parameter that each reports at login
 
 _SETTINGS = {
     "TimeZone": "UTC",
@@ -30,10 +33,13 @@ _SETTINGS = {
     "DateStyle": "ISO",
     "IntervalStyle": "postgres",
     "extra_float_digits": "3",
+}
+_OPTIONAL_SETTINGS = {
     "lock_timeout": "60s",
     "jit": "off",  # compiling hundreds of aggregates takes longer than running them
     "parallel_tuple_cost": "0",  # otherwise a grouping with many groups is left to one process
     "cursor_tuple_fraction": "1",
+    "client_connection_check_interval": "500ms",  # the server stops a query whose client was killed
 }
 
 
@@ -49,6 +55,7 @@ class PostgresDriver(Driver):
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         connection = super().connect(target, cleanup)
         info = self.raw.info
+        _refuse_other_servers(info)
         self.dialect = Postgres(info.server_version, info.parameter_status("server_encoding"))
         return self.borrowed or connection  # so that the events of a user's engine see each statement
 
@@ -69,11 +76,11 @@ class PostgresDriver(Driver):
         from insitu.dialects.postgres.dates import allow_any_date
 
         login = {"connect_timeout": 10, **url.translate_connect_args(username="user", database="dbname"), **url.query}
-        hosts = [_HOST_AND_PORT.fullmatch(host) for host in url.normalized_query.get("host", ())]
-        if hosts:
-            login["host"] = ",".join(host[1] for host in hosts if host)
-        if any(ports := [host[2] or "" for host in hosts if host]):
-            login["port"] = ",".join(ports)
+        if listed := url.normalized_query.get("host"):
+            hosts, ports = zip(*map(_host_and_port, listed), strict=True)
+            login["host"] = ",".join(hosts)
+            if any(ports):
+                login["port"] = ",".join(ports)
         raw = psycopg.connect(autocommit=True, prepare_threshold=None, **{**login, "client_encoding": "utf8"})
         allow_any_date(raw)
         return raw
@@ -92,20 +99,25 @@ class PostgresDriver(Driver):
     @contextmanager
     def read_snapshot(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
         nested = bool(self.raw.info.transaction_status)  # inside a transaction that is not ours to end
-        if nested:
-            begin = "SAVEPOINT insitu_outer; SET TRANSACTION READ ONLY"
-        else:
-            begin = "BEGIN; " * self.raw.autocommit + "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
-        self.run("; ".join([begin, *self.settings()]))
-        try:
+        mode = "READ ONLY" if nested else "ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+        with self._rolled_back([f"SET TRANSACTION {mode}", *self.settings()]):
             for relation in relations:
                 self.hold(relation)
             self.run("SAVEPOINT insitu")
             self.snapshot_held = not nested or self.run("SHOW transaction_isolation")[0][0] != "read committed"
             yield
+
+    @contextmanager
+    def _rolled_back(self, statements: Sequence[str]) -> Iterator[None]:
+        """A transaction that begins with these statements, or a savepoint in the one that is open."""
+        nested = bool(self.raw.info.transaction_status)
+        begin = ["SAVEPOINT insitu_outer"] if nested else ["BEGIN"] if self.raw.autocommit else []
+        try:
+            self.run("; ".join([*begin, *statements]))
+            yield
         finally:
             with suppress(Exception):  # the connection is gone, and the transaction with it
-                if nested or self.raw.autocommit:
+                if begin:
                     self.raw.cursor().execute(
                         "ROLLBACK TO insitu_outer; RELEASE insitu_outer" if nested else "ROLLBACK"
                     )
@@ -114,11 +126,22 @@ class PostgresDriver(Driver):
 
     def settings(self) -> list[str]:
         """Statements that fix what our SQL relies on, until the transaction ends."""
-        settings = {**_SETTINGS, "application_name": self.tag}
-        if getattr(self.raw.info, "encoding", None) == "ascii":  # psycopg 3 would give every text as bytes
-            settings["client_encoding"] = "UTF8"
-        if self.raw.info.server_version >= 140000:  # the server stops a query whose client was killed
-            settings["client_connection_check_interval"] = "500ms"
+        as_bytes = getattr(self.raw.info, "encoding", None) == "ascii"  # psycopg 3 would give every text as bytes
+        return self._set_local(_SETTINGS | ({"client_encoding": "UTF8"} if as_bytes else {})) + self._optional_settings
+
+    @cached_property
+    def _optional_settings(self) -> list[str]:
+        """Those that the server takes. An old one lacks some, and one on Windows cannot watch for a client's end."""
+
+        def accepted(*statements: str) -> bool:
+            with suppress(CheckError), self._rolled_back(statements):
+                return True
+            return False
+
+        statements = self._set_local(_OPTIONAL_SETTINGS | {"application_name": self.tag})
+        return statements if accepted(*statements) else list(filter(accepted, statements))
+
+    def _set_local(self, settings: dict[str, str]) -> list[str]:
         return [f"SET LOCAL {setting} = {self.quote(value)}" for setting, value in settings.items()]
 
     def hold(self, relation: Relation) -> None:
@@ -204,11 +227,13 @@ class PostgresDriver(Driver):
     def translate_error(self, error: BaseException) -> InsituError:
         state = getattr(error, "sqlstate", None) or getattr(error, "pgcode", None) or ""
         message = first_line(error)
+        if state in ("57014", "25P03", "25P04"):  # an administrator's timeout or cancel would only come again
+            return DatabaseError(message)
         if self.raw.closed or state.startswith("57P"):
             return DatabaseError(f"the connection was lost: {message}", transient=True)
         if state == "55P03":
             return DatabaseError("the table is locked by another session", transient=True)
-        if state.startswith(("57", "40", "25P")):  # cancelled, in conflict, or in a transaction that has failed
+        if state.startswith(("57", "40", "25P")):  # in conflict, or in a transaction that has failed
             return DatabaseError(message, transient=not state.startswith("25P"))
         diagnosis = getattr(error, "diag", None)
         if getattr(diagnosis, "source_function", None) == "check_enable_rls":
@@ -220,3 +245,18 @@ class PostgresDriver(Driver):
         if in_the_text or (state.startswith(_NOT_ABOUT_DATA) and state not in _UNKNOWN_NAMES):
             return CheckError(message)
         return CheckError(self.without_values(message))
+
+
+def _host_and_port(address: str) -> tuple[str, str]:
+    found = _HOST_AND_PORT.fullmatch(address)
+    host, port = found.groups() if found else (address, "")
+    return host.strip("[]"), port
+
+
+def _refuse_other_servers(info: Any) -> None:
+    """They speak Postgres's protocol, but have neither its catalog nor its meaning."""
+    names = [name for parameter, name in _LOOKALIKES.items() if info.parameter_status(parameter)]
+    if names or info.server_version == 80002:  # Redshift's, always
+        raise SuiteError(f"this server is {names[0] if names else 'Redshift'}, which insitu does not support")
+    if info.server_version < _OLDEST_VERSION:
+        raise SuiteError(f"insitu needs Postgres 12 or later, and this is {info.parameter_status('server_version')}")

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from datetime import timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
 
@@ -76,6 +76,8 @@ class Snowflake(Dialect):
             return self.cast(trees.text(str(float(value))), Kind.FLOAT)
         if isinstance(value, timedelta):  # an interval counts in whole numbers
             return exp.Interval(this=trees.text(f"{value // timedelta(microseconds=1)} microseconds"))
+        if isinstance(value, date | time):  # a cast would go by the account's DATE_INPUT_FORMAT and its kin
+            return _with_format(value)
         return super().literal(value)
 
     def by_code_point(self, text: Expr) -> Expr:
@@ -119,6 +121,18 @@ class Snowflake(Dialect):
     def as_instant(self, naive: Expr) -> Expr:
         since_epoch = trees.call("DATE_PART", exp.var("EPOCH_NANOSECOND"), self.cast(naive, Kind.TIMESTAMP))
         return trees.call("TO_TIMESTAMP_TZ", since_epoch, trees.number(9))  # a cast would use the session's zone
+
+
+def _with_format(value: date | time) -> Expr:
+    day, clock = "YYYY-MM-DD", "HH24:MI:SS.FF6"
+    if isinstance(value, datetime):
+        function, zone = ("TO_TIMESTAMP_TZ", "TZH:TZM") if value.tzinfo else ("TO_TIMESTAMP_NTZ", "")
+        text, pattern = value.isoformat(" ", "microseconds"), f"{day} {clock}{zone}"
+    elif isinstance(value, time):
+        function, text, pattern = "TO_TIME", value.isoformat("microseconds"), clock
+    else:
+        function, text, pattern = "TO_DATE", value.isoformat(), day
+    return trees.call(function, trees.text(text), trees.text(pattern))
 
 
 # The synonyms of each type, with the sizes that go without saying. They are matched without spaces or underscores.

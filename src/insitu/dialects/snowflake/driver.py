@@ -18,7 +18,15 @@ from insitu.model import CheckError, Column, DatabaseError, InsituError, find_na
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
-_TOO_OLD, _NO_WAREHOUSE = 707, 606  # Snowflake's error numbers
+# Snowflake's error numbers
+_TOO_OLD = 707  # for Time Travel
+_FINAL = (606, 630, 90073)  # no warehouse, an administrator's timeout, and a resource monitor's quota
+_FIRST_ABOUT_DATA = 100_000  # lower ones are about the statement or the account
+_CANNOT_CONVERT = 252005  # the connector's
+
+_RUNNING = """
+SELECT QUERY_ID FROM TABLE({}.INFORMATION_SCHEMA.QUERY_HISTORY_BY_SESSION())
+WHERE QUERY_TAG = {} AND UPPER(EXECUTION_STATUS) IN ('RESUMING_WAREHOUSE', 'QUEUED', 'BLOCKED', 'RUNNING')"""
 
 
 class SnowflakeDriver(Driver):
@@ -30,8 +38,8 @@ class SnowflakeDriver(Driver):
     stream = Driver.fetchmany
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
-        self.settings = {"QUERY_TAG": self.tag, "TIMEZONE": "UTC"}
-        self._running = False
+        self.settings = {"QUERY_TAG": self.tag, "TIMEZONE": "UTC", "ROWS_PER_RESULTSET": "0"}
+        self._running: tuple[Any, str] | None = None  # the cursor and its statement
         self.lent = not isinstance(target, URL | Engine)  # so it may be in a transaction
         self.history_days: dict[Expr, int] = {}  # of each table that has been found
         return super().connect(target, cleanup)
@@ -42,13 +50,17 @@ class SnowflakeDriver(Driver):
 
         return connector
 
+    @property
+    def _has_connector_4(self) -> bool:
+        return bool(self.connector.__version__.startswith("4."))
+
     def open(self, url: URL) -> Any:
         connect = self.connector.connect
-        # snowflake-sqlalchemy takes a key's path only from connect_args, which the command line does not have.
-        key = {name: url.query[name] for name in ["private_key_file"] if name in url.query}
-        _, login = url.get_dialect()().create_connect_args(url.difference_update_query(key))
-        login = {name: value for name, value in login.items() if name != "autocommit"}
-        return connect(**login, **key)  # given nothing, it opens the default named connection
+        # snowflake-sqlalchemy takes these paths only from connect_args, which the command line does not have.
+        files = {name: url.query[name] for name in ("private_key_file", "token_file_path") if name in url.query}
+        _, login = url.get_dialect()().create_connect_args(url.difference_update_query(files))
+        login.pop("autocommit", None)
+        return connect(**login, **files)  # given nothing, it opens the default named connection
 
     @property
     def address(self) -> str:
@@ -67,15 +79,15 @@ class SnowflakeDriver(Driver):
         seconds = None if self.timeout is None else min(math.ceil(self.timeout) + 1, 604_800)  # a week is the most
         if seconds:  # so that the server stops even if this process is killed
             settings["STATEMENT_TIMEOUT_IN_SECONDS"] = str(seconds)
-        keyword = "_statement_params" if self.connector.__version__.startswith("4.") else "statement_parameters"
-        self._running, self.last_query_id = True, None
+        keyword = "_statement_params" if self._has_connector_4 else "statement_parameters"
+        self._running, self.last_query_id = (cursor, sql), None
         try:
             self.last_query_id = cursor.execute(sql, timeout=seconds, **{keyword: settings}).sfqid
         except self.connector.Error as error:
             self.last_query_id = error.sfqid
             raise
         finally:
-            self._running = False
+            self._running = None
 
     @contextmanager
     def read_snapshot(self, relations: Sequence[Relation] = ()) -> Iterator[None]:
@@ -108,6 +120,11 @@ class SnowflakeDriver(Driver):
     def relation(self, table: str | Expr) -> Relation:
         """Only the plan shows a row access policy to a role that may just select, and it also sees through views."""
         relation = super().relation(table)
+        names = [column.name for column in relation.columns]
+        if not isinstance(table, str) and any("SELECT" in name for name in names):
+            # A subquery with no alias is named after its text, which Time Travel's clause will change.
+            alias = exp.TableAlias(this=trees.name(relation.name), columns=list(map(trees.name, names)))
+            relation = replace(relation, source=exp.Subquery(this=table, alias=alias))
         with suppress(CheckError):  # the checks will say why
             filtered = any(step["operation"] == "DynamicSecureView" for step in self.plan(relation.source))
             return replace(relation, row_security=filtered)
@@ -142,12 +159,20 @@ class SnowflakeDriver(Driver):
 
     def _objects(self, database: str, schema: str, like: str) -> dict[str, dict[str, Any]]:
         """A schema's tables and views by name. SHOW, unlike INFORMATION_SCHEMA, wakes no warehouse."""
-        if (exact := self.database(database)) is None:
+        if (scope := self.schema(database, schema)) is None:
             return {}
-        scope = self.dialect.sql(trees.name(exact))
-        found = self.listed(f"SHOW OBJECTS LIKE {self.quote(like)} IN DATABASE {scope}")
-        name = find_name(schema, {row["schema_name"] for row in found})
-        return {row["name"]: row for row in found if row["schema_name"] == name}
+        found = self.listed(f"SHOW OBJECTS LIKE {self.quote(like)} IN SCHEMA {self.dialect.sql(trees.table(*scope))}")
+        return {row["name"]: row for row in found}
+
+    def schema(self, database: str, name: str) -> list[str] | None:
+        """Both names as the catalog has them."""
+        if (exact := self.database(database)) is None:
+            return None
+        if exact == self.raw.database and name.upper() == self.raw.schema:
+            return [exact, self.raw.schema]
+        schemas = self.listed(f"SHOW TERSE SCHEMAS IN DATABASE {self.dialect.sql(trees.name(exact))}")
+        found = find_name(name, [row["name"] for row in schemas])
+        return None if found is None else [exact, found]
 
     def database(self, name: str) -> str | None:
         if name.upper() == (self.raw.database or "").upper():
@@ -177,19 +202,30 @@ class SnowflakeDriver(Driver):
         return tuple(_column(c.name, _declared(type_names[c.type_code], c), collated=True) for c in described)
 
     def cancel(self) -> None:
-        if self._running:
-            self.raw.cursor().execute(f"SELECT SYSTEM$CANCEL_ALL_QUERIES({self.raw.session_id:d})")
+        """The session may be running other statements, and ours has no id that we know until it ends."""
+        if (running := self._running) is None:
+            return
+        cursor, sql = running
+        if self._has_connector_4:  # as its own timeout does
+            self.raw._cancel_query(sql, cursor._request_id)
+            return
+        database = self.dialect.sql(trees.name(self.raw.database or "SNOWFLAKE"))
+        for (query_id,) in self.raw.cursor().execute(_RUNNING.format(database, self.quote(self.tag))).fetchall():
+            self.raw.cursor().abort_query(query_id)
 
     def translate_error(self, error: BaseException) -> InsituError:
-        message, number = _message(error), getattr(error, "errno", None)
+        message, number = _message(error), getattr(error, "errno", None) or 0
         state = getattr(error, "sqlstate", None) or ""
+        if number == _CANNOT_CONVERT or isinstance(error, OverflowError):
+            return CheckError("a value cannot be read into Python, such as a date outside the years 1 to 9999")
         if self._is_network(error) or state.startswith("08") or str(number).startswith("390"):
             return DatabaseError(f"the connection was lost: {message}", transient=True)
         if number == _TOO_OLD and self.dialect.pins and self.snapshot_held:
             return DatabaseError(f"a table was replaced during the run: {message}", transient=True)
-        if state.startswith("57"):  # cancelled, timed out, or with no warehouse to run on
-            return DatabaseError(message, transient=number != _NO_WAREHOUSE)
-        return CheckError(message if state.startswith(("42", "02", "0A")) else self.without_values(message))
+        if number in _FINAL or state.startswith("57"):  # the others were cancelled, or waited too long for a lock
+            return DatabaseError(message, transient=number not in _FINAL)
+        quotes_no_cell = 0 < number < _FIRST_ABOUT_DATA or state.startswith(("42", "02", "0A"))
+        return CheckError(message if quotes_no_cell else self.without_values(message))
 
 
 def _key(rows: Sequence[dict[str, Any]], kind: str) -> DeclaredKey:

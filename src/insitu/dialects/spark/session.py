@@ -1,5 +1,6 @@
 """The run's own session. It has the user's views, functions and settings, and what is changed in it stays there."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from threading import get_ident
@@ -43,17 +44,20 @@ class RunSession:
         if isinstance(target, str):
             session = _remote(target)
             self._cleanup.callback(session.client.close)
+            _refuse_old_spark(session)
             if ";session_id=" in target:
                 return self._clone(session)
             self._cleanup.callback(_release, session)
             return session
         if type(target).__name__ == "SparkSession":
+            _refuse_old_spark(target)
             return self._clone(target)
         frame = target.to_spark() if hasattr(type(target), "to_spark") else target
         if type(frame).__name__ != "DataFrame" or frame.isStreaming:
             raise SuiteError(
                 "on Spark, the target is a SparkSession, a DataFrame that is not a stream, or an sc:// URL"
             )
+        _refuse_old_spark(frame.sparkSession)
         case_sensitive = frame.sparkSession.conf.get("spark.sql.caseSensitive").lower() == "true"
         self.renamed = frames.told_apart(frame.columns, case_sensitive=case_sensitive)
         frame = frame.toDF(*self.renamed) if self.renamed else frame
@@ -74,6 +78,8 @@ class RunSession:
             self._cleanup.callback(clone.client.close)
             self._cleanup.callback(_release, clone)
             return clone
+        if ".connect." in type(session).__module__:
+            raise SuiteError("this PySpark cannot copy a Spark Connect session: upgrade it, or give a URL")
         self._context = session.sparkContext
         if self._context._jsc is None:
             raise DatabaseError("the Spark session has been stopped")
@@ -125,16 +131,22 @@ class RunSession:
             self.spark.interruptAll()
 
 
+def _refuse_old_spark(session: Any) -> None:
+    for name, version in (("PySpark", sys.modules["pyspark"].__version__), ("Spark", session.version)):
+        if int(version.partition(".")[0]) < 4:
+            raise SuiteError(f"insitu needs {name} 4.0 or later, and this is {name} {version}")
+
+
 def _remote(url: str) -> Any:
     """A session of our own, which does not become the program's default one."""
     try:
         with catch_warnings(action="ignore", category=FutureWarning):  # about pandas, which no statement here uses
-            from pyspark.sql.connect.client.retries import DefaultPolicy
+            from pyspark.sql.connect.client.retries import DefaultPolicy  # new in 4.0
             from pyspark.sql.connect.session import SparkSession
 
             session = SparkSession(url)
     except ImportError:
-        raise SuiteError("Spark needs its driver: install insitu with the extra [spark]") from None
+        raise SuiteError("Spark needs PySpark 4.0 or later: install insitu with the extra [spark]") from None
     except ValueError:  # its message may quote a token
         raise SuiteError("the URL is not of the form sc://host:port/;name=value") from None
     session.client.set_retry_policies([DefaultPolicy(max_retries=3)])  # by default it tries for ten minutes

@@ -13,8 +13,8 @@ SELECT 'abc' ~ 'b';
 -- char(n) keeps its padding for a regex and loses it as text, so it is cast first.
 SELECT 'a'::char(3) !~ '^a$' AND CAST('a'::char(3) AS text) ~ '^a$';
 
--- The collation "C" sorts by code point, and length counts code points.
-SELECT 'B' < 'a' COLLATE "C" AND length('日本') = 2;
+-- The collation "C" sorts by code point.
+SELECT 'B' < 'a' COLLATE "C";
 
 -- In an array NULL equals NULL, which gives a null-safe join that can be hashed.
 SELECT ARRAY[NULL::int] = ARRAY[NULL::int];

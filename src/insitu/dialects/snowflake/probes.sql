@@ -101,3 +101,11 @@ FROM (SELECT 0 AS n UNION ALL SELECT 0 UNION ALL SELECT 1) AS v;
 -- RANDOM is a 64-bit integer, which UNIFORM turns into a fraction.
 -- https://docs.snowflake.com/en/sql-reference/functions/random
 SELECT r >= 0 AND r <= 1 FROM (SELECT UNIFORM(CAST(0 AS DOUBLE), CAST(1 AS DOUBLE), RANDOM()) AS r) AS v;
+
+-- A date or a time is read by the format that is given, whatever the account's input formats.
+-- https://docs.snowflake.com/en/sql-reference/date-time-input-output
+SELECT TO_DATE('2024-01-02', 'YYYY-MM-DD') = DATE_FROM_PARTS(2024, 1, 2)
+  AND DATE_PART(EPOCH_SECOND, TO_TIMESTAMP_TZ('1970-01-01 02:00:01.000000+02:00', 'YYYY-MM-DD HH24:MI:SS.FF6TZH:TZM')) = 1;
+
+-- A subquery's columns can be named by their position.
+SELECT a = 1 FROM (SELECT (SELECT 1)) AS v (a);
