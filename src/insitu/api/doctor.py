@@ -9,7 +9,7 @@ from datetime import UTC, date, datetime
 from importlib import metadata
 from typing import Any
 
-from insitu.api.options import make_request
+from insitu.api.options import load_suite, request_in
 from insitu.dialects import Dialect, Driver
 from insitu.dialects.scripts import read_script
 from insitu.execute import Request, Session, connect, run_suite
@@ -64,7 +64,8 @@ def examine(url: str) -> Iterator[Line]:
     """Raises DatabaseError if the database cannot be reached. No line holds a secret or a cell of a table."""
     yield from (Line("Versions", version) for version in _versions())
     checks = [{"name": name, **check} for name, (check, _) in _KNOWN_ANSWERS.items()]
-    request = make_request({"name": "doctor", "key": "id", "checks": checks}, url, {"timeout": _TIMEOUT_SECONDS})
+    suite = load_suite({"name": "doctor", "key": "id", "checks": checks})
+    request = request_in(None, suite, url, {"timeout": _TIMEOUT_SECONDS})
     with connect(request) as session:
         driver = session.main.driver
         yield Line("Database", f"connected to: {driver.dialect.name} {driver.address}".rstrip())
