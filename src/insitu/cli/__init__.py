@@ -4,6 +4,7 @@ import click
 
 from insitu.cli.check import check
 from insitu.cli.demo import demo
+from insitu.cli.doctor import doctor
 from insitu.cli.draft import draft
 from insitu.cli.explain import explain
 from insitu.cli.group import Commands
@@ -14,7 +15,7 @@ from insitu.cli.rows import rows
 from insitu.cli.schema import schema
 
 
-@click.group(cls=Commands, commands=[check, rows, explain, plan, publish, draft, history, schema, demo])
+@click.group(cls=Commands, commands=[check, rows, explain, plan, publish, draft, history, schema, doctor, demo])
 @click.version_option(package_name="insitu")
 def main() -> None:
     """Validate warehouse tables where they lie.

@@ -38,7 +38,10 @@ def without_passes(results: Sequence[Result], why: str) -> list[Result]:
 
 
 def hidden_rows_notices(relations: Iterable[Relation]) -> tuple[str, ...]:
-    labels = dict.fromkeys(relation.label for relation in relations if relation.row_security)
-    return tuple(
-        f"Row security applies to {label}: only the rows that this role sees were checked." for label in labels
-    )
+    notices = []
+    for relation in relations:
+        if relation.row_security:
+            notices.append(f"Row security applies to {relation.label}: only the rows that this role sees were checked.")
+        if masked := ", ".join(relation.masked_columns):
+            notices.append(f"A masking policy may change the values that were checked in {relation.label}: {masked}.")
+    return tuple(dict.fromkeys(notices))
