@@ -51,7 +51,8 @@ def test_a_tree_that_sqlglot_rewrites_renders_the_same_twice():
 def test_a_check_that_needs_a_join_that_the_engine_lacks_is_unsupported(db, monkeypatch):
     monkeypatch.setattr(DuckDB, "outer_joins", frozenset({"LEFT"}))
     db.column("integer", [1])
-    reconciled, looked_up = db.validate(insitu.reconcile("t"), col("x").references("t.x"))
+    db.sql("CREATE TABLE copy AS SELECT * FROM t")
+    reconciled, looked_up = db.validate(insitu.reconcile("copy"), col("x").references("copy.x"))
     assert (reconciled.status, looked_up.status) == ("unsupported", "passed")
     assert "has no FULL JOIN" in reconciled.diagnostics[0]
 

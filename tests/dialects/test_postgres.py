@@ -46,7 +46,8 @@ def test_money_is_a_decimal(db, type_name):
 def test_types_without_equality_can_be_compared(db, type_name, values):
     db.sql("CREATE DOMAIN document AS json")
     db.column(type_name, values)
-    repeated, reconciled = db.validate(x.unique(), insitu.reconcile("t"))
+    db.sql("CREATE TABLE copy AS SELECT * FROM t")
+    repeated, reconciled = db.validate(x.unique(), insitu.reconcile("copy"))
     assert (db.failing_ids(repeated), reconciled.status) == ([0, 1], "passed")
 
 

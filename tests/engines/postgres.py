@@ -12,6 +12,7 @@ import psycopg
 from sqlalchemy import make_url
 
 from engines import Database, Unavailable, free_port
+from insitu.dialects.postgres.dates import allow_any_date
 
 
 class Cluster:
@@ -81,6 +82,7 @@ class Postgres(Database):
 
     def paste(self, query):
         with self.connect("-c timezone=Pacific/Auckland -c search_path=pg_catalog") as connection:
+            allow_any_date(connection)
             cursor = connection.execute(query)
             while cursor.nextset():  # past the statement that sets UTC
                 pass

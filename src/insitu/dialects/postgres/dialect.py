@@ -14,7 +14,9 @@ from insitu.sql import trees
 from insitu.sql.patterns import ARE, json, translate
 from insitu.sql.trees import Expr
 
-_WITHOUT_EQUALITY = "json|jsonpath|xml|point|line|lseg|box|path|polygon|circle|pg_snapshot|txid_snapshot|refcursor"
+_WITHOUT_EQUALITY = (
+    "json|jsonpath|xml|point|line|lseg|box|path|polygon|circle|pg_snapshot|txid_snapshot|refcursor|[xc]id"
+)
 _NOT_ASCII = r"[^\0-\x7f]|\\U(?!000000[0-7])"  # in a regex
 
 
@@ -136,6 +138,8 @@ class Postgres(Dialect):
         return [exp.Bracket(this=exp.Paren(this=found), expressions=[place], offset=1) for place in places]
 
     def discrete_quantiles(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
+        if column.kind is Kind.OTHER:  # there is no array of arrays
+            return [percentile(trees.number(fraction), value, interpolated=False) for fraction in fractions]
         if column.kind is not Kind.DECIMAL or not 0 < (column.precision or 0) <= 15:
             return super().discrete_quantiles(value, column, fractions)
         # Floats sort a third faster, and give back any decimal of up to 15 digits unchanged.
