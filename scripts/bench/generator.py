@@ -21,7 +21,7 @@ FAILING = [0, 0, 0.0001, 0.001, 0.03, 0.3] * 4  # the share of bad values, in th
 KEYS = {
     "no": {},
     "dense": {"k": "n + 1000"},
-    "shuffled dense": {"k": "n * 15485863 % {rows}"},
+    "shuffled dense": {"k": "dense_rank() OVER (ORDER BY hash(n))"},
     "rising sparse": {"k": "n * 4194304 + (hash(n) % 4096)::BIGINT"},
     "random sparse": {"k": "(hash(n) >> 1)::BIGINT"},
     "UUID": {"k": "md5(n::TEXT)::UUID"},
@@ -92,7 +92,9 @@ def reading(name: str, random: Random) -> Column:
 
 def moment(name: str, random: Random) -> Column:
     value = "TIMESTAMP '2024-01-01' + to_seconds(id + 1 + (h % 86400)::BIGINT)"
-    return Column(value, "TIMESTAMP '1970-01-01'", [Check("greater", (name, "created"))])
+    return Column(
+        value, "TIMESTAMP '1970-01-01'", [Check("greater", (name, "created"), value="either_value_is_missing")]
+    )
 
 
 def category(name: str, random: Random) -> Column:
@@ -137,7 +139,7 @@ def table(random: Random, rows: int, width: int, failing: float, key: str) -> tu
     earlier = random.choice(["id - 1", "id // 2"])  # a row sent twice at once, or again much later
     draws = ["id", f"if({chance(failing / 10)}, {earlier}, id) AS n"]
     columns = ["id", "TIMESTAMP '2024-01-01' + to_seconds(id) AS created"]
-    columns += [f"{value.format(rows=rows)} AS {name}" for name, value in KEYS[key].items()]
+    columns += [f"{value} AS {name}" for name, value in KEYS[key].items()]
     checks = [Check("row_count", low=1), *not_null(" ".join(KEYS[key])), *[unique(*KEYS[key])] * bool(KEYS[key])]
     for position in range(width):
         kind = random.choice(KINDS)
@@ -156,4 +158,4 @@ def table(random: Random, rows: int, width: int, failing: float, key: str) -> tu
         )
         checks += [*not_null(name) * required, *column.checks]
     numbered = f"SELECT {', '.join(draws)} FROM range(1, {rows + 1}) AS numbers(id)"
-    return f"SELECT {', '.join(columns)} FROM ({numbered})", checks
+    return f"SELECT {', '.join(columns)} FROM ({numbered}) ORDER BY id", checks

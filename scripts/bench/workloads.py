@@ -12,7 +12,7 @@ class Check:
     columns: tuple[str, ...] = ()
     low: float | None = None
     high: float | None = None
-    value: Any = None  # the set, the pattern, or the parent's table and column
+    value: Any = None  # the set, the pattern, the parent's table and column, or which pairs GX ignores
 
 
 @dataclass(frozen=True)

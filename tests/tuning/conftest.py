@@ -1,13 +1,14 @@
 import pytest
 
+from insitu.dialects.duckdb.optimizer import DuckDBOptimizer
 from insitu.plan import tuning
 from insitu.plan.tuning import duplicates, predicates
 
 # With these, each rewrite applies wherever it can, however little it would pay.
 EAGER = [
     (tuning, "REWRITES", dict.fromkeys(tuning.REWRITES, 1)),
-    (duplicates, "KEYS_PER_BUCKET", 0),
     (duplicates, "RARE", 0),
+    (DuckDBOptimizer, "fewest_rows", 0),
     (predicates, "_share", lambda distinct, present: 0),
 ]
 
@@ -19,12 +20,13 @@ def both_ways(db):
     def results(run):
         return [(r.name, r.status, r.metrics, r.sample, r.unexpected_index_query, r.diagnostics) for r in run]
 
-    def run(*checks, **options):
+    def run(*checks, dense=True, **options):
         options = {"result_format": "COMPLETE", **options}
         plain = db.validate(*checks, **options)
         with pytest.MonkeyPatch.context() as patch:
             for setting in EAGER:
                 patch.setattr(*setting)
+            patch.setattr(duplicates, "_is_dense", lambda *_: dense)
             tuned = db.validate(*checks, **options)
         assert repr(results(tuned)) == repr(results(plain))  # as text, in which NaN equals NaN
         if not any(result.unevaluated for result in plain):  # or a broken rewrite could hide behind its fallback

@@ -4,7 +4,7 @@ from collections import Counter
 from uuid import UUID
 
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import Phase, example, given, settings
 from hypothesis import strategies as st
 
 import insitu
@@ -12,6 +12,7 @@ from insitu import col
 
 pytestmark = pytest.mark.skip_on("snowflake", "spark", reason="the rewrites under test are for other engines")
 x, y = col("x"), col("y")
+UNSHRUNK = settings(phases=[Phase.explicit, Phase.generate])  # the tables are small, and shrinking takes minutes
 
 INTEGERS = [None, 0, 1, -1, 7, 8, 63, 64, -63, -64, -65, 127, 2**31, 2**63 - 1, 2**63 - 64, -(2**63), 1 - 2**63]
 SMALL_INTEGERS = [None, 0, 1, 7, 8, -1, -8, -9, 32767, -32768]
@@ -51,7 +52,7 @@ def used(run, rewrite):
     return any(f"{rewrite}:" in statement.reason for statement in run.statements)
 
 
-@settings(max_examples=25)
+@settings(UNSHRUNK, max_examples=25)
 @given(rows=rows_of(INTEGERS, SMALL_INTEGERS), result_format=st.sampled_from([None, "SUMMARY", "COMPLETE"]))
 @example(rows=[(5, 1)] * 3 + [(6, 1)], result_format=None)  # odd, so no parity shows it
 @example(rows=[(5, 1)] * 4 + [(6, 1)] * 2, result_format="COMPLETE")
@@ -86,7 +87,7 @@ def test_every_width_of_integer(db, both_ways, type_name, low, high):
     assert [result.unexpected_count for result in run] == [3, 3]
 
 
-@settings(max_examples=15)
+@settings(UNSHRUNK, max_examples=15)
 @given(rows=rows_of(TEXTS, FLOATS, ["1.0", "1.00", "2", None], [1, 2, None], [None, UUID(int=1), UUID(int=2**127)]))
 def test_other_keys(db, both_ways, rows):
     fill(db, "x text, y double precision, z numeric, n integer, u uuid", rows)
@@ -95,7 +96,14 @@ def test_other_keys(db, both_ways, rows):
     assert used(run, "key hashes")
 
 
-@settings(max_examples=15)
+@settings(UNSHRUNK, max_examples=15)
+@given(keys=st.lists(st.sampled_from(INTEGERS[:4] + INTEGERS[-4:]), max_size=12), stray=st.sampled_from(INTEGERS))
+def test_sparse_keys_in_order_but_for_one(db, both_ways, keys, stray):
+    fill(db, "x bigint", [(key,) for key in [*sorted(keys, key=lambda key: (key is None, key)), stray]])
+    both_ways(x.unique(), x.unique(nulls="fail"), x.unique(where="id <> 1"), dense=False)
+
+
+@settings(UNSHRUNK, max_examples=15)
 @given(rows=rows_of(TEXTS), low=st.integers(0, 3), members=st.lists(st.sampled_from(TEXTS), max_size=4))
 def test_tests_of_text(db, both_ways, rows, low, members):
     fill(db, "x text", rows)
@@ -114,13 +122,13 @@ def test_tests_of_text(db, both_ways, rows, low, members):
         insitu.expect("free_form", "NOT (x IN ('a', 'ab') OR id = 1) OR x NOT IN ('a', 'A')"),
     )
     rewrites = {
-        "postgres": ["short lengths", "known matches"],
+        "postgres": ["short lengths", "known matches", "fixed shapes"],
         "duckdb": ["once per value"],
     }
     assert all(used(run, rewrite) for rewrite in rewrites[db.name])
 
 
-@settings(max_examples=10)
+@settings(UNSHRUNK, max_examples=10)
 @given(children=rows_of(SMALL_INTEGERS, TEXTS[:5]), parents=rows_of(SMALL_INTEGERS, TEXTS[:5]))
 def test_references(db, both_ways, children, parents):
     fill(db, "x integer, y text", children)
@@ -132,6 +140,13 @@ def test_references(db, both_ways, children, parents):
         insitu.references(["x", "y"], "parent"),
     )
     assert used(run, "anti-join")
+
+
+def test_rows_compared_with_statistics(db, both_ways):
+    fill(db, "x integer, y double precision", [(n, n / 10) for n in [*range(20), 900]] + [(None, None)])
+    run = both_ways(x.z_score(2), y.no_outliers(), y.z_score(1, where="x < 20"))
+    assert [result.unexpected_count for result in run] == [1, 1, 8]
+    assert used(run, "statistics first") == (db.name == "postgres")
 
 
 def test_text_that_its_collation_or_padding_would_merge(db, both_ways):

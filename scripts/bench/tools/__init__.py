@@ -18,7 +18,8 @@ def expectation(check: Check) -> dict:
         "unique": ("column_values_to_be_unique", {"column": first}),
         "greater": (
             "column_pair_values_a_to_be_greater_than_b",
-            dict(zip(["column_A", "column_B"], check.columns, strict=False)),
+            dict(zip(["column_A", "column_B"], check.columns, strict=False))
+            | {"ignore_row_if": check.value or "both_values_are_missing"},
         ),
         "row_count": ("table_row_count_to_be_between", {}),
     }.get(check.kind, (f"column_{check.kind}_to_be_between", {"column": first}))

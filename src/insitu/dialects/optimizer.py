@@ -1,6 +1,6 @@
 """What an engine adds to the planner's rewrites of a large table's statements. An engine with none is never tuned."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -17,13 +17,16 @@ class FasterTest:
 
     test: Expr
     reason: str
-    most_distinct: float | None = None  # it pays only if at most this share of the column's first values are distinct
+    repeating: Expr | None = None  # it pays only if this value repeats in the table's first rows
+    most_distinct: float = 1  # the share of those values that may be distinct
 
 
 class OptimizerHooks:
     """Only `streamed_rows` must be given. Override another where a measurement shows that it pays."""
 
     row_wise: ClassVar[bool] = False
+    fewest_rows: ClassVar[int] = 0  # in a table on which any rewrite saves more than planning it takes
+    joins_one_row_freely: ClassVar[bool] = False  # so statistics that rows are compared with can stay in a join
     explain: ClassVar[str] = "EXPLAIN (FORMAT JSON)"  # gives the plan that `streamed_rows` reads
 
     def streamed_rows(self, plan: Any) -> int | None:
@@ -38,9 +41,9 @@ class OptimizerHooks:
         """An aggregate of a few thousand rows. It only chooses a plan, so it need not be exact."""
         return exp.Count(this=exp.Distinct(expressions=[trees.call("ROW", *values) if values[1:] else values[0]]))
 
-    def faster_tests(self, test: Expr, text: Expr, first_rows: Expr) -> Iterator[FasterTest]:
-        """Other forms of one comparison, list or regex on a text column, best first. `first_rows` has that column."""
-        return iter(())
+    def faster_test(self, test: Expr, text: Expr, first_rows: Expr) -> FasterTest | None:
+        """Another form of one comparison, list or regex on a text column. `first_rows` is a source of its values."""
+        return None
 
     # Finding duplicate keys
 
@@ -61,4 +64,13 @@ class OptimizerHooks:
 
     def hash(self, key: Sequence[Expr], kinds: Sequence[Kind]) -> Expr | None:
         """A number that is the same for equal keys and never NULL; None if it would group no faster than they do."""
+        return None
+
+    def repeated(self, hashes: exp.Select) -> exp.Select:
+        """The values that occur more than once in a query's one column, `hash`. Each may be listed many times."""
+        value, repeats = trees.column("hash"), trees.outside(trees.count_rows(), 1, 1)
+        return trees.select([value], trees.subquery(hashes, "hashes"), group=[value], having=repeats)
+
+    def count_unsorted(self, value: Expr) -> Expr | None:
+        """An aggregate that is 0 if a few thousand values arrive in order; None if LAG is no faster than a grouping."""
         return None

@@ -1,7 +1,7 @@
 """The planner's rewrites that pay on DuckDB."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from json import loads
 from typing import Any
 
@@ -12,11 +12,14 @@ from insitu.model import Kind
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
-DICTIONARY = 0.97  # a column whose first values repeat this often has few enough to be stored as a dictionary
+DICTIONARY = 0.95  # a column whose first values repeat this often has few enough to be stored as a dictionary
 MOST_MEMBERS = 1000
 
 
 class DuckDBOptimizer(OptimizerHooks):
+    fewest_rows = 100_000
+    joins_one_row_freely = True
+
     def streamed_rows(self, plan: Any) -> int | None:
         (node,) = loads(plan)
         while node["name"] in ("PROJECTION", "FILTER"):
@@ -27,24 +30,37 @@ class DuckDBOptimizer(OptimizerHooks):
         # Each DISTINCT sets up a hash table that takes longer than a probe's rows do.
         return trees.call("LIST_UNIQUE", trees.call("LIST", trees.call("HASH", *values)))
 
-    def faster_tests(self, test: Expr, text: Expr, first_rows: Expr) -> Iterator[FasterTest]:
+    def faster_test(self, test: Expr, text: Expr, first_rows: Expr) -> FasterTest | None:
         """A cast and REGEXP_EXTRACT run once for each entry of a dictionary; IN and REGEXP_MATCHES, for each row."""
         reason = "once per value: a column with few values has each tested once"
-        if isinstance(test, exp.In) and test.this == text:
-            members = test.expressions
-            if 0 < len({member.name for member in members if member.is_string}) == len(members) <= MOST_MEMBERS:
-                as_member = exp.TryCast(this=text, to=exp.DataType(this=exp.DType.ENUM, expressions=list(members)))
-                is_member = trees.case(trees.not_(trees.is_null(text)), trees.not_(trees.is_null(as_member)))
-                yield FasterTest(is_member, reason, DICTIONARY)
         match test:
+            # A cast is slow to fail, so this is only for an allowed set.
+            case exp.Not(this=exp.In(expressions=members) as allowed) if allowed.this == text:
+                if 0 < len({member.name for member in members if member.is_string}) == len(members) <= MOST_MEMBERS:
+                    as_member = exp.TryCast(this=text, to=exp.DataType(this=exp.DType.ENUM, expressions=list(members)))
+                    return FasterTest(trees.case(trees.not_(trees.is_null(text)), trees.is_null(as_member)), reason)
             case exp.Anonymous(name="REGEXP_MATCHES", expressions=[subject, exp.Literal() as pattern]):
                 if subject == text and re.search(r"[(\[]", pattern.name):  # DuckDB finds plain text without a regex
                     found = trees.compare(trees.call("REGEXP_EXTRACT", text, pattern), "<>", trees.text(""))
-                    yield FasterTest(trees.case(found, exp.true(), test), reason, DICTIONARY)
+                    return FasterTest(trees.case(found, exp.true(), test), reason, trees.case(test, text), DICTIONARY)
+        return None
 
     def bit(self, position: Expr) -> Expr:
         top, places = trees.cast(trees.number(2**63), "UBIGINT"), trees.cast(position, "UBIGINT")
         return exp.BitwiseRightShift(this=top, expression=places)  # a shift to the left is tested for overflow
 
     def hash(self, key: Sequence[Expr], kinds: Sequence[Kind]) -> Expr | None:
-        return trees.call("HASH", *key) if Kind.TEXT in kinds else None
+        # With 32 bits a few more rows are compared exactly, but the sort is a third faster.
+        return trees.cast(exp.BitwiseRightShift(this=trees.call("HASH", *key), expression=trees.number(32)), "UINTEGER")
+
+    def repeated(self, hashes: exp.Select) -> exp.Select:
+        # Sorting beats a hash table that outgrows the cache. OVER () keeps a subquery's order, and holds no rows back.
+        value = trees.column("hash")
+        previous = trees.alias(trees.over(trees.call("LAG", value)), "previous")
+        pairs = trees.select([value, previous], trees.subquery(hashes.order_by(value), "sorted"))
+        repeats = trees.compare(value, "=", trees.column("previous"))
+        return trees.select([value], trees.subquery(pairs, "neighbours"), where=repeats)
+
+    def count_unsorted(self, value: Expr) -> Expr | None:
+        values = trees.call("LIST", value)
+        return trees.cast(trees.compare(values, "<>", trees.call("LIST_SORT", values)), "INTEGER")

@@ -1,19 +1,21 @@
 """The planner's rewrites that pay on Postgres."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from json import loads
 from typing import Any
 
 from sqlglot import exp
 
 from insitu.dialects.optimizer import FasterTest, OptimizerHooks
+from insitu.dialects.postgres.shapes import without_regex
 from insitu.model import Kind
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 CACHED_REGEXES = 32  # with more in one scan, the server compiles each of them again for every row
 LONGEST_LIKE = 64
+_REGEX = re.compile(r"(?:~\*?\s*e?|regexp_\w+\([^']*)'((?:[^']|'')*)'", re.IGNORECASE)
 _HASHES = {Kind.TEXT: "HASHTEXTEXTENDED", Kind.UUID: "UUID_HASH_EXTENDED"}
 
 
@@ -26,18 +28,20 @@ class PostgresOptimizer(OptimizerHooks):
         return int(node["Plan Rows"]) if work["Startup Cost"] <= work["Total Cost"] / 10 else None
 
     def is_worth_splitting(self, statement: str) -> bool:
-        return len(set(re.findall(r"(~\*?) *E?'((?:[^']|'')*)'", statement))) > CACHED_REGEXES
+        return len(set(_REGEX.findall(statement))) > CACHED_REGEXES
 
-    def faster_tests(self, test: Expr, text: Expr, first_rows: Expr) -> Iterator[FasterTest]:
+    def faster_test(self, test: Expr, text: Expr, first_rows: Expr) -> FasterTest | None:
         if by_bytes := _short_length(test, text):
-            yield FasterTest(by_bytes, "short lengths: characters are counted only where bytes leave a doubt")
-        if (
-            isinstance(test, exp.RegexpLike)
-            and test.this == text
-            and isinstance(test.expression, exp.Literal | exp.ByteString)
-        ):
-            reason = "known matches: a regex is not run again on the values of the first rows"
-            yield FasterTest(_known_matches(test, text, first_rows), reason, most_distinct=0.25)
+            return FasterTest(by_bytes, "short lengths: characters are counted only where bytes leave a doubt")
+        if not isinstance(test, exp.RegexpLike) or test.this != text or test.args.get("flag"):
+            return None
+        if not (test.expression.is_string or isinstance(test.expression, exp.ByteString)):
+            return None
+        if by_shape := without_regex(text, test.expression.name):
+            return FasterTest(by_shape, "fixed shapes: a simple regex is tested with LIKE and BTRIM")
+        reason = "known matches: a regex is not run again on the values of the first rows"
+        matching = trees.case(test, text)
+        return FasterTest(_known_matches(test, text, first_rows), reason, repeating=matching, most_distinct=0.25)
 
     def bits_set(self, word: Expr) -> Expr:
         return super().bits_set(trees.cast(word, "BIT(64)"))
@@ -56,6 +60,10 @@ class PostgresOptimizer(OptimizerHooks):
             function = _HASHES.get(kinds[0])
             return trees.call("COALESCE", trees.call(function, key[0], zero), zero) if function else None
         return trees.call("HASH_RECORD_EXTENDED", trees.call("ROW", *key), zero)
+
+    def repeated(self, hashes: exp.Select) -> exp.Select:
+        # Each worker sorts its share. Left to choose, the planner often builds hash tables that spill to disk.
+        return super().repeated(hashes.order_by(trees.column("hash")))
 
 
 def _short_length(test: Expr, text: Expr) -> Expr | None:

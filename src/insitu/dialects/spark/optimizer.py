@@ -1,7 +1,7 @@
 """The planner's rewrites that pay on Spark."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -32,9 +32,9 @@ class SparkShortcuts(OptimizerHooks):
         one = trees.call("STRUCT", *values) if values[1:] else values[0]
         return trees.call("SIZE", trees.call("COLLECT_SET", one))
 
-    def faster_tests(self, test: Expr, text: Expr, first_rows: Expr) -> Iterator[FasterTest]:
-        if listed := _with_listed_classes(test):
-            yield FasterTest(listed, "listed classes: a regex looks each character up in one table")
+    def faster_test(self, test: Expr, text: Expr, first_rows: Expr) -> FasterTest | None:
+        listed = _with_listed_classes(test)
+        return FasterTest(listed, "listed classes: a regex looks each character up in one table") if listed else None
 
 
 def _with_listed_classes(test: Expr) -> Expr | None:

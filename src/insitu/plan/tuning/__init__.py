@@ -24,7 +24,7 @@ from insitu.plan.tuning.statistics import statistics_first
 __all__ = ["Probe", "Tuner"]
 
 # Each with the rows from which it saves more than it costs. The first that applies is used.
-REWRITES = {unique_key: 100_000, anti_join: 100_000, statistics_first: 10_000, faster_tests: 50_000}
+REWRITES = {unique_key: 100_000, anti_join: 100_000, statistics_first: 100_000, faster_tests: 10_000}
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +52,7 @@ class Tuner:
     def _rewrite(self, measure: Measure) -> Rewrite | None:
         relation, optimizer = measure.rows.relation, measure.rows.dialect.optimizer
         for rewrite_of, fewest_rows in REWRITES.items():
-            if optimizer is None or (relation.row_estimate or 0) < fewest_rows:
+            if optimizer is None or (relation.row_estimate or 0) < max(fewest_rows, optimizer.fewest_rows):
                 continue
             with suppress(RecursionError):  # the plain measure will say that it is nested too deeply
                 if rewrite := rewrite_of(measure, self._table(relation, optimizer)):

@@ -1,11 +1,11 @@
-"""Finds the keys that may repeat without grouping by the whole key, so that only their rows are grouped exactly."""
+"""Finds duplicate keys without grouping the whole table by its key."""
 
 from dataclasses import replace
 from typing import Any
 
 from sqlglot import exp
 
-from insitu.bind.rows import needs_of
+from insitu.bind.rows import Rows, needs_of
 from insitu.measures import FailingRowSample, Groups, Measure, MeasureCoroutine, RawQuery
 from insitu.model import Kind
 from insitu.plan.tuning.bitmap import Bitmap, layouts
@@ -14,8 +14,9 @@ from insitu.sql import trees
 from insitu.sql.notes import traits
 from insitu.sql.trees import Expr
 
-KEYS_PER_BUCKET = 8  # with fewer, a bitmap is no cheaper than a plain grouping
+KEYS_PER_BUCKET = 4  # with fewer, a bitmap is no cheaper than a plain grouping
 RARE = 20  # narrowing to suspects pays while under one row in this many repeats
+QUICK_TO_COMPARE = (Kind.INTEGER, Kind.UUID, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
 
 
 def unique_key(measure: Measure, table: LargeTable) -> Rewrite | None:
@@ -29,23 +30,31 @@ def unique_key(measure: Measure, table: LargeTable) -> Rewrite | None:
         return Rewrite(lambda: _only(known, measure, "key bitmap: only crowded buckets are read"))
     rows, optimizer, names = measure.rows.narrowed(where), table.optimizer, ", ".join(column.name for column in key)
     bitmaps, hashed = layouts(rows, key, kinds, optimizer), optimizer.hash(key, kinds)
+    may_be_sorted = isinstance(measure, Groups) and len(key) == 1 and kinds[0] in QUICK_TO_COMPARE
+    count_unsorted = optimizer.count_unsorted(key[0]) if may_be_sorted else None
 
-    def ask(present: int, distinct: int, *buckets: int) -> MeasureCoroutine[Any]:
+    def ask(present: int, unsorted: int, distinct: int, *buckets: int) -> MeasureCoroutine[Any]:
         few_repeat = (present - distinct) * RARE <= present
         if buckets and _is_dense(distinct, min(buckets), table.row_estimate):
             bitmap = bitmaps[buckets.index(min(buckets))]
             reason = f"key bitmap: ({names}) is dense, so up to 64 keys share a group"
             if isinstance(measure, Groups):
-                return _count_by_bitmap(measure, bitmap, table, reason)
-            return _only(bitmap.suspect(None), measure, reason) if few_repeat else value_of(measure)
-        if hashed and few_repeat:
-            repeated = rows.select([hashed], group=[hashed], having=trees.outside(trees.count_rows(), 1, 1))
+                return (yield from _count_by_bitmap(measure, bitmap, table, reason))
+            suspect = bitmap.suspect(None)
+        elif count_unsorted and not unsorted and (counts := (yield from _count_in_order(key[0], rows))):
+            return counts
+        elif hashed:
             reason = f"key hashes: ({names}) is compared only in rows whose hash repeats"
-            return _only(optimizer.is_among(hashed, repeated), measure, reason)
-        return value_of(measure)
+            suspect = optimizer.is_among(hashed, optimizer.repeated(rows.select([trees.alias(hashed, "hash")])))
+        else:
+            return (yield from value_of(measure))
+        return (yield from _only(suspect, measure, reason) if few_repeat else value_of(measure))
 
-    distinct_counts = map(optimizer.count_distinct, [key, *(bitmap.bucket for bitmap in bitmaps)])
-    return Rewrite(ask, [exp.Count(this=key[0]), *distinct_counts]) if bitmaps or hashed else None
+    count_present = exp.Count(this=key[0])
+    count_distinct = map(optimizer.count_distinct, [key, *(bitmap.bucket for bitmap in bitmaps)])
+    return (
+        Rewrite(ask, [count_present, count_unsorted or count_present, *count_distinct]) if bitmaps or hashed else None
+    )
 
 
 def _key(measure: Groups | FailingRowSample) -> list[Expr]:
@@ -82,6 +91,26 @@ def _count_by_bitmap(measure: Groups, bitmap: Bitmap, table: LargeTable, reason:
     return (yield from _only(suspect, measure, reason) if few_repeat else value_of(measure))
 
 
+def _count_in_order(key: Expr, rows: Rows) -> MeasureCoroutine[tuple[int, int] | None]:
+    """If no key is less than the one before it, duplicates are neighbours. None if the rows prove not to be so."""
+    now, last, earlier = trees.column("key"), trees.column("last"), trees.column("earlier")
+    lags = [trees.over(trees.call("LAG", now, trees.number(distance))) for distance in (1, 2)]
+    keys = trees.subquery(rows.select([trees.alias(key, now.name)]), "keys")
+    neighbours = trees.select([now, trees.alias(lags[0], last.name), trees.alias(lags[1], earlier.name)], keys)
+    is_unsorted = trees.or_(trees.is_null(now), trees.compare(now, "<", last))
+    is_surplus = trees.compare(now, "=", last)
+    is_second = trees.and_(is_surplus, trees.differ([(now, earlier)]))
+    counts = map(rows.dialect.count_if, (is_unsorted, is_surplus, is_second))
+    query = trees.select(counts, trees.subquery(neighbours, "neighbours"))
+    reason = f"sorted key: {key.name} is stored in order, so each is compared with the one before"
+    ((unsorted, surplus, groups),) = yield from value_of(RawQuery(rows, query, reason=reason))
+    return None if unsorted else (int(groups or 0), int(groups or 0) + int(surplus or 0))
+
+
 def _is_dense(keys: int, buckets: int, table_rows: int) -> bool:
-    """Of n keys drawn at random from b buckets, about n * n / 2b fall in the bucket of an earlier one."""
-    return keys - buckets >= keys * keys * KEYS_PER_BUCKET / (2 * table_rows)
+    """Judged from the first rows, whose keys may be neighbours or may come from all over the key's range."""
+    if keys >= KEYS_PER_BUCKET * buckets:
+        return True
+    # Of n keys drawn at random from b buckets, about n * n / 2b fall in the bucket of an earlier one.
+    per_bucket = 2 * (keys - buckets) * table_rows / (keys * keys)
+    return 2 * KEYS_PER_BUCKET <= per_bucket <= 2 * 64  # no bucket holds more than 64, so these were neighbours

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 from sqlglot import exp
@@ -17,27 +18,25 @@ from insitu.sql.trees import Expr
 def faster_tests(measure: Measure, table: LargeTable) -> Rewrite | None:
     if not isinstance(measure, Count | FailingRowSample) or (test := measure.test) is None:
         return None
-    offers: list[tuple[Expr, Expr, FasterTest]] = []  # a term of the test, its column, and a faster form
-    for term in _terms(test):
-        text = term.find(exp.Column)
-        if text and (column := table.column(text)) and column.kind is Kind.TEXT:
-            offers += [
-                (term, text, form) for form in table.optimizer.faster_tests(term, text, table.first_rows([text]))
-            ]
-    probed = list(dict.fromkeys(text for _, text, form in offers if form.most_distinct))
+    forms = {id(term): form for term in _terms(test) if (form := _faster_form(term, table))}
+    repeating = {term: form.repeating for term, form in forms.items() if form.repeating}
 
     def ask(*counts: int) -> MeasureCoroutine[Any]:
-        distinct_share = dict(zip(probed, map(_share, counts[::2], counts[1::2]), strict=True))
-        chosen: dict[int, FasterTest] = {}
-        for term, text, form in offers:
-            if form.most_distinct is None or distinct_share[text] <= form.most_distinct:
-                chosen.setdefault(id(term), form)
+        distinct = dict(zip(repeating, map(_share, counts[::2], counts[1::2]), strict=True))
+        chosen = {term: form for term, form in forms.items() if distinct.get(term, 0) <= form.most_distinct}
         if not chosen:
             return value_of(measure)
         return value_of(replace(measure, test=_replaced(test, chosen), reason=next(iter(chosen.values())).reason))
 
-    probes = [count for text in probed for count in (table.optimizer.count_distinct([text]), exp.Count(this=text))]
-    return Rewrite(ask, probes) if offers else None
+    probes = [(table.optimizer.count_distinct([value]), exp.Count(this=value)) for value in repeating.values()]
+    return Rewrite(ask, [*chain.from_iterable(probes)]) if forms else None
+
+
+def _faster_form(term: Expr, table: LargeTable) -> FasterTest | None:
+    text = term.find(exp.Column)
+    if text is None or (column := table.column(text)) is None or column.kind is not Kind.TEXT:
+        return None
+    return table.optimizer.faster_test(term, text, table.first_rows([text]))
 
 
 def _share(distinct: int, present: int) -> float:
@@ -45,21 +44,23 @@ def _share(distinct: int, present: int) -> float:
 
 
 def _terms(test: Expr) -> Iterator[Expr]:
-    """What the test joins with AND, OR and NOT."""
+    """What the test joins with AND, OR and NOT. NOT IN is one term."""
     if isinstance(test, exp.And | exp.Or):
         for operand in trees.operands(test):
             yield from _terms(operand)
-    elif isinstance(test, exp.Not | exp.Paren):
+    elif isinstance(test, exp.Not | exp.Paren) and not isinstance(test.this, exp.In):
         yield from _terms(test.this)
     else:
         yield test
 
 
 def _replaced(test: Expr, chosen: dict[int, FasterTest]) -> Expr:
+    if id(test) in chosen:
+        return chosen[id(test)].test
     if isinstance(test, exp.And | exp.Or):
         connect = trees.and_ if isinstance(test, exp.And) else trees.or_
         return connect(*(_replaced(operand, chosen) for operand in trees.operands(test)))
     if isinstance(test, exp.Not | exp.Paren):
         inner = _replaced(test.this, chosen)
         return trees.not_(inner) if isinstance(test, exp.Not) else inner
-    return chosen[id(test)].test if id(test) in chosen else test
+    return test

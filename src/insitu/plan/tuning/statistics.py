@@ -17,7 +17,12 @@ _REASON = "statistics first: rows are then compared with plain numbers"
 
 
 def statistics_first(measure: Measure, table: LargeTable) -> Rewrite | None:
-    if not isinstance(measure, Count) or measure.rows.by or measure.test is None:
+    if (
+        not isinstance(measure, Count)
+        or measure.rows.by
+        or measure.test is None
+        or table.optimizer.joins_one_row_freely
+    ):
         return None
     needs = {id(need): need for need in needs_of([measure.test])}
     join = needs.popitem()[1] if len(needs) == 1 else None
@@ -36,11 +41,11 @@ def _ask(measure: Count, test: Expr, query: exp.Select) -> MeasureCoroutine[Any]
         Aggregate(rows, statistic.this, holistic=bool(statistic.find(exp.WithinGroup)), reason=_REASON)
         for statistic in query.expressions
     ]
-    known = {
-        statistic.alias: dialect.cast(trees.text(repr(value)), Kind.FLOAT)
-        if type(value) is float
-        else dialect.literal(value)
-        for statistic, value in zip(query.expressions, values, strict=True)
-    }
+    known = {}
+    for statistic, value in zip(query.expressions, values, strict=True):
+        is_float = type(value) is float  # written bare, it would be read as a decimal
+        known[statistic.alias] = (
+            dialect.cast(trees.text(repr(value)), Kind.FLOAT) if is_float else dialect.literal(value)
+        )
     plain = test.transform(lambda node: known.get(node.name, node) if isinstance(node, exp.Column) else node)
     return (yield from value_of(replace(measure, test=plain)))
