@@ -63,7 +63,10 @@ def _has_user_subquery(test: Expr) -> bool:
 
 def _within_limits(write: _Writer, batch: list[Measure]) -> Iterator[Planned]:
     planned = write(batch)
-    if planned and len(planned.sql.encode(errors="replace")) <= batch[0].rows.dialect.max_bytes:
+    dialect = batch[0].rows.dialect
+    if planned and batch[1:] and dialect.optimizer and dialect.optimizer.is_worth_splitting(planned.sql):
+        planned = None
+    if planned and len(planned.sql.encode(errors="replace")) <= dialect.max_bytes:
         yield planned
         if rest := batch[len(planned.measures) :]:
             yield from _within_limits(write, rest)
