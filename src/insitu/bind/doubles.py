@@ -40,18 +40,20 @@ def _is_short(decimal: Expr, column: Column) -> Expr | None:
 
 def rounding(number: Expr, column: Column, dialect: Dialect) -> Expr:
     """1, 0 or -1, as the number is above, at or below its nearest double. NULL for NULL."""
+    if column.kind is Kind.FLOAT:
+        return trees.case(trees.not_(trees.is_null(number)), trees.number(0))
     number, double = trees.wrap(number), nearest(number, column, dialect)
 
     def under(value: Expr, limit: float) -> Expr:
         return trees.compare(trees.call("ABS", value), "<", dialect.literal(limit))
 
-    def beside(left: Expr, right: Expr) -> Expr:
+    def sign_of_difference(left: Expr, right: Expr) -> Expr:
         signs = {">": 1, "=": 0, "<": -1}
         return trees.cases((trees.compare(left, side, right), trees.number(sign)) for side, sign in signs.items())
 
     if column.kind is Kind.INTEGER:  # by halves, since the double of the largest integer is too large for its type
-        half = trees.cast(exp.Div(this=double, expression=trees.number(2), typed=True), column.type)
-        exact = beside(exp.Sub(this=number, expression=half), half)
+        half = dialect.cast(exp.Div(this=double, expression=trees.number(2), typed=True), column)
+        exact = sign_of_difference(exp.Sub(this=number, expression=half), half)
         return trees.case(under(double, ALL_WHOLE), trees.number(0), exact)
 
     # Only a cast to BIGINT keeps every digit of a double, so a large one is carried over in two parts.
@@ -65,7 +67,7 @@ def rounding(number: Expr, column: Column, dialect: Dialect) -> Expr:
         limit = 10 ** (column.precision - (column.scale or 0))
         if float(limit) >= limit or limit >= _WORD**2:  # the largest numbers have a double that their type cannot hold
             too_large = trees.compare(trees.call("ABS", double), "=", dialect.literal(float(limit)))
-            cases.append((too_large, beside(trees.number(0), number)))
+            cases.append((too_large, sign_of_difference(trees.number(0), number)))
     is_whole = trees.and_(trees.not_(under(double, ALL_WHOLE)), under(double, float(_WORD**2)))
-    cases.append((is_whole, beside(number, trees.cast(whole, column.type))))
-    return trees.cases(cases, beside(number, trees.cast(dialect.cast(double, Kind.TEXT), column.type)))
+    cases.append((is_whole, sign_of_difference(number, dialect.cast(whole, column))))
+    return trees.cases(cases, sign_of_difference(number, dialect.cast(dialect.cast(double, Kind.TEXT), column)))

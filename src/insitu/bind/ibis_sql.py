@@ -1,29 +1,25 @@
-"""Ibis expressions as sqlglot trees. Ibis compiles against an unbound table and opens no connection."""
+"""Ibis expressions as SQL text, which is then bound as a user's is. Ibis opens no connection."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import ibis
+import sqlglot
 from ibis.backends.sql import compilers
+from ibis.backends.sql.compilers.base import SQLGlotCompiler
 from ibis.expr import operations
-from sqlglot import exp, generator
+from sqlglot import exp
 
-from insitu.bind import parsing
+from insitu.bind.splicing import BATCH
+from insitu.bind.table import BoundTable
 from insitu.dialects import Dialect
+from insitu.dialects.coercion import Purpose
 from insitu.dialects.driver import first_line
 from insitu.model import CheckError, Column, InsituError, Kind, Unsupported
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
-if TYPE_CHECKING:
-    from insitu.checks.scope import Scope
-
-# Importing Ibis adds translations to sqlglot's generators, which those already in use have not seen.
-for _class, _translations in generator._DISPATCH_CACHE.items():
-    _translations.update(_class.TRANSFORMS)
-
-_THE_TABLE = "__checked"
 _UNITS = ("year", "quarter", "month", "week", "day", "hour", "minute", "second")
 _TYPES = {
     Kind.INTEGER: "int64",
@@ -32,67 +28,65 @@ _TYPES = {
     Kind.TIMESTAMPTZ: "timestamp('UTC')",
     Kind.INTERVAL: "interval('us')",
 }
+_SHIFTS_SUBSCRIPTS = tuple(map(int, sqlglot.__version__.split(".")[:2])) > (30, 22)  # from where Ibis 12 expects them
 
 
-def expression(written: Any, scope: "Scope", *, aggregate: bool) -> Expr:
-    """The value that a function of the table, or a deferred expression, gives: lifted out of Ibis's SELECT."""
-    if not callable(written):
-        raise CheckError(f"expected SQL or an Ibis function of the table, not {written!r}")
+def evaluate(function: Any, table: BoundTable) -> Any:
+    """The Ibis value that a function of the table, or a deferred expression, gives."""
     with _user_code():
-        table, value = _applied_to_readings(written, scope, scope.columns)
+        return _applied(function, table, table.columns)[1]
+
+
+def expression(function: Any, table: BoundTable, *, aggregate: bool) -> str:
+    """The SQL of that value, lifted out of Ibis's SELECT."""
+    if not callable(function):
+        raise CheckError(f"expected SQL or an Ibis function of the table, not {function!r}")
+    with _user_code():
+        seen, value = _applied(function, table, table.columns)
         if not isinstance(value, ibis.expr.types.Value):
             raise CheckError(f"the function must return an Ibis column or scalar, not {type(value).__name__}")
-        select = _compile(table.aggregate(value=value) if aggregate else table.select(value=value), scope.dialect)
+        select = _compile(seen.aggregate(value=value) if aggregate else seen.select(value=value), table.dialect)
     source = select.args["from_"].this
     if not isinstance(source, exp.Table) or select.args.get("with_") or select.args.get("where"):
         raise Unsupported("this Ibis expression needs a query of its own; give that query as the table")
+    real_names = dict(zip(seen.columns, table.columns, strict=True))
     root = exp.Paren(this=select.expressions[0].unalias())
     for node in list(root.walk()):
-        if isinstance(node, exp.Table) and node.name == _THE_TABLE:
-            as_seen = list(map(trees.alias, map(trees.column, scope.columns), table.columns))
-            node.replace(trees.subquery(scope.select(as_seen).copy(), node.alias))
+        if isinstance(node, exp.Table) and node.name == BATCH and list(real_names) != list(table.columns):
+            renamed = [trees.alias(trees.column(real), name) for name, real in real_names.items()]
+            node.replace(trees.subquery(trees.select(renamed, trees.table(BATCH)), node.alias))
         elif isinstance(node, exp.Column) and node.table == source.alias and not _shadowed(node):
-            node.set("table", trees.name(scope.relation.name))
-    lifted: Expr = root.this
-    return lifted
+            qualifier = table.relation.name if node.find_ancestor(exp.Select, exp.Lambda) else None
+            node.replace(trees.column(real_names.get(node.name, node.name), qualifier))
+    return _text(root.this, table.dialect)
 
 
-def evaluate(written: Any, scope: "Scope") -> Any:
-    """The Ibis value that a function of the table gives."""
-    with _user_code():
-        return _applied_to_readings(written, scope, scope.columns)[1]
-
-
-def _applied_to_readings(written: Any, scope: "Scope", columns: dict[str, Column]) -> tuple[Any, Any]:
-    """A file's column is text if it has a stray value, or no values. If text will not do, it is what it mostly is."""
-    try:
-        return _applied(written, scope, columns)
-    except (TypeError, AttributeError, ibis.common.annotations.ValidationError) as error:
-        texts = [name for name, column in columns.items() if column.kind is Kind.TEXT]
-        blamed = [name for name in texts if f"{name}:string" in str(error)] or texts
-        usual = {name: own.column for name in blamed for own in scope.relation.readings(name)[::-1] if own.usual}
-        if not usual:
-            raise
-        return _applied_to_readings(written, scope, columns | usual)
-
-
-def _applied(written: Any, scope: "Scope", columns: dict[str, Column]) -> tuple[Any, Any]:
-    """The table as the function saw it, and its answer. `t.amount` also finds a column that was folded to AMOUNT."""
-    apply = written.resolve if isinstance(written, ibis.Deferred) else written
-    types = {name: _ibis_type(column, scope.dialect) for name, column in columns.items()}
-    lowered = {name.lower() if name.isupper() and name.lower() not in types else name: types[name] for name in types}
-    if lowered != types:
-        with suppress(AttributeError, ibis.common.exceptions.IbisTypeError):
-            return (table := ibis.table(lowered, _THE_TABLE)), apply(table)
-    return (table := ibis.table(types, _THE_TABLE)), apply(table)
-
-
-def query(table: Any, dialect: Dialect) -> Expr:
+def query(table: Any, dialect: Dialect) -> str:
     if not isinstance(table, ibis.Table):
         hint = ": a DataFrame goes in place of the URL" * hasattr(table, "columns")
         raise CheckError(f"a table is a name, a query or an Ibis table, not a {type(table).__name__}{hint}")
     with _user_code():
-        return _compile(table, dialect)
+        return _text(_compile(table, dialect), dialect)
+
+
+def _applied(function: Any, table: BoundTable, columns: Mapping[str, Column]) -> tuple[Any, Any]:
+    """The Ibis table that the function saw, and its answer."""
+    apply = function.resolve if isinstance(function, ibis.Deferred) else function
+    types = {name: _ibis_type(column, table.dialect) for name, column in columns.items()}
+    lowered = {name.lower() if name.isupper() and name.lower() not in types else name: types[name] for name in types}
+    try:
+        if lowered != types:  # `t.amount` also finds a column that the engine folded to AMOUNT
+            with suppress(AttributeError, ibis.common.exceptions.IbisTypeError):
+                return (seen := ibis.table(lowered, BATCH)), apply(seen)
+        return (seen := ibis.table(types, BATCH)), apply(seen)
+    except (TypeError, AttributeError, ibis.common.annotations.ValidationError) as error:
+        # A file's column is text if one value is. Where text will not do, it is what most of its values are.
+        texts = [name for name, column in columns.items() if column.kind is Kind.TEXT]
+        blamed = [name for name in texts if f"{name}:string" in str(error)] or texts
+        retyped = {name: table.stored(name).coerced(Purpose.MOST_FIT).column for name in blamed}
+        if all(column.kind is Kind.TEXT for column in retyped.values()):
+            raise
+        return _applied(function, table, {**columns, **retyped})
 
 
 def _shadowed(column: exp.Column) -> bool:
@@ -117,9 +111,15 @@ def _compile(table: Any, dialect: Dialect) -> Expr:
                 node = exp.ILike if isinstance(op, operations.StringSQLILike) else exp.Like
                 like = node(this=trees.wrap(compiled["arg"]), expression=compiled["pattern"])
                 return exp.Paren(this=exp.Escape(this=like, expression=dialect.literal(op.escape or "\\")))
-            if isinstance(op, operations.IsNull | operations.NotNull):  # on some engines Ibis counts NaN as null
+            # On some engines Ibis takes NaN for null, or asks its global options whether to.
+            if isinstance(op, operations.IsNull | operations.NotNull):
                 is_null = trees.is_null(compiled["arg"])
                 return exp.Paren(this=is_null if isinstance(op, operations.IsNull) else trees.not_(is_null))
+            if isinstance(op, operations.Field) and op.dtype.is_floating():
+                return SQLGlotCompiler.visit_Field(self, op, **compiled)
+            if isinstance(op, operations.Literal) and isinstance(op.value, float):
+                literal = trees.text(repr(op.value)) if op.value.is_integer() else None
+                return trees.wrap(dialect.cast(literal, Kind.FLOAT) if literal else dialect.literal(op.value))
             if isinstance(op, operations.DateDelta | operations.TimestampDelta) and op.part.value in _UNITS:
                 # So that every engine counts the boundaries crossed; some would round, and some count whole units.
                 unit = trees.text(op.part.value)
@@ -131,10 +131,22 @@ def _compile(table: Any, dialect: Dialect) -> Expr:
 
     compiled = Guarded().to_sqlglot(table)
     for node in compiled.walk():  # sqlglot does not look into the tuples that Ibis leaves in a window
-        node.args.update({key: list(own) for key, own in node.args.items() if isinstance(own, tuple)})
-    tree: Expr = compiled.copy()  # Ibis shares nodes, and binding edits them
-    parsing.refuse_side_effects(tree, dialect)
+        node.args.update({key: list(value) for key, value in node.args.items() if isinstance(value, tuple)})
+    if _SHIFTS_SUBSCRIPTS and dialect.grammar.INDEX_OFFSET and compiled.find(exp.Bracket):
+        raise Unsupported(f"with sqlglot {sqlglot.__version__}, Ibis would take the wrong item of an array: write SQL")
+    tree: Expr = compiled.copy()  # Ibis shares nodes, and these are edited
     return tree
+
+
+def _text(tree: Expr, dialect: Dialect) -> str:
+    """Importing Ibis adds translations to sqlglot, which a generator that was in use before then does not see."""
+    root, generator = exp.Paren(this=tree), dialect.generator
+    for node in reversed(list(root.find_all(exp.Func))):
+        if translate := generator.TRANSFORMS.get(type(node)):
+            wanted = translate(generator, node.copy())
+            if wanted != generator.sql(node.copy()):
+                node.replace(exp.Var(this=wanted))
+    return generator.generate(root.this)
 
 
 def _ibis_type(column: Column, dialect: Dialect) -> Any:

@@ -1,146 +1,232 @@
-"""Binds a user's SQL or Ibis expression, so that it means the same in the run and when pasted into any client."""
+"""Binds a user's SQL expression to a table. The engine gets the user's own text."""
 
-from collections.abc import Mapping
-from contextlib import suppress
-from datetime import datetime
-from typing import TYPE_CHECKING, Any
+import re
+from collections import defaultdict
+from dataclasses import replace
 
 from sqlglot import exp
 
-from insitu.bind import parsing
-from insitu.bind.lineage import cte_named, give_columns
-from insitu.bind.nested import nested_value
-from insitu.bind.parameters import resolve
-from insitu.bind.readings import in_sql
-from insitu.bind.search_path import qualify_functions_and_types, qualify_table
-from insitu.bind.time_zones import pin_to_utc, unpinned
-from insitu.dialects import Relation
-from insitu.model import CheckError, Parameter
-from insitu.model.unquoted import unwrap
-from insitu.sql import trees
-from insitu.sql.notes import Dependency, Traits, with_note
+from insitu.bind.field import Field
+from insitu.bind.splicing import BATCH, Spliced
+from insitu.bind.table import BoundTable
+from insitu.dialects.coercion import Purpose
+from insitu.model import CheckError, Kind, Unsupported
+from insitu.sql import inspection, trees
+from insitu.sql.notes import Named, UserSql, note_of, with_note
+from insitu.sql.raw import RawSql, verbatim
 from insitu.sql.trees import Expr
 
-if TYPE_CHECKING:
-    from insitu.checks.scope import Catalog, Scope
-
-_OWN_NAMES = (exp.Select, exp.Lambda, exp.Comprehension)  # within these, a name need not be one of the table's
-_MAY_RAISE = (exp.Func, exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Subquery)
-
-
-def computes(sql: Expr) -> bool:
-    """Whether it does more than compare, and so may raise."""
-    return any(isinstance(node, _MAY_RAISE) and not isinstance(node, exp.Connector) for node in sql.walk())
+_INNER_SCOPES = (exp.Query, exp.Lambda, exp.Comprehension)  # within these, a name need not be one of the table's
+_ORDERS = (exp.GT, exp.GTE, exp.LT, exp.LTE, exp.Between, exp.Min, exp.Max)
+_COMPUTES = (exp.Add, exp.Sub, exp.Mul, exp.Div, exp.IntDiv, exp.Mod, exp.Neg, exp.Abs, exp.Round, exp.Sum, exp.Avg)
+_SPELLS = (exp.Like, exp.ILike, exp.RegexpLike, exp.RegexpFullMatch, exp.Length, exp.Substring, exp.Left, exp.Right)
+_CHEAP_AGGREGATES = {"sum", "avg", "min", "max", "count", "stddev", "stddev_samp", "variance", "var_samp"}
 
 
-def expression(written: Any, scope: "Scope", *, aggregate: bool = False) -> Expr:
-    written = resolve(written, scope.parameters, scope.now)
-    if isinstance(written, str):
-        tree = parsing.parse_expression(written, scope.dialect)
+def expression(text: str, table: BoundTable, *, aggregate: bool = False) -> Expr:
+    """With `aggregate`, it is one value for all of the rows."""
+    spliced = Spliced(text, table.catalog, table.now, table.parameters)
+    sql = spliced.sql
+    if (sql.starts_query(1) and not isinstance(sql.tree, exp.Condition)) or isinstance(sql.tree, exp.Tuple | exp.Star):
+        raise CheckError(f"expected a SQL expression, such as amount > 0, not {sql.excerpt}")
+    windows = inspection.windows(sql)
+    outer = list(sql.tree.walk(bfs=False, prune=lambda node: isinstance(node, _INNER_SCOPES))) if sql.tree else []
+    if aggregate and (windows or any(isinstance(node, exp.Explode | exp.ExplodingGenerateSeries) for node in outer)):
+        raise CheckError("a metric must give one value for the whole table, so it cannot use a window or unnest")
+    traits = spliced.traits(table.relation.columns)
+    place_batch(sql, table, {})
+
+    # A window is computed on every row, so what could raise must not see those that the check's filter leaves out.
+    columns = _Columns(sql, table, outer, guard=table.where if windows and traits.may_raise else None)
+    if columns.replaced and (aggregate or windows):
+        name = next(iter(columns.replaced))
+        raise Unsupported(
+            f"{name} must be read differently in a subquery beside an aggregate or a window: say how in SQL"
+        )
+    for opening in windows if table.partition else ():
+        _confine(sql, opening, table.partition)
+    shares_scan = aggregate and _filter_aggregates(sql, outer, table.where)
+
+    parts = ["(", *sql.parts(), ")"]
+    if columns.replaced:
+        parts = ["(SELECT ", *parts[1:-1], " FROM ", columns.row(), ")"]
+    node = verbatim(parts, [*columns.mentions(), *spliced.unknown_tables])
+    if columns.unknown:
+        columns.refuse_unknown(node)
+    elif columns.whole_row:  # it may expand to several values, and so shift the other answers of a scan
+        table.describe(node)
+    traits = replace(traits, columns=frozenset(columns.tokens))
+    node = with_note(node, UserSql(traits, columns.subjects, inspection.is_condition(sql), shares_scan))
+    return with_note(trees.over(node), Named("computed", whole=True)) if windows else node
+
+
+def facts(bound: Expr) -> UserSql:
+    """About what `expression` gave."""
+    note = note_of(bound.this if isinstance(bound, exp.Window) else bound)
+    assert isinstance(note, UserSql)
+    return note
+
+
+def place_batch(sql: RawSql, table: BoundTable, replaced: dict[str, Expr]) -> None:
+    """Puts the check's rows wherever the text has `BATCH`, with some columns replaced."""
+    is_whole = isinstance(table.relation.source, exp.Table) and not (table.rows.where or table.where or replaced)
+    aliased = {sql.position(node.this) for node in sql.tables() if node.alias}
+    for at in (at for at, name in sql.names.items() if name == BATCH):
+        if sql.symbols[at + 1] == ".":
+            sql.splice(at, at, table.dialect.sql(trees.name(table.relation.name)))
+            continue
+        if is_whole:
+            rows: Expr = exp.Table(**{**table.relation.source.args, "alias": None})
+        else:
+            values = [trees.alias(replaced.get(name, trees.column(name)), name) for name in table.columns]
+            rows = exp.Subquery(this=table.select(values))
+        has_alias = at in aliased if sql.tree else sql.symbols[at + 1] == "as" or sql.is_identifier(at + 1)
+        is_named = has_alias or (is_whole and rows.name == table.relation.name)
+        sql.splice(at, at, rows, "" if is_named else f" AS {table.dialect.sql(trees.name(table.relation.name))}")
+
+
+def mentions(sql: RawSql, table: BoundTable) -> dict[str, list[int]]:
+    """The tokens that may name each of the table's columns, whatever qualifies them."""
+    by_lower: dict[str, list[str]] = defaultdict(list)
+    for name in table.columns:
+        by_lower[name.lower()].append(name)
+    found: dict[str, list[int]] = defaultdict(list)
+    for at, name in sql.names.items():
+        if at not in sql.calls and sql.symbols[at - 1] not in ("as", "::"):
+            for column in by_lower.get(name.lower(), ()):
+                found[column].append(at)
+    return found
+
+
+def reading(sql: RawSql, at: int, field: Field, node: Expr | None = None) -> Expr | None:
+    """What must stand for a column at one token: NULL for a missing value, or a file's cell as it is used there."""
+    used = field
+    if field.kind is Kind.JSON:
+        as_json = sql.symbols[at + 1] in ("->", "->>", "::", "is") or re.search(
+            "json|cast", sql.symbols[sql.opener[at] - 1]
+        )
+        if sql.symbols[at + 1] in (".", "[") or not as_json:
+            used = field.coerced(Purpose.NESTED, strict=True)
+    elif node is not None:
+        user = node.parent
+        while isinstance(user, exp.Paren) and user.parent:
+            user = user.parent
+        constants = [part.to_py() for part in (user or node).iter_expressions() if isinstance(part, exp.Literal)]
+        if isinstance(user, exp.EQ | exp.NEQ | exp.In) and constants:
+            used = field.matching(constants, strict=True)
+        elif isinstance(user, _SPELLS):
+            used = field.read_as(Kind.TEXT)
+        elif isinstance(user, _ORDERS + _COMPUTES):
+            used = field.ordered(constants if isinstance(user, _ORDERS) else (), strict=True)
+    if used is not field:
+        return used.value
+    return field.present and trees.case(field.present, field.stored)
+
+
+class _Columns:
+    """Finds the table's columns in an expression, and makes each read as the check needs.
+
+    Where every mention is plainly the table's column, the reading is spliced in at each. In a subquery only the engine
+    can tell, so the whole text then selects from one row that has the reading under the column's name.
+    """
+
+    def __init__(self, sql: RawSql, table: BoundTable, outer: list[Expr], guard: Expr | None) -> None:
+        self.sql, self.table = sql, table
+        self.tokens = mentions(sql, table)
+        self.unknown: list[exp.Column] = []
+        self.replaced: dict[str, Expr] = {}
+        self.is_qualified = any(name.lower() == table.relation.name.lower() for name in sql.names.values())
+        certain = self._certain(outer)
+        self.subjects = tuple(dict.fromkeys(name for name, _ in certain.values()) if sql.tree else self.tokens)
+        self.whole_row = self._reads_whole_row()
+        if self.whole_row:
+            self.tokens = {name: self.tokens.get(name, []) + [0] for name in table.columns}
+
+        parsed = {sql.position(node.this): node for node in sql.nodes if isinstance(node, exp.Column)}
+        readings: dict[int, Expr | None] = {}
+        for name, tokens in self.tokens.items():
+            field = table.stored(name).with_missing(table.missing)
+            readings |= {at: reading(sql, at, field, parsed.get(at)) for at in tokens}
+            if any(readings[at] and at not in certain for at in tokens):
+                self.replaced[name] = next(filter(None, map(readings.get, tokens)))
+        for at, (name, first) in certain.items():
+            value = None if name in self.replaced else readings.get(at)
+            if value or guard:
+                value = trees.case(guard, value or trees.column(name))
+                sql.splice(first, at, exp.Paren(this=value) if sql.symbols[at + 1] in (".", "[") else trees.wrap(value))
+            elif not self._engine_finds(at, name):
+                sql.splice(at, at, table.dialect.sql(trees.name(name)))
+
+    def _certain(self, outer: list[Expr]) -> dict[int, tuple[str, int]]:
+        """For each token that can only be the table's column: that column, and where its qualifier starts."""
+        found = {}
+        for node in outer:
+            if isinstance(node, exp.Column) and not node.is_star:
+                parts = node.parts
+                is_qualified = len(parts) > 1 and parts[0].name.lower() == self.table.relation.name.lower()
+                part = parts[1] if is_qualified and self.table.find(parts[1].name) else parts[0]
+                name, first, at = self.table.find(part.name), self.sql.position(parts[0]), self.sql.position(part)
+                if name and first and at:
+                    found[at] = (name, first)
+                elif len(parts) == 1 or is_qualified:
+                    self.unknown.append(node)
+        return dict(sorted(found.items()))
+
+    def _reads_whole_row(self) -> bool:
+        sql, table = self.sql, self.table.relation.name.lower()
+        for at, name in sql.names.items():
+            if name.lower() == table and sql.symbols[at - 1] in ("(", ",") and not self.table.find(name):
+                if sql.symbols[at + 1] != "." or sql.symbols[at + 2] == "*":
+                    return True
+        return "columns" in sql.calls.values() or any(
+            node.is_star for node in sql.nodes if isinstance(node, exp.Column)
+        )
+
+    def _engine_finds(self, at: int, name: str) -> bool:
+        fold = self.table.dialect.grammar.normalize_identifier
+        written = exp.Identifier(this=self.sql.names[at], quoted=self.sql.names[at] != self.sql.written(at))
+        return fold(written).name == fold(trees.name(name)).name
+
+    def mentions(self) -> list[Expr]:
+        return [trees.column(name, self.table.relation.name if self.is_qualified else None) for name in self.tokens]
+
+    def row(self) -> Expr:
+        values = [self.replaced.get(name, trees.column(name)) for name in self.tokens]
+        alias = exp.TableAlias(this=trees.name(self.table.relation.name), columns=list(map(trees.name, self.tokens)))
+        return exp.Subquery(this=trees.select(values), alias=alias)
+
+    def refuse_unknown(self, node: Expr) -> None:
+        """A word that sqlglot takes for a column may be a keyword to the engine, which is therefore asked."""
+        for column in self.unknown:
+            if column.name.lower() == self.table.relation.name.lower() and not isinstance(column.parent, exp.Func):
+                self.table.stored(column.name)  # the engine would read a whole row, which is never NULL
+        try:
+            self.table.describe(node)
+        except CheckError:
+            self.table.stored(self.unknown[0].name)
+            raise
+
+
+def _confine(sql: RawSql, opening: int, partition: list[Expr]) -> None:
+    listed = [part for value in partition for part in (", ", value)][1:]
+    if sql.symbols[opening + 1].startswith("partition"):
+        sql.append(opening + 1, " ", *listed, ",")
     else:
-        from insitu.bind import ibis_sql
-
-        tree = ibis_sql.expression(written, scope, aggregate=aggregate)
-    root = _settle(tree, scope.catalog, scope.now, scope.parameters)
-    windows = []
-    for node in list(root.walk(bfs=False, prune=lambda node: isinstance(node, _OWN_NAMES))):
-        if isinstance(node, exp.Column):
-            _bind_column(node, scope)
-        elif isinstance(node, exp.Window):
-            windows.append(node)
-    pin_to_utc(root, scope.relation, scope.dialect)
-    for window in windows:
-        _confine(window, scope)
-    return _finished(root, scope.catalog)
+        sql.append(opening, "PARTITION BY ", *listed, " ")
 
 
-def _confine(window: exp.Window, scope: "Scope") -> None:
-    """To the check's rows, and to one segment. What could raise on the other rows is not computed there."""
-    order, partition = window.args.get("order"), window.args.get("partition_by") or []
-    inputs = [window.this.this, *partition, *(own.this for own in (order.expressions if order else ()))]
-    for own in inputs:
-        if scope.where and isinstance(own, exp.Func | exp.Binary) and not isinstance(own, exp.AggFunc):
-            own.replace(trees.case(scope.where.copy(), own.copy()))
-    window.set("partition_by", [*(part.copy() for part in scope.partition), *(window.args.get("partition_by") or [])])
-
-
-def query(written: Any, catalog: "Catalog", now: datetime, parameters: Mapping[str, Any], **tables: Relation) -> Expr:
-    """`tables` are what the caller will put in place of the table functions of those names."""
-    if isinstance(written, str):
-        tree = parsing.parse_query(written, catalog.dialect)
-    else:
-        from insitu.bind import ibis_sql
-
-        tree = ibis_sql.query(written, catalog.dialect)
-    root = _settle(tree, catalog, now, parameters)
-    for table in root.find_all(exp.Table):
-        if isinstance(table.this, exp.Anonymous) and table.this.name in tables:
-            give_columns(table, tables[table.this.name].columns)
-    if pin_to_utc(root, None, catalog.dialect) and isinstance(root.this, exp.Query) and not tables:
-        root.set("this", _with_the_columns_of(unpinned(root.this), root.this, catalog))
-    return _finished(root, catalog)
-
-
-def _with_the_columns_of(written: Expr, pinned: exp.Query, catalog: "Catalog") -> Expr:
-    """An engine names a column that has no alias after its SQL. Where that name cannot be kept, the SQL is."""
-    columns = catalog.relation(written).columns
-    for own, column in zip(pinned.selects, columns, strict=True) if len(pinned.selects) == len(columns) else ():
-        if isinstance(own, exp.Alias) and own.alias.lower() != column.name.lower():
-            own.set("alias", trees.name(column.name))
-    with suppress(CheckError):
-        if catalog.relation(pinned).columns == columns:
-            return pinned
-    return written
-
-
-def _finished(root: Expr, catalog: "Catalog") -> Expr:
-    qualify_functions_and_types(root, catalog)
-    if catalog.error_aborts_transaction:  # so it will be rehearsed
-        for node in root.walk():
-            trees.fallible(node)
-    bound: Expr = root.this
-    found = {Dependency.SUBQUERY: exp.Query, Dependency.CHANCE: exp.Rand, Dependency.UNKNOWN: exp.Anonymous}
-    depends_on = frozenset(dependency for dependency, kind in found.items() if bound.find(kind))
-    return with_note(bound, Traits(may_raise=computes(bound), depends_on=depends_on))
-
-
-def _settle(tree: Expr, catalog: "Catalog", now: datetime, parameters: Mapping[str, Any]) -> Expr:
-    """Fills in parameters, the time and each table's schema. The tree comes back in brackets, so any node can go."""
-    root, literal = exp.Paren(this=tree), catalog.dialect.literal
-    for node in reversed(list(tree.walk())):
-        match node:
-            case exp.Placeholder():
-                value = unwrap(resolve(Parameter(node.name), parameters, now))
-                if isinstance(value, list | tuple) and isinstance(node.parent, exp.In):
-                    _fill_list(node.parent, node, [literal(item) for item in value])
-                elif isinstance(value, list | tuple):
-                    node.replace(exp.Array(expressions=list(map(literal, value))))
-                else:
-                    filled = literal(value)
-                    # After a minus, a bare -1 would start a comment.
-                    node.replace(exp.Paren(this=filled) if filled.is_number else filled)
-            case exp.CurrentTimestamp() | exp.CurrentDate():
-                node.replace(literal(now if isinstance(node, exp.CurrentTimestamp) else now.date()))
-            case exp.Anonymous(expressions=[]) if node.name.lower() in ("now", "today"):
-                node.replace(literal(now if node.name.lower() == "now" else now.date()))
-            case exp.Is(expression=exp.Boolean(this=wanted)):
-                known = trees.is_true(node.this if wanted else trees.not_(node.this))
-                node.replace(exp.Paren(this=trees.not_(known)) if node.args.get("negate") else known)
-            case exp.Table(this=exp.Identifier()) if not cte_named(node):
-                qualify_table(node, catalog)
-    return root
-
-
-def _fill_list(membership: exp.In, placeholder: Expr, members: list[Expr]) -> None:
-    """`x IN :list` or `x IN (:list)`."""
-    members = [*(other for other in membership.expressions if other is not placeholder), *members]
-    membership.replace(exp.In(this=membership.this, expressions=members) if members else exp.false())
-
-
-def _bind_column(node: exp.Column, scope: "Scope") -> None:
-    """An unknown name is refused here: an engine would read the table's own name as a whole row, never NULL."""
-    if nested := nested_value(node, scope):
-        node.replace(nested.copy())
-    elif not node.table or node.table.lower() == scope.relation.name.lower():
-        node.replace(in_sql(scope.field(node.name), node).copy())
-    # Any other is a field of a struct, or the engine's to refuse.
+def _filter_aggregates(sql: RawSql, outer: list[Expr], where: Expr | None) -> bool:
+    """Gives each aggregate the check's filter, if all are of the kinds that skip NULL and can share a scan."""
+    calls = [at for at, name in sql.calls.items() if name in _CHEAP_AGGREGATES and not sql.in_subquery[at]]
+    has_others = any(isinstance(node, exp.Anonymous | exp.Distinct | exp.Order) for node in outer)
+    has_two_arguments = any(symbol == "," and sql.opener[at] - 1 in calls for at, symbol in enumerate(sql.symbols))
+    if not outer or has_others or has_two_arguments or len(calls) != sum(isinstance(n, exp.AggFunc) for n in outer):
+        return False
+    for at in calls if where else ():
+        closing = sql.closer[at + 1]
+        if sql.symbols[at + 2] in ("*", ")"):
+            sql.splice(at + 1, closing, "(", trees.case(where, trees.number(1)), ")")
+        else:
+            sql.append(at + 1, "CASE WHEN ", where or exp.true(), " THEN ")
+            sql.splice(closing, closing, " END)")
+    return True

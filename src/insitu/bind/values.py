@@ -3,7 +3,7 @@
 import math
 import re
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta
 from decimal import ROUND_FLOOR, Context, Decimal
@@ -11,16 +11,23 @@ from numbers import Integral, Real
 from typing import Any
 from uuid import UUID
 
-from insitu.model import CheckError, Column, Kind, Unsupported
+from insitu.model import CheckError, Column, ColumnRef, Kind, Unsupported
 from insitu.model.unquoted import as_written, unwrap
 
-_MAX_DIGITS = 1_000
+MAX_DIGITS = 1_000
+
+# Moments that an engine has and Python lacks. They are left as text for the engine to read.
+_BEYOND_PYTHON = re.compile(
+    r"-?infinity|\d{5,7}-\d\d-\d\d[-+:. \d]*|\d{4,7}-\d\d-\d\d[-+:. \d]*(BC|\(BC\))[-+:. \d]*", re.I
+)
 
 
 def coerce(value: Any, column: Column) -> Any:
     if column.kind in (Kind.JSON, Kind.BINARY):
         raise Unsupported(f"values cannot be compared with {column.name}, which is {column.type}")
     value = as_written(value) if column.kind in (Kind.TEXT, Kind.OTHER) else unwrap(value)
+    if column.kind.is_moment and isinstance(value, str) and _BEYOND_PYTHON.fullmatch(value):
+        return value
     try:
         return _COERCIONS[column.kind](value)
     except (ValueError, TypeError, ArithmeticError):
@@ -32,13 +39,28 @@ def coerce(value: Any, column: Column) -> Any:
         raise CheckError(f"{value!r} is not a value of {column.name}, which is {column.type}{hint}") from None
 
 
+def can_hold(column: Column, values: Iterable[Any]) -> bool:
+    """Whether each value is of the column's kind."""
+    try:
+        for value in values:
+            if value is not None and not isinstance(value, ColumnRef):
+                coerce(value, column)
+    except CheckError:
+        return False
+    return True
+
+
+def comparable(one: Kind, other: Kind) -> bool:
+    return one is other or (one.is_number and other.is_number) or (one.is_moment and other.is_moment)
+
+
 def exact_number(value: Any) -> int | Decimal:
     """A float is taken as the decimal that was typed, not as its binary neighbour."""
     if isinstance(value, bool) or not isinstance(value, Real | Decimal | str):
         raise TypeError
     number = Decimal(int(value) if isinstance(value, Integral) else str(value))
-    if number.is_finite() and abs(number.adjusted()) > _MAX_DIGITS:
-        raise ValueError
+    if number.is_finite() and max(number.adjusted() + 1, 0) + max(-int(number.as_tuple().exponent), 0) > MAX_DIGITS:
+        raise CheckError(f"a number has at most {MAX_DIGITS:,} digits")
     return int(number) if number.is_finite() and number == number.to_integral_value() else number
 
 

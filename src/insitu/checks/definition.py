@@ -37,7 +37,7 @@ class Definition:
 
     @cached_property
     def parameters(self) -> dict[str, inspect.Parameter]:
-        return dict(list(inspect.signature(self.function).parameters.items())[1:])
+        return dict(list(inspect.signature(self.function, eval_str=True).parameters.items())[1:])
 
     @cached_property
     def subject(self) -> str | None:
@@ -47,19 +47,25 @@ class Definition:
     @cached_property
     def lists(self) -> frozenset[str]:
         """The arguments that are lists, for which one item will also do."""
-        return frozenset(name for name, own in self.parameters.items() if _is_list(own.annotation))
+        return frozenset(name for name, parameter in self.parameters.items() if _is_list(parameter.annotation))
 
     @cached_property
     def cells(self) -> frozenset[str]:
         """The arguments that are one or more values of the column, or patterns for them."""
         listed = (
-            name for name, own in self.parameters.items() if Values in (own.annotation, *get_args(own.annotation))
+            name
+            for name, parameter in self.parameters.items()
+            if Values in (parameter.annotation, *get_args(parameter.annotation))
         )
         return frozenset(listed) | (self.parameters.keys() & {"value", "pattern"})
 
     @cached_property
     def defaults(self) -> dict[str, Any]:
-        return {name: own.default for name, own in self.parameters.items() if own.default is not own.empty}
+        return {
+            name: parameter.default
+            for name, parameter in self.parameters.items()
+            if parameter.default is not parameter.empty
+        }
 
     def checked(self, args: Mapping[str, Any]) -> dict[str, Any]:
         """The arguments, each of its declared type or still a parameter."""

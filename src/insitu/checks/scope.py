@@ -5,103 +5,66 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from fractions import Fraction
-from functools import partial
-from typing import Any, Protocol
-from zlib import crc32
+from typing import Any
 
 from sqlglot import exp
 
-from insitu.bind import parsing, user_sql
+from insitu.bind import user_query, user_sql
 from insitu.bind.field import Field
 from insitu.bind.parameters import resolve
-from insitu.bind.rows import Rows, looked_up
+from insitu.bind.rows import Rows
+from insitu.bind.table import BoundTable, Catalog
 from insitu.checks.definition import CATALOGUE, show_test
 from insitu.checks.rule import GroupRule, RowRule, Rule
-from insitu.dialects import Dialect, Relation
+from insitu.dialects import Relation
 from insitu.measures import Aggregate, Count, Groups, RawQuery
-from insitu.model import (
-    NUMBER_KINDS,
-    Check,
-    CheckError,
-    Column,
-    ColumnRef,
-    Kind,
-    Nulls,
-    ResultFormat,
-    Unsupported,
-    did_you_mean,
-    find_name,
-)
+from insitu.model import NUMBER_KINDS, Check, CheckError, ColumnRef, Kind, Nulls, ResultFormat, Unsupported
 from insitu.model.suite import share
 from insitu.model.unquoted import unwrap
 from insitu.sql import trees
+from insitu.sql.names import is_query
+from insitu.sql.notes import Named, traits, with_note
 from insitu.sql.trees import Expr
 
-
-class Catalog(Protocol):
-    """A database, as far as binding needs one."""
-
-    dialect: Dialect
-    database: str | None
-
-    @property
-    def error_aborts_transaction(self) -> bool:
-        """Whether an error in the data would abort the user's own open transaction."""
-
-    def relation(self, table: str | Expr) -> Relation: ...
-
-    def schema_of(self, kind: str, name: str) -> Expr | None: ...
-
-    def source(self, name: str) -> "Catalog": ...
+_EXPRESSION = re.compile(r"\w\(|\|\||::|->| [-+*/] ")  # tells SQL from a column's name that is misspelled
+_OF_THE_WHOLE_CHECK = ("segment_by", "skip", "thresholds", "on_fail", "actions", "change", "mute")
 
 
 @dataclass
-class Scope:
-    catalog: Catalog
-    rows: Rows
-    now: datetime
-    parameters: Mapping[str, Any] = field(default_factory=dict)
+class Scope(BoundTable):
     result_format: ResultFormat = field(default_factory=ResultFormat)
     key_names: tuple[str, ...] = ()
     conditions: tuple[Any, ...] = ()  # the run's and the check's `where`, as they were written
-
-    # One check's own
-    where: Expr | None = None
-    segments: tuple[Field, ...] = ()
     in_one_segment: bool = False  # `where` then also picks it out
-    missing: Sequence[Any] = ()
     mostly: float = 1
-    fields: dict[str, Field] = field(default_factory=dict)  # those that its rule has used
-    may_raise: list[Expr] = field(default_factory=list)  # the user's SQL in its rule that does more than compare
-
-    def __post_init__(self) -> None:
-        self.dialect = self.catalog.dialect
-        self.relation = self.rows.relation
-        self.columns = {column.name: column for column in self.relation.columns}
-        self._fields: dict[str, Field] = {}
+    must_be_able_to_fail: bool = False
+    fields: dict[str, Field] = field(default_factory=dict)  # the columns that the check's rule has asked for
 
     @classmethod
     def open(cls, catalog: Catalog, table: Any, now: datetime, parameters: Mapping[str, Any], **more: Any) -> "Scope":
         """On a table's name, a query (as text, or already bound), an Ibis table or a relation."""
-        if parsing.is_query(table) if isinstance(table, str) else not isinstance(table, Expr | Relation):
-            table = user_sql.query(table, catalog, now, parameters)
+        if not isinstance(table, str | Expr | Relation):
+            from insitu.bind import ibis_sql
+
+            table = ibis_sql.query(table, catalog.dialect)
+        if isinstance(table, str) and is_query(table):
+            table = user_query.query(table, catalog, now, parameters)
         relation = table if isinstance(table, Relation) else catalog.relation(table)
-        rows = Rows(relation, catalog.dialect, database=catalog.database)
-        return cls(catalog, rows, now, parameters, **more)
+        return cls(catalog, Rows(relation, catalog.dialect, database=catalog.database), now, parameters, **more)
 
     def replace(self, **changes: Any) -> "Scope":
-        changed = object.__new__(Scope)
-        vars(changed).update(vars(self), **changes)
-        return changed
+        return replace(self, **changes)
 
     def untracked(self) -> "Scope":
         """For binding something that is not what the check is about: a filter, a key, a segment."""
-        return self.replace(fields={}, may_raise=[], missing=(), where=None, segments=())
+        return replace(self, fields={}, missing=(), where=None, segments=())
 
     def for_check(self, check: Check) -> "Scope":
         """With the check's filter, segments, missing values and tolerance."""
         mostly = share(unwrap(resolve(check.mostly, self.parameters, self.now)))
-        scope = self.replace(fields={}, may_raise=[], missing=check.missing, mostly=mostly)
+        scope = replace(self, fields={}, missing=check.missing, mostly=mostly)
+        scope.must_be_able_to_fail = not (check.gx or check.change)  # GX has its own rules, and history can fail it
+        scope.refuse_vacuous(not (mostly or check.thresholds or check.on_fail), "mostly is 0")
         if check.where is not None:
             scope.where, scope.conditions = self.untracked().test(check.where), (*self.conditions, check.where)
         scope.segments = tuple(self.column(name).as_key() for name in check.segment_by)
@@ -110,15 +73,15 @@ class Scope:
                 raise Unsupported(f"{segment.name} is {segment.column.type}, which cannot name a segment")
         return scope
 
-    @property
-    def user_sql(self) -> list[Expr]:
-        """The user's SQL and Ibis expressions in the check's rule."""
-        return self.may_raise
-
     def other(self, table: Any, source: str | None = None) -> "Scope":
         """The whole of another relation, in this database or in one of the run's `sources`."""
         catalog = self.catalog if source is None else self.catalog.source(source)
         return Scope.open(catalog, table, self.now, self.parameters, result_format=self.result_format)
+
+    def refuse_vacuous(self, cannot_fail: object, why: str) -> None:
+        """For arguments with which a check would pass on any data."""
+        if cannot_fail and self.must_be_able_to_fail:
+            raise CheckError(f"this check could never fail: {why}")
 
     # Columns
 
@@ -129,19 +92,27 @@ class Scope:
         except CheckError as error:
             raise CheckError(f"in the key: {error}") from None
 
-    @property
-    def taken(self) -> list[str]:
-        """The columns that any check of the run has asked for so far."""
-        return list(self._fields)
+    def column(self, subject: Any) -> Field:
+        """A column by name, a struct's field, or an expression in SQL or Ibis."""
+        written = subject
+        if isinstance(subject, str):
+            outer, dot, path = subject.partition(".")
+            struct = self.find(outer.strip('"`')) if dot else None
+            is_path = struct and self.columns[struct].kind in (Kind.OTHER, Kind.JSON)
+            if self.find(subject) or not (is_path or _EXPRESSION.search(subject)):
+                return self.stored(subject)
+            if struct and is_path:  # without brackets, some engines take the column for a table
+                written = f"({self.dialect.sql(trees.name(struct))}).{path}"
+        value = replace(self, fields={}).expression(written)
+        return Field.of(replace(self.describe(value), name=show_test(subject)), value, self.dialect)
 
     def field(self, subject: Any, *kinds: Kind) -> Field:
-        """A column by name, or an expression in SQL or Ibis. With `kinds`, it must be one of them."""
+        """As `column`, for one that the check is about. With `kinds`, it must be one of them."""
         found = self.column(subject.column if isinstance(subject, ColumnRef) else subject)
         if self.where and not isinstance(found.stored, exp.Column):  # it may raise on a row that the filter leaves out
             found = Field.of(found.column, trees.case(self.where, found.stored), self.dialect)
-        if self.missing:
-            found = found.with_missing(self.missing)
-        found = self.fields.setdefault(found.name, found)
+        found = found.with_missing(self.missing)
+        self.fields.setdefault(found.name, found)
         return found.require(*kinds) if kinds else found
 
     def number(self, subject: Any) -> Field:
@@ -154,66 +125,41 @@ class Scope:
         """A value, or the field that stands in its place."""
         return self.field(value) if isinstance(value, ColumnRef) else value
 
-    def column(self, subject: Any) -> Field:
-        """As `field`, without making it one of the check's own."""
-        if not isinstance(subject, str):
-            return self._computed(subject)
-        if subject not in self._fields:
-            if name := find_name(subject, self.columns):
-                readings = partial(self.relation.readings, name)
-                self._fields[subject] = Field.of(self.columns[name], trees.column(name), self.dialect, readings)
-            elif re.search(r"\w\(|\|\||::|->| [-+*/] ", subject) or self._is_nested(subject):
-                return self._computed(subject)
-            else:
-                hint = did_you_mean(subject, self.columns)
-                raise CheckError(f"there is no column {subject!r} in {self.relation.label}{hint}")
-        return self._fields[subject]
-
-    def _is_nested(self, subject: str) -> bool:
-        """As `address.city` is, if `address` may be a struct."""
-        outer = find_name(subject.partition(".")[0].strip('"`'), self.columns)
-        return outer is not None and self.columns[outer].kind in (Kind.OTHER, Kind.JSON)
-
-    def _computed(self, subject: Any) -> Field:
-        value = self.replace(fields={}).expression(subject)
-        return Field.of(replace(self._described(value), name=show_test(subject)), trees.wrap(value), self.dialect)
-
-    def _described(self, value: Expr) -> Column:
-        (column,) = self.catalog.relation(self.rows.select([trees.alias(value, "value")])).columns
-        return column
-
     # Tests of a row
 
     def expression(self, written: Any, *, aggregate: bool = False) -> Expr:
         """A user's SQL or Ibis function, bound to this table."""
-        tree = user_sql.expression(written, self, aggregate=aggregate)
-        if user_sql.computes(tree):
-            self.may_raise.append(tree)
-        return tree
+        text = resolve(written, self.parameters, self.now)
+        if not isinstance(text, str):
+            from insitu.bind import ibis_sql
+
+            text = ibis_sql.expression(text, self, aggregate=aggregate)
+        bound = user_sql.expression(text, self, aggregate=aggregate)
+        for name in user_sql.facts(bound).subjects:
+            self.field(name)
+        return bound
 
     def test(self, test: Any) -> Expr:
         """True, false or NULL on each row: SQL, an Ibis function, or a row or group check."""
         if not isinstance(test, Check):
-            return self._condition(test)
-        if test.segment_by or test.skip or test.mostly != 1:
-            raise CheckError(f"segment_by, skip and mostly belong on the whole check, not on the {test.kind} within it")
+            bound = self.expression(test)
+            if not user_sql.facts(bound).is_condition and (column := self.describe(bound)).kind is not Kind.BOOLEAN:
+                raise CheckError(f"{show_test(test)} is {column.type}, where true or false is needed")
+            return bound
+        if test.refusal:
+            raise test.refusal
+        for option in [name for name in _OF_THE_WHOLE_CHECK if getattr(test, name)] + ["mostly"] * (test.mostly != 1):
+            raise CheckError(f"{option} belongs on the whole check, not on the {test.kind} within it")
         where = None if test.where is None else self.test(test.where)
-        inner = self.replace(missing=test.missing or self.missing, where=trees.both(self.where, where))
+        inner = replace(self, missing=test.missing or self.missing, where=trees.both(self.where, where))
         rule = inner.rule(test)
         if not isinstance(rule, RowRule | GroupRule):
             raise CheckError(f"{test.kind} judges the table as a whole, so it cannot be a test of one row")
-        truth = inner.row_rule(rule).truth
-        if test.nulls in (Nulls.FAIL, Nulls.PASS):
-            truth = exp.Coalesce(this=truth, expressions=[exp.Boolean(this=test.nulls is Nulls.PASS)])
+        rule = inner.row_rule(rule)
+        truth, nulls = rule.truth, test.nulls or rule.nulls
+        if nulls is not Nulls.SKIP:
+            truth = exp.Coalesce(this=truth, expressions=[exp.Boolean(this=nulls is Nulls.PASS)])
         return trees.case(where, truth)
-
-    def _condition(self, written: Any) -> Expr:
-        tree = self.expression(written)
-        if not isinstance(tree.unnest(), exp.Predicate | exp.Connector | exp.Not | exp.Boolean):
-            column = self._described(tree)
-            if column.kind is not Kind.BOOLEAN:  # some engines would take any number but 0 as true
-                raise CheckError(f"{show_test(written)} is {column.type}, where true or false is needed")
-        return tree
 
     def arguments(self, check: Check) -> Mapping[str, Any]:
         args = resolve(check.args, self.parameters, self.now)
@@ -226,40 +172,18 @@ class Scope:
         """A group's rule as a test of each of its rows."""
         if isinstance(rule, RowRule):
             return rule
-        size = self.over(trees.count_rows(), [key.value for key in rule.keys])
+        size = self.over("copies", trees.count_rows(), [key.value for key in rule.keys])
         return RowRule(trees.not_(trees.outside(size, *rule.sizes)), rule.missing)
 
-    def over(self, function: Expr, partition: Sequence[Expr] = (), order: Sequence[Expr] = ()) -> Expr:
-        """A window over the rows that the check covers, within each segment."""
-        return trees.over(function, [*self.partition, *partition], order)
-
-    @property
-    def partition(self) -> list[Expr]:
-        return [*(segment.value for segment in self.segments), *([trees.is_true(self.where)] if self.where else [])]
-
-    def look_up(self, query: exp.Select, on: Sequence[Expr], *, null_safe: bool = False) -> list[Expr]:
-        """The query's columns, from its one row whose first columns equal `on`; NULL where it has none."""
-        names = [f"__column{n}" for n in range(1, len(query.expressions) + 1)]
-        query = exp.Select(**{**query.args, "expressions": list(map(trees.alias, query.expressions, names))})
-        called = f"lookup_{crc32(' '.join(map(self.dialect.sql, [query, *on])).encode()):08x}"
-        equal = self.dialect.null_safe_eq if null_safe else lambda left, right: trees.compare(left, "=", right)
-        condition = trees.and_(*(equal(own, trees.column(name, called)) for own, name in zip(on, names, strict=False)))
-        join = exp.Join(this=trees.subquery(query, called), side="LEFT", on=condition)
-        return [looked_up(join, name) for name in names]
-
-    def statistics(self, *aggregates: Expr) -> list[Expr]:
-        """Aggregates of the check's rows, within each segment, as values that a row can be compared with."""
-        by = [segment.value for segment in self.segments]
-        return self.look_up(self.select([*by, *aggregates], group=by), by, null_safe=True)[len(by) :]
+    def over(self, name: str, function: Expr, partition: Sequence[Expr] = (), order: Sequence[Expr] = ()) -> Expr:
+        """A window over the rows that the check covers, within each segment. A query calls its value `name`."""
+        return with_note(trees.over(function, [*self.partition, *partition], order), Named(name))
 
     # Measures of the check's rows
 
-    def select(self, columns: Sequence[Expr], *, where: Expr | None = None, **clauses: Any) -> exp.Select:
-        return self.rows.select(columns, where=trees.both(self.where, where), **clauses)
-
     def with_filter(self, test: Expr) -> Expr:
         """`test`, on the check's rows only. An engine may reorder AND, so SQL that can raise is guarded."""
-        if self.may_raise:
+        if (self.rows.where or self.where) and traits(test).may_raise:
             return trees.case(trees.both(self.rows.where, self.where), test)
         return trees.and_(self.where, test)
 
@@ -268,8 +192,8 @@ class Scope:
 
     def aggregate(self, function: str | Callable[[Expr], Expr], value: Expr) -> Aggregate:
         """A function that ignores NULL, so that the check's filter needs no scan of its own."""
-        own = trees.case(self.where, value)
-        return Aggregate(self.rows, trees.call(function, own) if isinstance(function, str) else function(own))
+        filtered = trees.case(self.where, value)
+        return Aggregate(self.rows, trees.call(function, filtered) if isinstance(function, str) else function(filtered))
 
     def groups(self, keys: Iterable[Field], sizes: tuple[int, int | None], where: Expr | None = None) -> Groups:
         return Groups(self.rows, tuple(keys), trees.both(self.where, where), sizes)

@@ -1,6 +1,7 @@
 """A table's name, as people write it and as its parts."""
 
 import re
+from os.path import isfile
 
 from insitu.model import CheckError
 from insitu.sql import trees
@@ -8,6 +9,13 @@ from insitu.sql import trees
 MAX_NAME_LENGTH = 2_000
 _NAME_PART = re.compile(r'\s*(?:"((?:[^"]|"")+)"|`((?:[^`]|``)+)`|([^."`]*[^."`\s]))\s*(?:\.(?=.)|\Z)')
 _LAST_PART = re.compile(r'(.+?)\.\s*("(?:[^"]|"")+"|`(?:[^`]|``)+`|[^."`]+)\s*')
+_QUERY_START = re.compile(r"\s*(\(|--|/\*|(select|with|from|values)[\s*(])", re.IGNORECASE)
+_FILE_NAME = re.compile(r"(?!.*\bfrom\b).*\.[a-z]\w*", re.IGNORECASE)  # with no FROM, no query ends so
+
+
+def is_query(text: str) -> bool:
+    """Whether the text given for a table is a query rather than a name, such as `values (1).csv`."""
+    return bool(_QUERY_START.match(text)) and not _FILE_NAME.fullmatch(text) and not isfile(text)  # noqa: PTH113
 
 
 def split_name(table: str) -> list[str]:

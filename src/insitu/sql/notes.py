@@ -38,8 +38,8 @@ class Traits:
 class UserSql:
     """On the node that holds a user's text."""
 
-    text: str
     traits: Traits
+    subjects: tuple[str, ...] = ()  # the columns that it is about: those that it names outside subqueries
     is_condition: bool = False  # it is plainly true or false, so the engine need not be asked for its type
     shares_scan: bool = False  # it is made of aggregates that are cheap beside others, and has the check's filter
 
@@ -57,6 +57,7 @@ class Named:
     """On a window: what its value is called in a query."""
 
     name: str
+    whole: bool = False  # the node only marks a user's SQL that has windows in it, and is computed as that SQL
 
 
 @dataclass(frozen=True)
@@ -93,7 +94,7 @@ def traits(*expressions: Expr | None) -> Traits:
             continue
         if isinstance(note, Traits | UserSql):
             noted.append(note if isinstance(note, Traits) else note.traits)
-        if isinstance(node, exp.Column):
+        if isinstance(node, exp.Column) and not node.is_star:
             columns.add(node.name)
         elif isinstance(node, exp.Window):
             depends_on.add(Dependency.WINDOW)

@@ -22,7 +22,10 @@ COMPARISONS: dict[str, type[Expr]] = {
 }
 _OPPOSITES = {exp.EQ: exp.NEQ, exp.LT: exp.GTE, exp.GT: exp.LTE}
 _OPPOSITES_BOTH_WAYS: dict[type[Expr], type[Expr]] = {**_OPPOSITES, **{b: a for a, b in _OPPOSITES.items()}}  # type: ignore[dict-item]
-_SELF_CONTAINED = (exp.Column, exp.Literal, exp.Paren, exp.Boolean, exp.Null, exp.Subquery, exp.Window, exp.Case)
+_SELF_CONTAINED = (
+    *(exp.Column, exp.Literal, exp.Paren, exp.Boolean, exp.Null, exp.Subquery, exp.Window, exp.Case),
+    exp.Whens,  # a user's expression, whose text has brackets around it
+)
 
 
 def name(text: str) -> exp.Identifier:
@@ -167,16 +170,6 @@ def case(condition: Expr | None, then: Expr, otherwise: Expr | None = None) -> E
 def cases(branches: Iterable[tuple[Expr, Expr]], otherwise: Expr | None = None) -> Expr:
     """The value beside the first condition that holds."""
     return exp.Case(ifs=[exp.If(this=condition, true=then) for condition, then in branches], default=otherwise)
-
-
-def fallible(value: Expr) -> Expr:
-    """Marks what a user wrote for the engine to read, or a file holds: it may fail on the data."""
-    value.meta["fallible"] = True
-    return value
-
-
-def is_fallible(node: Expr) -> bool:
-    return bool(node._meta and "fallible" in node._meta)
 
 
 def count_rows() -> Expr:

@@ -1,5 +1,6 @@
 """Bounds, for a field in the database and for a metric in Python."""
 
+import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from insitu.bind.field import Field
 from insitu.bind.values import coerce, instant, is_nan
 from insitu.checks.rule import RowRule, Verdict
 from insitu.checks.scope import Scope
-from insitu.model import CheckError, Column, Kind
+from insitu.model import CheckError, Column, ColumnRef, Kind
 from insitu.model.percentages import from_percentage
 from insitu.sql import trees
 
@@ -44,12 +45,18 @@ class Bounds:
         return cls(low, high, strict_min, strict_max, may_cross=True)
 
     def __post_init__(self) -> None:
-        values = [exactly(coerce(bound, self.of)) for _, bound in self.sides if not hasattr(bound, "column")]
+        values = [exactly(coerce(bound, self.of)) for _, bound in self.sides if not isinstance(bound, ColumnRef)]
         if any(map(is_nan, values)):
             raise CheckError("NaN cannot be a bound")
-        ordered = not self.may_cross and self.of.kind not in (Kind.INTERVAL, Kind.OTHER)
-        if ordered and len(values) == 2 and values[0] > values[1]:
+        left_to_the_engine = self.of.kind is not Kind.TEXT and any(isinstance(value, str) for value in values)
+        if len(values) == 2 and not (self.may_cross or left_to_the_engine) and values[0] > values[1]:
             raise CheckError(f"min ({self.min}) is greater than max ({self.max})")
+
+    def narrower_than(self, t: Scope, lowest: float, highest: float = math.inf) -> "Bounds":
+        """Refuses bounds that all possible values are within. With no bounds, a metric only records its value."""
+        constants = self.sides and not any(isinstance(bound, ColumnRef) for _, bound in self.sides)
+        t.refuse_vacuous(constants and self.admit(lowest) and self.admit(highest), "every value is within its bounds")
+        return self
 
     @property
     def sides(self) -> list[tuple[str, Any]]:
@@ -73,7 +80,9 @@ class Bounds:
         if not sides:
             raise CheckError("give min, max or both")
         others = [bound for _, bound in sides if isinstance(bound, Field)]
-        highest = x if self.max is None else sides[-1][1]  # NaN passes any test from above
+        is_itself = [bound.name == x.name for side, bound in sides if isinstance(bound, Field) and "=" in side]
+        t.refuse_vacuous(sum(is_itself) == len(sides), f"it compares {x.name} with itself")
+        highest = x if self.max is None else sides[-1][1]  # NaN is above every number, so would pass as the highest
         passes = trees.and_(
             *(x.compare(*side) for side in sides), highest.not_nan if isinstance(highest, Field) else None
         )

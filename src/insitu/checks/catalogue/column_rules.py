@@ -6,13 +6,13 @@ from typing import Literal, TypeAlias
 from sqlglot import exp
 
 from insitu.bind.field import Field
-from insitu.bind.readings import read
 from insitu.checks.catalogue.comparisons import equals
 from insitu.checks.catalogue.logic import all_of
 from insitu.checks.catalogue.text_formats import NAMED_FORMATS
 from insitu.checks.definition import CATALOGUE, Subject, Test, Value, check
 from insitu.checks.rule import RowRule
 from insitu.checks.scope import Scope
+from insitu.dialects.coercion import Purpose
 from insitu.model import MOMENT_KINDS, NUMBER_KINDS, Check, CheckError, Kind
 from insitu.sql import trees
 from insitu.sql.trees import Expr
@@ -40,8 +40,7 @@ def data_type(t: Scope, column: Subject, type: DataType) -> RowRule:
     """Each value is of this type, however it is stored: `3.0` and the text `3` are integers, and `3.5` is not."""
     x, (kinds, pattern) = t.field(column), _TYPES[type]
     if x.kind not in kinds:
-        fitting = (own for own in x.readings() if own.column.kind in kinds and (own.usual or own.readable))
-        x = read(x, next(fitting, None))
+        x = x.coerced(Purpose.SOME_FIT, lambda other: other.kind in kinds)
     if x.kind in kinds:
         return RowRule(trees.and_(_has_no_fraction(x, type), x.readable), x.is_null)
     return RowRule.on(x, t.dialect.matches(x.value, rf"^({pattern})\Z") if x.kind is Kind.TEXT else x.always(False))
@@ -76,11 +75,9 @@ def differs_from(t: Scope, column: Subject, value: Value) -> RowRule:
 @check("every_column", "{test}")
 def every_column(t: Scope, test: Test) -> RowRule:
     """A row fails when a check of one column is false of any of the table's columns."""
-    definition = CATALOGUE[test.kind] if isinstance(test, Check) else None
-    subject = next(
-        (own for own in ("column", "columns", "group_by") if definition and own in definition.parameters), ""
-    )
+    parameters = CATALOGUE[test.kind].parameters if isinstance(test, Check) else {}
+    subject = next((name for name in ("column", "columns", "group_by") if name in parameters), None)
     if not subject:
         raise CheckError("every_column takes a check of one column")
     tests = (replace(test, args={**test.args, subject: name if subject == "column" else [name]}) for name in t.columns)
-    return all_of(t, list(tests))
+    return all_of(t.replace(must_be_able_to_fail=False), list(tests))

@@ -1,7 +1,6 @@
 """Checks that compare each value with bounds, a set or another column."""
 
 from insitu.bind.field import Field
-from insitu.bind.readings import to_order
 from insitu.checks.catalogue.bounds import Bounds
 from insitu.checks.definition import Subject, Value, Values, check
 from insitu.checks.rule import RowRule
@@ -15,7 +14,7 @@ def between(
     t: Scope, column: Subject, min: Value = None, max: Value = None, strict_min: bool = False, strict_max: bool = False
 ) -> RowRule:
     """Each value is within bounds, inclusive unless strict. A bound may be another column. NaN fails."""
-    x = to_order(t.field(column), [min, max])
+    x = t.field(column).ordered([min, max])
     return Bounds(min, max, strict_min, strict_max, x.column).rule(t, x)
 
 
@@ -47,6 +46,7 @@ def at_most(t: Scope, column: Subject, value: Value) -> RowRule:
 def equals(t: Scope, column: Subject, value: Value) -> RowRule:
     """Each value equals a value or another column."""
     x, other = t.field(column), t.operand(_given(value))
+    t.refuse_vacuous(isinstance(other, Field) and other.name == x.name, f"it compares {x.name} with itself")
     missing = trees.or_(x.is_null, other.is_null if isinstance(other, Field) else None)
     return RowRule(x.compare("=", other), missing, null_when_missing=True)
 
@@ -67,6 +67,9 @@ def is_in(t: Scope, column: Subject, values: Values) -> RowRule:
 @check("not_in", "{column} is not in {values}")
 def not_in(t: Scope, column: Subject, values: Values) -> RowRule:
     """No value is one of these."""
+    t.refuse_vacuous(not values, "it lists no value")
+    if t.must_be_able_to_fail and any(value is None for value in values):
+        raise CheckError("not_in passes over NULL: use not_null, or nulls: fail, and write the text 'NULL' in quotes")
     return is_in(t, column, values).negated
 
 

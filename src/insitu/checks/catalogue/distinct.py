@@ -1,5 +1,6 @@
 """Checks of a column's distinct values. They are grouped in the database, and only a bounded list comes back."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -8,7 +9,6 @@ from typing import Any
 from sqlglot import exp
 
 from insitu.bind.field import Field
-from insitu.bind.readings import to_identify, to_match
 from insitu.bind.values import as_typed, coerce, is_nan
 from insitu.checks.catalogue.bounds import exactly
 from insitu.checks.catalogue.metrics import column_metric
@@ -28,24 +28,24 @@ VALUE, COUNT, LISTED = (trees.column(name) for name in ("__value", "__count", "_
 
 def _distinct_and_rows(t: Scope, x: Field) -> MeasureCoroutine[tuple[int, int]]:
     # No group has no rows, so all are reported.
-    (counts,) = yield [t.groups([to_identify(x)], (0, 0), trees.not_(x.is_null))]
+    (counts,) = yield [t.groups([x.as_key()], (0, 0), trees.not_(x.is_null))]
     return counts[0], counts[1]
 
 
-@column_metric("distinct_count", "the number of distinct values of {column}")
+@column_metric("distinct_count", "the number of distinct values of {column}", possible=(0, math.inf))
 def distinct_count(t: Scope, x: Field) -> MeasureCoroutine[int]:
     """The number of distinct values, NULL aside, is within bounds."""
     return (yield from _distinct_and_rows(t, x))[0]
 
 
-@column_metric("distinct_rate", "the share of distinct values in {column}")
+@column_metric("distinct_rate", "the share of distinct values in {column}", possible=(0, 1))
 def distinct_rate(t: Scope, x: Field) -> MeasureCoroutine[Fraction]:
     """Distinct values as a share of the rows that have a value, or 0 if none has, is within bounds."""
     distinct, rows = yield from _distinct_and_rows(t, x)
     return Fraction(distinct, rows or 1)
 
 
-@column_metric("not_null_rate", "the share of rows with a value in {column}")
+@column_metric("not_null_rate", "the share of rows with a value in {column}", possible=(0, 1))
 def not_null_rate(t: Scope, x: Field) -> MeasureCoroutine[Fraction]:
     """The share of rows that have a value, or 0 if there are no rows, is within bounds."""
     rows, nulls = yield t.count(), t.count(x.is_null)
@@ -90,7 +90,8 @@ def distinct_values(
     """The column has no value outside `allowed`, and every value in `required`. Give both for an exact set."""
     if not allowed and required is None:
         raise CheckError("give at least one allowed value, or the required ones")
-    x = to_match(t.field(column), [*(allowed or ()), *(required or ())], strict=True)
+    t.refuse_vacuous(allowed is None and not required, "it requires no value")
+    x = t.field(column).matching([*(allowed or ()), *(required or ())], strict=True)
     wanted = {None if value is None else identity(value, x): value for value in required or ()}
     if allowed is None:
         tally = Tally.of(t, x, required or (), x.is_in(required or ()))
@@ -111,7 +112,7 @@ def distinct_values(
         found["unexpected"] = rows[0][2] if rows else 0, [as_typed(row[0], x.column) for row in rows if not row[1]]
     if required is not None:
         present = {identity(row[0], x) for row in rows} if required else set()
-        absent = [value for own, value in wanted.items() if own not in present]
+        absent = [value for key, value in wanted.items() if key not in present]
         found["missing"] = len(absent), absent
     details: dict[str, Any] = {f"{side}_count": count for side, (count, _) in found.items()}
     if t.result_format.partial_unexpected_count:
@@ -123,7 +124,7 @@ def distinct_values(
 @check("mode", "the commonest value of {column} is in {values}")
 def mode(t: Scope, column: Subject, values: Values, ties_okay: bool = False) -> MeasureCoroutine[Verdict]:
     """The commonest value is one of these. A tie fails unless `ties_okay`, when one of the tied is enough."""
-    x = to_match(t.field(column), values, strict=True)
+    x = t.field(column).matching(values, strict=True)
     tally = Tally.of(t, x, values)
     order = [trees.descending(COUNT), trees.descending(LISTED), tally.value.sortable]
     query = trees.select([VALUE, COUNT, LISTED], tally.source, order=order, limit=MAX_TIES + 1)

@@ -9,7 +9,7 @@ import msgspec
 from sqlglot import exp
 
 from insitu.bind.field import Field
-from insitu.bind.readings import to_order
+from insitu.bind.rows import look_up
 from insitu.bind.values import as_typed
 from insitu.checks.catalogue.bounds import Bounds, exactly
 from insitu.checks.catalogue.metrics import column_metric
@@ -43,7 +43,7 @@ def _by_running_count(t: Scope, x: Field, fractions: Sequence[float]) -> Expr:
     sizes = t.select(counted, where=trees.not_(x.is_null), group=[x.sortable])
     sums = {so_far: trees.over(trees.call("SUM", size), order=[value]), total: trees.over(trees.call("SUM", size))}
     ranks = trees.select(
-        [value, *(trees.alias(own, name.name) for name, own in sums.items())], trees.subquery(sizes, "sizes")
+        [value, *(trees.alias(window, name.name) for name, window in sums.items())], trees.subquery(sizes, "sizes")
     )
     reached = (trees.compare(so_far, ">=", exp.Mul(this=total, expression=t.dialect.literal(q))) for q in fractions)
     firsts = [t.dialect.min_max("MIN", trees.case(test, value), x.column) for test in reached]
@@ -59,10 +59,12 @@ def median(t: Scope, x: Field) -> MeasureCoroutine[Any]:
 
 
 @check("quantiles", "the quantiles {at} of {column} are within {ranges}")
-def quantiles(t: Scope, column: Subject, at: list[Share], ranges: Values) -> MeasureCoroutine[Verdict]:
+def quantiles(
+    t: Scope, column: Subject, at: Annotated[list[Share], msgspec.Meta(min_length=1)], ranges: Values
+) -> MeasureCoroutine[Verdict]:
     """The first value at or past each fraction in `at` is within its own `[min, max]`. Nothing is interpolated."""
-    x = to_order(t.field(column), strict=True)
-    if not at or len(at) != len(ranges) or not all(isinstance(own, list | tuple) and len(own) == 2 for own in ranges):
+    x = t.field(column).ordered(strict=True)
+    if len(at) != len(ranges) or not all(isinstance(pair, list | tuple) and len(pair) == 2 for pair in ranges):
         raise CheckError("give one [min, max] for each quantile")
     bounds = [Bounds(low, high, of=x.column, may_cross=True) for low, high in ranges]
     values = yield from ranked(t, x, [max(fraction - _NUDGE, 0) for fraction in at])
@@ -71,12 +73,12 @@ def quantiles(t: Scope, column: Subject, at: list[Share], ranges: Values) -> Mea
     return Verdict(all(within), {"quantiles": at, "values": values}, metrics, {"details": {"success_details": within}})
 
 
-@column_metric("stdev", "the standard deviation of {column}")
+@column_metric("stdev", "the standard deviation of {column}", possible=(0, math.inf))
 def stdev(t: Scope, x: Field) -> MeasureCoroutine[Any]:
     """The sample standard deviation is within bounds. One value has none."""
     x = x.require(*NUMBER_KINDS)
-    (value,) = yield [t.aggregate(lambda own: t.dialect.stdev(own, x.column), x.value)]
-    return None if value is None else float(value)
+    (spread,) = yield [t.aggregate(lambda value: t.dialect.stdev(value, x.column), x.value)]
+    return None if spread is None else float(spread)
 
 
 @check("z_score", "the z-score of {column} is less than {threshold}")
@@ -85,6 +87,8 @@ def z_score(t: Scope, column: Subject, threshold: float, double_sided: bool = Tr
 
     NaN and the infinities fail, and are left out of the mean. A column of one value passes.
     """
+    if not math.isfinite(threshold):
+        raise CheckError(f"the threshold must be a finite number, not {threshold}")
     x = t.number(column)
     low, high = _about_the_mean(t, x, abs(threshold) if double_sided else threshold)
     return _within(x, trees.compare(x.value, ">", low) if double_sided else None, trees.compare(x.value, "<", high))
@@ -110,21 +114,23 @@ def _finite(x: Field) -> Expr | None:
     """None if it always is."""
     if x.kind is not Kind.FLOAT:
         return x.not_nan
-    return trees.compare(trees.call("ABS", x.value), "<", x.dialect.literal(math.inf))
+    return x.dialect.compare(trees.call("ABS", x.value), "<", x.dialect.literal(math.inf), x.kind)
 
 
 def _about_the_mean(t: Scope, x: Field, deviations: float) -> list[Expr]:
     """NULL if the values do not vary."""
-    value = trees.case(_finite(x), t.dialect.summable(x.value, x.column))
-    mean, spread = trees.call("AVG", value), trees.call("STDDEV_SAMP", value)
+    value = trees.case(_finite(x), x.value)
+    mean, spread = t.dialect.mean(value, x.column), t.dialect.stdev(value, x.column)
     if x.kind is Kind.FLOAT:  # rounding can give equal floats a spread
         spread = trees.case(trees.compare(trees.call("MIN", value), "<", trees.call("MAX", value)), spread)
     return _fences(t, mean, mean, deviations, exp.Nullif(this=spread, expression=trees.number(0)))
 
 
 def _fences(t: Scope, low: Expr, high: Expr, times: float, spread: Expr) -> list[Expr]:
-    reach = exp.Mul(this=spread, expression=t.dialect.literal(times))
-    return t.statistics(exp.Sub(this=low, expression=reach), exp.Add(this=high, expression=reach))
+    """Two aggregates of the check's rows, within each segment, as values that a row can be compared with."""
+    reach, by = exp.Mul(this=spread, expression=t.dialect.literal(times)), [segment.value for segment in t.segments]
+    fences = t.select([*by, exp.Sub(this=low, expression=reach), exp.Add(this=high, expression=reach)], group=by)
+    return look_up(fences, by, t.dialect, null_safe=True)[len(by) :]
 
 
 def _within(x: Field, *sides: Expr | None) -> RowRule:

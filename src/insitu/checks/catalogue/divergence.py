@@ -46,11 +46,14 @@ def kl_divergence(
     """
     if threshold is not None and not threshold >= 0:
         raise CheckError(f"the threshold must be 0 or more, not {threshold}")
+    t.refuse_vacuous(partition is None and threshold is not None, "a threshold needs a partition to diverge from")
     if tail_weight_holdout + internal_weight_holdout > 1:
         raise CheckError("the holdouts add up to more than 1")
     if partition is None:
-        own = yield from _own_bins(t, t.number(column)) if bucketize_data else _by_value(t, t.field(column), {}, 1)
-        found = _Found(own.divergence * 0, own.observed, own.observed)  # 0, or NaN if there are no values
+        found = (
+            yield from _default_bins(t, t.number(column)) if bucketize_data else _by_value(t, t.field(column), {}, 1)
+        )
+        found = _Found(found.divergence * 0, found.observed, found.observed)  # 0, or NaN if there are no values
     elif "values" in partition:
         if internal_weight_holdout:
             raise CheckError("internal_weight_holdout is for bins, not for values")
@@ -86,7 +89,7 @@ def _by_value(t: Scope, x: Field, partition: dict[str, list[Any]], holdout: floa
         raise CheckError("the partition lists a value twice")
     tally, size = Tally.of(t, x, values), t.dialect.cast(COUNT, Kind.FLOAT)
     sums = [trees.number(1), COUNT, exp.Mul(this=size, expression=trees.call("LN", size))]
-    columns = [VALUE, COUNT, LISTED, *(trees.over(trees.call("SUM", own), [LISTED]) for own in sums)]
+    columns = [VALUE, COUNT, LISTED, *(trees.over(trees.call("SUM", term), [LISTED]) for term in sums)]
     order = [trees.descending(LISTED), tally.value.sortable]
     query = trees.select(columns, tally.source, order=order, limit=len(values) + MAX_UNLISTED)
     (rows,) = yield [t.listing(query, f"the share of each value of {x.name}")]
@@ -95,7 +98,7 @@ def _by_value(t: Scope, x: Field, partition: dict[str, list[Any]], holdout: floa
     others = [row for row in rows if not row[2]]
     n_others, other_rows, other_logs = map(float, others[0][3:]) if others else (0, 0, 0)
     n = sum(counts.values()) + other_rows or 1
-    observed = [counts.get(own, 0) / n for own in listed]
+    observed = [counts.get(key, 0) / n for key in listed]
     expected = [weight * (1 - holdout) for weight in weights] if others else weights
     # The values left out share the holdout equally, so they count as one value, plus their own unevenness.
     unevenness = (other_logs - other_rows * math.log(other_rows / n_others)) / n if others else 0
@@ -131,7 +134,7 @@ def _by_bin(
     return _Found(divergence, _binned(edges, observed), _binned(edges, expected))
 
 
-def _own_bins(t: Scope, x: Field) -> MeasureCoroutine[_Found]:
+def _default_bins(t: Scope, x: Field) -> MeasureCoroutine[_Found]:
     """Equal bins, as many as the larger of Sturges' and the Freedman-Diaconis rules gives."""
     rows, nulls = yield t.count(), t.count(x.is_null)
     marks = yield from ranked(t, x, [0, 0.25, 0.75, 1])

@@ -23,20 +23,21 @@ def expect(t: Scope, condition: Test) -> RowRule:
 
 @check("all", "all of: {tests}")
 def all_of(t: Scope, tests: Tests) -> RowRule:
-    """A row fails when one of these checks or conditions is false."""
+    """A row fails when one of these checks fails it, or one of these conditions is false."""
     return _combined(t, trees.and_(*map(t.test, tests)))
 
 
 @check("any", "any of: {tests}")
 def any_of(t: Scope, tests: Tests) -> RowRule:
-    """A row fails when all of these checks or conditions are false."""
+    """A row fails when each of these checks fails it, and each of these conditions is false."""
     return _combined(t, trees.or_(*map(t.test, tests)))
 
 
 @check("when", "when {condition}, then {then}")
 def when(t: Scope, condition: Test, then: Test) -> RowRule:
     """A row fails when the condition is true and `then` is false. Other rows count as missing."""
-    return RowRule.unknown_when_null(trees.case(t.test(condition), t.test(then)))
+    applies = t.replace(must_be_able_to_fail=False).test(condition)
+    return RowRule.unknown_when_null(trees.case(applies, t.test(then)))
 
 
 def _combined(t: Scope, passes: Expr) -> RowRule:

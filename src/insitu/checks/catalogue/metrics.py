@@ -1,28 +1,25 @@
 """Checks that bound an aggregate. With no value to observe, as on an empty table, they fail."""
 
+import math
 import re
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from fractions import Fraction
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlglot import exp
-
+from insitu.bind import user_sql
 from insitu.bind.field import Field
-from insitu.bind.readings import to_order
 from insitu.bind.values import as_typed
 from insitu.checks.catalogue.bounds import NUMBER, Bounds, exactly
 from insitu.checks.definition import Subject, Test, Value, check
 from insitu.checks.rule import Verdict
 from insitu.checks.scope import Scope
+from insitu.dialects.coercion import Purpose
 from insitu.measures import Aggregate, MeasureCoroutine
 from insitu.model import MOMENT_KINDS, NUMBER_KINDS, CheckError, Column, Kind
 from insitu.sql import trees
-from insitu.sql.trees import Expr
 
-_SHARE_A_SCAN = (exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Count, exp.Stddev, exp.StddevSamp, exp.Variance)
 # Python would round their nanoseconds, months or infinities, or see only text.
 _ORDERED_BY_THE_ENGINE = (*MOMENT_KINDS, Kind.TIME, Kind.INTERVAL, Kind.OTHER)
 _SECONDS = {"s": 1, "m": 60, "h": 3600, "d": 86_400, "w": 604_800}
@@ -31,8 +28,10 @@ _DURATION = re.compile(
 )
 
 
-def column_metric(kind: str, words: str) -> Callable[[Callable[[Scope, Field], MeasureCoroutine[Any]]], Any]:
-    """Defines a check that bounds one number computed from a column."""
+def column_metric(
+    kind: str, words: str, possible: tuple[float, float] = (-math.inf, math.inf)
+) -> Callable[[Callable[[Scope, Field], MeasureCoroutine[Any]]], Any]:
+    """Defines a check that bounds one number computed from a column. That number is always in the range `possible`."""
 
     def define(measure: Callable[[Scope, Field], MeasureCoroutine[Any]]) -> Any:
         def bounded(
@@ -45,6 +44,7 @@ def column_metric(kind: str, words: str) -> Callable[[Callable[[Scope, Field], M
         ) -> MeasureCoroutine[Verdict]:
             sides = min, max, strict_min, strict_max
             bounds = Bounds.of_rate(*sides) if kind.endswith("_rate") else Bounds(*sides, may_cross=True)
+            bounds.narrower_than(t, *possible)
             return bounds.verdict(kind, (yield from measure(t, t.field(column))))
 
         bounded.__doc__, bounded.__module__ = measure.__doc__, measure.__module__
@@ -58,8 +58,8 @@ def column_metric(kind: str, words: str) -> Callable[[Callable[[Scope, Field], M
 def row_count(
     t: Scope, min: Value = None, max: Value = None, strict_min: bool = False, strict_max: bool = False
 ) -> MeasureCoroutine[Verdict]:
-    """The number of rows is within bounds."""
-    bounds = Bounds(min, max, strict_min, strict_max)
+    """The number of rows is within bounds. With none, it only records the number."""
+    bounds = Bounds(min, max, strict_min, strict_max).narrower_than(t, 0)
     (rows,) = yield [t.count()]
     return bounds.verdict("row_count", rows)
 
@@ -83,18 +83,18 @@ def maximum(
 def _bounded_extreme(
     t: Scope, kind: str, column: Subject, low: Value, high: Value, strict_min: bool, strict_max: bool
 ) -> MeasureCoroutine[Verdict]:
-    x = to_order(t.field(column), [low, high], strict=True)
+    x = t.field(column).ordered([low, high], strict=True)
     bounds, min_max = Bounds(low, high, strict_min, strict_max, x.column, may_cross=True), _extreme(t, kind, x)
     if x.kind not in _ORDERED_BY_THE_ENGINE:
         (value,) = yield [min_max]
         return bounds.verdict(kind, as_typed(value, x.column))
-    whole = replace(x, value=min_max.expression)
-    value, *within = yield [min_max, *(replace(min_max, expression=whole.compare(*side)) for side in bounds.sides)]
+    whole = x.derived(min_max.expression)
+    value, *within = yield [min_max, *(Aggregate(t.rows, whole.compare(*side)) for side in bounds.sides)]
     return Verdict(value is not None and all(within), value, {kind: value})
 
 
 def _extreme(t: Scope, kind: str, x: Field) -> Aggregate:
-    return t.aggregate(lambda own: t.dialect.min_max(kind.upper(), own, x.column), x.sortable)
+    return t.aggregate(lambda value: t.dialect.min_max(kind.upper(), value, x.column), x.sortable)
 
 
 def total(t: Scope, x: Field) -> Aggregate:
@@ -121,7 +121,9 @@ def metric(
     t: Scope, aggregate: Test, min: Value = None, max: Value = None, strict_min: bool = False, strict_max: bool = False
 ) -> MeasureCoroutine[Verdict]:
     """An aggregate of your own, in SQL or as an Ibis function of the table, is within bounds, or is true."""
-    (value,) = yield [_own_aggregate(t, t.expression(aggregate, aggregate=True))]
+    sql = t.expression(aggregate, aggregate=True)
+    apart = not user_sql.facts(sql).shares_scan
+    (value,) = yield [Aggregate(t.rows.narrowed(t.where) if apart else t.rows, sql, holistic=apart)]
     kind = Kind.TIMESTAMPTZ if isinstance(value, date) else {str: Kind.TEXT, bool: Kind.BOOLEAN}.get(type(value))
     if isinstance(value, timedelta):
         min, max, kind = *(None if bound is None else duration(bound) for bound in (min, max)), Kind.INTERVAL
@@ -129,24 +131,6 @@ def metric(
     if value is None or (isinstance(value, bool) and min is None and max is None):  # a condition must be true
         return Verdict(bool(value), value, {"value": value})
     return Bounds(min, max, strict_min, strict_max, of).verdict("value", value)
-
-
-def _own_aggregate(t: Scope, tree: Expr) -> Aggregate:
-    nodes = list(tree.walk(prune=lambda node: isinstance(node, exp.Select)))
-    if any(isinstance(node, exp.Window | exp.Explode | exp.Unnest | exp.ExplodingGenerateSeries) for node in nodes):
-        raise CheckError("a metric must give one value for the whole table, so it cannot use a window or unnest")
-    holistic = any(
-        isinstance(node, exp.Anonymous | exp.Distinct | exp.Order)
-        or (isinstance(node, exp.AggFunc) and not isinstance(node, _SHARE_A_SCAN))
-        for node in nodes
-    )
-    if holistic:
-        return Aggregate(t.rows.narrowed(t.where), tree, holistic=True)
-    for node in nodes:
-        if t.where and isinstance(node, exp.AggFunc):
-            every_row = isinstance(node.this, exp.Star | None)
-            node.set("this", trees.case(t.where, trees.number(1) if every_row else node.this))
-    return Aggregate(t.rows, tree)
 
 
 @check("freshness", "the latest {column} is at most {max_age} old")
@@ -161,14 +145,14 @@ def freshness(t: Scope, column: Subject, max_age: Value, timezone: str = "UTC") 
     except (KeyError, ValueError, OSError):
         raise CheckError(f"{timezone!r} is not a time zone such as 'Europe/Paris'") from None
     x = t.field(column, *MOMENT_KINDS)
-    is_zoned = x.kind is Kind.TIMESTAMPTZ
-    if is_zoned and timezone != "UTC" and any(own.column is x.column and not own.lossless for own in x.readings()):
+    zoned_from_text = x.kind is Kind.TIMESTAMPTZ and t.fields[x.name].kind is Kind.TEXT
+    if timezone != "UTC" and zoned_from_text and x.coerced(Purpose.STORAGE, lambda other: other.kind is x.kind) is x:
         raise CheckError(f"only some values of {x.name} have a zone, so timezone cannot say what the others are in")
     (latest,) = yield [_extreme(t, "max", x)]
     remarks, tomorrow = tuple[str, ...](), (t.now + timedelta(days=1)).astimezone(zone)
     if latest is not None and (not isinstance(latest, date) or _as_instant(latest, zone) > tomorrow):
         bound = {Kind.DATE: tomorrow.date(), Kind.TIMESTAMP: tomorrow.replace(tzinfo=None)}.get(x.kind, tomorrow)
-        (latest,) = yield [_extreme(t, "max", replace(x, value=trees.case(x.compare("<=", bound), x.value)))]
+        (latest,) = yield [_extreme(t, "max", x.derived(trees.case(x.compare("<=", bound), x.value)))]
         remarks = ("values more than a day in the future were passed over",)
     if latest is None:
         return Verdict(False, metrics={"age_seconds": None}, diagnostics=remarks)

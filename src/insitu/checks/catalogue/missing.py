@@ -38,7 +38,7 @@ def null(t: Scope, column: Subject) -> RowRule:
 def complete(t: Scope, columns: Subjects | None = None) -> RowRule:
     """Every row has a value in each of these columns; by default, in all of the table's."""
     # Only the engine knows the values of these kinds, and would refuse a marker that was meant for another column.
-    unmarked = [] if columns else [name for name, own in t.columns.items() if own.kind in (Kind.OTHER, Kind.INTERVAL)]
+    unmarked = [] if columns else [c.name for c in t.relation.columns if c.kind in (Kind.OTHER, Kind.INTERVAL)]
     fields = ((t.replace(missing=()) if name in unmarked else t).field(name) for name in columns or t.columns)
     return RowRule(trees.not_(trees.or_(*(field.is_null for field in fields))))
 
@@ -50,7 +50,7 @@ def complete(t: Scope, columns: Subjects | None = None) -> RowRule:
     ),
 )
 def null_rate(t: Scope, column: Subject, max_rate: Value = None) -> MeasureCoroutine[Verdict]:
-    """The share of rows with no value is at most this. It is 0 when there are no rows."""
+    """The share of rows with no value is at most this. With no bound it only records it. No rows give 0."""
     bounds = Bounds.of_rate(None, max_rate)
     rows, nulls = yield t.count(), t.count(t.field(column).is_null)
     return bounds.verdict("null_rate", Fraction(nulls, rows or 1), row_count=rows, null_count=nulls)

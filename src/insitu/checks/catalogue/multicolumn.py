@@ -20,9 +20,10 @@ from insitu.sql.trees import Expr
 
 
 def _several(columns: Subjects, bind: Callable[[Any], Field]) -> list[Field]:
-    if len(columns) < 2:
-        raise CheckError("give at least two columns")
-    return list(map(bind, columns))
+    fields = list(map(bind, columns))
+    if len({field.name for field in fields}) < 2:
+        raise CheckError(f"give at least two different columns, not only {fields[0].name}")
+    return fields
 
 
 def _rule(fields: list[Field], ignore: Ignore, test: Expr, *, or_all_null: bool = False) -> RowRule:
@@ -54,7 +55,14 @@ def all_equal(t: Scope, columns: Subjects, ignore: Ignore = "all_missing", nulls
 def all_different(t: Scope, columns: Subjects, ignore: Ignore = "all_missing") -> RowRule:
     """No two of the columns hold the same value in a row. Two NULLs are a repeat."""
     fields = _several(columns, t.field)
-    differences = (trees.differ(a.paired(b)) for a, b in combinations(fields, 2))
+    differences, mismatches = [], []
+    for a, b in combinations(fields, 2):
+        try:
+            differences.append(trees.differ(a.paired(b)))
+        except CheckError as error:  # a text and a number always differ
+            differences.append(trees.not_(trees.and_(a.is_null, b.is_null)))
+            mismatches.append(error)
+    t.refuse_vacuous(len(mismatches) == len(differences), str(next(iter(mismatches), "")))
     return RowRule(trees.and_(*differences), ignored(fields, ignore))
 
 
@@ -70,19 +78,28 @@ def row_sum(t: Scope, columns: Subjects, total: Value, ignore: Ignore = "all_mis
 
 def _sum(t: Scope, fields: list[Field]) -> Field:
     kinds, scales = {x.kind for x in fields}, [x.column.scale for x in fields if x.kind is Kind.DECIMAL]
-    terms: Iterable[Expr] = (x.widened for x in fields)
+    terms: Iterable[Expr] = (t.dialect.widened(x.value, x.column) for x in fields)
     if all(x.column.is_float32 for x in fields):  # widened, 0.1 + 0.9 would miss 1
         column, terms = fields[0].column, (x.value for x in fields)
     elif Kind.FLOAT in kinds:
-        column, terms = Column("", "a float", Kind.FLOAT), (t.dialect.cast(x.value, Kind.FLOAT) for x in fields)
+        column, terms = (
+            Column("", t.dialect.type_names[Kind.FLOAT], Kind.FLOAT),
+            (t.dialect.cast(x.value, Kind.FLOAT) for x in fields),
+        )
     else:
         scale = None if None in scales else max(filter(None, scales), default=0)
         whole_digits = max((x.column.precision or 38) - (x.column.scale or 0) for x in fields)
         if scale is not None and whole_digits + scale + len(fields) <= 18:
             terms = (x.value for x in fields)  # short decimals need no widening, and add faster without
-        column = Column("", "a number", Kind.DECIMAL if scales else Kind.INTEGER, 38, scale)
+        column = Column(
+            "",
+            "DECIMAL" if scale is None else f"DECIMAL(38, {scale})",
+            Kind.DECIMAL if scales else Kind.INTEGER,
+            38,
+            scale,
+        )
     value = reduce(lambda left, right: exp.Add(this=left, expression=right), map(trees.wrap, terms))
-    return replace(fields[0], column=replace(column, name="the sum"), value=value)
+    return fields[0].derived(value, replace(column, name="the sum"))
 
 
 @check("combination_in", "({columns}) is in {values}")
@@ -95,9 +112,9 @@ def combination_in(t: Scope, columns: Subjects, values: Values, ignore: Ignore =
             raise CheckError(f"{listed!r} is not a list of {len(fields)} values, one for each column")
         last_by_first[tuple(listed[:-1])].append(listed[-1])
 
-    def holds(x: Field, own: list[Any]) -> Expr:
-        others = [value for value in own if value is not None]
-        return trees.or_(x.is_null if None in own else None, x.is_in(others) if others else None)
+    def holds(x: Field, allowed: list[Any]) -> Expr:
+        others = [value for value in allowed if value is not None]
+        return trees.or_(x.is_null if None in allowed else None, x.is_in(others) if others else None)
 
     tests = (trees.and_(*map(holds, fields, [*([v] for v in first), last])) for first, last in last_by_first.items())
     return RowRule(trees.is_true(trees.or_(*tests)), ignored(fields, ignore))

@@ -1,10 +1,7 @@
 """Checks of each value against the one before it."""
 
-from dataclasses import replace
-
 from sqlglot import exp
 
-from insitu.bind.readings import to_order
 from insitu.bind.rows import POSITION
 from insitu.checks.definition import Subject, Subjects, check
 from insitu.checks.rule import RowRule
@@ -30,8 +27,10 @@ def decreasing(t: Scope, column: Subject, strictly: bool = False, order_by: Subj
 
 
 def _monotonic(t: Scope, column: Subject, operator: str, order_by: Subjects | None) -> RowRule:
-    x = replace(to_order(t.field(column), strict=True), readings=tuple)
-    order = [to_order(own, strict=True).sortable for own in (*map(t.column, order_by or ()), *t.key)]
+    x = t.field(column).ordered(strict=True)
+    x, by = x.derived(x.value), [*map(t.column, order_by or ()), *t.key]
+    t.refuse_vacuous(by and by[0].name == x.name and operator == ">=", f"the rows are put in order by {x.name} itself")
+    order = [field.ordered(strict=True).sortable for field in by]
     if not order and not t.relation.in_order:
         raise CheckError("a table's rows have no order of their own: give a key, or order_by")
     order = [*(order or [POSITION]), x.sortable]  # ties go in the order that passes, so that every run counts the same
@@ -42,6 +41,6 @@ def _monotonic(t: Scope, column: Subject, operator: str, order_by: Subjects | No
         lag, order = trees.call("LAG", x.value), [trees.case(in_sequence, value) for value in order]
     if "<" in operator:
         order[-1] = trees.descending(order[-1])
-    previous = replace(x, value=t.over(lag, order=order))
+    previous = x.derived(t.over("previous", lag, order=order))
     follows = trees.or_(trees.is_null(previous.value), x.compare(operator, previous))
     return RowRule(trees.and_(x.not_nan, follows), x.is_null)

@@ -5,7 +5,6 @@ from itertools import accumulate, chain
 from sqlglot import exp
 
 from insitu.bind.field import Field
-from insitu.bind.readings import to_join
 from insitu.checks.definition import Subjects, Table, check
 from insitu.checks.rule import Counts, Verdict
 from insitu.checks.scope import Scope
@@ -26,6 +25,7 @@ def reconcile(
     if t.in_one_segment:
         raise Unsupported("reconcile would not see a segment that this table lacks: use where in place of segment_by")
     there = t.other(other)
+    t.refuse_vacuous(there.relation.label == t.relation.label and there.relation.is_table, "both tables are the same")
     there = there.replace(where=trees.and_(*map(there.test, t.conditions)) if t.conditions else None, missing=t.missing)
     keys = [t.field(name) for name in key] if key else [own.with_missing(t.missing) for own in t.key]
     if not keys:
@@ -58,7 +58,7 @@ class _FullJoin:
     """Each side has the parts of the key, then the compared values, then a 1 that shows that it has a row."""
 
     def __init__(self, t: Scope, there: Scope, keys: list[Field], compared: list[Field]) -> None:
-        paired = [Field.paired(*to_join(field, there.field(field.name))) for field in keys]
+        paired = [field.joined(there.field(field.name)) for field in keys]
         *starts, width = accumulate(map(len, paired), initial=0)
         paired += [field.paired(there.field(field.name)) for field in compared]
         self.dialect, self.pairs = t.dialect, list(chain.from_iterable(paired))

@@ -1,9 +1,12 @@
 """Checks of this table against another."""
 
+from collections.abc import Sequence
 from itertools import chain
 
+from sqlglot import exp
+
 from insitu.bind.field import Field
-from insitu.bind.readings import to_join
+from insitu.bind.rows import look_up
 from insitu.checks.catalogue.missing import ignored
 from insitu.checks.definition import Subjects, Table, check
 from insitu.checks.rule import RowRule, Verdict
@@ -12,6 +15,8 @@ from insitu.measures import MeasureCoroutine
 from insitu.model import CheckError, Unsupported
 from insitu.sql import trees
 from insitu.sql.names import split_name, split_off_last
+from insitu.sql.notes import Lookup, note_of, with_note
+from insitu.sql.trees import Expr
 
 
 @check("references", lambda key, **_: "{columns} is in {to}" + (" ({key})" if key else ""))
@@ -20,14 +25,31 @@ def references(t: Scope, columns: Subjects, to: Table, key: Subjects | None = No
 
     For several columns, `key` defaults to the same names, and a row with a NULL in any of them is missing.
     """
-    own = [t.field(column) for column in columns]
-    parent, key = (t.other(to), key or columns) if key or len(own) > 1 else _table_and_column(t, to, columns)
-    if len(key) != len(own):
-        raise CheckError(f"{len(own)} columns cannot refer to a key of {len(key)}")
-    paired = (Field.paired(*to_join(child, parent.field(name))) for child, name in zip(own, key, strict=True))
-    children, parents = zip(*chain.from_iterable(paired), strict=True)
-    found, *_ = t.look_up(parent.select(parents).distinct(copy=False), children)
-    return RowRule(trees.not_(trees.is_null(found)), ignored(own, "any_missing"))
+    fields = [t.field(column) for column in columns]
+    parent, key = (t.other(to), key or columns) if key or len(fields) > 1 else _table_and_column(t, to, columns)
+    if len(key) != len(fields):
+        raise CheckError(f"{len(fields)} columns cannot refer to a key of {len(key)}")
+    keys = [parent.field(name) for name in key]
+    same_columns = [field.name for field in fields] == [field.name for field in keys]
+    t.refuse_vacuous(parent.relation is t.relation and same_columns, "each value refers to itself")
+    children, parents = zip(*chain.from_iterable(map(Field.joined, fields, keys)), strict=True)
+    found, *_ = look_up(parent.select(parents).distinct(copy=False), children, t.dialect)
+    if isinstance(lookup := note_of(found), Lookup):
+        found = with_note(found, Lookup(lookup.join, _not_exists(t, parent, children, parents)))
+    return RowRule(trees.not_(trees.is_null(found)), ignored(fields, "any_missing"))
+
+
+def _not_exists(t: Scope, parent: Scope, children: Sequence[Expr], parents: Sequence[Expr]) -> Expr | None:
+    """The anti-join as a person would write it, if the keys are plain columns of two tables."""
+    plain = all(isinstance(key, exp.Column) and not note_of(key) for key in (*children, *parents))
+    if not plain or not isinstance(parent.relation.source, exp.Table) or t.relation.name.lower() == "parent":
+        return None
+    source = exp.Table(**{**parent.relation.source.args, "alias": exp.TableAlias(this=trees.name("parent"))})
+    equal = (
+        trees.compare(trees.column(key.name, "parent"), "=", trees.column(child.name, t.relation.name))
+        for child, key in zip(children, parents, strict=True)
+    )
+    return exp.Not(this=exp.Exists(this=trees.select([trees.number(1)], source, where=trees.and_(*equal))))
 
 
 def _table_and_column(t: Scope, to: Table, same_name: Subjects) -> tuple[Scope, Subjects]:
@@ -44,5 +66,7 @@ def row_count_equal(t: Scope, other: Table = None, source: str | None = None) ->
     """The number of rows equals that of the whole of another table or query, here or in one of the run's `sources`."""
     if other is None:
         raise Unsupported("row_count_equal needs a second relation, `other`")
-    left, right = yield t.count(), t.other(other, source).count()
+    there = t.other(other, source)
+    t.refuse_vacuous(there.relation is t.relation and not t.conditions and not t.where, "both tables are the same")
+    left, right = yield t.count(), there.count()
     return Verdict(left == right, {"self": left, "other": right}, {"left_row_count": left, "right_row_count": right})

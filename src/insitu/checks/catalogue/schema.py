@@ -9,7 +9,7 @@ from insitu.checks.catalogue.bounds import Bounds
 from insitu.checks.definition import Subject, Value, check
 from insitu.checks.rule import Verdict
 from insitu.checks.scope import Scope
-from insitu.model import NUMBER_KINDS, CheckError, Column, Kind, did_you_mean, find_name
+from insitu.model import NUMBER_KINDS, CheckError, Column, Kind, did_you_mean
 
 _PORTABLE = {kind.value: {kind} for kind in Kind} | {"number": set(NUMBER_KINDS)}
 # Suites first written for DataFrames name Python's and NumPy's types, in exactly this case.
@@ -25,7 +25,7 @@ _PYTHON_TYPES = {
 @check("exists", lambda position, **_: "{column} exists" + ("" if position is None else " at position {position}"))
 def exists(t: Scope, column: Subject, position: int | None = None) -> Verdict:
     """The table has this column, at `position` (from 0) if that is given."""
-    name = find_name(str(column), t.columns)
+    name = t.find(str(column))
     if name is None:
         return Verdict(False, diagnostics=(f"there is no column {column!r}{did_you_mean(column, t.columns)}",))
     return Verdict(position in (None, list(t.columns).index(name)))
@@ -43,6 +43,8 @@ def has_type(t: Scope, column: Subject, of: str | list[str] | None, portable: bo
 
 
 def _is_type(t: Scope, column: Column, name: str, portable: bool = True) -> bool:
+    if (by_its_library := t.relation.coercions.has_type(column.name, name)) is not None:
+        return by_its_library
     if portable and name.lower() in _PORTABLE:
         return column.kind in _PORTABLE[name.lower()]
     for pattern, kinds in _PYTHON_TYPES.items():
@@ -62,7 +64,7 @@ def _spelled(column: Column) -> str:
 @check("column_count", "the number of columns is {bounds}")
 def column_count(t: Scope, min: Value = None, max: Value = None) -> Verdict:
     """The number of columns is within bounds."""
-    return Bounds(min, max, may_cross=True).verdict("column_count", len(t.columns))
+    return Bounds(min, max, may_cross=True).narrower_than(t, 1).verdict("column_count", len(t.columns))
 
 
 def _words(ordered: Any, allow_extra: Any, expected: Any, forbidden: Any) -> str:
@@ -81,16 +83,17 @@ def schema(
     """The table has the `expected` columns, which are names or a mapping of names to types, and none `forbidden`."""
     if expected is None and not forbidden:
         raise CheckError("give the expected columns, or the forbidden ones")
-    wanted = [find_name(name, t.columns) or name for name in expected or ()]
-    banned = {find_name(name, t.columns) for name in forbidden or ()}
+    t.refuse_vacuous(not expected and allow_extra and not forbidden, "it expects no column")
+    wanted = [t.find(name) or name for name in expected or ()]
+    banned = {t.find(name) for name in forbidden or ()}
     extra = sorted(t.columns.keys() - set(wanted))
     unwanted = [name for name in extra if name in banned or not (allow_extra or expected is None)]
     missing = sorted(set(wanted) - t.columns.keys())
     types = zip(wanted, expected.values(), strict=True) if isinstance(expected, Mapping) else ()
     wrong_types = {
-        name: {"expected": own, "found": _spelled(t.columns[name])}
-        for name, own in types
-        if own and name in t.columns and not _is_type(t, t.columns[name], own)
+        name: {"expected": type_name, "found": _spelled(t.columns[name])}
+        for name, type_name in types
+        if type_name and name in t.columns and not _is_type(t, t.columns[name], type_name)
     }
     found = [name for name in t.columns if name in wanted or not allow_extra]
     misplaced = [
@@ -102,8 +105,8 @@ def schema(
     problems = _filled(
         missing=", ".join(missing),
         unexpected=", ".join(unwanted),
-        mistyped=", ".join(f"{name} is {own['found']}, not {own['expected']}" for name, own in wrong_types.items()),
-        misplaced="" if missing or unwanted else ", ".join(str(own["Expected"]) for own in misplaced),
+        mistyped=", ".join(f"{name} is {how['found']}, not {how['expected']}" for name, how in wrong_types.items()),
+        misplaced="" if missing or unwanted else ", ".join(str(how["Expected"]) for how in misplaced),
     )
     return Verdict(
         not problems,

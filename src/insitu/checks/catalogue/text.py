@@ -1,11 +1,9 @@
 """Checks of text."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Any, Literal, TypeAlias
 
 from insitu.bind.field import Field
-from insitu.bind.readings import of_kind
 from insitu.checks.catalogue.bounds import Bounds
 from insitu.checks.catalogue.text_formats import NAMED_FORMATS, USUAL_FORMATS, strftime_pattern
 from insitu.checks.definition import Subject, Value, check
@@ -13,7 +11,7 @@ from insitu.checks.rule import RowRule
 from insitu.checks.scope import Scope
 from insitu.model import CheckError, Column, Kind, did_you_mean
 from insitu.sql import trees
-from insitu.sql.patterns import any_of
+from insitu.sql.patterns import any_of, matches_everything
 from insitu.sql.trees import Expr
 
 Patterns: TypeAlias = str | list[str]
@@ -32,35 +30,47 @@ def _fits(t: Scope, column: Subject, pattern: Patterns, match_on: MatchOn, test:
     if pattern == []:
         raise CheckError("give at least one pattern")
     x = t.text(column)
-    tests = [test(x.value, own) for own in ([pattern] if isinstance(pattern, str) else pattern)]
+    tests = [test(x.value, one) for one in ([pattern] if isinstance(pattern, str) else pattern)]
     return RowRule.on(x, trees.and_(*tests) if match_on == "all" else trees.or_(*tests))
 
 
 @check("matches", _words("matches"))
 def matches(t: Scope, column: Subject, pattern: Patterns, match_on: MatchOn = "any") -> RowRule:
     """A regular expression in Python's syntax, or any or all of a list, is found in each value. Anchor it with `^$`."""
+    rule = _found(t, column, pattern, match_on)
+    always = _each_or_any(matches_everything, pattern, match_on)
+    t.refuse_vacuous(always, "the pattern is found in any text, even an empty one; anchor it with ^ and $")
+    return rule
+
+
+def _found(t: Scope, column: Subject, pattern: Patterns, match_on: MatchOn) -> RowRule:
     if isinstance(pattern, list) and match_on == "any":
         either = any_of(pattern, t.dialect.regex)
-        return _fits(t, column, either, "any", lambda text, own: t.dialect.search(text, t.dialect.literal(own)))
+        return _fits(t, column, either, "any", lambda text, one: t.dialect.search(text, t.dialect.literal(one)))
     return _fits(t, column, pattern, match_on, t.dialect.matches)
+
+
+def _each_or_any(test: Callable[[str], bool], pattern: Patterns, match_on: MatchOn) -> bool:
+    return (all if match_on == "all" else any)(map(test, [pattern] if isinstance(pattern, str) else pattern))
 
 
 @check("not_matches", _words("does not match"))
 def not_matches(t: Scope, column: Subject, pattern: Patterns) -> RowRule:
     """A regular expression, or each of a list, is found in no value."""
-    return matches(t, column, pattern).negated
+    return _found(t, column, pattern, "any").negated
 
 
 @check("like", _words("is like"))
 def like(t: Scope, column: Subject, pattern: Patterns, match_on: MatchOn = "any", escape: str = "\\") -> RowRule:
     """Each value fits a LIKE pattern, or any or all of a list: `%` is any text and `_` is one character."""
-    return _fits(t, column, pattern, match_on, lambda text, own: t.dialect.like(text, own, escape))
+    t.refuse_vacuous(pattern and _each_or_any(lambda one: set(one) == {"%"}, pattern, match_on), "% fits any text")
+    return _fits(t, column, pattern, match_on, lambda text, one: t.dialect.like(text, one, escape))
 
 
 @check("not_like", _words("is not like"))
 def not_like(t: Scope, column: Subject, pattern: Patterns, escape: str = "\\") -> RowRule:
     """No value fits a LIKE pattern, or any of a list."""
-    return like(t, column, pattern, escape=escape).negated
+    return _fits(t, column, pattern, "any", lambda text, one: t.dialect.like(text, one, escape)).negated
 
 
 @check("format", "{column} has the format {of}")
@@ -68,7 +78,7 @@ def has_format(t: Scope, column: Subject, of: str) -> RowRule:
     """Each value is an `email`, `uuid`, `url`, `ip`, `ipv4`, `ipv6`, or an ISO 8601 `date`, `time` or `timestamp`."""
     if of not in NAMED_FORMATS:
         raise CheckError(f"{of!r} is none of the formats {', '.join(NAMED_FORMATS)}{did_you_mean(of, NAMED_FORMATS)}")
-    x = of_kind(t.field(column), [Kind.TEXT])
+    x = t.field(column).read_as(Kind.TEXT)
     if x.kind.removesuffix("tz") == of:  # its type already says so
         return RowRule.on(x, x.always(True))
     x = x.require(Kind.TEXT)
@@ -89,13 +99,13 @@ def strftime(t: Scope, column: Subject, pattern: str) -> RowRule:
 def _written_as(t: Scope, x: Field, pattern: str, usual: str | None) -> RowRule:
     """Where a regex costs by its size on every row, a small one for the usual values goes first."""
     patterns = dict.fromkeys([usual, pattern] if usual and t.dialect.row_wise else [pattern])
-    return RowRule.on(x, trees.or_(*(t.dialect.matches(x.value, f"^({own})$") for own in patterns)))
+    return RowRule.on(x, trees.or_(*(t.dialect.matches(x.value, f"^({one})$") for one in patterns)))
 
 
 @check("json", "{column} is valid JSON")
 def is_json(t: Scope, column: Subject) -> RowRule:
     """Each value is JSON, or text that Python's `json` can read."""
-    x = of_kind(t.field(column), [Kind.TEXT])
+    x = t.field(column).read_as(Kind.TEXT)
     return RowRule(t.dialect.is_json(x.value) if x.kind is Kind.TEXT else x.always(x.kind is Kind.JSON), x.is_null)
 
 
@@ -106,5 +116,5 @@ def length(
     """The number of characters in each value is within bounds."""
     x = t.text(column)
     counted = Column(f"the length of {x.name}", "an integer", Kind.INTEGER)
-    size = replace(x, column=counted, value=t.dialect.length(x.value))
-    return Bounds(min, max, strict_min, strict_max, counted, may_cross=True).rule(t, size)
+    size = x.derived(t.dialect.length(x.value), counted)
+    return Bounds(min, max, strict_min, strict_max, counted, may_cross=True).narrower_than(t, 0).rule(t, size)

@@ -6,6 +6,6 @@ out, so that no collation or locale can change the answer.
 """
 
 from insitu.sql.patterns.flavours import ARE, JAVA, POSIX, RE2, Flavour
-from insitu.sql.patterns.write import any_of, translate
+from insitu.sql.patterns.write import any_of, matches_everything, translate
 
-__all__ = ["ARE", "JAVA", "POSIX", "RE2", "Flavour", "any_of", "translate"]
+__all__ = ["ARE", "JAVA", "POSIX", "RE2", "Flavour", "any_of", "matches_everything", "translate"]

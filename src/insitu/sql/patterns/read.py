@@ -2,6 +2,7 @@
 
 import re
 import warnings
+from itertools import accumulate
 from re import _parser  # type: ignore[attr-defined]
 from typing import Any
 
@@ -9,6 +10,7 @@ from insitu.model import Unsupported
 from insitu.sql.patterns.characters import Ranges, complement, posix_class, unicode_category
 
 MAX_LENGTH = 20_000
+MAX_DEPTH = 50  # of groups
 MAX_EXPANDED = 200_000  # one \p{L} stands for hundreds of ranges
 
 _ESCAPE = r"\\[pP]\{\^?\w+\}|\\[pP]\w|\\x\{[0-9A-Fa-f]{1,6}\}|\\."
@@ -35,6 +37,9 @@ def parse(pattern: str) -> Any:
     """The standard library's tree for the pattern. Raises ValueError or `re.error` for a bad one."""
     if len(pattern) > MAX_LENGTH:
         raise ValueError(f"it is longer than {MAX_LENGTH:,} characters")
+    brackets = re.findall("[()]", _TOKEN.sub(lambda token: "(" * (token[0] == "(?<"), pattern))
+    if max(accumulate(1 if bracket == "(" else -1 for bracket in brackets), default=0) > MAX_DEPTH:
+        raise ValueError(f"groups nest more than {MAX_DEPTH} deep")
     added = 0
 
     def respell(token: re.Match[str]) -> str:

@@ -12,7 +12,6 @@ from insitu.sql.patterns.characters import LAST, Ranges, complement, merged, pos
 from insitu.sql.patterns.flavours import Flavour
 from insitu.sql.patterns.read import parse
 
-MAX_DEPTH = 50
 MAX_SIZE = 20_000  # characters to match, with every {n} written out
 
 _JOINED_LENGTH = 500
@@ -25,6 +24,7 @@ _CATEGORIES = {
     op.CATEGORY_NOT_SPACE: complement(posix_class("space")),
     op.CATEGORY_NOT_WORD: complement(posix_class("word")),
 }
+_STARTS, _ENDS = (op.AT_BEGINNING, op.AT_BEGINNING_STRING), (op.AT_END, op.AT_END_STRING)
 _QUANTIFIERS = {(0, None): "*", (1, None): "+", (0, 1): "?", (1, 1): ""}
 
 
@@ -36,8 +36,6 @@ def translate(pattern: str, flavour: Flavour) -> str:
         return _Writer(parse(pattern), flavour).pattern()
     except Unsupported as error:
         raise Unsupported(f"the pattern {quoted} is unsupported on this engine: {error}") from None
-    except RecursionError:
-        raise CheckError(f"bad pattern {quoted}: groups nest more than {MAX_DEPTH} deep") from None
     except (re.error, ValueError, OverflowError) as error:
         raise CheckError(f"bad pattern {quoted}: {getattr(error, 'msg', error)}") from None
 
@@ -54,6 +52,23 @@ def any_of(patterns: Iterable[str], flavour: Flavour) -> list[str]:
     return joined
 
 
+@lru_cache(maxsize=1024)
+def matches_everything(pattern: str) -> bool:
+    """Whether a valid pattern can match no characters at the start of any text, or at its end."""
+    return any(_can_be_empty(parse(pattern), anchors) for anchors in (_STARTS, _ENDS))
+
+
+def _can_be_empty(tree: Any, anchors: tuple[Any, ...]) -> bool:
+    def node_can(code: Any, value: Any) -> bool:
+        if code is op.BRANCH:
+            return any(_can_be_empty(branch, anchors) for branch in value[1])
+        if code in (op.MAX_REPEAT, op.MIN_REPEAT, op.SUBPATTERN):
+            return (code is not op.SUBPATTERN and value[0] == 0) or _can_be_empty(value[-1], anchors)
+        return code is op.AT and value in anchors
+
+    return all(node_can(code, value) for code, value in tree)
+
+
 class _Piece(NamedTuple):
     text: str
     atom: bool = False  # a quantifier can follow it as it is
@@ -62,17 +77,15 @@ class _Piece(NamedTuple):
     choice: bool = False  # it has a | outside any group
 
 
-def _walk(tree: Any, depth: int = 0) -> Iterator[tuple[Any, Any]]:
+def _walk(tree: Any) -> Iterator[tuple[Any, Any]]:
     """Every node of a tree."""
-    if depth > 3 * MAX_DEPTH:  # one group can be a repeat, a subpattern and a branch
-        raise RecursionError
     for code, value in tree:
         yield code, value
         if code is op.BRANCH:
             for branch in value[1]:
-                yield from _walk(branch, depth + 1)
+                yield from _walk(branch)
         elif code in (op.SUBPATTERN, op.MAX_REPEAT, op.MIN_REPEAT, op.ASSERT, op.ASSERT_NOT):
-            yield from _walk(value[-1], depth + 1)
+            yield from _walk(value[-1])
 
 
 class _Writer:
@@ -152,7 +165,7 @@ class _Writer:
             if not self.flavour.line_anchors:
                 raise Unsupported("it anchors at each line")
             return self.flavour.line_anchors[where is op.AT_END]
-        return "^" if where in (op.AT_BEGINNING, op.AT_BEGINNING_STRING) else self.flavour.end
+        return "^" if where in _STARTS else self.flavour.end
 
     def _lookaround(self, direction: int, tree: Any, *, negated: bool, flags: int) -> _Piece:
         if not self.flavour.lookaround:
