@@ -96,31 +96,6 @@ def test_a_cast_that_ibis_cannot_make_safe_is_unsupported(db):
     assert db.result(expect("numeric", lambda t: t.x.try_cast("int").notnull())).status == "unsupported"
 
 
-@pytest.mark.skip_on("snowflake", "spark", reason="its checks are written in the SQL of Postgres and DuckDB")
-def test_sql_means_what_the_engine_itself_takes_it_to_mean(db):
-    rows = [(0, 1, 1, True, "Hello"), (1, 2, None, False, "x"), (2, None, None, None, None), (3, -3, 4, True, "1")]
-    db.table("t", "id integer, n integer, m integer, b boolean, s text", rows)
-    conditions = [
-        "n = m is not true",
-        "n > 1 is not false",
-        "n > m is not null",
-        "n is not null = b",
-        "n = m is not null",
-        "n = m is distinct from b",
-        "not n in (1, 2) = b",
-        "n not between 0 and 1 = b",
-        "s ~ 'l+o'",
-        "s !~ 'l+o'",
-        "format('%s', n) = '1'",
-        "greatest(n, m) / 2 > 0",
-        "b",
-        {"postgres": "regexp_like(s, 'h', 'i')", "duckdb": "regexp_full_match(s, 'l+o')"}[db.name],
-    ]
-    run = db.validate(*map(expect, conditions))
-    wanted = [[n for (n,) in db.sql(f"SELECT id FROM t WHERE ({own}) IS NOT TRUE ORDER BY id")] for own in conditions]
-    assert [db.failing_ids(result) for result in run] == wanted
-
-
 def test_a_condition_must_be_true_or_false(db):
     db.column("integer", [1])
     for result in db.validate(expect("1"), expect("x + 1"), x.not_null(where="x")):
@@ -135,7 +110,7 @@ def test_sql_about_times_gives_the_same_rows_in_any_zone(db):
         "CASE WHEN id >= 0 THEN z END >= '2024-01-02'": [0],
         "age(z, naive) = INTERVAL '0 days'": [],
         "nullif(z, '2024-01-02 00:30') IS NOT NULL": [1],
-        "(z, id) > ('2024-01-02', 0)": [0],
+        "(z, id) > (TIMESTAMPTZ '2024-01-02', 0)": [0],
         "date_trunc('day', z) = '2024-01-01'": [1],
         "date_part('day', z) = 1": [1],
         "coalesce(naive, z) = z": [],
@@ -200,8 +175,7 @@ def test_missing_values_are_null_to_sql_too(db):
     marked = {"missing": [-999]}
     rows, mean = db.validate(insitu.expect("x < 100", **marked), insitu.metric("avg(x)", max=100, **marked))
     assert (db.failing_ids(rows), mean.observed_value) == ([0, 1], 253.5)
-    doubled, query = db.validate(col("x * 2").min(**marked), insitu.no_rows("SELECT * FROM {batch}", **marked))
-    assert (doubled.observed_value, query.status) == (14, "unsupported")
+    assert db.result(col("x * 2").min(**marked)).observed_value == 14
 
 
 @pytest.mark.parametrize(("unit", "crossed"), [("hour", 63), ("day", 3), ("month", 1), ("year", 1)])

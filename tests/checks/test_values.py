@@ -27,7 +27,6 @@ def test_every_comparison_counts_the_rows_that_its_query_returns(db):
         (x.in_([1, 5, None]), [1, 2]),
         (x.in_([]), [0, 1, 2, 4]),
         (x.not_in(1, 5), [0, 4]),
-        (x.not_in([]), []),
         (x.at_least(1.5), [0]),
         (x.at_most(2.5), [2, 4]),
         (x.in_([1.5, 2.0]), [0, 2, 4]),

@@ -91,7 +91,9 @@ class Field:
         if found is None:
             return self
         readable = None if strict or found.readable is None else trees.case(self.present, found.readable)
-        value = found.value if not strict or found.strict is found.value else fallible(found.strict)
+        value = found.strict if strict else found.value
+        if value is found.strict and self.kind is Kind.TEXT and found.column.kind is not Kind.TEXT:
+            value = fallible(value)
         return replace(self, column=found.column, value=trees.case(self.present, value), readable=readable)
 
     def read_as(self, *kinds: Kind) -> "Field":

@@ -39,8 +39,8 @@ class Rows:
 
     def select(self, columns: Sequence[Expr], *, where: Expr | None = None, **clauses: Any) -> exp.Select:
         """`clauses` are those of `trees.select`."""
-        name, group = self.relation.name, clauses.get("group", ())
-        needs = list(needs_of([*columns, where, self.where, *group]))
+        name, outputs = self.relation.name, [*columns, where, *clauses.get("group", ())]
+        needs = list(needs_of([*outputs, self.where]))
         windows = list(dict.fromkeys(node for node in needs if isinstance(node, exp.Window)))
         within = list(needs_of(part for window in windows for part in window.iter_expressions()))
         needs_texts = any(isinstance(node, exp.Column) for node in (*needs, *within))
@@ -51,21 +51,22 @@ class Rows:
         if any(POSITION in window.find_all(exp.Column) for window in windows):
             numbered = [exp.Star(), trees.alias(trees.over(trees.call("ROW_NUMBER")), POSITION.name)]
             source = trees.subquery(trees.select(numbered, source), name)
-        first = self.where
-        if any(isinstance(node, exp.Window) for node in needs_of([first])):
-            unfiltered = Rows(replace(self.relation, source=source, with_texts=None), self.dialect)
-            carried = self._carried([*columns, where, *group, *clauses.get("order", ())])
-            source, first = trees.subquery(unfiltered.select(carried, where=first), name), None
+        outputs += [*clauses.get("order", ()), clauses.get("having")]
+        if any(isinstance(node, exp.Window) for node in needs_of([self.where])):  # it is applied a level further in
+            every_row = Rows(replace(self.relation, source=source, with_texts=None), self.dialect)
+            source = trees.subquery(every_row.select(self._carried(outputs), where=self.where), name)
+            filtered = Rows(replace(self.relation, source=source, with_texts=None), self.dialect)
+            return filtered.select(columns, where=where, **clauses)
+
         names = self._names(windows)
-        columns, where = [_lift(column, names) for column in columns], where and _lift(where, names)
-        clauses |= {"group": [_lift(value, names) for value in group]}
-        carried = self._carried(
-            [*columns, where, *clauses["group"], *clauses.get("order", ()), clauses.get("having")], names.values()
-        )
+        lifted = [output and _lift(output, names) for output in outputs]
         computed = [trees.alias(_computed(window), called) for window, called in names.items()]
-        inner = trees.select([*carried, *computed], source, joins=_joins([*needs_of([first]), *within]), where=first)
-        joins = _joins(needs_of([*columns, where, *group]))
-        return trees.select(columns, trees.subquery(inner, name), joins=joins, where=where, **clauses)
+        carried = [column for column in self._carried(lifted) if column.name not in names.values()]
+        joins = _joins([*needs_of([self.where]), *within])
+        source = trees.subquery(trees.select([*carried, *computed], source, joins=joins, where=self.where), name)
+        clauses["group"] = [_lift(value, names) for value in clauses.get("group", ())]
+        columns, where = [_lift(column, names) for column in columns], lifted[len(columns)]
+        return trees.select(columns, source, joins=_joins(needs_of(lifted)), where=where, **clauses)
 
     def failing_query(self, columns: Sequence[Expr], where: Expr, order: Sequence[Expr] = ()) -> exp.Select:
         """As `select`, worded for a person to read."""
@@ -82,19 +83,16 @@ class Rows:
             names[window] = name
         return names
 
-    def _carried(self, expressions: Sequence[Expr | None], computed: Iterable[str] = ()) -> list[Expr]:
+    def _carried(self, expressions: Sequence[Expr | None]) -> list[Expr]:
         """The columns that these need from a subquery, and no others, since a role may be granted only some."""
         roots = [*filter(None, expressions), *(join.args["on"] for join in _joins(needs_of(expressions)))]
-        if any(root.is_star for root in roots):
+        outer = [node for root in roots for node in root.walk(prune=lambda n: isinstance(n, exp.Select | exp.Whens))]
+        is_rendered = any(isinstance(node, exp.Var) and node.name != "COUNT(*)" for node in outer)
+        if is_rendered or self.relation.in_order or any(root.is_star for root in roots):  # a file has no grants
             return [exp.Column(this=exp.Star(), table=trees.name(self.relation.name))]
-        names: dict[str, None] = {}
-        for root in roots:
-            outer = {id(node) for node in root.walk(prune=lambda node: isinstance(node, exp.Select))}
-            for node in root.find_all(exp.Column):
-                is_ours = node.table in ("", self.relation.name) and not node.is_star
-                if is_ours and (id(node) in outer or node.name in self.columns or note_of(node)):
-                    names[node.name] = None
-        return [trees.column(name) for name in names if name not in computed]
+        anywhere = [node.name for root in roots for node in root.find_all(exp.Column) if node.name in self.columns]
+        added = [node.name for node in outer if isinstance(node, exp.Column) and not node.table]  # by a stage, say
+        return list(map(trees.column, dict.fromkeys([*anywhere, *added]) or list(self.columns)[:1]))
 
 
 def look_up(query: exp.Select, on: Sequence[Expr], dialect: Dialect, *, null_safe: bool = False) -> list[Expr]:

@@ -56,7 +56,8 @@ def expression(text: str, table: BoundTable, *, aggregate: bool = False) -> Expr
     elif columns.whole_row:  # it may expand to several values, and so shift the other answers of a scan
         table.describe(node)
     traits = replace(traits, columns=frozenset(columns.tokens))
-    node = with_note(node, UserSql(traits, columns.subjects, inspection.is_condition(sql), shares_scan))
+    is_condition, only_blends = inspection.is_condition(sql), aggregate and inspection.only_blends(sql)
+    node = with_note(node, UserSql(traits, columns.subjects, is_condition, shares_scan, only_blends))
     return with_note(trees.over(node), Named("computed", whole=True)) if windows else node
 
 
@@ -140,7 +141,7 @@ class _Columns:
         self.subjects = tuple(dict.fromkeys(name for name, _ in certain.values()) if sql.tree else self.tokens)
         self.whole_row = self._reads_whole_row()
         if self.whole_row:
-            self.tokens = {name: self.tokens.get(name, []) + [0] for name in table.columns}
+            self.tokens = {name: [*self.tokens.get(name, []), 0] for name in table.columns}
 
         parsed = {sql.position(node.this): node for node in sql.nodes if isinstance(node, exp.Column)}
         readings: dict[int, Expr | None] = {}
@@ -175,9 +176,9 @@ class _Columns:
     def _reads_whole_row(self) -> bool:
         sql, table = self.sql, self.table.relation.name.lower()
         for at, name in sql.names.items():
-            if name.lower() == table and sql.symbols[at - 1] in ("(", ",") and not self.table.find(name):
-                if sql.symbols[at + 1] != "." or sql.symbols[at + 2] == "*":
-                    return True
+            is_argument = sql.symbols[at - 1] in ("(", ",") and sql.symbols[at + 1] != "."
+            if is_argument and name.lower() == table and not self.table.find(name):
+                return True
         return "columns" in sql.calls.values() or any(
             node.is_star for node in sql.nodes if isinstance(node, exp.Column)
         )

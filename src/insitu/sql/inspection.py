@@ -20,6 +20,7 @@ _CHANCE = re.compile(r"\w*rand(om|n|str)?(_\w+)?|\w*uuid\w*|uniform|normal|shuff
 _ZONED_WORD = re.compile(r"time\w*|zone|\w*tz")
 _ZONED_CALL = re.compile(r".*(time|trunc|epoch|unix|series|range|hour).*|age")
 
+_BLENDING = (exp.Count, exp.CountIf, exp.Sum, exp.Avg, exp.Stddev, exp.StddevSamp, exp.Variance)
 _CONDITIONS = (exp.Predicate, exp.Connector, exp.Not, exp.Boolean)
 _LOGIC = (exp.And, exp.Or, exp.Not, exp.Where, exp.Having)
 _COMPARING = (*trees.COMPARISONS.values(), exp.NullSafeEQ, exp.NullSafeNEQ, exp.In, exp.Between, exp.Coalesce)
@@ -66,6 +67,13 @@ def windows(sql: RawSql) -> list[int]:
 
 def is_condition(sql: RawSql) -> bool:
     return isinstance(sql.tree, _CONDITIONS)
+
+
+def only_blends(sql: RawSql) -> bool:
+    if sql.tree is None:
+        return False
+    outside = sql.tree.walk(prune=lambda node: isinstance(node, _BLENDING))
+    return not any(isinstance(node, exp.Column | exp.Star) for node in outside)
 
 
 class _Types:

@@ -42,6 +42,7 @@ class UserSql:
     subjects: tuple[str, ...] = ()  # the columns that it is about: those that it names outside subqueries
     is_condition: bool = False  # it is plainly true or false, so the engine need not be asked for its type
     shares_scan: bool = False  # it is made of aggregates that are cheap beside others, and has the check's filter
+    only_blends: bool = False  # it reads columns only through counts, sums and averages, so its value is no cell's
 
 
 @dataclass(frozen=True)

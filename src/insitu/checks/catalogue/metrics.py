@@ -16,7 +16,7 @@ from insitu.checks.definition import Subject, Test, Value, check
 from insitu.checks.rule import Verdict
 from insitu.checks.scope import Scope
 from insitu.dialects.coercion import Purpose
-from insitu.measures import Aggregate, MeasureCoroutine
+from insitu.measures import Aggregate, Extreme, MeasureCoroutine, Sum
 from insitu.model import MOMENT_KINDS, NUMBER_KINDS, CheckError, Column, Kind
 from insitu.sql import trees
 
@@ -93,13 +93,14 @@ def _bounded_extreme(
     return Verdict(value is not None and all(within), value, {kind: value})
 
 
-def _extreme(t: Scope, kind: str, x: Field) -> Aggregate:
-    return t.aggregate(lambda value: t.dialect.min_max(kind.upper(), value, x.column), x.sortable)
+def _extreme(t: Scope, kind: str, x: Field) -> Extreme:
+    value = t.dialect.min_max(kind.upper(), trees.case(t.where, x.sortable), x.column)
+    return Extreme(t.rows, value, column=x.column, largest=kind == "max")
 
 
-def total(t: Scope, x: Field) -> Aggregate:
+def total(t: Scope, x: Field) -> Sum:
     x = x.require(*NUMBER_KINDS)
-    return t.aggregate("SUM", t.dialect.summable(x.value, x.column))
+    return Sum(t.rows, t.aggregate("SUM", t.dialect.summable(x.value, x.column)).expression, column=x.column)
 
 
 @column_metric("sum", "the sum of {column}")

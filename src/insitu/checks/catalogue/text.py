@@ -84,9 +84,6 @@ def has_format(t: Scope, column: Subject, of: str) -> RowRule:
     x = x.require(Kind.TEXT)
     if of == "date" and (is_date := t.dialect.is_date(x.value)):
         return RowRule(is_date, x.is_null)
-    if of == "uuid" and t.dialect.row_wise:  # LIKE counts characters far faster than a regex does
-        shape = t.dialect.like(x.value, "-".join("_" * size for size in (8, 4, 4, 4, 12)), "\\")
-        return RowRule.on(x, trees.and_(shape, t.dialect.matches(x.value, "^[0-9A-Fa-f]+(-[0-9A-Fa-f]+){4}$")))
     return _written_as(t, x, NAMED_FORMATS[of], USUAL_FORMATS.get(of))
 
 
@@ -98,7 +95,7 @@ def strftime(t: Scope, column: Subject, pattern: str) -> RowRule:
 
 def _written_as(t: Scope, x: Field, pattern: str, usual: str | None) -> RowRule:
     """Where a regex costs by its size on every row, a small one for the usual values goes first."""
-    patterns = dict.fromkeys([usual, pattern] if usual and t.dialect.row_wise else [pattern])
+    patterns = dict.fromkeys([usual, pattern] if usual and t.dialect.regex.slower_when_longer else [pattern])
     return RowRule.on(x, trees.or_(*(t.dialect.matches(x.value, f"^({one})$") for one in patterns)))
 
 

@@ -14,6 +14,7 @@ class Flavour:
     lookaround: bool = False  # without it, \b and \B must be ASCII word boundaries
     backreferences: bool = False
     listed_below: int = 0  # a range that ends below this code point is written character by character
+    slower_when_longer: bool = False  # each row pays for the size of the whole pattern
 
 
 _LINES_BY_LOOKAROUND = (r"(?<![^\n])", r"(?![^\n])")
@@ -25,6 +26,7 @@ ARE = Flavour(
     line_anchors=_LINES_BY_LOOKAROUND,
     lookaround=True,
     backreferences=True,
+    slower_when_longer=True,
 )
 RE2 = Flavour(max_repeat=1000, code_point=r"\x{{{:X}}}", any_character="(?s:.)", line_anchors=("(?m:^)", "(?m:$)"))
 POSIX = Flavour(max_repeat=255, any_character="(.|\n)")
