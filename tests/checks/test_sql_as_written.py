@@ -10,7 +10,7 @@ from insitu import col, expect
 
 only_real_engines = pytest.mark.skip_on("spark", "snowflake", reason="the SQL is that of Postgres and DuckDB")
 
-COLUMNS = "id integer, n integer, m integer, d numeric(8, 3), f float8, s text, b boolean, day date, ts timestamp, z timestamptz"
+COLUMNS = "id int, n int, m int, d numeric(8, 3), f float8, s text, b boolean, day date, ts timestamp, z timestamptz"
 ROWS = [
     (0, 1, 1, "1.5", 0.5, "Hello", True, "2024-01-31", "2024-01-01 00:00", "2024-01-01 23:00+00"),
     (1, 2, None, "-2.5", -1.5, "a_b%", False, "2024-02-29", "2024-01-02 01:00", "2024-01-02 00:30+00"),

@@ -26,7 +26,7 @@ from insitu.sql.names import is_query
 from insitu.sql.notes import Named, traits, with_note
 from insitu.sql.trees import Expr
 
-_EXPRESSION = re.compile(r"\w\(|\|\||::|->| [-+*/] ")  # tells SQL from a column's name that is misspelled
+_EXPRESSION = re.compile(r"\A\(|\w\(|\|\||::|->| [-+*/] ")  # tells SQL from a column's name that is misspelled
 _OF_THE_WHOLE_CHECK = ("segment_by", "skip", "thresholds", "on_fail", "actions", "change", "mute")
 
 

@@ -128,7 +128,7 @@ class RawSql:
 
     def position(self, node: Expr) -> int | None:
         """The token of a parsed name."""
-        return self._by_offset.get(node.meta_get("start"))
+        return self._by_offset.get(node.meta.get("start", -1))
 
     def tables(self) -> Iterator[exp.Table]:
         """Those that it names, other than its own CTEs."""

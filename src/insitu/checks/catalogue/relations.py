@@ -36,7 +36,7 @@ def references(t: Scope, columns: Subjects, to: Table, key: Subjects | None = No
     found, *_ = look_up(parent.select(parents).distinct(copy=False), children, t.dialect)
     if isinstance(lookup := note_of(found), Lookup):
         found = with_note(found, Lookup(lookup.join, _not_exists(t, parent, children, parents)))
-    return RowRule(trees.not_(trees.is_null(found)), ignored(fields, "any_missing"))
+    return RowRule(trees.not_(t.dialect.is_null(found, keys[0].column)), ignored(fields, "any_missing"))
 
 
 def _not_exists(t: Scope, parent: Scope, children: Sequence[Expr], parents: Sequence[Expr]) -> Expr | None:
