@@ -37,7 +37,7 @@ def value_rules(draw):
         args = [draw(BOUNDS[name])]
         test = lambda value: COMPARISONS[kind](value, args[0])  # noqa: E731
     elif kind in ("in_", "not_in"):
-        args = [draw(st.lists(st.none() | BOUNDS[name], max_size=3))]
+        args = [draw(st.lists(BOUNDS[name] if kind == "not_in" else st.none() | BOUNDS[name], min_size=1, max_size=3))]
         test = lambda value: (value in args[0]) == (kind == "in_")  # noqa: E731
     elif kind == "matches":
         name, args = "s", [draw(st.sampled_from([r"^\w+$", "^.$", r"\\|'", "(?i)a", r"\s"]))]

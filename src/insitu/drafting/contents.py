@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from insitu.bind.readings import read
+from insitu.bind.field import Field
 from insitu.checks import make_check
 from insitu.checks.catalogue.text_formats import NAMED_FORMATS
-from insitu.dialects.relation import TypeCoercion
+from insitu.dialects.coercion import Purpose
 from insitu.drafting import names, privacy
 from insitu.drafting.facts import MOST_STRAYS, ColumnFacts, Inference, TableFacts
 from insitu.drafting.sample import Found, RowSample
@@ -36,8 +36,8 @@ def guess(table: TableFacts, found: Found, share: float) -> dict[tuple[str, Any]
     """Sets each column's guesses. Returns the values that only a full count can show to be common or rare."""
     doubtful: dict[tuple[str, Any], ColumnFacts] = {}
     for column in table.columns.values():
-        if reading := _but_for_strays(column, found):
-            kind, column.mostly = reading.column.kind, read(column.field, reading)
+        if (typed := _but_for_strays(column, found)) is not column.field:
+            kind, column.mostly = typed.kind, typed
             wanted = _DATA_TYPES.get(kind, kind.value)
             column.well_typed = Inference(make_check("data_type", column=column.name, type=wanted))
             if not names.is_category(column.name):  # grades 1, 2, 3 and K are still a set
@@ -73,11 +73,11 @@ def _could_be_a_set(column: ColumnFacts) -> bool:
     )
 
 
-def _but_for_strays(column: ColumnFacts, found: Found) -> TypeCoercion | None:
+def _but_for_strays(column: ColumnFacts, found: Found) -> Field:
     """What a file's column of text would be. Its readings take a scan, so a column of words is not asked for them."""
     if not any(2 * matching[-1] > tried for _, tried, *matching in found[f"shape of {column.name}"]):
-        return None
-    return next((own for own in column.field.readings() if own.usual and own.lossless and not own.doubt), None)
+        return column.field
+    return column.field.coerced(Purpose.SELECTOR)
 
 
 def _shape(column: ColumnFacts, found: Found) -> Inference | None:

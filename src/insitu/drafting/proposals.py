@@ -8,6 +8,7 @@ from decimal import ROUND_CEILING, Context, Decimal
 from typing import Any
 
 from insitu.bind.values import instant
+from insitu.dialects.coercion import Purpose
 from insitu.drafting import keys, names
 from insitu.drafting.contents import MOST_VALUES
 from insitu.drafting.facts import MOST_STRAYS, ColumnFacts, Inference, Key, TableFacts
@@ -83,7 +84,7 @@ def _type(column: ColumnFacts) -> Iterator[Proposal]:
         strays = f"{guess.failing:,} of {column.filled:,} values {'is' if guess.failing == 1 else 'are'} not {wanted}"
         entry = {"data_type": wanted, "mostly": mostly} if mostly else "exists"
         yield Proposal(entry, f"{strays}: mend the file, or list markers under missing")
-    elif kind is Kind.OTHER or (column.filled == 0 and column.field.readings()):
+    elif kind is Kind.OTHER or (column.filled == 0 and column.field.coerced(Purpose.MOST_FIT) is not column.field):
         yield Proposal("exists")
     else:
         yield Proposal({"type": kind.value})

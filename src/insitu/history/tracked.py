@@ -7,8 +7,7 @@ from datetime import timedelta
 from decimal import Decimal
 from typing import Any, TypeAlias
 
-from sqlglot import exp
-
+from insitu.bind.user_sql import facts
 from insitu.model import Check, Result, to_jsonable
 from insitu.model.change import UNMET
 from insitu.plan import Bound
@@ -19,7 +18,6 @@ Number: TypeAlias = int | float | Decimal
 RUN_COUNT = "baseline_run_count"
 
 _BLENDS = frozenset({"sum", "mean", "stdev", "kl_divergence"})  # of many cells, unlike a maximum or a median
-_BLENDING = (exp.Count, exp.CountIf, exp.Sum, exp.Avg, exp.Stddev, exp.StddevSamp, exp.StddevPop, exp.Variance)
 
 
 @dataclass(frozen=True)
@@ -54,9 +52,9 @@ class Tracked:
         """Whether a metric may be one cell's value, as a maximum is."""
         if result.units.get(metric) != "value" or metric in _BLENDS:
             return False
-        trees = self.bound.scope.user_sql if (result.kind, metric) == ("metric", "value") else []
-        outside = (node for tree in trees for node in tree.walk(prune=lambda node: isinstance(node, _BLENDING)))
-        return not trees or any(isinstance(node, exp.Column | exp.Star) for node in outside)
+        if (result.kind, metric) != ("metric", "value"):
+            return True
+        return not facts(self.bound.scope.expression(self.bound.check.args["aggregate"], aggregate=True)).only_blends
 
 
 def main_metric(result: Result) -> str | None:

@@ -7,11 +7,11 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, func, or_, select
 
-from insitu.bind.parsing import is_query
 from insitu.history.layout import columns, metrics, results, runs
 from insitu.history.tracked import Tracked, has_no_rows, main_metric, segment_id
 from insitu.model import RunRecord, Status
 from insitu.model.change import UNMET
+from insitu.sql.names import is_query
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
