@@ -51,11 +51,13 @@ class Tuner:
 
     def _rewrite(self, measure: Measure) -> Rewrite | None:
         relation, optimizer = measure.rows.relation, measure.rows.dialect.optimizer
-        for rewrite_of, fewest_rows in REWRITES.items():
-            if optimizer is None or (relation.row_estimate or 0) < max(fewest_rows, optimizer.fewest_rows):
-                continue
-            with suppress(RecursionError):  # the plain measure will say that it is nested too deeply
-                if rewrite := rewrite_of(measure, self._table(relation, optimizer)):
+        row_estimate = relation.row_estimate or 0
+        if optimizer is None or row_estimate < optimizer.fewest_rows:
+            return None
+        table = self._table(relation, optimizer)
+        with suppress(RecursionError):  # the plain measure will say that it is nested too deeply
+            for rewrite_of, fewest_rows in REWRITES.items():
+                if row_estimate >= fewest_rows and (rewrite := rewrite_of(measure, table)):
                     return rewrite
         return None
 
@@ -78,10 +80,12 @@ class Tuner:
 
 def _answer(measure: Measure, rewrite: Rewrite | None, probed: Sequence[Answer]) -> AnswerCoroutine[Answer]:
     """If a rewrite fails, the measure is asked as it stands, so that any error is that of the check itself."""
+    if rewrite is None:
+        return (yield [measure])[0]
     attempts = list(probed)
-    if rewrite and not any(answer.error for answer in probed):
+    if not any(answer.error for answer in probed):
         attempts.append((yield from capture_errors(rewrite.value([answer.value or 0 for answer in probed]))))
-    if not rewrite or any(answer.error for answer in attempts):
+    if any(answer.error for answer in attempts):
         attempts += yield [measure]
     statements = dict.fromkeys(number for answer in attempts for number in answer.statements)
     return replace(attempts[-1], statements=tuple(statements))

@@ -50,11 +50,11 @@ def unique_key(measure: Measure, table: LargeTable) -> Rewrite | None:
             return (yield from value_of(measure))
         return (yield from _only(suspect, measure, reason) if few_repeat else value_of(measure))
 
+    if not bitmaps and not hashed:
+        return None
     count_present = exp.Count(this=key[0])
     count_distinct = map(optimizer.count_distinct, [key, *(bitmap.bucket for bitmap in bitmaps)])
-    return (
-        Rewrite(ask, [count_present, count_unsorted or count_present, *count_distinct]) if bitmaps or hashed else None
-    )
+    return Rewrite(ask, [count_present, count_unsorted or count_present, *count_distinct])
 
 
 def _key(measure: Groups | FailingRowSample) -> list[Expr]:

@@ -33,7 +33,7 @@ def faster_tests(measure: Measure, table: LargeTable) -> Rewrite | None:
 
 
 def _faster_form(term: Expr, table: LargeTable) -> FasterTest | None:
-    text = term.find(exp.Column)
+    text = None if isinstance(term, exp.Is) else term.find(exp.Column)
     if text is None or (column := table.column(text)) is None or column.kind is not Kind.TEXT:
         return None
     return table.optimizer.faster_test(term, text, table.first_rows([text]))
