@@ -1,4 +1,4 @@
-"""Times each check beside hand-written SQL: `python scripts/bench/checks.py`. See docs/check-costs.md."""
+"""Times each check beside hand-written SQL: `python scripts/bench/checks.py`."""
 
 import argparse
 import math

@@ -1,15 +1,17 @@
 import pytest
+from sqlglot import exp
 
 from insitu.dialects.duckdb.optimizer import DuckDBOptimizer
+from insitu.dialects.optimizer import OptimizerHooks
 from insitu.plan import tuning
-from insitu.plan.tuning import duplicates, predicates
+from insitu.plan.tuning import duplicates
 
 # With these, each rewrite applies wherever it can, however little it would pay.
 EAGER = [
     (tuning, "REWRITES", dict.fromkeys(tuning.REWRITES, 1)),
     (duplicates, "RARE", 0),
     (DuckDBOptimizer, "fewest_rows", 0),
-    (predicates, "_share", lambda distinct, present: 0),
+    (OptimizerHooks, "repeats", lambda self, value, share: exp.Count(this=value) >= 0),
 ]
 
 

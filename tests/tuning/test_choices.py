@@ -105,3 +105,11 @@ def test_a_key_that_starts_in_order_is_counted_rightly_whether_or_not_it_stays_s
     assert "sorted key: rising" in reasons(run)
     assert "key hashes: (late)" in reasons(run)
     assert "key hashes: (rising)" not in reasons(run)
+
+
+@pytest.mark.only_on("duckdb", reason="only DuckDB casts to an enum")
+def test_a_set_that_many_rows_fail_is_not_tested_by_a_cast(db):
+    db.sql("CREATE TABLE t AS SELECT id, chr(97 + CAST(id % 3 AS integer)) AS x FROM range(1200000) AS numbers(id)")
+    run = db.validate(col("x").in_(["a", "b", "c"]), col("x").in_(["a", "b"]))
+    assert [result.unexpected_count for result in run] == [0, 400_000]
+    assert run.statements[-1].sql.count("ENUM") == 1

@@ -17,8 +17,14 @@ class FasterTest:
 
     test: Expr
     reason: str
-    repeating: Expr | None = None  # it pays only if this value repeats in the table's first rows
-    most_distinct: float = 1  # the share of those values that may be distinct
+    pays_if: Expr | None = None  # a condition on aggregates of the table's first rows
+
+
+@dataclass(frozen=True)
+class TextColumn:
+    value: Expr
+    first_rows: Expr  # a subquery that has the column
+    row_estimate: int
 
 
 class OptimizerHooks:
@@ -41,8 +47,13 @@ class OptimizerHooks:
         """An aggregate of a few thousand rows. It only chooses a plan, so it need not be exact."""
         return exp.Count(this=exp.Distinct(expressions=[trees.call("ROW", *values) if values[1:] else values[0]]))
 
-    def faster_test(self, test: Expr, text: Expr, first_rows: Expr) -> FasterTest | None:
-        """Another form of one comparison, list or regex on a text column. `first_rows` is a source of its values."""
+    def repeats(self, value: Expr, most_distinct: float) -> Expr:
+        """Whether the distinct values are under this share of all that are not NULL."""
+        limit = exp.Mul(this=exp.Count(this=value), expression=trees.number(most_distinct))
+        return trees.compare(self.count_distinct([value]), "<", limit)
+
+    def faster_test(self, test: Expr, column: TextColumn) -> FasterTest | None:
+        """Another form of one comparison, list or regex on a text column."""
         return None
 
     # Finding duplicate keys

@@ -7,13 +7,15 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects.optimizer import FasterTest, OptimizerHooks
+from insitu.dialects.optimizer import FasterTest, OptimizerHooks, TextColumn
 from insitu.model import Kind
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 DICTIONARY = 0.95  # a column whose first values repeat this often has few enough to be stored as a dictionary
-MOST_MEMBERS = 1000
+MOST_MEMBERS = 100
+PROBED_ROWS = 1_000_000  # in a smaller table, probing a set would cost more than a wrong choice is likely to
+_ONCE_PER_VALUE = "once per value: a column with few values has each tested once"
 
 
 class DuckDBOptimizer(OptimizerHooks):
@@ -30,19 +32,17 @@ class DuckDBOptimizer(OptimizerHooks):
         # Each DISTINCT sets up a hash table that takes longer than a probe's rows do.
         return trees.call("LIST_UNIQUE", trees.call("LIST", trees.call("HASH", *values)))
 
-    def faster_test(self, test: Expr, text: Expr, first_rows: Expr) -> FasterTest | None:
+    def faster_test(self, test: Expr, column: TextColumn) -> FasterTest | None:
         """A cast and REGEXP_EXTRACT run once for each entry of a dictionary; IN and REGEXP_MATCHES, for each row."""
-        reason = "once per value: a column with few values has each tested once"
+        text = column.value
         match test:
-            # A cast is slow to fail, so this is only for an allowed set.
-            case exp.Not(this=exp.In(expressions=members) as allowed) if allowed.this == text:
-                if 0 < len({member.name for member in members if member.is_string}) == len(members) <= MOST_MEMBERS:
-                    as_member = exp.TryCast(this=text, to=exp.DataType(this=exp.DType.ENUM, expressions=list(members)))
-                    return FasterTest(trees.case(trees.not_(trees.is_null(text)), trees.is_null(as_member)), reason)
+            case exp.Not(this=exp.In() as allowed) if allowed.this == text:
+                return _outside_enum(test, allowed.expressions, column)
             case exp.Anonymous(name="REGEXP_MATCHES", expressions=[subject, exp.Literal() as pattern]):
                 if subject == text and re.search(r"[(\[]", pattern.name):  # DuckDB finds plain text without a regex
                     found = trees.compare(trees.call("REGEXP_EXTRACT", text, pattern), "<>", trees.text(""))
-                    return FasterTest(trees.case(found, exp.true(), test), reason, trees.case(test, text), DICTIONARY)
+                    pays_if = self.repeats(trees.case(test, text), DICTIONARY)
+                    return FasterTest(trees.case(found, exp.true(), test), _ONCE_PER_VALUE, pays_if)
         return None
 
     def bit(self, position: Expr) -> Expr:
@@ -64,3 +64,13 @@ class DuckDBOptimizer(OptimizerHooks):
     def count_unsorted(self, value: Expr) -> Expr | None:
         values = trees.call("LIST", value)
         return trees.cast(trees.compare(values, "<>", trees.call("LIST_SORT", values)), "INTEGER")
+
+
+def _outside_enum(not_in: Expr, members: Sequence[Expr], column: TextColumn) -> FasterTest | None:
+    if not 0 < len({member.name for member in members if member.is_string}) == len(members) <= MOST_MEMBERS:
+        return None
+    as_member = exp.TryCast(this=column.value, to=exp.DataType(this=exp.DType.ENUM, expressions=list(members)))
+    is_outside = trees.case(trees.not_(trees.is_null(column.value)), trees.is_null(as_member))
+    # Where the column is not stored as a dictionary, each row that fails the cast costs as much as a hundred that pass.
+    seldom_fails = trees.compare(trees.call("COUNT_IF", not_in), "<", trees.number(10))
+    return FasterTest(is_outside, _ONCE_PER_VALUE, seldom_fails if column.row_estimate >= PROBED_ROWS else None)

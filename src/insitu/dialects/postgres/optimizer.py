@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects.optimizer import FasterTest, OptimizerHooks
+from insitu.dialects.optimizer import FasterTest, OptimizerHooks, TextColumn
 from insitu.dialects.postgres.shapes import without_regex
 from insitu.model import Kind
 from insitu.sql import trees
@@ -30,7 +30,8 @@ class PostgresOptimizer(OptimizerHooks):
     def is_worth_splitting(self, statement: str) -> bool:
         return len(set(_REGEX.findall(statement))) > CACHED_REGEXES
 
-    def faster_test(self, test: Expr, text: Expr, first_rows: Expr) -> FasterTest | None:
+    def faster_test(self, test: Expr, column: TextColumn) -> FasterTest | None:
+        text = column.value
         if by_bytes := _short_length(test, text):
             return FasterTest(by_bytes, "short lengths: characters are counted only where bytes leave a doubt")
         if not isinstance(test, exp.RegexpLike) or test.this != text or test.args.get("flag"):
@@ -40,8 +41,8 @@ class PostgresOptimizer(OptimizerHooks):
         if by_shape := without_regex(text, test.expression.name):
             return FasterTest(by_shape, "fixed shapes: a simple regex is tested with LIKE and BTRIM")
         reason = "known matches: a regex is not run again on the values of the first rows"
-        matching = trees.case(test, text)
-        return FasterTest(_known_matches(test, text, first_rows), reason, repeating=matching, most_distinct=0.25)
+        pays_if = self.repeats(trees.case(test, text), 0.25)
+        return FasterTest(_known_matches(test, text, column.first_rows), reason, pays_if)
 
     def bits_set(self, word: Expr) -> Expr:
         return super().bits_set(trees.cast(word, "BIT(64)"))

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects.optimizer import FasterTest, OptimizerHooks
+from insitu.dialects.optimizer import FasterTest, OptimizerHooks, TextColumn
 from insitu.model import CheckError
 from insitu.sql import trees
 from insitu.sql.patterns import JAVA, translate
@@ -32,7 +32,7 @@ class SparkShortcuts(OptimizerHooks):
         one = trees.call("STRUCT", *values) if values[1:] else values[0]
         return trees.call("SIZE", trees.call("COLLECT_SET", one))
 
-    def faster_test(self, test: Expr, text: Expr, first_rows: Expr) -> FasterTest | None:
+    def faster_test(self, test: Expr, column: TextColumn) -> FasterTest | None:
         listed = _with_listed_classes(test)
         return FasterTest(listed, "listed classes: a regex looks each character up in one table") if listed else None
 

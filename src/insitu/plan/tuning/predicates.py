@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
 from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects.optimizer import FasterTest
+from insitu.dialects.optimizer import FasterTest, TextColumn
 from insitu.measures import Count, FailingRowSample, Measure, MeasureCoroutine
 from insitu.model import Kind
 from insitu.plan.tuning.rewrite import LargeTable, Rewrite, value_of
@@ -19,28 +18,23 @@ def faster_tests(measure: Measure, table: LargeTable) -> Rewrite | None:
     if not isinstance(measure, Count | FailingRowSample) or (test := measure.test) is None:
         return None
     forms = {id(term): form for term in _terms(test) if (form := _faster_form(term, table))}
-    repeating = {term: form.repeating for term, form in forms.items() if form.repeating}
+    conditions = {term: form.pays_if for term, form in forms.items() if form.pays_if}
 
-    def ask(*counts: int) -> MeasureCoroutine[Any]:
-        distinct = dict(zip(repeating, map(_share, counts[::2], counts[1::2]), strict=True))
-        chosen = {term: form for term, form in forms.items() if distinct.get(term, 0) <= form.most_distinct}
+    def ask(*holds: bool) -> MeasureCoroutine[Any]:
+        pays = dict(zip(conditions, holds, strict=True))
+        chosen = {term: form for term, form in forms.items() if pays.get(term, True)}
         if not chosen:
             return value_of(measure)
         return value_of(replace(measure, test=_replaced(test, chosen), reason=next(iter(chosen.values())).reason))
 
-    probes = [(table.optimizer.count_distinct([value]), exp.Count(this=value)) for value in repeating.values()]
-    return Rewrite(ask, [*chain.from_iterable(probes)]) if forms else None
+    return Rewrite(ask, list(conditions.values())) if forms else None
 
 
 def _faster_form(term: Expr, table: LargeTable) -> FasterTest | None:
     text = None if isinstance(term, exp.Is) else term.find(exp.Column)
     if text is None or (column := table.column(text)) is None or column.kind is not Kind.TEXT:
         return None
-    return table.optimizer.faster_test(term, text, table.first_rows([text]))
-
-
-def _share(distinct: int, present: int) -> float:
-    return distinct / present if distinct and present else 1
+    return table.optimizer.faster_test(term, TextColumn(text, table.first_rows([text]), table.row_estimate))
 
 
 def _terms(test: Expr) -> Iterator[Expr]:

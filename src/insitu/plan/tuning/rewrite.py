@@ -20,10 +20,10 @@ class Rewrite:
     """Another way to answer a measure."""
 
     ask: Callable[..., MeasureCoroutine[Any]]  # is given the value of each probe, and returns that of the measure
-    probes: Sequence[Expr] = ()  # counts over the table's first rows, from which it judges what will pay
+    probes: Sequence[Expr] = ()  # aggregates of the table's first rows, from which it judges what will pay
 
-    def value(self, counts: Sequence[int]) -> MeasureCoroutine[Any]:
-        return (yield from self.ask(*counts))
+    def value(self, probed: Sequence[Any]) -> MeasureCoroutine[Any]:
+        return (yield from self.ask(*probed))
 
 
 class LargeTable:
