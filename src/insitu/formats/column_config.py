@@ -1,6 +1,5 @@
 """Column configs, as dataguard writes them: a list of columns, each with its type and its checks."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -8,6 +7,7 @@ from operator import and_
 from typing import Any
 
 from insitu.checks import make_check
+from insitu.formats.imported import combined, with_distinct_names
 from insitu.formats.native import MAX_NESTING
 from insitu.formats.place import at, mapping
 from insitu.model import LEVELS, Check, ColumnRef, Severity, Suite, SuiteError, did_you_mean, find_name
@@ -63,7 +63,7 @@ def read(document: Mapping[str, Any], default_name: str) -> Suite:
     with at("metadata"):
         meta = mapping(config.get("metadata"), "metadata")
     name = str(config.get("name") or default_name)
-    return Suite(name, _with_distinct_names(checks), table=config.get("table"), key=ids, meta=meta)
+    return Suite(name, with_distinct_names(checks), table=config.get("table"), key=ids, meta=meta)
 
 
 def _column_checks(entry: Any) -> Iterator[Check]:
@@ -140,7 +140,7 @@ def _command(entry: Mapping[str, Any], subjects: Sequence[str]) -> tuple[Check, 
         raise SuiteError(f"there is no command {command!r}{did_you_mean(command, _COMMANDS)}", "command")
     values, columns = list(as_tuple(entry.get("arg_values"))), list(map(ColumnRef, _names(entry, "arg_columns")))
     tests = [_command_on_column(command, subject, values, columns) for subject in subjects or ["every column"]]
-    return _combined("all", tests) if subjects else make_check("every_column", tests), _in_words(command)
+    return combined("all", tests) if subjects else make_check("every_column", tests), _in_words(command)
 
 
 def _command_on_column(command: str, column: str, values: list[Any], columns: list[ColumnRef]) -> Check:
@@ -152,7 +152,7 @@ def _command_on_column(command: str, column: str, values: list[Any], columns: li
     if command == "is_in" and arguments:
         values = list(values[0]) if len(values) == 1 and isinstance(values[0], list | tuple) else values
         listed = [make_check("in", column=column, values=values)] if values or not columns else []
-        return _combined("any", [*listed, *(make_check("equals", column=column, value=other) for other in columns)])
+        return combined("any", [*listed, *(make_check("equals", column=column, value=other) for other in columns)])
     if command == "is_in" or len(arguments) != 1:
         hint = "; for a set of values use is_in" if values[1:] else ""
         raise SuiteError(f"{command} needs one of arg_values or arg_columns, and has {len(arguments)}{hint}")
@@ -168,23 +168,6 @@ def _python_command(entry: Mapping[str, Any], subjects: Sequence[str]) -> Callab
         return reduce(and_, tests)
 
     return command
-
-
-def _combined(kind: str, tests: list[Check]) -> Check:
-    return make_check(kind, tests=tests) if tests[1:] else tests[0]
-
-
-def _with_distinct_names(checks: list[Check]) -> list[Check]:
-    """Prefixes and numbers the names that a config gives to several checks."""
-    uses = Counter(check.name for check in checks)
-    taken = Counter[str]()
-    for position, check in enumerate(checks):
-        if check.name is not None and uses[check.name] > 1:
-            prefix = f"{check.if_column}." if check.if_column else ""
-            name = prefix + check.name.removeprefix(prefix)
-            taken[name] += 1
-            checks[position] = replace(check, name=name if taken[name] == 1 else f"{name}.{taken[name]}")
-    return checks
 
 
 def _titled(check: Check, title: str) -> Check:

@@ -1,0 +1,110 @@
+"""Judges a verdict again by a `Grading`: counts the failures in its unit, and applies its conditions."""
+
+import operator
+import re
+from dataclasses import replace
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.bind.values import is_nan
+from insitu.checks.catalogue.engine_rules import as_stored
+from insitu.checks.catalogue.query_value import first_value
+from insitu.checks.rule import Verdict
+from insitu.checks.scope import Scope
+from insitu.measures import MeasureCoroutine
+from insitu.model import CheckError, Severity
+from insitu.model.grading import FAILURES, Grading
+from insitu.sql import trees
+from insitu.sql.trees import Expr
+
+_OPERATORS = {
+    **dict.fromkeys(("=", "=="), operator.eq),
+    **dict.fromkeys(("!=", "<>"), operator.ne),
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+_COMPARISON = re.compile(r"\s*(==?|!=|<>|<=?|>=?)\s*([-+]?\d+(?:\.\d*)?(?:[eE][-+]?\d{1,3})?)\s*")
+_UNITS = {"rows": "failing rows", "values": "failing values", "surplus": "surplus rows", "groups": "failing groups"}
+
+
+def apply_grading(grading: Grading, t: Scope, verdict: Verdict, fails: Expr | None) -> MeasureCoroutine[Verdict]:
+    """`fails` is the failing-row predicate, if the check has one."""
+    if grading.unit == "observed":
+        number = verdict.observed
+    else:
+        number = yield from (_aggregate if grading.aggregate else _count)(grading, t, verdict, fails)
+        verdict = replace(verdict, metrics={**verdict.metrics, FAILURES: number})
+    if not isinstance(number, int | float | Decimal) or is_nan(number):
+        raise CheckError(f"the check gave {'NULL' if number is None else 'no number'}, so there is nothing to judge")
+    if grading.percent_of:
+        total = yield from _total(grading.percent_of, t, verdict)
+        number = Fraction(number) * 100 / Fraction(total) if total else 0
+    for condition, severity in ((grading.error_if, None), (grading.warn_if, Severity.WARNING)):
+        if condition and (yield from _holds(t, number, condition)):
+            remarks = (*verdict.diagnostics, *_remark(grading, number, condition))
+            return replace(verdict, success=False, severity=severity, diagnostics=remarks)
+    return replace(verdict, success=True)
+
+
+def _count(grading: Grading, t: Scope, verdict: Verdict, fails: Expr | None) -> MeasureCoroutine[int]:
+    count: int = verdict.counts.failing if verdict.counts else int(not verdict.success)
+    repeated_keys = verdict.metrics.get("duplicate_group_count")
+    if grading.unit == "groups":
+        count = verdict.metrics.get("failing_group_count", count)
+    elif grading.unit == "surplus":
+        count -= repeated_keys or 0
+    elif grading.unit == "values" and repeated_keys is not None:
+        count = repeated_keys
+    elif grading.unit == "values" and count > 1:
+        value = as_stored(next(iter(t.fields.values())))
+        ((count, _),) = yield [t.groups([value], (0, 0), fails)]  # no group has 0 rows, so all are counted
+    return count if grading.limit is None else min(count, grading.limit)
+
+
+def _aggregate(grading: Grading, t: Scope, verdict: Verdict, fails: Expr | None) -> MeasureCoroutine[Any]:
+    failures: Expr | None = verdict.query
+    if fails is not None and grading.unit == "values":
+        keys = [field.stored for field in t.fields.values()]
+        shown = [exp.alias_(keys[0], grading.value_name)] if grading.value_name else keys
+        failures = t.rows.select([*shown, exp.alias_(trees.count_rows(), "n_records")], where=fails, group=keys)
+    elif fails is not None:
+        failures = t.rows.select(list(map(trees.column, t.columns)), where=fails)
+    if failures is None:
+        raise CheckError(f"{grading.aggregate} needs failing rows, and this check has none")
+    limited = trees.select([exp.Star()], trees.subquery(failures, "failures"), limit=grading.limit)
+    query = f"SELECT {grading.aggregate}\nAS failures FROM ({t.dialect.sql(limited)}) AS failures"
+    return (yield from first_value(t.other(query)))
+
+
+def _total(percent_of: str, t: Scope, verdict: Verdict) -> MeasureCoroutine[Any]:
+    if percent_of not in ("rows", "values"):
+        return (yield from first_value(t.other(percent_of)))
+    assert verdict.counts is not None
+    skipped = (verdict.counts.missing or 0) if percent_of == "values" else 0
+    return verdict.counts.rows - skipped
+
+
+def _holds(t: Scope, number: Any, condition: str) -> MeasureCoroutine[bool]:
+    """Only a condition that is more than comparisons with numbers is sent to the database."""
+    results = []
+    for part in re.split(" and | or ", condition):
+        if not (comparison := _COMPARISON.fullmatch(part)):
+            query = f"SELECT {t.dialect.sql(t.dialect.literal(number))} {condition}\nAS holds"
+            return bool((yield from first_value(t.other(query))))
+        bound = float(comparison[2]) if isinstance(number, float) else Fraction(comparison[2])
+        results.append(_OPERATORS[comparison[1]](number, bound))
+    return any(results) if " or " in condition else all(results)
+
+
+def _remark(grading: Grading, number: Any, condition: str) -> list[str]:
+    """Says what was counted, where the result's count of failing rows does not."""
+    is_plain = grading.unit in ("rows", "groups") and condition == "!= 0" and not grading.aggregate
+    if grading.unit == "observed" or is_plain:
+        return []
+    shown = f"{float(number):.4g}%" if grading.percent_of else f"{number:,}"
+    return [f"{grading.aggregate or _UNITS[grading.unit]}: {shown}, which is {condition}"]

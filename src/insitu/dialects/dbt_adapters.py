@@ -1,0 +1,73 @@
+"""What insitu knows of each dbt adapter. An engine joins with one entry of `ADAPTERS`."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL
+
+from insitu.model import Nulls
+
+
+@dataclass(frozen=True)
+class Adapter:
+    # The URL for a target of profiles.yml, given the project's folder. None if no profile can be used.
+    url: Callable[[Mapping[str, Any], Path], URL] | None = None
+    # What the engine does to a name that has no quotes.
+    fold: Callable[[str], str] = str
+    # How dbt_expectations' regex test treats NULL. None if it is no plain search, so must run from its compiled code.
+    regex_nulls: Nulls | None = None
+    # Each of that test's `flags` that a prefix of the regex can stand for.
+    regex_flags: tuple[tuple[str, str], ...] = (("", ""),)
+
+
+def server_url(scheme: str, target: Mapping[str, Any], database: Any, host: Any = None, **query: Any) -> URL:
+    """For a target with the usual keys: host, port, user and password. Options that are not set are left out."""
+
+    def text(value: Any) -> str | None:
+        return None if value in (None, "") else str(value)
+
+    return URL.create(
+        scheme,
+        username=text(target.get("user", target.get("username"))),
+        password=text(target.get("password", target.get("pass"))),
+        host=text(host or target.get("host")),
+        port=int(target["port"]) if target.get("port") else None,
+        database=text(database),
+        query={name: str(value) for name, value in query.items() if text(value)},
+    )
+
+
+def _postgres(target: Mapping[str, Any], project: Path) -> URL:
+    options = {name: target.get(name) for name in ("sslmode", "sslcert", "sslkey", "sslrootcert", "connect_timeout")}
+    settings = {name: str(target[name]).replace(" ", "\\ ") for name in ("search_path", "role") if target.get(name)}
+    options["options"] = " ".join(f"-c {name}={value}" for name, value in settings.items())
+    return server_url("postgresql", target, target.get("dbname", target.get("database")), **options)
+
+
+def _duckdb(target: Mapping[str, Any], project: Path) -> URL:
+    path = str(target.get("path", ":memory:"))
+    if path.startswith((":memory:", "md:", "motherduck:")):
+        raise ValueError("its path must be a database file")
+    return URL.create("duckdb", database=str(project / Path(path).expanduser()))
+
+
+def _snowflake(target: Mapping[str, Any], project: Path) -> URL:
+    for key in ("private_key", "private_key_passphrase", "token"):
+        if target.get(key):
+            raise ValueError(f"a URL cannot carry its {key}")
+    options = {name: target.get(name) for name in ("warehouse", "role", "authenticator")}
+    database = "/".join(str(target[name]) for name in ("database", "schema") if target.get(name))
+    key_file = target.get("private_key_path")
+    login = {name: target.get(name) for name in ("user", "password")}
+    return server_url("snowflake", login, database, target["account"], private_key_file=key_file, **options)
+
+
+_INLINE_FLAGS = (("", ""), ("c", ""), ("i", "(?i)"))
+
+ADAPTERS = {
+    "postgres": Adapter(_postgres, str.lower, Nulls.FAIL, _INLINE_FLAGS),
+    "duckdb": Adapter(_duckdb, str, Nulls.SKIP, _INLINE_FLAGS),
+    "snowflake": Adapter(_snowflake, str.upper, Nulls.SKIP),
+}

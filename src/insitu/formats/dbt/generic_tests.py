@@ -1,0 +1,270 @@
+"""The common generic tests of dbt, dbt_utils and dbt_expectations, as checks of the catalogue.
+
+Each function takes the test's own arguments. One that cannot give dbt's answer raises NeedsCompiledCode.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from insitu.checks import make_check
+from insitu.dialects.dbt_adapters import Adapter
+from insitu.formats.dbt.manifest import Manifest, Node
+from insitu.model import Check, ColumnRef
+from insitu.model.grading import Unit
+
+
+class NeedsCompiledCode(Exception):
+    """The message says why the test cannot be run from its name and arguments."""
+
+
+def subject(sql: str, adapter: Adapter) -> str:
+    """A column as SQL has it, as the column's name or else as an expression in brackets."""
+    sql = sql.strip()
+    if quoted := re.fullmatch(r'"([^"]+)"|`([^`]+)`', sql):
+        return quoted[1] or quoted[2]
+    return adapter.fold(sql) if sql.isidentifier() else f"({sql})"
+
+
+@dataclass(frozen=True)
+class Context:
+    """Reads a test's arguments, which dbt pastes into SQL as they are."""
+
+    manifest: Manifest
+    test: Node
+    adapter: Adapter
+    time_zone: Callable[[], str]
+
+    def column(self, sql: str, quote: bool = False) -> str:
+        return sql if quote else subject(sql, self.adapter)
+
+    def columns(self, listed: Any, quote: bool = False) -> list[str] | None:
+        """An item may itself be several names with commas between them."""
+        if not isinstance(listed, list | None):
+            raise NeedsCompiledCode("its columns are not a list")
+        names = []
+        for item in map(str, listed or ()):
+            names += [item] if quote or re.search(r"[(']", item) else re.findall(r'(?:"[^"]*"|[^,])+', item)
+        return [self.column(name, quote) for name in names] or None
+
+    def table(self, jinja: str) -> str:
+        if re.fullmatch(r'[\w."`]+', jinja):
+            return jinja
+        is_one_call = re.fullmatch(r"\s*(\{\{)?\s*(ref|source)\s*\([^()]*\)\s*(\}\})?\s*", jinja)
+        node = self.manifest.referenced(self.test, jinja) if is_one_call else None
+        if node is None or node.table is None:
+            raise NeedsCompiledCode(f"only dbt can render {jinja}")
+        return node.table
+
+
+def _sql(value: Any) -> Any:
+    """A value that dbt writes without quotes."""
+    return value if isinstance(value, int | float | None) else ColumnRef(str(value))
+
+
+def _quoted(value: Any) -> Any:
+    """A value that dbt writes in quotes, with no escaping. The engine reads any escape in it."""
+    return ColumnRef(f"'{value}'") if re.search(r"['\\]", str(value)) else str(value)
+
+
+def _values(values: Any, quote: bool) -> list[Any]:
+    if not values or not isinstance(values, list) or (None in values and not quote):
+        raise NeedsCompiledCode("its values are not a list of values")
+    return list(map(_quoted if quote else _sql, values))
+
+
+def _without_or(row_condition: str | None) -> str | None:
+    """For a test that joins its condition to others without brackets, so that an OR would reach past them."""
+    outside_brackets = re.sub(r"'[^']*'", "", row_condition or "")
+    while (shorter := re.sub(r"\([^()]*\)", " ", outside_brackets)) != outside_brackets:
+        outside_brackets = shorter
+    if re.search(r"\bor\b", outside_brackets, re.IGNORECASE):
+        raise NeedsCompiledCode("its row_condition has an OR outside brackets")
+    return row_condition or None
+
+
+class Translation(NamedTuple):
+    check: Callable[..., Check]
+    unit: Unit  # what dbt counts
+    value_name: str | None  # what its query calls a failing value
+
+
+TESTS: dict[str, Translation] = {}
+
+
+def _test(name: str, unit: Unit = "rows", value_name: str | None = None) -> Callable[[Callable[..., Check]], None]:
+    return lambda function: TESTS.update({name: Translation(function, unit, value_name)})
+
+
+@_test("dbt.not_null")
+def _not_null(c: Context, column_name: str) -> Check:
+    return make_check("not_null", column=c.column(column_name))
+
+
+@_test("dbt.unique", "values", "unique_field")
+def _unique(c: Context, column_name: str) -> Check:
+    return make_check("sql_unique", columns=[c.column(column_name)])
+
+
+@_test("dbt.accepted_values", "values", "value_field")
+def _accepted_values(c: Context, column_name: str, values: Any, quote: bool = True) -> Check:
+    return make_check("sql_in", column=c.column(column_name), values=_values(values, quote))
+
+
+@_test("dbt.relationships")
+def _relationships(c: Context, column_name: str, to: str, field: str) -> Check:
+    return make_check("sql_references", column=c.column(column_name), to=c.table(to), key=c.column(field))
+
+
+@_test("dbt_utils.unique_combination_of_columns", "values")
+def _unique_combination(c: Context, combination_of_columns: Any, quote_columns: bool = False) -> Check:
+    return make_check("sql_unique", columns=c.columns(combination_of_columns, quote_columns), ignore="never")
+
+
+@_test("dbt_utils.at_least_one", "groups")
+def _at_least_one(c: Context, column_name: str, group_by_columns: Any = None) -> Check:
+    groups = c.columns(group_by_columns)
+    return make_check("group_metric", of="value_count", column=c.column(column_name), group_by=groups, min=1)
+
+
+@_test("dbt_utils.expression_is_true")
+def _expression_is_true(c: Context, expression: str, column_name: str | None = None) -> Check:
+    return make_check("expect", condition=f"{column_name or ''} {expression}".strip(), nulls="skip")
+
+
+@_test("dbt_utils.accepted_range")
+def _accepted_range(
+    c: Context, column_name: str, min_value: Any = None, max_value: Any = None, inclusive: bool = True
+) -> Check:
+    if min_value is None and max_value is None:
+        raise NeedsCompiledCode("it has no bounds")
+    bounds = {"min": _sql(min_value), "max": _sql(max_value), "strict_min": not inclusive, "strict_max": not inclusive}
+    return make_check("sql_between", column=c.column(column_name), **bounds)
+
+
+@_test("dbt_utils.mutually_exclusive_ranges")
+def _mutually_exclusive_ranges(
+    c: Context,
+    lower_bound_column: str,
+    upper_bound_column: str,
+    partition_by: str | None = None,
+    gaps: str = "allowed",
+    zero_length_range_allowed: bool = False,
+) -> Check:
+    return make_check(
+        "no_overlaps",
+        start=c.column(lower_bound_column),
+        end=c.column(upper_bound_column),
+        group_by=c.columns([partition_by] if partition_by else None),
+        gaps="forbidden" if gaps == "not_allowed" else gaps,
+        allow_zero_length=bool(zero_length_range_allowed),
+    )
+
+
+@_test("dbt_utils.not_null_proportion", "groups")
+def _not_null_proportion(
+    c: Context, column_name: str, at_least: Any, at_most: Any = 1, group_by_columns: Any = None
+) -> Check:
+    on = {"column": c.column(column_name), "group_by": c.columns(group_by_columns)}
+    return make_check("group_metric", of="not_null_rate", min=_sql(at_least), max=_sql(at_most), **on)
+
+
+@_test("dbt_utils.not_empty_string")
+def _not_empty_string(c: Context, column_name: str, trim_whitespace: bool = True) -> Check:
+    return make_check("not_blank", column=c.column(column_name), trim=trim_whitespace is True)
+
+
+@_test("dbt_utils.sequential_values")
+def _sequential_values(
+    c: Context, column_name: str, interval: Any = 1, datepart: str | None = None, group_by_columns: Any = None
+) -> Check:
+    if not isinstance(interval, int | float):
+        raise NeedsCompiledCode("its interval is not a number")
+    on = {"column": c.column(column_name), "group_by": c.columns(group_by_columns)}
+    return make_check("sequential", step=interval, unit=datepart and datepart.lower(), **on)
+
+
+@_test("dbt_expectations.expect_column_values_to_match_regex")
+def _match_regex(
+    c: Context, column_name: str, regex: str, row_condition: str | None = None, is_raw: bool = False, flags: str = ""
+) -> Check:
+    prefix = dict(c.adapter.regex_flags).get(flags)
+    if c.adapter.regex_nulls is None or prefix is None:
+        raise NeedsCompiledCode("its regex search depends on the adapter")
+    pattern = f"{prefix}{regex}" if is_raw and "'" not in regex else _quoted(f"{prefix}{regex}")
+    options = {"nulls": c.adapter.regex_nulls, "where": row_condition or None}
+    return make_check("sql_matches", column=c.column(column_name), regex=pattern, **options)
+
+
+@_test("dbt_expectations.expect_table_row_count_to_be_between", "groups")
+def _row_count_between(
+    c: Context,
+    min_value: Any = None,
+    max_value: Any = None,
+    group_by: Any = None,
+    row_condition: str | None = None,
+    strictly: bool = False,
+) -> Check:
+    bounds = {"min": _sql(min_value), "max": _sql(max_value), "strict_min": strictly, "strict_max": strictly}
+    return make_check(
+        "group_metric", of="row_count", group_by=c.columns(group_by), where=row_condition or None, **bounds
+    )
+
+
+@_test("dbt_expectations.expect_compound_columns_to_be_unique", "values")
+def _compound_columns_unique(
+    c: Context,
+    column_list: Any,
+    quote_columns: bool = False,
+    ignore_row_if: str = "all_values_are_missing",
+    row_condition: str | None = None,
+) -> Check:
+    ignore = {"all_values_are_missing": "all_missing", "any_value_is_missing": "any_missing"}.get(ignore_row_if)
+    columns = c.columns(column_list, quote_columns)
+    return make_check("sql_unique", columns=columns, ignore=ignore, where=_without_or(row_condition))
+
+
+@_test("dbt_expectations.expect_row_values_to_have_recent_data", "groups")
+def _recent_data(c: Context, column_name: str, datepart: str, interval: int, row_condition: str | None = None) -> Check:
+    period = {"within": interval, "unit": datepart.lower(), "timezone": c.time_zone()}
+    return make_check("has_recent", column=c.column(column_name), where=_without_or(row_condition), **period)
+
+
+@_test("dbt_expectations.expect_table_row_count_to_equal_other_table", "groups")
+def _row_count_equal(
+    c: Context,
+    compare_model: str,
+    factor: float = 1,
+    row_condition: str | None = None,
+    compare_row_condition: str | None = None,
+) -> Check:
+    other = {"other": c.table(compare_model), "other_where": compare_row_condition or row_condition or None}
+    return make_check("row_count_equal", factor=factor, where=row_condition or None, **other)
+
+
+@_test("dbt_expectations.expect_column_values_to_not_be_null")
+def _not_be_null(c: Context, column_name: str, row_condition: str | None = None) -> Check:
+    return make_check("not_null", column=c.column(column_name), where=row_condition or None)
+
+
+@_test("dbt_expectations.expect_column_values_to_be_in_set")
+def _be_in_set(
+    c: Context, column_name: str, value_set: Any, quote_values: bool = True, row_condition: str | None = None
+) -> Check:
+    values = _values(value_set, quote_values)
+    return make_check("sql_in", column=c.column(column_name), values=values, nulls="fail", where=row_condition or None)
+
+
+@_test("dbt_expectations.expect_column_most_common_value_to_be_in_set", "groups")
+def _most_common_value(
+    c: Context,
+    column_name: str,
+    value_set: Any,
+    top_n: int,
+    quote_values: bool = True,
+    data_type: str = "decimal",
+    row_condition: str | None = None,
+) -> Check:
+    ranking = {"values": _values(value_set, quote_values), "rank": top_n, "cast": None if quote_values else data_type}
+    return make_check("commonest", column=c.column(column_name), where=row_condition or None, **ranking)

@@ -1,0 +1,90 @@
+"""The parts of an ODCS 3 contract that say something about the data, and the keys that only describe it."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct, field
+
+from insitu.formats.imported import typed
+from insitu.formats.place import at, mapping
+from insitu.model.unquoted import unwrap
+
+_DESCRIPTIVE_KEYS = """
+    authoritativeDefinitions businessName classification context criticalDataElement customProperties
+    dataGranularityDescription deprecated description encryptedName examples partitioned partitionKeyPosition
+    primaryKeyPosition semanticType synonyms transformDescription transformLogic transformSourceObjects
+""".split()  # noqa: SIM905
+
+
+class Relationship(Struct):
+    to: str | list[str]
+    source: str | list[str] | None = field(default=None, name="from")
+    type: str = "foreignKey"
+    id: str | None = None
+
+
+class EnumValue(Struct):
+    value: Any
+
+
+class Element(Struct, rename="camel"):
+    """An object, such as a table, or one of its properties."""
+
+    name: str
+    id: str | None = None
+    physical_name: str | None = None
+    physical_type: str | None = None
+    logical_type: str | None = None
+    logical_type_options: dict[str, Any] | None = None
+    required: bool = False
+    unique: bool = False
+    primary_key: bool = False
+    enum: list[EnumValue] | None = None
+    properties: "list[Element] | None" = None
+    items: Any = None
+    map: Any = None
+    relationships: list[Relationship] | None = None
+    quality: list[dict[str, Any]] | None = None
+    tags: list[str] | None = None
+
+    @property
+    def physical(self) -> str:
+        return self.physical_name or self.name
+
+
+class Agreement(Struct):
+    """One of `slaProperties`."""
+
+    property: str
+    value: Any = None
+    unit: str | None = None
+    element: str | None = None
+    id: str | None = None
+
+
+class Server(Struct):
+    schema: Any = None
+
+
+class Contract(Struct, rename="camel"):
+    name: str | None = None
+    schema: list[Element] | None = None
+    servers: list[Server] | None = None
+    sla_properties: list[Agreement] | None = None
+    sla_default_element: str | None = None
+    tags: list[str] | None = None
+    team: Any = None
+
+
+def parse(document: Mapping[str, Any]) -> Contract:
+    contract = typed(unwrap(dict(document)), Contract)
+    _refuse_unknown_keys(document, "schema")
+    return contract
+
+
+def _refuse_unknown_keys(parent: Mapping[str, Any], key: str) -> None:
+    """A mistyped key would drop its rule."""
+    for position, element in enumerate(parent.get(key) or ()):
+        with at(key, position):
+            mapping(element, "the schema", [*Element.__struct_encode_fields__, *_DESCRIPTIVE_KEYS])
+            _refuse_unknown_keys(element, "properties")
