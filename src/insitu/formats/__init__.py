@@ -6,11 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
 
-from insitu.formats import column_config, gx, native
+from sqlalchemy import URL
+
+from insitu.formats import column_config, dbt, gx, native, odcs, soda
+from insitu.formats.dbt import manifest, profiles
 from insitu.formats.place import path_to
 from insitu.model import Action, Suite, SuiteError
 
-__all__ = ["load_suite", "load_suites"]
+__all__ = ["default_target", "load_suite", "load_suites"]
 
 Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
@@ -26,9 +29,11 @@ def load_suites(source: Source, check_action: Callable[[Action], None], **projec
         except SuiteError as error:
             keys = "".join(f"[{step!r}]" for step in error.path)
             raise SuiteError(f"at {keys}: {error}" if keys else str(error)) from None
+    path = Path(source)
+    if manifest.is_artifact(path):  # it may be far larger than any other suite file
+        return dbt.read_file(path)
     from insitu.formats.documents import line_of, read_document
 
-    path = Path(source)
     document = read_document(path)
     try:
         return [_with_origin(suite, str(path)) for suite in _read(document, path.stem, check_action, project)]
@@ -42,6 +47,13 @@ def load_suite(source: Source, check_action: Callable[[Action], None]) -> Suite:
     if len(suites) != 1:
         raise SuiteError(f"this file has suites for {len(suites)} tables: run it with `insitu check` or `checkpoint`")
     return suites[0]
+
+
+def default_target(source: Source, target: str | None = None, profiles_dir: str | None = None) -> URL | None:
+    """The database that a file's own tool would check: for a dbt manifest, a target of profiles.yml. Otherwise None."""
+    if isinstance(source, str | os.PathLike) and manifest.is_artifact(Path(source)):
+        return profiles.profile_url(Path(source), target, profiles_dir)
+    return None
 
 
 def _read(document: Any, name: str, check_action: Callable[[Action], None], project: Mapping[str, Any]) -> list[Suite]:
@@ -60,6 +72,12 @@ def _read(document: Any, name: str, check_action: Callable[[Action], None], proj
 
 
 def _read_by_format(document: Mapping[str, Any], default_name: str, project: Mapping[str, Any]) -> list[Suite]:
+    if manifest.is_artifact(document):
+        return dbt.read(manifest.from_document(document))
+    if odcs.is_contract(document):
+        return odcs.read(document, default_name)
+    if soda.is_contract(document):
+        return [soda.read(document, {})]
     if "expectations" in document:
         return [gx.read(document, default_name)]
     if column_config.is_column_config(document):

@@ -11,7 +11,7 @@ from insitu.checks import make_check
 from insitu.checks.catalogue.recency import SECONDS
 from insitu.dialects.dbt_adapters import ADAPTERS, Adapter
 from insitu.formats.dbt.generic_tests import TESTS, Context, NeedsCompiledCode, subject
-from insitu.formats.dbt.manifest import Manifest, Node, Period
+from insitu.formats.dbt.manifest import Manifest, Node, Period, from_file
 from insitu.formats.dbt.overrides import Overrides
 from insitu.formats.dbt.profiles import project_variable
 from insitu.formats.imported import NO_TABLE, combined, graded, unsupported, with_distinct_names
@@ -21,6 +21,13 @@ from insitu.model.settings import as_tuple
 
 _JINJA = re.compile(r"\{[{%#]|^\s*(env_var|var|doc|ref|source)\s*\(.+\)\s*$")
 _TABLE_ARGUMENTS = ("to", "compare_model")
+
+
+def read_file(path: Path) -> list[Suite]:
+    try:
+        return read(from_file(path), path)
+    except SuiteError as error:
+        raise SuiteError(f"{path}: {error}") from None
 
 
 def read(manifest: Manifest, path: Path | None = None) -> list[Suite]:

@@ -1,6 +1,8 @@
 """The parts of dbt's manifest.json that its tests need. The rest is never decoded, so a large file loads quickly."""
 
 import ast
+import codecs
+import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,6 +12,7 @@ import msgspec
 from msgspec import Struct, field
 
 from insitu.formats.imported import typed
+from insitu.formats.place import mapping
 from insitu.model import SuiteError
 
 VERSIONS = range(9, 13)  # dbt 1.5 and later
@@ -145,31 +148,24 @@ def from_document(document: Mapping[str, Any]) -> Manifest:
 
 
 def from_file(path: Path) -> Manifest:
-    try:
-        if path.stat().st_size > MAX_BYTES:
-            raise SuiteError(f"a manifest may be at most {MAX_BYTES // 1_000_000:,} MB")
-        content = path.read_bytes().removeprefix(b"\xef\xbb\xbf")
-        version = re.search(rb'"dbt_schema_version"\s*:\s*"([^"]*)"', content)
-        _check_version(version[1].decode() if version else "")
-        return _decode(content)
-    except (msgspec.DecodeError, SuiteError, UnicodeError, RecursionError) as error:
-        raise SuiteError(f"{path}: {error}") from None
-
-
-def _decode(content: bytes) -> Manifest:
+    if path.stat().st_size > MAX_BYTES:
+        raise SuiteError(f"a manifest may be at most {MAX_BYTES // 1_000_000:,} MB")
+    content = path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    version = re.search(rb'"dbt_schema_version"\s*:\s*"([^"]*)"', content)
+    _check_version(version[1].decode(errors="replace") if version else "")
     try:
         return msgspec.json.decode(content, type=Manifest, strict=False)
-    except msgspec.DecodeError:
+    except (msgspec.DecodeError, UnicodeError, RecursionError):
         pass
     # The slow way names the place of a mistake, and reads the NaN that dbt writes for `.nan` in a YAML file.
-    import json
-
     try:
         document = json.loads(content)
     except json.JSONDecodeError as error:
         raise SuiteError(f"line {error.lineno}, column {error.colno}: {error.msg}; run `dbt parse` again") from None
+    except (UnicodeError, RecursionError):
+        raise SuiteError("the file is not JSON as dbt writes it") from None
     for section in ("nodes", "sources"):
-        for unique_id, node in document[section].items() if isinstance(document.get(section), dict) else ():
+        for unique_id, node in mapping(mapping(document, "a manifest").get(section), section).items():
             try:
                 typed(node, Node)
             except SuiteError as error:
