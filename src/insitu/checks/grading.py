@@ -44,6 +44,7 @@ def apply_grading(grading: Grading, t: Scope, verdict: Verdict, fails: Expr | No
     if grading.percent_of:
         total = yield from _total(grading.percent_of, t, verdict)
         number = Fraction(number) * 100 / Fraction(total) if total else 0
+        verdict = replace(verdict, metrics={**verdict.metrics, "failure_rate": float(number / 100)})
     for condition, severity in ((grading.error_if, None), (grading.warn_if, Severity.WARNING)):
         if condition and (yield from _holds(t, number, condition)):
             remarks = (*verdict.diagnostics, *_remark(grading, number, condition))

@@ -32,14 +32,14 @@ def typed(document: Any, wanted: type[T]) -> T:
         raise SuiteError(f"{steps[-1]}: {problem}" if steps else problem, *steps) from None
 
 
-def unsupported(kind: str, reason: str, **options: Any) -> Check:
-    """A rule that insitu cannot run. It is reported, and fails the run."""
-    return Check(kind, refusal=Unsupported(reason), **options)
+def unsupported(label: str, reason: str, description: str | None = None, **options: Any) -> Check:
+    """A rule that insitu cannot run. It is reported, and fails the run. `label` is its tool's name for it."""
+    return Check("imported", description=description or label, refusal=Unsupported(reason), **options)
 
 
-def skipped(kind: str, reason: str, **options: Any) -> Check:
+def skipped(label: str, reason: str, **options: Any) -> Check:
     """A rule that no program can run. It is reported, and does not fail the run."""
-    return unsupported(kind, reason, skip=True, **options)
+    return unsupported(label, reason, skip=True, **options)
 
 
 def combined(kind: str, tests: Sequence[Any]) -> Any:

@@ -116,7 +116,7 @@ def read(document: Mapping[str, Any], variables: Mapping[str, Any]) -> Suite:
             checks += _checks(column.checks, column, contract)
     checks += _checks(contract.checks, None, contract)
     if contract.reconciliation:
-        checks.append(unsupported("reconciliation", "Soda's reconciliation is unsupported: use the check reconcile"))
+        checks.append(unsupported("reconciliation", "use insitu's reconcile", name="reconciliation"))
     if not checks:
         raise SuiteError("the contract has no checks")
     with at("dataset"):

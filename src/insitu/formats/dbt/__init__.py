@@ -137,7 +137,7 @@ class _TestReader:
 def _from_compiled_code(test: Node, grading: Grading, reason: str) -> Check:
     kind = test.test_metadata.name if test.test_metadata else "singular"
     if not test.compiled_code:
-        return unsupported(f"dbt.{kind}", f"{reason}, and the manifest has no SQL for it: run `dbt compile`")
+        return unsupported(f"the {kind} test", f"{reason}, and the manifest has no SQL for it: run `dbt compile`")
     check = make_check("no_rows", query=test.compiled_code.strip(), description=f"the {kind} test returns no rows")
     return replace(check, grading=grading)
 

@@ -41,7 +41,7 @@ def read(document: Mapping[str, Any], default_name: str) -> list[Suite]:
         raise SuiteError(f"this release reads ODCS v3.0 to v3.2, not {document.get('apiVersion')}", "apiVersion")
     contract = parse(document)
     if not contract.schema:
-        nothing = unsupported("schema", "the contract has no schema, so there is nothing to check")
+        nothing = unsupported("schema", "the contract has no schema, so there is nothing to check", name="schema")
         return [Suite(contract.name or default_name, [nothing], table=NO_TABLE)]
     agreements = []
     for position, agreement in enumerate(contract.sla_properties or ()):
@@ -100,7 +100,7 @@ def _relationship_check(relationship: Relationship, column: str | None, table: E
         raise SuiteError("a relationship needs as many properties in `from` as in `to`")
     if relationship.type != "foreignKey" or any("#" in target for target in targets):
         reason = "only a foreignKey within the contract can be checked"
-        return unsupported("references", reason, name=relationship.id, description=f"refers to {', '.join(targets)}")
+        return unsupported(f"refers to {', '.join(targets)}", reason, name=relationship.id or "relationship")
     columns = [column] if column else [_resolve(source, [table])[1] for source in sources]
     parents, key = zip(*(_resolve(target, contract.schema or []) for target in targets), strict=True)
     if len({parent.physical for parent in parents}) > 1:

@@ -84,4 +84,4 @@ def _option_check(option: str, value: Any, element: Element, column: str) -> Che
         return make_check("between", column=column, min=lowest, max=lowest + size - 1)
     if option in ("format", "timezone", "defaultTimezone"):
         return skipped(option, f"skipped, as the {option} {value} only describes the column")
-    return unsupported(option, f"the option {option} is unsupported{did_you_mean(option, _OPTIONS)}")
+    return unsupported(option, f"the option {option} is unsupported")
