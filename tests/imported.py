@@ -43,11 +43,9 @@ def write_files(folder, files):
 
 def oracle(name, program):
     """A program of the real tool, which scripts/oracles installs."""
-    path = Path(os.environ.get("INSITU_ORACLES", ROOT)) / f".venv-{name}/bin/{program}"
-    if not path.exists():
-        (pytest.fail if os.environ.get("INSITU_ORACLES") else pytest.skip)(
-            f"left out: real {name}. Run scripts/oracles"
-        )
+    if not os.environ.get("INSITU_ORACLES"):
+        pytest.skip("left out: real dbt and real Soda. scripts/oracles installs them and runs these tests")
+    path = Path(os.environ["INSITU_ORACLES"], f".venv-{name}/bin/{program}")
 
     def run(folder, *arguments):
         quiet = {"DO_NOT_TRACK": "1", "SODA_CORE_TELEMETRY_ENABLED": "false", "PYTHONPATH": "", "TZ": "UTC"}

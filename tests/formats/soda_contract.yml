@@ -28,8 +28,9 @@ columns:
   - name: n
     valid_min: 2
     checks:
-      - invalid: {valid_max: 7, attributes: {answer: fail 3}}
-      - aggregate: {function: sum, threshold: {must_be: 28}, attributes: {answer: pass 28}}
+      - invalid: {valid_max: 7, attributes: {answer: fail 1}}
+      - invalid: {attributes: {answer: fail 2}}
+      - aggregate: {function: sum, threshold: {must_be: 30}, attributes: {answer: pass 30}}
       - aggregate: {function: min, filter: id > 3, threshold: {must_not_be: 3}, attributes: {answer: fail 3}}
   - name: x
     checks:
@@ -40,6 +41,7 @@ columns:
   - name: note
     missing_values: [N/A]
     checks:
+      - missing: {missing_format: {regex: x, name: x}, attributes: {answer: fail 3}}
       - invalid: {valid_min_length: 1, valid_max_length: 2, attributes: {answer: fail 2}}
       - invalid: {valid_length: 1, invalid_format: {regex: "x", name: x}, attributes: {answer: fail 6}}
       - aggregate: {function: max_length, threshold: {must_be_less_than: 4}, attributes: {answer: fail 4}}
@@ -50,8 +52,6 @@ columns:
     checks:
       - aggregate: {function: avg, threshold: {must_be: 0}, attributes: {answer: error}}
       - duplicate: {threshold: {metric: percent}, attributes: {answer: pass 0}}
-  - name: gone
-    optional: true
 checks:
   - schema: {attributes: {answer: pass}}
   - row_count: {attributes: {answer: pass 8}}

@@ -122,7 +122,7 @@ def test_a_suite_has_its_models_name_tags_and_owner(tmp_path):
         (lambda text: text[:400], r"manifest\.json: line \d+, column \d+"),
         (
             lambda text: text.replace('"config": {}', '"config": {"limit": []}'),
-            "in test.shop.not_null_items_code: limit",
+            "in test.shop.not_null.*: limit",
         ),
         (lambda text: text.replace('"test",', '"analysis",'), "no data tests"),
     ],
@@ -173,11 +173,11 @@ def test_a_target_of_the_profile_becomes_a_url(manifest, tmp_path, monkeypatch):
     monkeypatch.setenv("SHOP_PASSWORD", "p@ss/word")
     prod = "postgresql://checker:p%40ss%2Fword@db.example.com:5433/shop?options=-c+role%3Dreader"
 
-    assert default_target(manifest).database == str(tmp_path / "data/dev.duckdb")
-    assert default_target(manifest, "prod") == make_url(prod)
-    assert default_target(manifest, "cloud") == make_url("snowflake://checker@ab-12/SHOP/RAW?private_key_file=key.p8")
+    assert default_target([manifest]).database == str(tmp_path / "data/dev.duckdb")
+    assert default_target([manifest], "prod") == make_url(prod)
+    assert default_target([manifest], "cloud") == make_url("snowflake://checker@ab-12/SHOP/RAW?private_key_file=key.p8")
     monkeypatch.setenv("SHOP_TARGET", "prod")
-    assert default_target(manifest) == make_url(prod)
+    assert default_target([manifest]) == make_url(prod)
 
 
 @pytest.mark.parametrize(
@@ -191,5 +191,24 @@ def test_a_target_of_the_profile_becomes_a_url(manifest, tmp_path, monkeypatch):
 )
 def test_a_target_that_cannot_be_used_says_why_and_shows_no_password(manifest, target, message):
     with pytest.raises(insitu.SuiteError, match=f"profiles.yml: .*{message}") as raised:
-        default_target(manifest, target)
+        default_target([manifest], target)
     assert "hunter2" not in str(raised.value)
+
+
+@pytest.mark.only_on("duckdb", reason="it is about the command line")
+def test_the_command_line_connects_by_the_profile_and_selects(db, cli, tmp_path):
+    create_tables(db)
+    outputs = {"dev": {"type": "duckdb", "path": "none.duckdb"}, "prod": {"type": "duckdb", "path": str(db.path)}}
+    write_files(tmp_path, {"conf/profiles.yml": {"shop": {"target": "dev", "outputs": outputs}}})
+    models = [model("ranges", tags=["daily"], meta={"owner": "finance"})]
+    manifest = write_manifest(
+        tmp_path, [not_null(), not_null("id", tags=["keys"]), not_null("low", "ranges")], models=models
+    )
+
+    def selected(term):
+        options = ["--target", "prod", "--profiles-dir", tmp_path / "conf", "--format", "dbt"]
+        return list(dbt_answers(cli("check", manifest, "--select", term, *options).stdout).values())
+
+    assert selected("items") == ["fail 2", "pass 0"]
+    assert selected("tag:keys") == ["pass 0"]
+    assert selected("tag:daily") == selected("owner:finance") == ["fail 1"]

@@ -69,7 +69,7 @@ schema:
         "gone.exists": 1,
         "gone.required": "skipped",
         "primaryKey": 1,
-        "pair": 3,
+        "pair": 4,
     }
 
 

@@ -93,6 +93,7 @@ columns:
     ("columns", "settings", "problem"),
     [
         ("[{name: id}, {name: code}]", "{allow_extra_columns: true}", None),
+        ("[{name: id}, {name: gone, optional: true}]", "{allow_extra_columns: true}", None),
         ("[{name: id}, {name: code}]", "{}", "unexpected"),
         ("[{name: code}, {name: id}]", "{allow_extra_columns: true}", "misplaced"),
         ("[{name: code}, {name: id}]", "{allow_extra_columns: true, allow_other_column_order: true}", None),

@@ -1,7 +1,7 @@
 """Readers that turn each file format into suites. They hold no SQL."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -11,21 +11,22 @@ from sqlalchemy import URL
 from insitu.formats import column_config, dbt, gx, native, odcs, soda
 from insitu.formats.dbt import manifest, profiles
 from insitu.formats.place import path_to
+from insitu.formats.shared import NO_PROJECT, Shared
 from insitu.model import Action, Suite, SuiteError
 
-__all__ = ["default_target", "load_suite", "load_suites"]
+__all__ = ["default_target", "load_suites"]
 
 Source: TypeAlias = str | os.PathLike[str] | Mapping[str, Any]
 
 
-def load_suites(source: Source, check_action: Callable[[Action], None], **project: Any) -> list[Suite]:
+def load_suites(source: Source, check_action: Callable[[Action], None], shared: Shared = NO_PROJECT) -> list[Suite]:
     """The suites in a file or a mapping of any format. A mistake raises SuiteError with its line or keys.
 
-    `check_action` raises SuiteError for a malformed action. `project` is passed on to the native reader.
+    `check_action` raises SuiteError for a malformed action. `shared` is what a project lends to its suites.
     """
     if not isinstance(source, str | os.PathLike):
         try:
-            return _read(source, "suite", check_action, project)
+            return _read(source, "suite", check_action, shared)
         except SuiteError as error:
             keys = "".join(f"[{step!r}]" for step in error.path)
             raise SuiteError(f"at {keys}: {error}" if keys else str(error)) from None
@@ -36,31 +37,26 @@ def load_suites(source: Source, check_action: Callable[[Action], None], **projec
 
     document = read_document(path)
     try:
-        return [_with_origin(suite, str(path)) for suite in _read(document, path.stem, check_action, project)]
+        return [_with_origin(suite, str(path)) for suite in _read(document, path.stem, check_action, shared)]
     except SuiteError as error:
         raise SuiteError(f"{path}:{line_of(path, error.path)}: {error}") from None
 
 
-def load_suite(source: Source, check_action: Callable[[Action], None]) -> Suite:
-    """As `load_suites`, for a source that must hold exactly one."""
-    suites = load_suites(source, check_action)
-    if len(suites) != 1:
-        raise SuiteError(f"this file has suites for {len(suites)} tables: run it with `insitu check` or `checkpoint`")
-    return suites[0]
-
-
-def default_target(source: Source, target: str | None = None, profiles_dir: str | None = None) -> URL | None:
-    """The database that a file's own tool would check: for a dbt manifest, a target of profiles.yml. Otherwise None."""
-    if isinstance(source, str | os.PathLike) and manifest.is_artifact(Path(source)):
-        return profiles.profile_url(Path(source), target, profiles_dir)
+def default_target(sources: Sequence[Any], target: str | None = None, profiles_dir: str | None = None) -> URL | None:
+    """If one of the sources is a dbt manifest, the database that dbt would check: a target of profiles.yml."""
+    for source in sources:
+        if isinstance(source, str | os.PathLike) and manifest.is_artifact(Path(source)):
+            return profiles.profile_url(Path(source), target, profiles_dir)
+    if target or profiles_dir:
+        raise SuiteError("--target and --profiles-dir are for a dbt manifest, and none was given")
     return None
 
 
-def _read(document: Any, name: str, check_action: Callable[[Action], None], project: Mapping[str, Any]) -> list[Suite]:
+def _read(document: Any, name: str, check_action: Callable[[Action], None], shared: Shared) -> list[Suite]:
     if not isinstance(document, Mapping):
         raise SuiteError("a suite is a mapping, with keys such as name, table, columns and checks")
     try:
-        suites = _read_by_format(document, name, project)
+        suites = _read_by_format(document, name, shared)
     except RecursionError:
         raise SuiteError("the suite is nested too deeply") from None
     for action in (action for suite in suites for action in suite.every_action()):
@@ -71,18 +67,18 @@ def _read(document: Any, name: str, check_action: Callable[[Action], None], proj
     return suites
 
 
-def _read_by_format(document: Mapping[str, Any], default_name: str, project: Mapping[str, Any]) -> list[Suite]:
+def _read_by_format(document: Mapping[str, Any], default_name: str, shared: Shared) -> list[Suite]:
+    if "expectations" in document:
+        return [gx.read(document, default_name)]
     if manifest.is_artifact(document):
         return dbt.read(manifest.from_document(document))
     if odcs.is_contract(document):
         return odcs.read(document, default_name)
     if soda.is_contract(document):
-        return [soda.read(document, {})]
-    if "expectations" in document:
-        return [gx.read(document, default_name)]
+        return [soda.read(document, shared.variables or {})]
     if column_config.is_column_config(document):
         return [column_config.read(document, default_name)]
-    return [native.read(document, default_name, **project)]
+    return [native.read(document, default_name, shared)]
 
 
 def _with_origin(suite: Suite, file: str) -> Suite:

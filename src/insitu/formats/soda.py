@@ -12,6 +12,7 @@ from msgspec import Struct
 from insitu.checks import make_check
 from insitu.formats.imported import combined, failing_when, graded, typed, unsupported, with_distinct_names
 from insitu.formats.place import at, mapping
+from insitu.formats.variables import REFERENCE
 from insitu.model import Check, Severity, Suite, SuiteError, did_you_mean
 from insitu.model.grading import Grading, Unit
 from insitu.model.unquoted import unwrap
@@ -22,7 +23,6 @@ _THRESHOLDS = {"must_be": "=", "must_not_be": "!="} | {f"must_be_{name}": sign f
 _RANGES = ("must_be_between", "must_be_not_between")
 _AGGREGATES = {"avg": "mean", "sum": "sum", "min": "min", "max": "max"}
 _AGGREGATES |= {"avg_length": "mean_length", "min_length": "min_length", "max_length": "max_length"}
-_VARIABLE = re.compile(r"\$\{\s*(\w+)\.(\w+)\s*\}")
 
 
 class _Format(Struct, forbid_unknown_fields=True):
@@ -101,7 +101,7 @@ class _Contract(Struct, forbid_unknown_fields=True):
 def is_contract(document: Mapping[str, Any]) -> bool:
     if any(key.startswith("checks for ") for key in map(str, document)):
         raise SuiteError("this is SodaCL, of Soda 3, and insitu reads the contracts of Soda 4")
-    return "dataset" in document
+    return "dataset" in document and not isinstance(document.get("columns"), Mapping)
 
 
 def read(document: Mapping[str, Any], variables: Mapping[str, Any]) -> Suite:
@@ -139,12 +139,12 @@ def _with_variables(value: Any, variables: Mapping[str, Any]) -> Any:
         if (namespace, name) == ("soda", "NOW"):
             return datetime.now(UTC).isoformat(timespec="seconds")
         if namespace != "var" or variables.get(name) is None:
-            raise SuiteError(f"{found[0]} has no value: use a variable with a default, or set it in insitu.yml")
+            raise SuiteError(f"{found[0]} has no value: give the variable a default, or set it with --var")
         others = {other: given for other, given in variables.items() if other != name}
         return str(_with_variables(variables[name], others))
 
     if isinstance(value, str):
-        return _VARIABLE.sub(fill, value)
+        return REFERENCE.sub(fill, value)
     if isinstance(value, list | dict):
         filled: Any = value.copy()
         for step in range(len(value)) if isinstance(value, list) else value.keys() - {"variables"}:
@@ -170,11 +170,8 @@ def _check(kind: str, settings: Mapping[str, Any], column: _Column | None, contr
     if kind not in _CHECKS:
         return unsupported(kind, f"Soda's {kind} is unsupported{did_you_mean(kind, _CHECKS)}", name=default_name)
     rule = typed(settings, _Rule)
-    for key in _Validity.__struct_fields__:
-        if column and getattr(rule, key) is None:
-            setattr(rule, key, getattr(column, key))
     if column:
-        rule.column = column.name
+        _inherit(rule, column)
     if rule.column_expression:
         rule.column = f"({rule.column_expression})"
     if rule.scope:
@@ -189,6 +186,16 @@ def _check(kind: str, settings: Mapping[str, Any], column: _Column | None, contr
     optional = column.name if column and column.optional else None
     where = combined("all", [rule.filter, check.where])
     return replace(check, name=rule.name or default_name, where=where, meta=meta, if_column=optional)
+
+
+def _inherit(rule: _Rule, column: _Column) -> None:
+    """A check that says anything of what is missing, or of what is valid, replaces all that its column says of that."""
+    rule.column = column.name
+    for topic in ("missing_", "valid_", "column_expression"):
+        keys = [key for key in _Validity.__struct_fields__ if topic in key]
+        if all(getattr(rule, key) is None for key in keys):
+            for key in keys:
+                setattr(rule, key, getattr(column, key))
 
 
 def _graded(check: Check, rule: _Rule, unit: Unit, default: str | None = "!= 0", percent_of: str = "rows") -> Check:
@@ -295,8 +302,8 @@ def _aggregate(rule: _Rule, contract: _Contract) -> Check:
     function = str(rule.function).replace("Length", "_length")
     if function not in _AGGREGATES:
         raise SuiteError(f"function is one of {', '.join(_AGGREGATES)}, not {rule.function!r}", "function")
-    where = combined("all", [_present(rule), _valid(rule)])
-    return _graded(make_check(_AGGREGATES[function], column=_column(rule), where=where), rule, "observed", None)
+    check = make_check(_AGGREGATES[function], column=_column(rule), where=_present(rule))
+    return _graded(check, rule, "observed", None)
 
 
 def _row_count(rule: _Rule, contract: _Contract) -> Check:
