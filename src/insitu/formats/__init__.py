@@ -82,4 +82,4 @@ def _read_by_format(document: Mapping[str, Any], default_name: str, shared: Shar
 
 
 def _with_origin(suite: Suite, file: str) -> Suite:
-    return replace(suite, checks=[replace(check, origin=check.origin or file) for check in suite.checks])
+    return replace(suite, checks=tuple(replace(check, origin=check.origin or file) for check in suite.checks))

@@ -42,10 +42,16 @@ def skipped(label: str, reason: str, **options: Any) -> Check:
     return unsupported(label, reason, skip=True, **options)
 
 
-def combined(kind: str, tests: Sequence[Any]) -> Any:
-    """`all` or `any` of the tests that are given: None for none, and the test itself for one."""
-    tests = [test for test in tests if test]
-    return make_check(kind, tests=tests) if tests[1:] else next(iter(tests), None)
+def combined(kind: str, tests: Sequence[T]) -> T | Check:
+    """`all` or `any` of several tests, or else the only one."""
+    return make_check(kind, tests=tests) if tests[1:] else tests[0]
+
+
+def filtered(check: Check, where: str | None) -> Check:
+    """The check on only these rows, as well as on only those of its own filter."""
+    if not where:
+        return check
+    return replace(check, where=make_check("all", tests=[where, check.where]) if check.where else where)
 
 
 def failing_when(passing: Sequence[tuple[str, Any]], *, either: bool = False) -> str:

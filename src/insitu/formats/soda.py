@@ -10,7 +10,7 @@ from typing import Any, Literal
 from msgspec import Struct
 
 from insitu.checks import make_check
-from insitu.formats.imported import combined, failing_when, graded, typed, unsupported, with_distinct_names
+from insitu.formats.imported import combined, failing_when, filtered, graded, typed, unsupported, with_distinct_names
 from insitu.formats.place import at, mapping
 from insitu.formats.variables import REFERENCE
 from insitu.model import Check, Severity, Suite, SuiteError, did_you_mean
@@ -110,7 +110,7 @@ def read(document: Mapping[str, Any], variables: Mapping[str, Any]) -> Suite:
         declared = mapping(document.get("variables"), "variables")
         defaults = {name: mapping(entry, name).get("default") for name, entry in declared.items()}
     contract = typed(_with_variables(unwrap(dict(document)), {**defaults, **variables}), _Contract)
-    checks = []
+    checks: list[Check] = []
     for position, column in enumerate(contract.columns or ()):
         with at("columns", position):
             checks += _checks(column.checks, column, contract)
@@ -184,8 +184,7 @@ def _check(kind: str, settings: Mapping[str, Any], column: _Column | None, contr
         check = _CHECKS[kind](rule, contract)
     meta = {**(contract.check_attributes or {}), **(rule.attributes or {})}
     optional = column.name if column and column.optional else None
-    where = combined("all", [rule.filter, check.where])
-    return replace(check, name=rule.name or default_name, where=where, meta=meta, if_column=optional)
+    return replace(filtered(check, rule.filter), name=rule.name or default_name, meta=meta, if_column=optional)
 
 
 def _inherit(rule: _Rule, column: _Column) -> None:
@@ -276,8 +275,7 @@ def _valid(rule: _Rule) -> Check | None:
             tests.append(make_check(kind, column=column, min=low, max=high))
     if parent := rule.valid_reference_data:
         tests.append(make_check("sql_references", column=column, to=_table(parent.dataset), key=parent.column))
-    valid: Check | None = combined("all", tests)
-    return valid
+    return combined("all", tests) if tests else None
 
 
 def _missing(rule: _Rule, contract: _Contract) -> Check:

@@ -79,7 +79,8 @@ def commonest(
         raise CheckError("give at least one value")
     if cast:
         wanted = exp.DataType.build(cast, dialect=t.dialect.grammar)
-        value, *members = (exp.Cast(this=operand, to=wanted) for operand in (value, *members))
+        value = exp.Cast(this=value, to=wanted)
+        members = [exp.Cast(this=member, to=wanted) for member in members]
     order = [trees.descending(trees.count_rows()), value]
     listed = exp.In(this=trees.wrap(value), expressions=members)
     ranking = t.select([listed], group=[value], order=order, limit=rank)

@@ -14,7 +14,7 @@ from insitu.formats.dbt.generic_tests import TESTS, Context, NeedsCompiledCode, 
 from insitu.formats.dbt.manifest import Manifest, Node, Period, from_file
 from insitu.formats.dbt.overrides import Overrides
 from insitu.formats.dbt.profiles import project_variable
-from insitu.formats.imported import NO_TABLE, combined, graded, unsupported, with_distinct_names
+from insitu.formats.imported import NO_TABLE, filtered, graded, unsupported, with_distinct_names
 from insitu.model import Check, Suite, SuiteError
 from insitu.model.grading import Grading
 from insitu.model.settings import as_tuple
@@ -53,7 +53,7 @@ def _suite(node: Node | None, checks: list[Check], project: str) -> Suite:
     checks = with_distinct_names(checks)
     if node is None:
         return Suite(project, checks, table=NO_TABLE)
-    name = ".".join(filter(None, [node.source_name, node.name, node.version is not None and f"v{node.version}"]))
+    name = ".".join(filter(None, [node.source_name, node.name, None if node.version is None else f"v{node.version}"]))
     return Suite(name, checks, table=node.table or NO_TABLE, tags=node.tags, owner=_owner(node) or node.group)
 
 
@@ -120,7 +120,7 @@ class _TestReader:
         except (TypeError, AttributeError, SuiteError):  # an argument that it does not take, or of another type
             raise NeedsCompiledCode(f"insitu does not know these arguments of {generic.name}") from None
         grading = replace(grading, unit=translation.unit, value_name=translation.value_name)
-        return replace(check, grading=grading, where=combined("all", [test.config.where, check.where]))
+        return filtered(replace(check, grading=grading), test.config.where)
 
     def _time_zone(self, test: Node) -> str:
         """dbt_date's variable, which the manifest does not hold."""

@@ -43,7 +43,7 @@ class Context:
         """An item may itself be several names with commas between them."""
         if not isinstance(listed, list | None):
             raise NeedsCompiledCode("its columns are not a list")
-        names = []
+        names: list[str] = []
         for item in map(str, listed or ()):
             names += [item] if quote or re.search(r"[(']", item) else re.findall(r'(?:"[^"]*"|[^,])+', item)
         return [self.column(name, quote) for name in names] or None

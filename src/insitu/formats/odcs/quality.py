@@ -133,8 +133,7 @@ def _invalid_values(columns: list[str], arguments: Mapping[str, Any]) -> Check:
     tests = [make_check(kinds[name], [columns[0], value]) for name, value in arguments.items()]
     if not tests:
         raise SuiteError("invalidValues needs the argument validValues or pattern")
-    check: Check = combined("all", tests)
-    return check
+    return combined("all", tests)
 
 
 def _missing_values(columns: list[str], arguments: Mapping[str, Any]) -> Check:
