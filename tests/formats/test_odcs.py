@@ -47,7 +47,7 @@ schema:
       - {name: day, logicalType: date, logicalTypeOptions: {maximum: 2030-01-01, format: yyyy-MM-dd}}
       - {name: note, logicalTypeOptions: {minLength: 1, maxLength: 3, pattern: '^\\S*$', minItems: 1}}
       - {name: gone, required: true}
-  - {name: parents, id: parents_id, properties: [{name: code, id: code_id}]}
+  - {name: parents, id: parents_id, properties: [{name: code, id: code_id, logicalTypeOptions: {minLength: 0}}]}
 """
     assert outcomes(results(odcs(tmp_path, text), db)) == {
         "code.required": 2,

@@ -10,12 +10,14 @@ from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
 from insitu.bind.field import Field
+from insitu.bind.rows import look_up
 from insitu.checks.catalogue.missing import Ignore, ignored
+from insitu.checks.catalogue.relations import references
 from insitu.checks.catalogue.schema import schema
 from insitu.checks.definition import Subject, Subjects, Table, Value, Values, check
 from insitu.checks.rule import GroupRule, RowRule, Verdict
 from insitu.checks.scope import Scope
-from insitu.model import CheckError, ColumnRef, find_name
+from insitu.model import CheckError, ColumnRef, Kind, find_name
 from insitu.model.unquoted import unwrap
 from insitu.sql import trees
 from insitu.sql.trees import Expr
@@ -75,7 +77,10 @@ def sql_unique(t: Scope, columns: Subjects, ignore: Ignore = "all_missing") -> G
 def sql_references(t: Scope, column: Subject, to: Table, key: Subject) -> RowRule:
     """Each value is in the column `key` of another table or query, by the engine's own `=`."""
     x, parent = t.field(column), t.other(to)
-    (found,) = t.look_up(parent.select([parent.field(key).stored]).distinct(copy=False), [x.stored])
+    y = parent.field(key)
+    if x.kind is y.kind and x.kind in (Kind.INTEGER, Kind.TEXT) and x.value is x.stored and y.value is y.stored:
+        return references(t, [column], to, [key])  # equality is the same on every engine, and this has faster plans
+    (found,) = look_up(parent.select([y.stored]).distinct(copy=False), [x.stored], t.dialect)
     return RowRule(trees.not_(trees.is_null(found)), x.is_null)
 
 

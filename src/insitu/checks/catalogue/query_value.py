@@ -4,8 +4,8 @@ from typing import Any
 
 from sqlglot import exp
 
+from insitu.bind.user_query import batch_query
 from insitu.checks.catalogue.bounds import Bounds
-from insitu.checks.catalogue.queries import _bound
 from insitu.checks.definition import Value, check
 from insitu.checks.rule import Verdict
 from insitu.checks.scope import Scope
@@ -20,7 +20,7 @@ def query_value(
 ) -> MeasureCoroutine[Verdict]:
     """A query returns one row, whose first column is a number within bounds. `{batch}` stands for the table's rows."""
     bounds = Bounds(min, max, strict_min, strict_max)
-    return bounds.verdict("value", (yield from first_value(t.other(_bound(t, query)))))
+    return bounds.verdict("value", (yield from first_value(t.other(batch_query(query, t).query))))
 
 
 def first_value(query: Scope) -> MeasureCoroutine[Any]:

@@ -28,8 +28,10 @@ def no_overlaps(
     """Each range ends after it starts, and no later than the next of its group starts. A NULL bound fails."""
     low, high = t.field(start).stored, t.field(end).stored
     groups = [t.field(name).stored for name in group_by or ()]
-    next_low = t.over(trees.call("LEAD", low), groups, _engine_order(t, low, high))
-    from_the_end = t.over(trees.call("ROW_NUMBER"), groups, _engine_order(t, low, high, descending=True))
+    next_low = t.over("next_start", trees.call("LEAD", low), groups, _engine_order(t, low, high))
+    from_the_end = t.over(
+        "from_the_end", trees.call("ROW_NUMBER"), groups, _engine_order(t, low, high, descending=True)
+    )
     is_last = trees.compare(from_the_end, "=", trees.number(1))
     ends_in_time = exp.Coalesce(this=trees.compare(high, _GAPS[gaps], next_low), expressions=[is_last])
     has_length = trees.is_true(trees.compare(low, "<=" if allow_zero_length else "<", high))
@@ -43,7 +45,7 @@ def sequential(
     """Sorted within each group, each value is `step` above the one before. A date or time needs a `unit`."""
     x = t.field(column)
     groups = [t.field(name).stored for name in group_by or ()]
-    value, previous = x.stored, t.over(trees.call("LAG", x.stored), groups, [x.stored])
+    value, previous = x.stored, t.over("previous", trees.call("LAG", x.stored), groups, [x.stored])
     if unit:
         interval = exp.Interval(this=trees.text(str(step)), unit=exp.var(unit.upper()))
         value = t.dialect.cast(value, Kind.TIMESTAMP)

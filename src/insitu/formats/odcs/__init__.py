@@ -52,7 +52,7 @@ def read(document: Mapping[str, Any], default_name: str) -> list[Suite]:
     for position, table in enumerate(contract.schema):
         with at("schema", position):
             checks = [*_table_checks(table, contract), *(check for about, check in agreements if about is table)]
-        checks = with_distinct_names(checks) or [make_check("column_count", min=1, name="exists")]
+        checks = with_distinct_names(checks) or [make_check("column_count", name="exists")]
         tags = [*(contract.tags or ()), *(table.tags or ())]
         suites.append(Suite(table.name, checks, table=_table_name(table.physical, contract), tags=tags, owner=owner))
     return suites

@@ -73,7 +73,7 @@ def _options(given: Mapping[str, Any]) -> dict[str, Any]:
 def _option_check(option: str, value: Any, element: Element, column: str) -> Check:
     if option in _OPTIONS:
         kind, argument = _OPTIONS[option]
-        return make_check(kind, column=column, **{argument: value})
+        return graded(make_check(kind, column=column, **{argument: value}), Grading("rows", "!= 0"))
     if option == "timezone" and element.logical_type == "timestamp":
         return make_check("type", column=column, of="timestamptz" if value else "timestamp")
     if option == "format" and element.logical_type == "string" and str(value) in _STRING_FORMATS:
