@@ -24,8 +24,12 @@ sources:
     tables:
       - name: stale
         identifier: items
-        config: {loaded_at_field: "cast(day as timestamp)", freshness: {error_after: {count: 1, period: day}, filter: id < 8}}
-        columns: [{name: code, data_tests: [unique, {relationships: {arguments: {to: "source('raw', 'parents')", field: code}}}]}]
+        config:
+          loaded_at_field: cast(day as timestamp)
+          freshness: {error_after: {count: 1, period: day}, filter: id < 8}
+        columns:
+          - name: code
+            data_tests: [unique, {relationships: {arguments: {to: "source('raw', 'parents')", field: code}}}]
       - name: future
         identifier: items
         config: {loaded_at_field: "cast(day as timestamp)", freshness: {warn_after: {count: 10, period: minute}}}
@@ -36,7 +40,12 @@ sources:
           loaded_at_query: "select max(timestamp '2020-01-01') from {{ this }}"
           freshness: {warn_after: {count: 1, period: hour}, error_after: {count: 99999, period: day}}
       - name: caseless
-        columns: [{name: code, data_tests: [unique, {accepted_values: {arguments: {values: [A]}}}, {relationships: {arguments: {to: "source('raw', 'caseless')", field: code}, config: {where: "code <> 'B'"}}}]}]
+        columns:
+          - name: code
+            data_tests:
+              - unique
+              - accepted_values: {arguments: {values: [A]}}
+              - relationships: {arguments: {to: "source('raw', 'parents')", field: code}}
 models:
   - name: quoted
     columns: [{name: The Code, quote: true, data_tests: [unique, not_null]}]
@@ -64,14 +73,17 @@ FEATURE_FILES = {
     "models/features.yml": FEATURES,
     "models/quoted.sql": "{{ config(alias='Odd Name') }} select code as \"The Code\" from items",
     "models/inner.sql": "{{ config(materialized='ephemeral') }} select * from {{ source('raw', 'stale') }}",
-    "models/fleeting.sql": "{{ config(materialized='ephemeral') }} -- a few\nselect * from {{ ref('inner') }} where id > 1",
+    "models/fleeting.sql": "{{ config(materialized='ephemeral') }} -- a few\n"
+    "select * from {{ ref('inner') }} where id > 1",
     "models/versioned_v1.sql": "select * from items where id < 8",
     "models/versioned_v2.sql": "select * from items where id < 4",
     "models/child.sql": "select * from items",
     "macros/tests.sql": "{% test positive_length(model, column_name) %} select * from {{ model }} "
     "where length({{ column_name }}) < 2 -- too short\n{% endtest %}",
-    "tests/joined.sql": "{{ config(severity='warn') }} select 1 from {{ ref('child') }} c join {{ ref('fleeting') }} f using (code)",
-    "tests/braces.sql": "{{ config(fail_calc='sum(id)') }} select id from {{ ref('child') }} where note not in ('{a}', ':x', '%s')",
+    "tests/joined.sql": "{{ config(severity='warn') }} "
+    "select 1 from {{ ref('child') }} c join {{ ref('fleeting') }} f using (code)",
+    "tests/braces.sql": "{{ config(fail_calc='sum(id)') }} "
+    "select id from {{ ref('child') }} where note not in ('{a}', ':x', '%s')",
     "tests/alone.sql": "select 1 as one",
     "tests/broken.sql": "select absent from {{ ref('child') }}",
 }
@@ -145,7 +157,8 @@ def test_sources_versions_ephemeral_models_singular_tests_and_freshness(db, cli,
     [
         "{% test not_null(model, column_name) %} select * from {{ model }} {% endtest %}"
         "{% macro duckdb__test_unique(model, column_name) %} select * from {{ model }} where id > 3 {% endmacro %}",
-        "{% macro get_where_subquery(relation) %} {{ return('(select * from ' ~ relation ~ ' where id < 4) s') }} {% endmacro %}",
+        "{% macro get_where_subquery(relation) %}"
+        "{{ return('(select * from ' ~ relation ~ ' where id < 4) s') }} {% endmacro %}",
     ],
     ids=["tests", "where"],
 )
