@@ -73,6 +73,26 @@ checks:
   - all_different: [id, n]
   - row_sum: {columns: [id, n], total: 2}
   - combination_in: {columns: [n, s], values: [[1, a], [1, null]]}
+  - sql_in: {column: s, values: [a, {column: lower(s)}]}
+  - sql_between: {column: n, min: 0, max: {column: id}}
+  - sql_matches: {column: s, regex: "^a"}
+  - sql_unique: [s]
+  - sql_references: {column: n, to: other, key: id}
+  - sql_type: {column: d, of: date}
+  - sql_schema: {expected: {d: date}, allow_extra: true}
+  - none: [n > 9]
+  - not_blank: s
+  - multiple_of: {column: price, step: 0.01}
+  - min_length: {column: s, min: 1}
+  - max_length: {column: s, max: 1}
+  - mean_length: {column: s, max: 1}
+  - no_overlaps: {start: n, end: id}
+  - sequential: {column: d, unit: day}
+  - group_metric: {of: not_null_rate, column: price, group_by: n, min: 0.5}
+  - commonest: {column: n, values: [1]}
+  - age: {column: ts, max: 24}
+  - has_recent: {column: d, within: 2}
+  - query_value: {query: "SELECT count(*) FROM {batch}", min: 1}
   - column_count: {min: 1}
   - schema: {expected: {id: integer}, allow_extra: true}
   - no_rows: SELECT id FROM {batch} WHERE n < 0

@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from insitu.bind.field import Field
 from insitu.measures import MeasureCoroutine
-from insitu.model import Nulls, Sample
+from insitu.model import Nulls, Sample, Severity
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
@@ -83,6 +83,7 @@ class Verdict:
     query: exp.Query | None = None  # returns exactly what failed
     sample: Sample | None = None
     segments: tuple[tuple[Mapping[str, Any], "Verdict"], ...] = ()
+    severity: Severity | None = None  # of a failure, in place of the check's
 
 
 # A schema check is a Verdict at once; a metric check asks for measures first.

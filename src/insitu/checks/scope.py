@@ -63,7 +63,8 @@ class Scope(BoundTable):
         """With the check's filter, segments, missing values and tolerance."""
         mostly = share(unwrap(resolve(check.mostly, self.parameters, self.now)))
         scope = replace(self, fields={}, missing=check.missing, mostly=mostly)
-        scope.must_be_able_to_fail = not (check.gx or check.change)  # GX has its own rules, and history can fail it
+        # Other tools have their own rules, and history can fail a check.
+        scope.must_be_able_to_fail = not (check.gx or check.grading or check.change)
         scope.refuse_vacuous(not (mostly or check.thresholds or check.on_fail), "mostly is 0")
         if check.where is not None:
             scope.where, scope.conditions = self.untracked().test(check.where), (*self.conditions, check.where)

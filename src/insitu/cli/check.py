@@ -14,12 +14,15 @@ from insitu.api.checkpoint import run_checkpoint
 from insitu.cli.common import F, html_option, run_options, select_option, suites_and_environment, with_options
 from insitu.cli.group import echo_document, fail
 from insitu.cli.progress import progress
+from insitu.formats import default_target
 from insitu.model import LEVELS, Severity
+from insitu.report.dbt import to_run_results
 from insitu.report.terminal import print_runs
 
 _FORMATS: dict[str, Callable[[Checkpoint], str]] = {
     "json": Checkpoint.to_json,
     "gx": lambda done: json.dumps((done if done.runs[1:] else done.runs[0]).to_gx(), indent=2, allow_nan=False),
+    "dbt": lambda done: to_run_results(done.runs),
     "junit": Checkpoint.to_junit,
     "markdown": Checkpoint.to_markdown,
 }
@@ -40,6 +43,8 @@ def report_options(command: F) -> F:
 @select_option
 @click.option("--jobs", "-j", type=int, metavar="N", help="How many tables to check at once.  [default: 4]")
 @run_options
+@click.option("--target", metavar="NAME", help="For a dbt manifest: the target in profiles.yml.")
+@click.option("--profiles-dir", metavar="FOLDER", help="For a dbt manifest: where profiles.yml is.")
 @report_options
 @click.option("--quiet", "-q", is_flag=True, help="Print only what needs attention.")
 @click.option("--fail-on", type=click.Choice([level.value for level in LEVELS]), default="error", show_default=True)
@@ -47,7 +52,9 @@ def check(
     suites: tuple[str, ...],
     select: list[str],
     jobs: int | None,
-    url: str | None,
+    url: Any,
+    target: str | None,
+    profiles_dir: str | None,
     output: str,
     html: str | None,
     queries: bool,
@@ -58,6 +65,10 @@ def check(
     """Validate tables against SUITES: files, or folders of them. By default, those of the project."""
     stop = None
     chosen, environment = suites_and_environment(suites, options)
+    if url and target:
+        raise click.UsageError("--target names a database, and so does --url or INSITU_URL: give one")
+    if not url and (target or profiles_dir or not (environment and environment.url)):
+        url = default_target(chosen, target, profiles_dir)
     with progress() as tell, printing_aside(output):
         try:
             done = run_checkpoint(environment, chosen, url, select, jobs, {**options, "progress": tell}, tell.advance)

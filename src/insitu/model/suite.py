@@ -10,6 +10,7 @@ import msgspec
 
 from insitu.model.change import Change
 from insitu.model.errors import CheckError, SuiteError
+from insitu.model.grading import Grading
 from insitu.model.percentages import from_percentage
 from insitu.model.settings import (
     ANYTHING,
@@ -171,6 +172,7 @@ class Check:
     meta: Mapping[str, Any] = setting(MAPPING, dict)
     skip: bool = setting(FLAG, False)
     if_column: str | None = setting(TEXT, None, "It is skipped where the table lacks this column")
+    grading: Grading | None = None  # how the tool that it came from counts and judges failures
     gx: Mapping[str, Any] | None = None  # the expectation that it was read from
     origin: str | None = field(default=None, compare=False)  # the file, and the place or id in it, that it came from
     refusal: CheckError | None = None  # why it can have no answer, where reading it was enough to tell

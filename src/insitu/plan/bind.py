@@ -44,7 +44,7 @@ class Bound:
 
 def bind(check: Check, table: Scope | CheckError, skip: Collection[str] = ()) -> Bound:
     if check.skip or check.name in skip or any(tag in skip for tag in check.tags):
-        return _skipped(Bound(check))
+        return _skipped(Bound(check, why_skipped=str((check.skip and check.refusal) or "skipped on request")))
     if check.if_column and isinstance(table, Scope) and not find_name(check.if_column, table.columns):
         return _skipped(Bound(check, why_skipped=f"skipped, as there is no column {check.if_column!r}"))
     bound = Bound(check, error=check.refusal or (table if isinstance(table, CheckError) else None))

@@ -48,7 +48,7 @@ def to_result(
         rows, missing, failing = (counts.rows, counts.missing, counts.failing) if counts else (None, None, None)
         counted = {"element_count": rows, "missing_count": missing, "unexpected_count": failing}
         metrics = {name: number for name, number in counted.items() if number is not None} | dict(verdict.metrics)
-        severity, reached = grade(verdict, thresholds, check.severity)
+        severity, reached = grade(verdict, thresholds, verdict.severity or check.severity)
         if parts:
             worst = max(parts, key=lambda part: part.severity.rank)
             severity, reached = worst.severity, worst.reached

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from insitu.checks.grading import apply_grading
 from insitu.checks.rule import GroupRule, RowRule, Verdict
 from insitu.checks.scope import Scope
 from insitu.measures import MeasureCoroutine
@@ -30,6 +31,13 @@ def _answer(bound: Bound) -> AnswerCoroutine[Answer]:
 
 
 def _verdict(bound: Bound) -> MeasureCoroutine[Verdict | None]:
+    verdict = yield from _rule_verdict(bound)
+    if verdict and bound.check.grading:
+        return (yield from apply_grading(bound.check.grading, bound.scope, verdict, bound.fails))
+    return verdict
+
+
+def _rule_verdict(bound: Bound) -> MeasureCoroutine[Verdict | None]:
     if bound.error:
         raise bound.error
     if bound.rule is None or isinstance(bound.rule, Verdict):

@@ -1,6 +1,7 @@
 """Checks of this table against another."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from itertools import chain
 
 from sqlglot import exp
@@ -8,7 +9,7 @@ from sqlglot import exp
 from insitu.bind.field import Field
 from insitu.bind.rows import look_up
 from insitu.checks.catalogue.missing import ignored
-from insitu.checks.definition import Subjects, Table, check
+from insitu.checks.definition import Subjects, Table, Test, check
 from insitu.checks.rule import RowRule, Verdict
 from insitu.checks.scope import Scope
 from insitu.measures import MeasureCoroutine
@@ -62,11 +63,18 @@ def _table_and_column(t: Scope, to: Table, same_name: Subjects) -> tuple[Scope, 
 
 
 @check("row_count_equal", "the number of rows equals that of {other}")
-def row_count_equal(t: Scope, other: Table = None, source: str | None = None) -> MeasureCoroutine[Verdict]:
-    """The number of rows equals that of the whole of another table or query, here or in one of the run's `sources`."""
+def row_count_equal(
+    t: Scope, other: Table = None, source: str | None = None, other_where: Test = None, factor: float = 1
+) -> MeasureCoroutine[Verdict]:
+    """The number of rows equals that of the whole of another table or query, here or in one of the run's `sources`.
+
+    With `other_where`, only those of its rows count. Their number is multiplied by `factor`.
+    """
     if other is None:
         raise Unsupported("row_count_equal needs a second relation, `other`")
     there = t.other(other, source)
-    t.refuse_vacuous(there.relation is t.relation and not t.conditions and not t.where, "both tables are the same")
-    left, right = yield t.count(), there.count()
-    return Verdict(left == right, {"self": left, "other": right}, {"left_row_count": left, "right_row_count": right})
+    is_whole = not (t.conditions or t.where or other_where) and factor == 1
+    t.refuse_vacuous(there.relation is t.relation and is_whole, "both tables are the same")
+    left, right = yield t.count(), there.count(None if other_where is None else there.test(other_where))
+    metrics = {"left_row_count": left, "right_row_count": right}
+    return Verdict(left == right * Fraction(str(factor)), {"self": left, "other": right}, metrics)
