@@ -3,9 +3,10 @@
 import math
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 from sqlalchemy import URL, Connection, Engine, NullPool, Text, create_engine, func, inspect, select
@@ -19,6 +20,7 @@ from insitu.model import SuiteError
 RETRY_POLICY = RetryPolicy(seconds=30)  # for another writer
 SORTABLE_TEXT = Text().with_variant(Text(collation="C"), "postgresql")
 
+_turns: dict[URL, Lock] = {}
 _LOCK = int.from_bytes(b"insitu")
 _CHOICES = "history is kept in a SQLite file (sqlite:///history.db) or in Postgres (postgresql://host/db?schema=NAME)"
 
@@ -53,7 +55,11 @@ class Store:
     @contextmanager
     def transaction(self, *, writing: bool = False, retry: RetryPolicy = RETRY_POLICY) -> Iterator[Connection]:
         """One view of the store, or one writer's turn."""
-        with (self._engine or _engine(self._located())).connect() as connection:
+        with ExitStack() as cleanup:
+            if self._is_file:  # threads queue here, since a steady stream of readers would keep a writer out for ever
+                retry.until_free(partial(_take_turn, turn := _turns.setdefault(self._located(), Lock())))
+                cleanup.callback(turn.release)
+            connection = cleanup.enter_context((self._engine or _engine(self._located())).connect())
             if self._is_file:
                 retry.until_free(partial(_lock_file, connection, writing))
             else:
@@ -78,6 +84,11 @@ def _engine(url: URL) -> Engine:
     url = url.set(drivername="postgresql+psycopg").difference_update_query(["schema"])
     url = url.update_query_dict({"connect_timeout": "10", **url.query})
     return create_engine(url, poolclass=NullPool, connect_args={"prepare_threshold": None})
+
+
+def _take_turn(turn: Lock) -> None:
+    if not turn.acquire(timeout=0.5):
+        raise LockedError("it is locked by another thread", retry_after=0)
 
 
 def _lock_file(connection: Connection, writing: bool) -> None:

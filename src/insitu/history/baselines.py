@@ -1,8 +1,7 @@
 """Picks the earlier values that a check is compared with."""
 
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from typing import TypeAlias
 
@@ -16,7 +15,6 @@ from insitu.model.change import Change
 
 Points: TypeAlias = dict[str, list[Point]]  # by segment, latest first. The whole check's are under "".
 
-_PAGE = 32
 _ONE_SITTING = timedelta(hours=6)  # in which many series may start together, as one for each region does
 
 
@@ -27,40 +25,41 @@ class Baselines:
     series_id: str
     key: RunKey
     earlier: Sequence[StoredRun]
+    by_partition: bool
 
-    def points(self, check: Tracked, change: Change) -> Points:
+    def points(self, check: Tracked) -> Points:
         """Each slice counts once, by its latest run, and a run is never compared with another attempt at its slice."""
-        key = self.key
-        attempts = [run for run in self.earlier if run.key.slice == key.slice]
-        if key.slice:
-            points = self._latest(self.earlier, check, change, lambda key: key.slice or key.as_of)
-            if len(points[""]) < change.runs_needed:
-                # The dates may be a fixed part of the filter, as in `created >= '2020-01-01'`. Then each day counts.
-                daily = self._latest(attempts, check, change, lambda key: key.as_of.date())
-                points = max(points, daily, key=lambda points: len(points[""]))
-        else:
-            points = self._latest(attempts, check, change, lambda key: key.as_of)
+        key, change = self.key, check.change
+        points = self._latest(self.earlier, check, lambda key: key.slice or key.as_of)
+        if key.slice and not self.by_partition and len(points.get("", ())) < change.runs_needed:
+            # The dates may be a fixed part of the filter, as in `created >= '2020-01-01'`. Then each day counts.
+            attempts = [run for run in self.earlier if run.key.slice == key.slice]
+            daily = self._latest(attempts, check, lambda key: key.as_of.date())
+            points = max(points, daily, key=lambda points: len(points.get("", ())))
         for segment, point in self.reader.accepted(check.definition):
             if point.key <= key or point.key.slice == key.slice != "":
-                points[segment] = sorted([point, *points[segment]], key=lambda point: point.key, reverse=True)
+                if change.same_weekday and point.key.day.weekday() != key.day.weekday():
+                    point = replace(point, metrics={})  # it still ends the old level
+                points[segment] = sorted([point, *points.get(segment, ())], key=lambda point: point.key, reverse=True)
         return points
 
-    def _latest(
-        self, stored: Sequence[StoredRun], check: Tracked, change: Change, occasion: Callable[[RunKey], Hashable]
-    ) -> Points:
+    def _latest(self, stored: Sequence[StoredRun], check: Tracked, occasion: Callable[[RunKey], Hashable]) -> Points:
         """One point for each occasion before this run's, read a page at a time until enough of them have passed."""
-        points, seen, passed = defaultdict[str, list[Point]](list), {occasion(self.key)}, 0
+        points, seen, change = dict[str, list[Point]](), {occasion(self.key)}, check.change
         if change.same_weekday:
             stored = [run for run in stored if run.key.day.weekday() == self.key.day.weekday()]
-        for start in range(0, len(stored), _PAGE):
-            for by_segment in self.reader.points(stored[start : start + _PAGE], check.definition, check.result.name):
+        if change.auto and len(stored) > 700 and not self.key.slice:  # one run an hour will do
+            stored = list({f"{run.key.as_of:%F %H}": run for run in stored}.values())
+        start, size = 0, 64 if change.auto else change.last + 8
+        while page := stored[start : start + size]:
+            for by_segment in self.reader.points(page, check.definition, check.name):
                 if "" in by_segment and occasion(by_segment[""].key) not in seen:
                     seen.add(occasion(by_segment[""].key))
                     for segment, point in by_segment.items():
-                        points[segment].append(point)
-                    passed += not by_segment[""].failed
-                    if passed == change.last:
-                        return points
+                        points.setdefault(segment, []).append(point)
+            if has_enough(change, points.get("", ())):
+                break
+            start, size = start + size, 3 * size
         return points
 
     def keeps_restarting(self, check: Tracked) -> bool:
@@ -81,3 +80,11 @@ class Baselines:
             if len(begun) > 3 and self.key.as_of - as_of > _ONE_SITTING:
                 return True
         return False
+
+
+def has_enough(change: Change, points: Sequence[Point]) -> bool:
+    """For `auto`, that is eight weeks of daily runs, or four of hourly ones."""
+    passed = [point.key.time or point.key.as_of for point in points if not point.failed]
+    if not change.auto:
+        return len(passed) >= change.last
+    return len(passed) >= 600 or (len(passed) >= 56 and (passed[0] - passed[-1]).days >= 28)

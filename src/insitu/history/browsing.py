@@ -4,13 +4,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Select, Table, func, null, select
+from sqlalchemy import Connection, Select, Table, func, select
 
 from insitu.dialects.store import Store
-from insitu.history.differences import TREND_RUNS, compared
+from insitu.history.differences import TREND_RUNS, Earlier, compared
 from insitu.history.layout import accepted, metrics, results, runs
 from insitu.history.opening import for_reading, for_writing
-from insitu.history.reading import Row, SeriesReader
+from insitu.history.reading import Row, SeriesReader, columns_in
 from insitu.history.series import RunKey
 from insitu.model import DatabaseError, SuiteError, did_you_mean
 from insitu.model.change import UNMET
@@ -23,7 +23,7 @@ class Browser:
 
     def runs(self, suite: str | None, limit: int | None, run_id: str | None = None) -> list[Row]:
         """The last to be stored comes first."""
-        query = select(*self._columns(runs)).where(*_given(runs, suite=suite, run_id=run_id))
+        query = select(*columns_in(runs, self._version)).where(*_given(runs, suite=suite, run_id=run_id))
         found = self._rows(query.order_by(runs.c.run.desc()), limit)
         if not found and suite is not None:
             self._require("suite", suite, runs.c.suite)
@@ -33,7 +33,9 @@ class Browser:
 
     def results(self, suite: str | None, name: str | None, limit: int | None) -> list[Row]:
         about = runs.c["run_id", "suite", "table_name", "series", "slice", "as_of"]
-        query = select(results.c.run, *about, *self._columns(results)[1:]).join(runs, runs.c.run == results.c.run)
+        query = select(results.c.run, *about, *columns_in(results, self._version)[1:]).join(
+            runs, runs.c.run == results.c.run
+        )
         query = query.where(*_given(runs, suite=suite), *_given(results, name=name))
         found = self._rows(query.order_by(results.c.run.desc(), results.c.step), limit)
         if not found and self.runs(suite, 1) and name is not None:
@@ -42,19 +44,17 @@ class Browser:
 
     def past(self, run: Row) -> Past:
         """A stored run beside those that come before it."""
-        reader, key = SeriesReader(self._connection, run["series_id"]), RunKey(run["slice"], run["as_of"])
+        reader, key = (
+            SeriesReader(self._connection, run["series_id"], None, self._version),
+            RunKey(run["slice"], run["as_of"]),
+        )
         past = Past(run["series"], run["slice"])
         if run["aborted"] is not None:
             return past
-        not_a_later_attempt = (runs.c.slice < key.slice) | (runs.c.as_of < key.as_of) | (runs.c.run < run["run"])
-        earlier = reader.runs_until(key, not_a_later_attempt, TREND_RUNS)
-        return compared(reader, past, earlier, key, reader.results([run["run"]])[0], reader.columns(run["run"]))
-
-    def _columns(self, table: Table) -> list[Any]:
-        """An old store is read as it stands, with NULL for the columns that it lacks."""
-        return [
-            column if column.info.get("since", 1) <= self._version else null().label(column.name) for column in table.c
-        ]
+        not_a_later_attempt = (runs.c.slice != key.slice) | (runs.c.as_of < key.as_of) | (runs.c.run < run["run"])
+        (checks,) = reader.results([run["run"]])
+        earlier = Earlier.read(reader, reader.runs_until(key, not_a_later_attempt, TREND_RUNS), list(checks))
+        return compared(past, earlier, key, checks, reader.columns(run["run"]))
 
     def _rows(self, query: Select[Any], limit: int | None) -> list[Row]:
         if limit is not None and (type(limit) is not int or not 0 < limit < 2**31):
@@ -81,10 +81,11 @@ def accept(store: Store, suite: str, name: str, run_id: str | None) -> Row:
         browser.runs(suite, 1, run_id)
         browser.results(suite, name, 1)
     of_result = (metrics.c.run == results.c.run) & (metrics.c.step == results.c.step)
-    order = runs.c.slice.desc(), runs.c.as_of.desc(), runs.c.run.desc()
     ranked = (
         select(
-            runs, results.c.step, func.row_number().over(partition_by=runs.c.series_id, order_by=order).label("recency")
+            runs,
+            results.c.step,
+            func.row_number().over(partition_by=runs.c.series_id, order_by=runs.c.run.desc()).label("recency"),
         )
         .join(results, results.c.run == runs.c.run)
         .where(*_given(runs, suite=suite, run_id=run_id), results.c.name == name)

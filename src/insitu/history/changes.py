@@ -1,17 +1,16 @@
 """Compares a check's metric with its baseline, once the scan is done. That can fail a check, and never passes one."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from statistics import median
 from typing import Any
 
 from insitu.checks.rule import Verdict
-from insitu.history.baselines import Baselines, Points
-from insitu.history.reading import Point
-from insitu.history.tracked import RUN_COUNT, Tracked, has_no_rows, main_metric, segment_id
+from insitu.history.baselines import Points
+from insitu.history.expectations import Expectations, Expected, FixedBounds, LearntBounds
+from insitu.history.series import RunKey
+from insitu.history.tracked import RUN_COUNT, Tracked, row_count, segment_id
 from insitu.model import CheckError, Result, Severity, Status, Unsupported, did_you_mean
-from insitu.model.change import UNMET, Change, distance
+from insitu.model.change import PARTITION_AGE, UNMET, Change, distance
 from insitu.plan.grade import grade
 
 _EMPTY = "the table or slice is empty, so there is nothing to compare with earlier runs"
@@ -21,32 +20,39 @@ _RESTARTS = (
 )
 
 
-def judged(check: Tracked, change: Change, baselines: Baselines | CheckError | None, *, empty: bool) -> Result:
-    """`baselines` is None for a store with no runs yet, and an error where there is no store to ask."""
-    result = check.result
-    if result.status not in (Status.PASSED, Status.FAILED):
-        return result
-    first = (result.segments or (result,))[0]
-    metric = change.metric or ("unexpected_rate" if first.element_count is not None else main_metric(first)) or ""
+@dataclass(frozen=True)
+class Evidence:
+    """What one check's `change` is judged on."""
+
+    points: Points
+    key: RunKey
+    latest: Result | None = None  # on a whole table with partitions, the result in the latest one
+    lateness: tuple[float, str | None] | None = None
+    keeps_restarting: bool = False
+    is_empty: bool = False
+
+
+def judged(check: Tracked, evidence: Evidence | CheckError) -> Result:
+    result, change = check.result, check.change
     if not check.written.description:
-        result = replace(result, description=_described(result.description, metric, change))
+        result = replace(result, description=_described(result.description, check.metric, change))
     try:
-        _require_a_number(check, first, metric)
-        _require_a_way_to_fail(metric, change)
-        if isinstance(baselines, CheckError):
-            raise baselines
-        points = baselines.points(check, change) if baselines else {}
-        judge = _Judge(check, change, metric, points)
-        result = judge.empty(result) if empty else judge.whole(result)
-        if result.metrics.get(RUN_COUNT) == 0 and baselines and baselines.keeps_restarting(check):
-            return _unjudged(replace(result, status=check.result.status, diagnostics=()), Status.ERRORED, _RESTARTS)
+        _require_a_number(check)
+        _require_a_way_to_fail(check.metric, change)
+        if isinstance(evidence, CheckError):
+            raise evidence
+        if evidence.keeps_restarting and not evidence.is_empty:
+            result = _with(result, "count", **{RUN_COUNT: 0})
+            raise CheckError(_RESTARTS)
     except CheckError as error:
         result = result if result.success else _with(result, "count", **{UNMET: 1})
         return _unjudged(result, Status.UNSUPPORTED if isinstance(error, Unsupported) else Status.ERRORED, str(error))
-    return result
+    bounds = LearntBounds if change.auto else FixedBounds
+    return _Judge(check, evidence, bounds(change, check.metric, evidence.points, evidence.key)).whole(result)
 
 
-def _require_a_number(check: Tracked, result: Result, metric: str) -> None:
+def _require_a_number(check: Tracked) -> None:
+    result, metric = (check.result.segments or (check.result,))[0], check.metric
     numbers = check.numbers(result)
     known = {*result.metrics, *numbers}
     if not known:
@@ -66,100 +72,84 @@ def _require_a_way_to_fail(metric: str, change: Change) -> None:
         if metric.endswith("rate") and size >= 1:
             raise CheckError(f"a rate is from 0 to 1, so it can never move by more than {amount}: 5 points is 0.05")
     fall, rise = change.limits
-    if (
-        rise is None
-        and fall
-        and "%" in str(fall)
-        and metric.endswith(("count", "rate"))
-        and distance(fall, Fraction(1)) >= 1
-    ):
+    only_falls_by_a_share = rise is None and "%" in str(fall) and metric.endswith(("count", "rate"))
+    if fall and only_falls_by_a_share and distance(fall, Fraction(1)) >= 1:
         raise CheckError(f"{metric} can never fall by more than {fall}")
 
 
 @dataclass(frozen=True)
-class _Baseline:
-    value: Fraction
-    run_count: int
-    is_ready: bool
-    source: str  # in words
-
-
-@dataclass(frozen=True)
 class _Judge:
+    """Each method takes the result to mark, and the one whose numbers count: itself, or its latest partition's."""
+
     check: Tracked
-    change: Change
-    metric: str
-    points: Points
+    evidence: Evidence
+    expectations: Expectations
 
     def whole(self, result: Result) -> Result:
-        if not result.segments:
-            return self._part(result)
-        parts = tuple(map(self._part, result.segments))
+        change, seen = self.check.change, result if self.evidence.latest is None else self.evidence.latest
+        # Only a count of rows means anything when there are none, and then not as a share of its baseline.
+        counts_none = self.check.metric == "row_count" and "%" not in str(change.limits[0]) and not change.auto
+        if self.evidence.is_empty and not counts_none:
+            return self._failed(result, _EMPTY)
+        result = self._segmented(result, seen) if result.segments else self._part(result, seen)
+        if self.evidence.lateness:
+            age, finding = self.evidence.lateness
+            result = _with(result, "seconds", **{PARTITION_AGE: age})
+            return self._failed(result, finding) if finding else result
+        return result
+
+    def _segmented(self, result: Result, seen: Result) -> Result:
+        present = {segment_id(part): part for part in seen.segments}
+        parts = tuple(
+            self._part(part, present[segment_id(part)]) if segment_id(part) in present else part
+            for part in result.segments
+        )
         result = replace(result, segments=parts)
         if failing := sum(part.status is Status.FAILED for part in parts):
             worst = max((result, *parts), key=lambda part: part.severity.rank)
             result = replace(result, status=Status.FAILED, severity=worst.severity, reached=worst.reached)
             result = _with(result, "count", failing_segment_count=failing)
-        if gone := self._gone(parts):
+        if gone := self.expectations.gone(present):
             return self._failed(result, f"{gone:,} of the segments that had rows before now have none")
         if not any("baseline" in part.metrics for part in parts):
             return self._too_short(result, max(part.metrics.get(RUN_COUNT, 0) for part in parts))
         return result
 
-    def empty(self, result: Result) -> Result:
-        """Only a count of rows means anything when there are none, and then not as a share of its baseline."""
-        if self.metric == "row_count" and "%" not in str(self.change.limits[0]):
-            return self._part(result)
-        return self._failed(result, _EMPTY)
-
-    def _part(self, result: Result) -> Result:
-        if (number := self.check.numbers(result).get(self.metric)) is None:
-            return result  # with nothing to observe, it has already failed
-        if has_no_rows(result) and self.metric != "row_count":
+    def _part(self, result: Result, seen: Result) -> Result:
+        metric, segment, rows = self.check.metric, segment_id(result), row_count(seen)
+        if (number := self.check.numbers(seen).get(metric)) is None:
+            return result if seen is result else self._failed(result, f"the latest partition has no {metric}")
+        if rows == 0 and metric != "row_count":
             return _unjudged(result, Status.SKIPPED, _EMPTY)
-        value, baseline = Fraction(str(number)), self._baseline(segment_id(result))
-        if result.segment is not None and not baseline.is_ready:
-            baseline = self._nearest_sibling(segment_id(result), value) or baseline
-        if not baseline.is_ready:
-            return self._too_short(result, baseline.run_count)
-        result = _with(result, result.units.get(self.metric, "ratio"), baseline=float(baseline.value))
-        result = _with(result, "count", **{RUN_COUNT: baseline.run_count})
-        if self._admits(value, baseline.value):
-            return result
-        if self.check.is_cell(self.metric, result):
-            return self._failed(result, f"{self.metric} is too far from {baseline.source}")
-        return self._failed(result, f"{self.metric} is {_moved(value, baseline.value)}, {baseline.source}")
+        unit, value = seen.units.get(metric, "ratio"), Fraction(str(number))
+        if seen is not result:
+            result = _with(result, unit, **{f"latest_{metric}": number})
+        if self.expectations.is_new(segment, rows):
+            result = self._failed(result, "this segment is new")
+        if (expected := self.expectations.of(segment, value, rows)) is None:
+            return self._too_short(result, self.expectations.run_count(segment))
+        bounds = {"baseline": expected.value, "baseline_min": expected.low, "baseline_max": expected.high}
+        result = _with(result, unit, **{name: float(bound) for name, bound in bounds.items() if bound is not None})
+        result = _with(result, "count", **{RUN_COUNT: expected.run_count})
+        said = self._sentence(value, expected, is_cell=self.check.is_cell(metric, seen))
+        said = said if seen is result else f"in the latest partition, {said}"
+        if not expected.admits(value):
+            return self._failed(result, said)
+        return replace(result, diagnostics=(*result.diagnostics, said)) if self.check.change.auto else result
 
-    def _baseline(self, segment: str) -> _Baseline:
-        """The median of the last values that passed, going no further back than a level that was accepted."""
-        values, needed = list[Fraction](), self.change.runs_needed
-        for point in self.points.get(segment, ()):
-            if self.metric in point.metrics and not point.failed:
-                values.append(Fraction(point.metrics[self.metric]))
-            needed = 1 if point.accepted else needed
-            if point.accepted or len(values) == self.change.last:
-                break
-        source = f"the median of {_earlier(len(values), self.change)}"
-        return _Baseline(median(values or [Fraction()]), len(values), len(values) >= needed, source)
-
-    def _nearest_sibling(self, segment: str, value: Fraction) -> _Baseline | None:
-        """A new segment passes if it lies among the others' baselines, or near enough to the lowest or the highest."""
-        siblings = [each for each in map(self._baseline, self.points.keys() - {"", segment}) if each.run_count]
-        if not siblings or len(self.points[""]) < self.change.runs_needed:
-            return None
-        nearest = max(min(each.value for each in siblings), min(max(each.value for each in siblings), value))
-        return _Baseline(nearest, len(self.points[""]), True, "the nearest baseline of the other segments")
-
-    def _gone(self, parts: Sequence[Result]) -> int:
-        """How many segments have lost their rows since the check last passed."""
-        passed: list[Point] = [point for point in self.points.get("", ()) if not point.failed]
-        absent = self.points.keys() - {"", *map(segment_id, parts)} if passed and self.metric == "row_count" else ()
-        baselines = [self._baseline(segment) for segment in absent if self.points[segment][0].key >= passed[0].key]
-        return sum(each.is_ready and not self._admits(Fraction(), each.value) for each in baselines)
-
-    def _admits(self, value: Fraction, baseline: Fraction) -> bool:
-        limit = self.change.limits[value > baseline]
-        return limit is None or abs(value - baseline) <= distance(limit, baseline)
+    def _sentence(self, value: Fraction, expected: Expected, *, is_cell: bool) -> str:
+        metric, change = self.check.metric, self.check.change
+        source = "the other segments" if expected.of_siblings else _earlier(expected.run_count, change)
+        if is_cell:  # so its numbers stay in `metrics`, which are not posted
+            return f"{metric} is {'within' if expected.admits(value) else 'outside'} the range expected from {source}"
+        if change.auto:
+            limits = f"{_shown(expected.low or 0)} to {_shown(expected.high or 0)}"
+            return f"{metric} is {_shown(value)}; expected {_shown(expected.value)} ({limits}) from {source}"
+        baseline, gap = expected.value, abs(value - expected.value)
+        in_percent = baseline and gap < 10 * abs(baseline)
+        by = f"{round(float(100 * gap / abs(baseline)), 2):.4g}%" if in_percent else _shown(gap)
+        side, middle = "above" if value > baseline else "below", "nearest" if expected.of_siblings else "median"
+        return f"{metric} is {_shown(value)}, which is {by} {side} {_shown(baseline)}, the {middle} of {source}"
 
     def _failed(self, result: Result, why: str) -> Result:
         """The metric is one unit, so no threshold in rows excuses it."""
@@ -170,17 +160,19 @@ class _Judge:
         return replace(result, status=Status.FAILED, diagnostics=(*result.diagnostics, why))
 
     def _too_short(self, result: Result, run_count: int) -> Result:
-        why = f"too little history: it needs {_earlier(self.change.runs_needed, self.change)} that passed, with this "
+        change = self.check.change
+        why = f"too little history: it needs {_earlier(change.runs_needed, change)} that passed, with this "
         why += f"definition, database, table and filter, and has {run_count or 'none'}"
+        if run_count >= change.runs_needed:
+            why = "too little history: no earlier run was at this time of the week"
         if not run_count:
             why += "; to compare runs on other tables or filters, give them one series"
         return _unjudged(_with(result, "count", **{RUN_COUNT: run_count}), Status.SKIPPED, why)
 
 
 def _with(result: Result, unit: str, **metrics: Any) -> Result:
-    return replace(
-        result, metrics={**result.metrics, **metrics}, units={**result.units, **dict.fromkeys(metrics, unit)}
-    )
+    units = {**result.units, **dict.fromkeys(metrics, unit)}
+    return replace(result, metrics={**result.metrics, **metrics}, units=units)
 
 
 def _unjudged(result: Result, status: Status, why: str) -> Result:
@@ -198,18 +190,11 @@ def _described(description: str, metric: str, change: Change) -> str:
     sides = (("within {} of", change.within), ("at most {} above", change.rise), ("at most {} below", change.fall))
     limits = " and ".join(words.format(amount) for words, amount in sides if amount is not None)
     runs = "the run before" if change.last == 1 else f"the median of the last {change.last} runs"
-    rule = f"{limits} {runs}{' on this weekday' * change.same_weekday}"
+    rule = "in its usual range" if change.auto else f"{limits} {runs}{' on this weekday' * change.same_weekday}"
     if description.endswith(" is known") and not change.metric:
         return description.removesuffix("known") + rule
     return f"{description}, and its {metric} is {rule}"
 
 
-def _moved(value: Fraction, baseline: Fraction) -> str:
-    gap = abs(value - baseline)
-    in_percent = baseline and gap < 10 * abs(baseline)
-    by = f"{round(float(100 * gap / abs(baseline)), 2):.4g}%" if in_percent else _shown(gap)
-    return f"{_shown(value)}, which is {by} {'above' if value > baseline else 'below'} {_shown(baseline)}"
-
-
-def _shown(number: Fraction) -> str:
+def _shown(number: Fraction | float) -> str:
     return f"{round(number):,}" if abs(number) >= 10_000 else f"{float(number):,.5g}"

@@ -1,78 +1,104 @@
-"""One run beside those before it: what is different, and each check's trend."""
+"""One run beside those before it: what is different, what its owners should hear, and each check's trend."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from typing import TypeAlias
 
 from insitu.history.reading import Row, SeriesReader, StoredRun
 from insitu.history.series import RunKey
-from insitu.model import Status
-from insitu.model.history import ChangeKind, CheckSnapshot, Difference, Past
+from insitu.model import Severity, Status
+from insitu.model.history import NEWS, ChangeKind, CheckSnapshot, Difference, Past
 
 TREND_RUNS = 30
 _TREND_POINTS = 15_000  # in all, so that a suite of thousands has shorter trends rather than slower runs
 
 _UNEVALUATED = (Status.ERRORED, Status.UNSUPPORTED)
 
+Checks: TypeAlias = Mapping[str, Row]  # the rows of one run's results, by name
+
+
+@dataclass(frozen=True)
+class Earlier:
+    """What a run is compared with."""
+
+    runs: Sequence[tuple[StoredRun, Checks]] = ()  # latest first
+    columns: Mapping[str, str] = field(default_factory=dict)  # in the latest
+    last: Mapping[str, tuple[RunKey, Row]] = field(default_factory=dict)  # each check when it was last not left out
+
+    @classmethod
+    def read(cls, reader: SeriesReader, stored: Sequence[StoredRun], names: Sequence[str]) -> "Earlier":
+        """`names` are the checks that this run did not leave out."""
+        if not stored:
+            return cls()
+        recent = stored[: max(1, min(TREND_RUNS - 1, _TREND_POINTS // (len(names) or 1)))]
+        runs = list(zip(recent, reader.results([run.run for run in recent]), strict=True))
+        last = {name: (run.key, row) for run, rows in runs[::-1] for name, row in rows.items() if not _left_out(row)}
+        if len(stored) > len(recent) and (unseen := set(names) - last.keys()):
+            last |= reader.last_results(unseen, recent[-1].key)
+        return cls(runs, reader.columns(stored[0].run), last)
+
 
 def compared(
-    reader: SeriesReader,
-    past: Past,
-    earlier: Sequence[StoredRun],
-    key: RunKey,
-    checks: Mapping[str, Row],
-    columns: Mapping[str, str],
+    past: Past, earlier: Earlier, key: RunKey, checks: Checks, columns: Mapping[str, str], *, is_partial: bool = False
 ) -> Past:
-    """`past`, filled in for a run with these checks and columns. `earlier` is latest first."""
-    if not earlier:
-        return past
-    earlier = earlier[: max(1, min(TREND_RUNS - 1, _TREND_POINTS // (len(checks) or 1)))]
-    before = reader.results([run.run for run in earlier])
-    differences = [
-        *_of_checks(before[0], earlier[0].key, checks, key),
-        *_of_columns(reader.columns(earlier[0].run), columns),
-    ]
-    runs = [*zip((run.key for run in earlier[::-1]), before[::-1], strict=True), (key, checks)]
-    trends = {
-        name: tuple(
-            snapshot(rows[name], at)
-            for at, rows in runs
-            if name in rows and rows[name]["definition"] == row["definition"]
-        )
-        for name, row in checks.items()
-    }
+    """`past`, filled in for a run with these checks and columns. A partial run has only some of its suite's checks."""
+    differences = list(_of_checks(earlier, key, checks, is_partial))
+    news = {each.name: each.shift for each in differences if each.shift in NEWS and not checks[each.name]["muted"]}
+    if not earlier.runs:
+        return replace(past, news=news)
+    differences += _of_columns(earlier.columns, columns)
+    runs = [*((run.key, rows) for run, rows in earlier.runs[::-1]), (key, checks)]
+    trends = {name: _trend(runs, name, row["definition"]) for name, row in checks.items()}
     return replace(
         past,
-        previous_id=earlier[0].run_id,
-        previous_when=earlier[0].key.when,
+        previous_id=earlier.runs[0][0].run_id,
+        previous_when=earlier.runs[0][0].key.when,
         differences=tuple(sorted(differences, key=lambda difference: list(ChangeKind).index(difference.shift))),
         trends={name: trend for name, trend in trends.items() if len(trend) > 1},
+        news=news,
     )
 
 
 def snapshot(row: Row, key: RunKey) -> CheckSnapshot:
-    return CheckSnapshot(key.when, row["status"], row["severity"], row["metric"], row["value"])
+    about = row["status"], row["severity"], row["metric"], row["value"]
+    expected = row["expected"], row["expected_min"], row["expected_max"]
+    return CheckSnapshot(key.when, *about, key.time or key.as_of, *expected, muted=bool(row["muted"]))
 
 
-def _of_checks(before: Mapping[str, Row], then: RunKey, after: Mapping[str, Row], now: RunKey) -> Iterator[Difference]:
-    gone = {name: row for name, row in before.items() if name not in after}
-    old_names = {row["definition"]: name for name, row in gone.items()}
-    for name, row in after.items():
-        old_row = before.get(name) or gone.pop(old_names.get(row["definition"], ""), None)
-        old, new = snapshot(old_row, then) if old_row else None, snapshot(row, now)
-        edited = old_row is not None and old_row["definition"] != row["definition"]
+def _trend(runs: Sequence[tuple[RunKey, Checks]], name: str, definition: str) -> tuple[CheckSnapshot, ...]:
+    """A slice that was run again is there once, unless it is the only slice."""
+    rows = [(key, each[name]) for key, each in runs if name in each]
+    rows = [(key, row) for key, row in rows if row["definition"] == definition or row["status"] in _UNEVALUATED]
+    if len({key.slice for key, _ in rows}) == 1:
+        return tuple(replace(snapshot(row, key), at=key.as_of) for key, row in rows)
+    return tuple({key.slice or key.as_of: snapshot(row, key) for key, row in rows}.values())
+
+
+def _of_checks(earlier: Earlier, now: RunKey, checks: Checks, is_partial: bool) -> Iterator[Difference]:
+    previous = {name: (run.key, row) for run, rows in earlier.runs[:1] for name, row in rows.items()}
+    gone = {} if is_partial else {name: found for name, found in previous.items() if name not in checks}
+    old_names = {row["definition"]: name for name, (_, row) in gone.items()}
+    for name, row in checks.items():
+        found = previous.get(name) if _left_out(row) else earlier.last.get(name) or previous.get(name)
+        found = found or gone.pop(old_names.get(row["definition"], ""), None)
+        old, new = snapshot(found[1], found[0]) if found else None, snapshot(row, now)
+        edited = found is not None and found[1]["definition"] != row["definition"]
         if kind := _kind(old, new, edited):
             yield Difference(kind, name, replace(old, metric=None, value=None) if old and edited else old, new)
-    yield from (Difference(ChangeKind.REMOVED, name, snapshot(row, then)) for name, row in gone.items())
+    yield from (Difference(ChangeKind.REMOVED, name, snapshot(row, key)) for name, (key, row) in gone.items())
 
 
 def _kind(old: CheckSnapshot | None, new: CheckSnapshot, edited: bool) -> ChangeKind | None:
-    if _fails(new) and not (old and _fails(old)):
+    if _fails(new) and not (old and _fails(old) and (new.muted or not old.muted)):
         return ChangeKind.NEWLY_FAILING
     if new.status in _UNEVALUATED and not (old and old.status in _UNEVALUATED):
         return ChangeKind.NOT_EVALUATED
     if old is None:
         return ChangeKind.ADDED
+    more_segments = old.metric == new.metric == "failing_segment_count" and (new.value or 0) > (old.value or 0)
+    if _fails(new) and (Severity(new.severity).rank > Severity(old.severity).rank or more_segments):
+        return ChangeKind.WORSE
     if edited and old.status not in _UNEVALUATED:  # one that passes because its rule was loosened is not fixed
         return ChangeKind.EDITED
     if (_fails(old) or old.status in _UNEVALUATED) and new.status == Status.PASSED and not _fails(new):
@@ -83,6 +109,11 @@ def _kind(old: CheckSnapshot | None, new: CheckSnapshot, edited: bool) -> Change
 
 def _fails(check: CheckSnapshot) -> bool:
     return check.status == Status.FAILED or (check.status == Status.PASSED and check.severity != "none")
+
+
+def _left_out(row: Row) -> bool:
+    """Skipped, and not merely for want of a baseline."""
+    return row["status"] == Status.SKIPPED and row["value"] is None
 
 
 def _of_columns(before: Mapping[str, str], after: Mapping[str, str]) -> Iterator[Difference]:

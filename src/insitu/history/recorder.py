@@ -1,34 +1,51 @@
 """History's part in one run: it is consulted before the verdict is acted on, and written to afterwards."""
 
+import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime, timedelta
 
-from sqlalchemy import Connection, select
+from sqlalchemy import URL, Connection, Engine, select
 
 from insitu.checks.scope import Scope
 from insitu.dialects.retry import RetryPolicy
 from insitu.dialects.store import RETRY_POLICY, Store
 from insitu.execute import Request, Session
-from insitu.history.baselines import Baselines
-from insitu.history.changes import judged
-from insitu.history.differences import TREND_RUNS, compared
-from insitu.history.layout import VERSION, runs
+from insitu.history.baselines import Baselines, Points
+from insitu.history.changes import Evidence, judged
+from insitu.history.differences import TREND_RUNS, Earlier, compared
+from insitu.history.layout import VERSION, runs, states
 from insitu.history.migration import OldSeries, old_series
 from insitu.history.opening import for_reading, for_writing
+from insitu.history.partitions import Partitions, TableHistory
 from insitu.history.reading import SeriesReader
-from insitu.history.series import RunKey, series_and_slice, without_dates
+from insitu.history.series import RunKey, partition_slice, series_and_slice, without_dates
 from insitu.history.tracked import Tracked
 from insitu.history.writing import result_row, storable, write
 from insitu.model import CheckError, DatabaseError, RunRecord, Unsupported
 from insitu.model.change import UNMET
-from insitu.model.history import Past
+from insitu.model.errors import without_passwords
+from insitu.model.history import ChangeKind, Past
 from insitu.plan import Bound
 from insitu.plan.identity import Fingerprint, digest
 
 LOOK_BACK = 5_000  # runs of one series
+STATE_LIFETIME = timedelta(days=60)
 
-_NO_STORE = "change needs a history store: give history=, --history or INSITU_HISTORY"
+_NO_STORE = "change needs a history store or partition_by: give history=, --history or INSITU_HISTORY"
 _AFRESH = "History starts afresh: no earlier run of this suite had this database, table and filter."
+
+
+@dataclass(frozen=True)
+class _Stored:
+    """All that a run needs from the store. It is read at once, so that no other run waits while this one measures."""
+
+    earlier: Earlier = field(default_factory=Earlier)
+    points: dict[str, Points] = field(default_factory=dict)  # by check
+    restarting: frozenset[str] = frozenset()
+    starts_afresh: bool = False
+    was_down: bool = False  # the last attempt could not finish
 
 
 @dataclass
@@ -41,81 +58,148 @@ class HistoryRecorder:
     _old: OldSeries | None = None
 
     def review(
-        self, session: Session, request: Request, record: RunRecord, table: Scope, checks: Sequence[Bound]
+        self,
+        session: Session,
+        request: Request,
+        record: RunRecord,
+        table: Scope,
+        checks: Sequence[Bound],
+        partitions: Partitions | None = None,
     ) -> RunRecord:
-        """The run with its change checks judged, and with how it differs from the run before."""
+        """The run with its change checks judged, and with how it differs from the runs before."""
         self._fingerprints = {bound.name: Fingerprint(bound.written, table) for bound in checks}
-        if self.store is None:
-            return self._judged(request, record, checks, Unsupported(_NO_STORE))
-        driver = session.main.driver
-        self._database = storable(without_dates(driver.address))
-        series, dates = series_and_slice(table, session.request.table_meant(driver.default_table), request.where)
-        record = replace(record, past=Past(request.series or series, dates))
-        python = {name: each.definition for name, each in self._fingerprints.items() if each.has_python}
-        try:
-            with for_reading(self.store, _retry(request)) as opened:
-                if opened is None:
-                    return self._judged(request, record, checks, None)
-                if opened[1] == VERSION:
-                    return self._reviewed(opened[0], request, record, checks, python)
-            with for_writing(self.store, _retry(request)) as connection:  # which upgrades the store
-                return self._reviewed(connection, request, record, checks, python)
-        except DatabaseError as error:
-            record = replace(record, past=None, problems=(*record.problems, f"the run was not stored: {error}"))
-            return self._judged(request, record, checks, CheckError(str(error)))
+        tracked = self._tracked(record, checks)
+        past = self._place(session, request, table, partitions)
+        key, stored = RunKey(past.slice, request.now), _Stored()
+        problem: CheckError | None = Unsupported(_NO_STORE)
+        if self.store:
+            try:
+                stored, problem = self._read(self.store, request, replace(record, past=past), key, tracked), None
+            except DatabaseError as error:
+                record = replace(record, problems=(*record.problems, f"the run was not stored: {error}"))
+                problem = CheckError(str(error))
+        changing = [check for check in tracked if check.is_judged]
+        is_empty = record.row_count == 0 and not request.allow_empty
+        evidence: dict[str, Evidence | CheckError] = {
+            each.name: problem
+            or Evidence(
+                stored.points.get(each.name, {}),
+                key,
+                keeps_restarting=each.name in stored.restarting,
+                is_empty=is_empty,
+            )
+            for each in changing
+        }
+        if partitions and changing and not is_empty:
+            follows_latest = session.request.partition in (None, "latest")
+            evidence |= _from_table(TableHistory(partitions, request), changing, stored, key, follows_latest)
+        results = [judged(check, evidence[check.name]) if check.is_judged else check.result for check in tracked]
+        record = replace(record, results=tuple(results))
+        if problem:
+            return record
+        rows = {check.name: result_row(check) for check in self._tracked(record, checks)}
+        columns = {column.name: column.type for column in record.schema}
+        past = compared(past, stored.earlier, key, rows, columns, is_partial=request.select is not None)
+        if stored.was_down:
+            past = replace(
+                past,
+                news={result.name: ChangeKind.FIXED for result in record if result.success} | dict(past.news),
+                was_down=True,
+            )
+        return replace(record, past=past, notices=record.notices + (_AFRESH,) * stored.starts_afresh)
 
-    def keep(self, request: Request, record: RunRecord, checks: Sequence[Bound]) -> tuple[str, ...]:
-        """Stores the run. What went wrong is returned rather than raised, since the run's result must stand."""
+    def keep(self, request: Request, record: RunRecord, checks: Sequence[Bound]) -> RunRecord:
+        """Stores the run. What went wrong is added to its problems rather than raised, since its result must stand."""
+        tracked, self._fingerprints = self._tracked(record, checks), {}  # they hold the table, and the run holds this
         if self.store is None or (record.past is None and record.aborted is None):  # it could not even be read
-            return ()
-        past = record.past or Past(request.series or "")  # a run that could not go on never learnt its series
-        series = {"series_id": self._series_id(record), "series": storable(past.series), "database": self._database}
+            return record
+        past, outage_id = record.past or Past(request.series or ""), _outage_id(request)
+        series_id = self._series_id(record) if record.past else outage_id
+        series = {"series_id": series_id, "series": storable(past.series), "database": self._database}
         agrees = all(UNMET not in part.metrics for result in record.results for part in (result, *result.segments))
         try:
             with for_writing(self.store, _retry(request)) as connection:
-                if self._old and record.past and agrees:
+                if record.past is None:
+                    is_new = not _has_runs(connection, outage_id)
+                    news = {result.name: ChangeKind.NOT_EVALUATED for result in record if is_new and result.unevaluated}
+                    record = replace(record, past=replace(past, news=news))
+                elif past.was_down:
+                    connection.execute(runs.update().where(runs.c.series_id == outage_id).values(series_id=series_id))
+                if self._old and agrees:
                     self._old.claim(connection, **series)
-                place = {**series, "slice": past.slice, "as_of": request.now}
-                write(connection, record, place, self._tracked(record, checks))
+                write(connection, record, {**series, "slice": storable(past.slice), "as_of": request.now}, tracked)
         except DatabaseError as error:
-            return (f"the run was not stored: {error}",)
-        finally:
-            self._fingerprints = {}  # they hold the table, and the run keeps this recorder
-        return ()
+            return replace(record, problems=(*record.problems, f"the run was not stored: {error}"))
+        return record
 
-    def _reviewed(
+    def load_state(self, request: Request, state_id: str) -> bytes | None:
+        """What was measured in a table's partitions. Raises DatabaseError if the store is down."""
+        if self.store is None:
+            return None
+        with for_reading(self.store, _retry(request)) as opened:
+            query = select(states.c.state).where(states.c.state_id == state_id)
+            return opened[0].scalar(query) if opened and opened[1] == VERSION else None
+
+    def save_state(self, request: Request, state_id: str, state: bytes) -> None:
+        if self.store is not None:
+            now = datetime.now(UTC)
+            with for_writing(self.store, _retry(request)) as connection:
+                outdated = (states.c.state_id == state_id) | (states.c.saved < now - STATE_LIFETIME)
+                connection.execute(states.delete().where(outdated))
+                connection.execute(states.insert(), {"state_id": state_id, "saved": now, "state": state})
+
+    def _place(self, session: Session, request: Request, table: Scope, partitions: Partitions | None) -> Past:
+        """The run's series and slice. A whole table's slice is its latest partition, where `change` judges that."""
+        driver = session.main.driver
+        self._database = storable(without_dates(driver.address)) if self.store else ""
+        conditions = request.where[: len(request.where) - len(request.partition_where)]
+        series, dates = series_and_slice(table, session.request.table_meant(driver.default_table), conditions)
+        if request.partition is not None:
+            dates, others = partition_slice(request.partition_by, str(request.partition))
+            series += f" PARTITION BY {others}"
+        elif partitions and any(check.change for check in request.suite.checks):
+            with suppress(CheckError):  # each change will say why
+                dates = partition_slice(request.partition_by, partitions.current or "")[0]
+        return Past(request.series or series, dates)
+
+    def _read(
+        self, store: Store, request: Request, record: RunRecord, key: RunKey, checks: Sequence[Tracked]
+    ) -> _Stored:
+        # Applying a Python check may read the table, which must be done before the store is opened.
+        python = {check.name: check.definition for check in checks if check.fingerprint.has_python}
+        with for_reading(store, _retry(request)) as opened:
+            if opened is None:
+                return _Stored()
+            if opened[1] == VERSION:
+                return self._read_from(opened[0], request, record, key, checks, python)
+        with for_writing(store, _retry(request)) as connection:  # which upgrades the store
+            return self._read_from(connection, request, record, key, checks, python)
+
+    def _read_from(
         self,
         connection: Connection,
         request: Request,
         record: RunRecord,
-        checks: Sequence[Bound],
+        key: RunKey,
+        checks: Sequence[Tracked],
         python: dict[str, str],
-    ) -> RunRecord:
+    ) -> _Stored:
         assert record.past
-        past, suite, series_id = record.past, storable(record.suite), self._series_id(record)
-        self._old = old_series(connection, replace(record, suite=suite), past.series, python)
-        reader, key = SeriesReader(connection, series_id, self._old), RunKey(past.slice, request.now)
-        others = runs.c.run_id != storable(record.id)
-        has_change = any(bound.written.change for bound in checks)
-        earlier = reader.runs_until(key, others, LOOK_BACK if has_change else TREND_RUNS)
-        record = self._judged(request, record, checks, Baselines(reader, suite, series_id, key, earlier))
-        if not earlier and not self._old:
-            of_suite = select(runs.c.series_id).where(runs.c.suite == suite, runs.c.aborted.is_(None))
-            if connection.scalar(of_suite.order_by(runs.c.series_id != series_id).limit(1)) not in (None, series_id):
-                record = replace(record, notices=(*record.notices, _AFRESH))
-        rows = {check.result.name: result_row(check) for check in self._tracked(record, checks)}
-        columns = {column.name: column.type for column in record.schema}
-        return replace(record, past=compared(reader, past, earlier, key, rows, columns))
-
-    def _judged(
-        self, request: Request, record: RunRecord, checks: Sequence[Bound], baselines: Baselines | CheckError | None
-    ) -> RunRecord:
-        empty = record.row_count == 0 and not request.allow_empty
-        results = (
-            judged(check, check.written.change, baselines, empty=empty) if check.written.change else check.result
-            for check in self._tracked(record, checks)
+        suite, series_id = storable(record.suite), self._series_id(record)
+        self._old = old_series(connection, replace(record, suite=suite), record.past.series, python)
+        reader, changing = SeriesReader(connection, series_id, self._old), [each for each in checks if each.is_judged]
+        stored = reader.runs_until(key, runs.c.run_id != storable(record.id), LOOK_BACK if changing else TREND_RUNS)
+        baselines = Baselines(reader, suite, series_id, key, stored, by_partition=bool(request.partition_by))
+        points = {check.name: baselines.points(check) for check in changing}
+        is_first = not stored and not self._old and not _has_runs(connection, series_id)
+        of_suite = select(runs.c.run).where(runs.c.suite == suite, runs.c.aborted.is_(None)).limit(1)
+        return _Stored(
+            Earlier.read(reader, stored, [check.name for check in checks if not check.bound.check.skip]),
+            points,
+            frozenset(c.name for c in changing if not points[c.name].get("") and baselines.keeps_restarting(c)),
+            starts_afresh=is_first and connection.scalar(of_suite) is not None,
+            was_down=_has_runs(connection, _outage_id(request)),
         )
-        return replace(record, results=tuple(results))
 
     def _tracked(self, record: RunRecord, checks: Sequence[Bound]) -> list[Tracked]:
         return [
@@ -124,7 +208,37 @@ class HistoryRecorder:
         ]
 
     def _series_id(self, record: RunRecord) -> str:
-        return digest(record.suite, record.past.series if record.past else record.table, self._database)
+        return digest(record.suite, record.past.series if record.past else "", self._database)
+
+
+def _from_table(
+    table: TableHistory, checks: Sequence[Tracked], stored: _Stored, key: RunKey, follows_latest: bool
+) -> dict[str, Evidence | CheckError]:
+    # One check tells of a late partition, so that it is one finding.
+    watcher = min((c for c in checks if c.change.auto), key=lambda check: check.metric != "row_count", default=None)
+    try:
+        filled = table.fill_in(checks, stored.points)
+        lateness = table.lateness(stored.points.get(watcher.name, {})) if watcher and follows_latest else None
+    except CheckError as error:
+        return {check.name: error for check in checks}
+    evidence: dict[str, Evidence | CheckError] = {}
+    for check in checks:
+        points, latest = filled[check.name]
+        evidence[check.name] = Evidence(points, key, latest, lateness if check is watcher else None)
+        if table.request.partition is None and latest is None:
+            evidence[check.name] = CheckError("change judges the latest partition, where this could not be measured")
+    return evidence
+
+
+def _outage_id(request: Request) -> str:
+    """Stands for the series of runs that could not finish, and so never learnt theirs, until one does."""
+    target, table = request.target, request.table_meant()
+    named = [str(each) for each in (target, table) if isinstance(each, str | os.PathLike | URL | Engine)]
+    return digest("outage", request.suite.name, *(without_dates(without_passwords(each)) for each in named))
+
+
+def _has_runs(connection: Connection, series_id: str) -> bool:
+    return connection.scalar(select(runs.c.run).where(runs.c.series_id == series_id).limit(1)) is not None
 
 
 def _retry(request: Request) -> RetryPolicy:

@@ -9,7 +9,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import UTC, date, datetime, timedelta
+from functools import cached_property, total_ordering
 from typing import Any
 
 from insitu.bind.parameters import resolve
@@ -18,7 +19,7 @@ from insitu.checks.scope import Scope
 from insitu.model import Check, InsituError, to_jsonable
 from insitu.model.history import when
 from insitu.plan.dates import YEAR, date_part, iso_date
-from insitu.plan.identity import python_text
+from insitu.plan.identity import digest, python_text
 
 TOKEN = re.compile(r"""--.*|/\*(?s:.*?)\*/|'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|::|:\w+|\d+\.\d+|\w+|[<>=!]+|\S""")
 
@@ -29,19 +30,36 @@ _COMPARISONS = frozenset({"=", "==", "<", "<=", ">", ">=", "<>", "!=", "in", "be
 _CONDITION_STARTS = frozenset({"where", "and", "or", "on", "when", "having"})
 
 
-@dataclass(frozen=True, order=True)
+@total_ordering
+@dataclass(frozen=True)
 class RunKey:
     """Where a run stands in its series."""
 
     slice: str
     as_of: datetime
 
+    def __lt__(self, other: "RunKey") -> bool:
+        return self._order < other._order
+
+    @property
+    def _order(self) -> tuple[int, str, datetime]:
+        return len(self.slice) * self.slice.isdigit(), self.slice, self.as_of  # partition 9 comes before 10
+
+    @cached_property
+    def time(self) -> datetime | None:
+        """When the slice begins, if it tells. Of a range, the later end counts."""
+        dates = re.findall(r"(\d{4}-\d\d)(-\d\d(?:T[\d:]+)?)?", self.slice.replace("????", str(self.as_of.year)))
+        hour = re.search(r"hour (\d+)", self.slice)
+        with suppress(ValueError):
+            month, day = max(dates)
+            start = datetime.fromisoformat(month + (day or "-01")).replace(tzinfo=UTC)
+            return start + timedelta(hours=int(hour[1]) if hour else 0)
+        return None
+
     @property
     def day(self) -> date:
         """The day that the run is about."""
-        with suppress(ValueError):
-            return date.fromisoformat(max(re.findall(r"\d{4}-\d\d-\d\d", self.slice)))
-        return self.as_of.date()
+        return (self.time or self.as_of).date()
 
     @property
     def when(self) -> str:
@@ -58,6 +76,15 @@ def series_and_slice(table: Scope, written: Any, conditions: Sequence[Any]) -> t
         for name, value in sorted(table.parameters.items()):
             dates.take(name, value)
     return f"{table.dialect.name}: {series}", dates.slice
+
+
+def partition_slice(columns: Sequence[str], label: str) -> tuple[str, str]:
+    """A partition's slice, and what it adds to the series. Text may be a cell's, so only its digest is kept."""
+    dates = _Dates()
+    if len(columns) == 1:
+        return iso_date(columns[0], label) or (label if label.isdigit() else digest(label)), columns[0]
+    others = [value for column, value in zip(columns, label.split(","), strict=False) if not dates.take(column, value)]
+    return dates.slice or digest(label), ", ".join(columns) + f" ({digest(*others)})" * bool(dates.slice and others)
 
 
 def without_dates(name: str) -> str:

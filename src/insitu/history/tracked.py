@@ -5,11 +5,13 @@ import math
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from insitu.bind.user_sql import facts
-from insitu.model import Check, Result, to_jsonable
-from insitu.model.change import UNMET
+from insitu.model import Check, Result, Status, to_jsonable
+from insitu.model.change import PARTITION_AGE, UNMET, Change
+from insitu.model.metrics import metric_type
 from insitu.plan import Bound
 from insitu.plan.identity import Fingerprint, digest
 
@@ -17,7 +19,6 @@ Number: TypeAlias = int | float | Decimal
 
 RUN_COUNT = "baseline_run_count"
 
-_BLENDS = frozenset({"sum", "mean", "stdev", "kl_divergence"})  # of many cells, unlike a maximum or a median
 
 
 @dataclass(frozen=True)
@@ -36,21 +37,42 @@ class Tracked:
     def definition(self) -> str:
         return self.fingerprint.definition
 
+    @property
+    def name(self) -> str:
+        return self.result.name
+
+    @property
+    def is_judged(self) -> bool:
+        """Whether it has a `change`, and an answer to apply that to."""
+        return self.written.change is not None and self.result.status in (Status.PASSED, Status.FAILED)
+
+    @property
+    def change(self) -> Change:
+        assert self.written.change
+        return self.written.change
+
+    @cached_property
+    def metric(self) -> str:
+        """The one that its `change` is about."""
+        first = (self.result.segments or (self.result,))[0]
+        usual = "unexpected_rate" if first.element_count is not None else main_metric(first)
+        return (self.change.metric or usual or "").removeprefix("latest_")
+
     def numbers(self, result: Result) -> dict[str, Number]:
         """The metrics that may be kept, of the check's result or of one of its segments."""
         found = dict(result.metrics)
         if result.element_count is not None and result.unexpected_count is not None:
             found["unexpected_rate"] = result.unexpected_count / (result.n_evaluated or 1)
-        change = self.written.change  # which asks for its metric to be kept, whatever that is
-        wanted = change and (change.metric or main_metric(result))
+        wanted = (self.metric, f"latest_{self.metric}") if self.written.change else ()  # whatever they may be
+        found = {name: value for name, value in found.items() if name == RUN_COUNT or not name.startswith("baseline")}
         kept = {
-            name: _number(value) for name, value in found.items() if name == wanted or not self.is_cell(name, result)
+            name: _number(value) for name, value in found.items() if name in wanted or not self.is_cell(name, result)
         }
         return {name: number for name, number in kept.items() if number is not None}
 
     def is_cell(self, metric: str, result: Result) -> bool:
         """Whether a metric may be one cell's value, as a maximum is."""
-        if result.units.get(metric) != "value" or metric in _BLENDS:
+        if result.units.get(metric) != "value" or not metric_type(metric).may_be_a_cell:
             return False
         if (result.kind, metric) != ("metric", "value"):
             return True
@@ -59,16 +81,25 @@ class Tracked:
 
 def main_metric(result: Result) -> str | None:
     """The number that says most about a check."""
-    names = [name for name in result.metrics if name != UNMET and not name.startswith("baseline")]
-    for name in ("unexpected_count", "failing_segment_count", result.kind, "value", "age_seconds"):
+    names = [name for name in result.metrics if name not in (UNMET, PARTITION_AGE) and not name.startswith("baseline")]
+    latest = [name for name in names if name.startswith("latest_")]  # on a whole table, what `change` judged
+    for name in (*latest, "unexpected_count", "failing_segment_count", result.kind, "value", "age_seconds"):
         if name in names:
             return name
     observed = [name for name in names if result.metrics[name] == result.observed_value]
     return observed[-1] if observed else next(iter(names), None)
 
 
-def has_no_rows(result: Result) -> bool:
-    return 0 in (result.element_count, result.metrics.get("row_count"))
+def row_count(result: Result) -> int | None:
+    return result.metrics.get("row_count", result.element_count)  # type: ignore[no-any-return]
+
+
+def is_unfit(result: Result) -> bool:
+    """Whether a check's or a segment's numbers must stay out of every baseline."""
+    # A check of rows fails with its first failing row, and the usual share of those is what `change` is for.
+    out_of_bounds = result.status is Status.FAILED and result.unexpected_count is None
+    is_empty = row_count(result) == 0 and result.kind != "row_count"
+    return out_of_bounds or is_empty or any(UNMET in part.metrics for part in (result, *result.segments))
 
 
 def segment_id(segment: Result) -> str:

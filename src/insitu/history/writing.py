@@ -8,9 +8,8 @@ from typing import Any
 from sqlalchemy import Connection, Table, func, or_, select
 
 from insitu.history.layout import columns, metrics, results, runs
-from insitu.history.tracked import Tracked, has_no_rows, main_metric, segment_id
+from insitu.history.tracked import Tracked, is_unfit, main_metric, segment_id
 from insitu.model import RunRecord, Status
-from insitu.model.change import UNMET
 from insitu.sql.names import is_query
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -62,9 +61,15 @@ def result_row(check: Tracked) -> dict[str, Any]:
     result = check.result
     metric, query = main_metric(result), result.unexpected_index_query
     value = check.numbers(result).get(metric or "")
+    expected = {f"expected{end}": result.metrics.get(f"baseline{end}") for end in ("", "_min", "_max")}
+    if "baseline" in result.metrics and metric not in (check.metric, f"latest_{check.metric}"):
+        in_rows = (metric, check.metric) == ("unexpected_count", "unexpected_rate")  # else it is about another number
+        expected = {name: x * result.n_evaluated if in_rows and x is not None else None for name, x in expected.items()}
     return {
         **{name: getattr(result, name) for name in ("step", "name", "kind", "description")},
         **{name: getattr(result, name) for name in ("element_count", "missing_count", "unexpected_count")},
+        **expected,
+        "muted": result.muted is not None,
         "definition": check.definition,
         "status": result.status.value,
         "severity": result.severity.value,
@@ -78,10 +83,6 @@ def result_row(check: Tracked) -> dict[str, Any]:
 
 def _metric_rows(check: Tracked) -> Iterator[dict[str, Any]]:
     for part in (check.result, *(check.result.segments if check.written.change else ())):
-        # A check of rows fails with its first failing row, and the usual share of those is what `change` is for.
-        failed = part.status is Status.FAILED and part.unexpected_count is None
-        failed |= any(UNMET in each.metrics for each in (part, *part.segments))
-        failed |= has_no_rows(part) and part.kind != "row_count"
-        about = {"step": check.result.step, "segment": segment_id(part), "failed": failed}
+        about = {"step": check.result.step, "segment": segment_id(part), "failed": is_unfit(part)}
         for name, number in check.numbers(part).items():
             yield {**about, "metric": name, "value": float(number), "exact": str(number)}

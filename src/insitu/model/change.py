@@ -10,16 +10,19 @@ from insitu.model.errors import SuiteError, did_you_mean
 from insitu.model.percentages import from_percentage
 
 MAX_RUNS = 365
+AUTO_MIN_RUNS = 7
+SENSITIVITIES = {"low": 1.6, "medium": 1.0, "high": 0.6}  # what each multiplies the width of a learnt range by
 
 # A distance from the baseline: a number in the metric's own unit, or a percentage of the baseline.
 Amount: TypeAlias = int | float | Decimal | str
 
 UNMET = "unmet_change_count"  # a metric of each failed result whose `change` did not hold, or could not be judged
+PARTITION_AGE = "next_partition_age_seconds"
 
 
 @dataclass(frozen=True, kw_only=True)
 class Change:
-    """Bounds against a baseline, which is the median of the `last` runs before this one."""
+    """Bounds against a baseline, which is the median of the `last` runs before this one; or learnt bounds."""
 
     within: Amount | None = None
     rise: Amount | None = None
@@ -28,11 +31,18 @@ class Change:
     min_runs: int | None = None
     same_weekday: bool = False
     metric: str | None = None  # by default the check's main one
+    auto: bool = False
+    sensitivity: str | None = None
 
     def __post_init__(self) -> None:
         given = [name for name in ("within", "rise", "fall") if getattr(self, name) is not None]
-        if not given or ("within" in given and given[1:]):
-            raise SuiteError("change takes either within, or rise and fall (one or both), such as {within: 20%}")
+        if self.auto is not False:
+            if self.auto is not True or given or (self.last, self.min_runs, self.same_weekday) != (7, None, False):
+                raise SuiteError("change: auto learns its own bounds, so it takes only sensitivity and metric")
+            if self.sensitivity not in (None, *SENSITIVITIES):
+                raise SuiteError(f"sensitivity is low, medium or high, not {self.sensitivity!r}", "sensitivity")
+        elif not given or ("within" in given and given[1:]) or self.sensitivity:
+            raise SuiteError("change is auto, or takes either within, or rise and fall, such as {within: 20%}")
         for name in given:
             try:
                 allowed = distance(getattr(self, name), Fraction(1))
@@ -50,19 +60,19 @@ class Change:
 
     @classmethod
     def of(cls, given: Any) -> Self:
-        """From a `Change`, a mapping, or an amount alone, which stands for `within`."""
+        """From a `Change`, a mapping, `auto`, or an amount alone, which stands for `within`."""
         if isinstance(given, cls):
             return given
         if not isinstance(given, Mapping):
-            return cls(within=given)
+            return cls(auto=True) if given == "auto" else cls(within=given)
         known = [field.name for field in fields(cls)]
         for key in given.keys() - set(known):
             raise SuiteError(f"unknown key {key!r} in change{did_you_mean(key, known)}", key)
-        return cls(**given)
+        return cls(**{"auto": "sensitivity" in given, **given})
 
     @property
     def runs_needed(self) -> int:
-        return self.min_runs or min(3, self.last)
+        return AUTO_MIN_RUNS if self.auto else self.min_runs or min(3, self.last)
 
     @property
     def limits(self) -> tuple[Amount | None, Amount | None]:

@@ -10,6 +10,7 @@ class ChangeKind(StrEnum):
     """How a check or a column differs from the run before, most pressing first."""
 
     NEWLY_FAILING = "newly failing"
+    WORSE = "got worse"
     NOT_EVALUATED = "not evaluated"
     COLUMN_REMOVED = "column removed"
     COLUMN_RETYPED = "column retyped"
@@ -21,6 +22,9 @@ class ChangeKind(StrEnum):
     REMOVED = "removed"
 
 
+NEWS = frozenset({ChangeKind.NEWLY_FAILING, ChangeKind.WORSE, ChangeKind.NOT_EVALUATED, ChangeKind.FIXED})
+
+
 @dataclass(frozen=True)
 class CheckSnapshot:
     """What history keeps of one check in one run."""
@@ -29,7 +33,12 @@ class CheckSnapshot:
     status: str
     severity: str
     metric: str | None = None  # the check's main one
-    value: float | None = None
+    value: float | None = None  # None where the check had no answer, or its number may not be kept
+    at: datetime | None = None  # the start of the run's slice, or else the run's `now`
+    expected: float | None = None  # by its `change`, as are the two ends of the range
+    low: float | None = None
+    high: float | None = None
+    muted: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,9 +56,9 @@ class Past:
     previous_id: str | None = None  # None for the first run of a series
     previous_when: str | None = None
     differences: tuple[Difference, ...] = ()
-    trends: Mapping[str, tuple[CheckSnapshot, ...]] = field(
-        default_factory=dict
-    )  # by check; oldest first, this run last
+    trends: Mapping[str, tuple[CheckSnapshot, ...]] = field(default_factory=dict)  # by check, ending with this run
+    news: Mapping[str, ChangeKind] = field(default_factory=dict)  # by check: what its owner has not heard yet
+    was_down: bool = False  # the attempt before this run could not finish
 
 
 def when(dates: str, as_of: datetime) -> str:

@@ -15,6 +15,7 @@ MAX_DIFFERENCES = 50
 TONES = {
     **dict.fromkeys(ChangeKind, "skipped"),
     ChangeKind.NEWLY_FAILING: "error",
+    ChangeKind.WORSE: "error",
     ChangeKind.NOT_EVALUATED: "errored",
     **dict.fromkeys((ChangeKind.COLUMN_REMOVED, ChangeKind.COLUMN_RETYPED, ChangeKind.COLUMN_ADDED), "warning"),
     ChangeKind.FIXED: "passed",

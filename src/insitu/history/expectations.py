@@ -1,0 +1,180 @@
+"""What a metric is expected to be, given its earlier points: by a `change`'s own bounds, or by bounds that are learnt."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
+from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
+from statistics import median
+from typing import NamedTuple
+
+from insitu.history.baselines import Points
+from insitu.history.forecast import Forecaster, Observation, Unit
+from insitu.history.reading import Point
+from insitu.history.series import RunKey
+from insitu.model.change import SENSITIVITIES, Change, distance
+
+_A_MONDAY = datetime(2001, 1, 1, tzinfo=UTC)
+
+
+class Expected(NamedTuple):
+    value: Fraction | float
+    low: Fraction | float | None
+    high: Fraction | float | None
+    run_count: int
+    of_siblings: bool = False
+
+    def admits(self, value: Fraction | float) -> bool:
+        return (self.low is None or self.low <= value) and (self.high is None or value <= self.high)
+
+
+@dataclass(frozen=True)
+class Expectations:
+    change: Change
+    metric: str
+    points: Points
+    key: RunKey
+
+    def of(self, segment: str, value: Fraction, rows: int | None) -> Expected | None:
+        """For the whole check ("") or a segment. None while there is too little history."""
+        raise NotImplementedError
+
+    def gone(self, present: Collection[str]) -> int:
+        """How many segments should have rows, and have none."""
+        raise NotImplementedError
+
+    def is_new(self, segment: str, rows: int | None) -> bool:
+        """Whether the very appearance of a segment is a finding."""
+        return False
+
+    def run_count(self, segment: str) -> int:
+        return sum(self.metric in point.metrics and not point.failed for point in self.points.get(segment, ()))
+
+
+class FixedBounds(Expectations):
+    """The median of the last values that passed, give or take the amounts that the user wrote."""
+
+    def of(self, segment: str, value: Fraction, rows: int | None) -> Expected | None:
+        if found := self._baseline(segment, self.change.runs_needed):
+            return found
+        # A new segment passes if it lies among the others' baselines, or near enough to the lowest or the highest.
+        if not segment or len(self.points.get("", ())) < self.change.runs_needed:
+            return None
+        siblings = [each.value for other in self.points.keys() - {"", segment} if (each := self._baseline(other, 1))]
+        if not siblings:
+            return None
+        nearest = Fraction(max(min(siblings), min(max(siblings), value)))
+        return self._around(nearest, len(self.points[""]))._replace(of_siblings=True)
+
+    def gone(self, present: Collection[str]) -> int:
+        passed = next((point for point in self.points.get("", ()) if not point.failed), None)
+        if passed is None or self.metric != "row_count":
+            return 0
+        absent = [each for each in self.points.keys() - {"", *present} if self.points[each][0].key >= passed.key]
+        baselines = (self._baseline(segment, self.change.runs_needed) for segment in absent)
+        return sum(not each.admits(0) for each in baselines if each)
+
+    def _baseline(self, segment: str, needed: int) -> Expected | None:
+        learnt, unlearnt = list[Fraction](), list[Fraction]()
+        for point in reversed(self.points.get(segment, ())):
+            if point.accepted:
+                learnt, needed = [], 1
+            if point.failed or self.metric not in point.metrics:
+                continue
+            value = Fraction(point.metrics[self.metric])
+            if point.failed is None and len(learnt) >= needed and not self._of_last(learnt).admits(value):
+                unlearnt.append(value)
+                if len(unlearnt) > len(learnt):  # nobody judged these, so it was the earlier ones that were odd
+                    learnt, unlearnt = unlearnt, []
+            else:
+                learnt.append(value)
+                unlearnt = []
+        return self._of_last(learnt) if len(learnt) >= needed else None
+
+    def _of_last(self, values: Sequence[Fraction]) -> Expected:
+        last = values[-self.change.last :]
+        return self._around(median(last), len(last))
+
+    def _around(self, baseline: Fraction, run_count: int) -> Expected:
+        fall, rise = self.change.limits
+        low = None if fall is None else baseline - distance(fall, baseline)
+        return Expected(baseline, low, None if rise is None else baseline + distance(rise, baseline), run_count)
+
+
+class LearntBounds(Expectations):
+    """`change: auto`."""
+
+    def of(self, segment: str, value: Fraction, rows: int | None) -> Expected | None:
+        if found := self._forecast(segment, self.metric, rows):
+            return found
+        if not segment or self.metric.endswith(("count", "sum")):  # how large a segment is says nothing of another
+            return None
+        extremes = [self._forecast(sibling, self.metric, rows) for sibling in self._extreme_siblings]
+        if not extremes or not (lowest := extremes[0]) or not (highest := extremes[1]):
+            return None
+        nearest = max(lowest.value, min(highest.value, value))
+        return Expected(nearest, lowest.low, highest.high, lowest.run_count, of_siblings=True)
+
+    def gone(self, present: Collection[str]) -> int:
+        sizes = (self._forecast(segment, "row_count", None) for segment in self.points.keys() - {"", *present})
+        return sum((each.low or 0) >= 1 for each in sizes if each)
+
+    def is_new(self, segment: str, rows: int | None) -> bool:
+        if segment in self.points or not segment or len(self.points.get("", ())) < self.change.runs_needed:
+            return False
+        return (rows or 1) > 3 * self._size_of_occasional_segments
+
+    @cached_property
+    def _size_of_occasional_segments(self) -> float:
+        """Where small segments come and go, one more of them is no news."""
+        position = {point.key: n for n, point in enumerate(self.points[""], 1)}
+        occasional = [points for points in self.points.values() if len(points) < position.get(points[-1].key, 0)]
+        return max((median(_rows(point) or 0 for point in points) for points in occasional), default=0)
+
+    @cached_property
+    def _extreme_siblings(self) -> list[str]:
+        levels = {
+            segment: median(float(each.metrics.get(self.metric, 0)) for each in points)
+            for segment, points in self.points.items()
+            if segment and self.run_count(segment) >= self.change.runs_needed
+        }
+        return [pick(levels, key=levels.__getitem__) for pick in (min, max) if levels]
+
+    @cached_property
+    def _clock(self) -> tuple[dict[RunKey, float], float]:
+        """Each run's time in days, and the usual step between runs. With no calendar, runs are only numbered."""
+        keys = sorted({self.key, *(point.key for points in self.points.values() for point in points)})
+        runs = [*(point.key for point in reversed(self.points.get("", ())) if not point.accepted), self.key]
+        for time_of in (lambda key: key.time, lambda key: key.as_of):
+            if all(map(time_of, keys)):
+                step = median([time_of(later) - time_of(earlier) for earlier, later in pairwise(runs)] or [timedelta()])
+                if step >= timedelta(minutes=1):
+                    return {key: (time_of(key) - _A_MONDAY) / timedelta(1) for key in keys}, step / timedelta(1)
+        return {key: float(n) for n, key in enumerate(keys)}, 0
+
+    def _forecast(self, segment: str, metric: str, rows: int | None) -> Expected | None:
+        times, step = self._clock
+        points = self.points.get(segment, [])
+        if segment and points and metric == "row_count":  # it had none in the runs that it was absent from
+            seen = {point.key for point in points}
+            absent = [each for each in self.points[""] if each.key not in seen and each.key > points[-1].key]
+            points = [*points, *(replace(each, metrics={metric: "0"}) for each in absent)]
+        history = [
+            Observation(times[point.key], value, _rows(point), point.failed, point.accepted)
+            for point in sorted(points, key=lambda point: point.key)
+            if (value := _rows(point) if metric == "row_count" else _number(point, metric)) is not None
+        ]
+        unit: Unit = "count" if metric.endswith("count") else "rate" if metric.endswith("rate") else "amount"
+        width, segments = SENSITIVITIES[self.change.sensitivity or "medium"], max(1, len(self.points) - 1)
+        found = Forecaster(unit, step, width, segments).range(history, Observation(times[self.key], 0, rows))
+        return found and Expected(found.expected, found.low, found.high, sum(not each.failed for each in history))
+
+
+def _number(point: Point, metric: str) -> float | None:
+    return float(point.metrics[metric]) if metric in point.metrics else None
+
+
+def _rows(point: Point) -> int | None:
+    rows = point.metrics.get("row_count") or point.metrics.get("element_count")
+    return None if rows is None else int(rows)

@@ -1,0 +1,118 @@
+"""A partitioned table as its own history: the earlier partitions that `change` needs, and whether the next is late."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from itertools import pairwise
+from statistics import median
+from typing import Protocol
+
+from insitu.execute import Request
+from insitu.history.baselines import Points, has_enough
+from insitu.history.reading import Point
+from insitu.history.series import RunKey, partition_slice
+from insitu.history.tracked import Tracked, is_unfit, segment_id
+from insitu.model import Result
+from insitu.model.change import PARTITION_AGE
+from insitu.plan import Bound
+
+
+class Partitions(Protocol):
+    @property
+    def current(self) -> str | None: ...
+
+    @property
+    def earlier(self) -> list[str]: ...
+
+    def measure(self, checks: Sequence[Bound], labels: Collection[str]) -> dict[str, dict[str, Result]]: ...
+
+
+@dataclass(frozen=True)
+class TableHistory:
+    partitions: Partitions
+    request: Request
+
+    def key(self, label: str) -> RunKey:
+        return RunKey(partition_slice(self.request.partition_by, label)[0], self.request.now)
+
+    def fill_in(
+        self, checks: Sequence[Tracked], stored: Mapping[str, Points]
+    ) -> dict[str, tuple[Points, Result | None]]:
+        """By check, its points and, on a whole table, its result in the latest partition. It takes one scan."""
+        current, is_whole = self.partitions.current or "", self.request.partition is None
+        wanted = {check.name: self._lacking(check, stored.get(check.name, {})) for check in checks}
+        labels = {label for each in wanted.values() for label in each} | ({current} if is_whole else set())
+        found = self.partitions.measure([check.bound for check in checks], labels) if labels else {}
+        filled = {}
+        for check in checks:
+            results = found.get(check.name, {})
+            measured = {label: results[label] for label in [*wanted[check.name], current] if label in results}
+            filled[check.name] = self._merged(check, stored.get(check.name, {}), measured), results.get(current)
+        return filled
+
+    def _lacking(self, check: Tracked, stored: Points) -> list[str]:
+        """A whole table's runs stored none of its partitions' values, only whether each passed."""
+        change, current, points = check.change, self.key(self.partitions.current or ""), stored.get("", [])
+        is_whole, is_enough = self.request.partition is None, has_enough(change, points)
+        times = [key.time for key in (current, *(point.key for point in points)) if key.time]
+        if not is_whole and is_enough and len({later - earlier for later, earlier in pairwise(times)}) == 1:
+            return []  # the store has no gap, so the partitions need not even be listed
+        keys = {label: self.key(label) for label in self.partitions.earlier[-5_000:]}
+        if change.same_weekday:
+            keys = {label: key for label, key in keys.items() if key.day.weekday() == current.day.weekday()}
+        size = 4 * change.last  # so that a fault of some days stands out from what came before it
+        if change.auto:
+            recent = (key for key in keys.values() if key.time and current.time and (current.time - key.time).days < 28)
+            size = min(max(84, sum(1 for _ in recent)), 700)
+        labels = list(keys)[-size - sum(bool(point.failed) for point in points) :]
+        if is_whole:
+            return labels
+        known = {point.key.slice for point in points}
+        return [x for x in labels if keys[x].slice not in known and not (is_enough and keys[x] < points[-1].key)]
+
+    def _merged(self, check: Tracked, stored: Points, measured: Mapping[str, Result]) -> Points:
+        is_whole = self.request.partition is None
+        points = defaultdict(list, {} if is_whole else {segment: list(each) for segment, each in stored.items()})
+        verdicts = {
+            (segment, point.key.slice): point
+            for segment, each in stored.items()
+            for point in sorted(each, key=lambda point: point.accepted)
+        }
+        for label, result in measured.items():
+            key = self.key(label)
+            for part in (result, *result.segments):
+                numbers = {name: str(number) for name, number in check.numbers(part).items()}
+                point = Point(key, numbers, failed=True if not is_whole and is_unfit(part) else None)
+                if verdict := verdicts.get((segment_id(part), key.slice)):
+                    point = replace(verdict, key=key, metrics=numbers)
+                if label != self.partitions.current or point.accepted:
+                    points[segment_id(part)].append(point)
+        return {segment: sorted(each, key=lambda point: point.key, reverse=True) for segment, each in points.items()}
+
+    def lateness(self, stored: Points) -> tuple[float, str | None] | None:
+        """For how many seconds the next partition has been open, and a finding if a partition is missing."""
+        labels = [*self.partitions.earlier[-700:], self.partitions.current or ""]
+        starts = [time for label in labels if (time := self.key(label).time)]
+        if len(starts) < 8:
+            return None
+        step = median(later - earlier for earlier, later in pairwise(starts))
+        age, allowed = (self.request.now - _next_start(starts, step)).total_seconds(), step.total_seconds()
+        ages = [(float(p.metrics[PARTITION_AGE]), p) for p in stored.get("", ()) if PARTITION_AGE in p.metrics]
+        usual = [age for age, point in ages if not point.failed]
+        accepted = [age for age, point in ages if point.accepted]
+        if len(usual) >= 7 or accepted:
+            allowed = max([median(usual), *accepted[:1]]) + 0.9 * allowed
+        latest = self.key(labels[-1]).when
+        if age > allowed:
+            return age, f"the next partition is late: the latest is still {latest}"
+        is_missing = starts[-1] - _next_start(starts[:-1], step) > step / 2
+        is_accepted = any(p.accepted and p.key.slice == self.key(labels[-1]).slice for p in stored.get("", ()))
+        return age, f"the partition before {latest} is late" if is_missing and not is_accepted else None
+
+
+def _next_start(starts: Sequence[datetime], step: timedelta) -> datetime:
+    """After the longest gap that has lately followed this weekday and hour, since some tables rest at weekends."""
+    last, gaps = starts[-1], [(earlier, later - earlier) for earlier, later in pairwise(starts)]
+    alike = [gap for start, gap in gaps if (start.weekday(), start.hour) == (last.weekday(), last.hour)]
+    return last + max((alike if alike and step <= timedelta(1) else [gap for _, gap in gaps])[-4:])
