@@ -55,6 +55,7 @@ class HistoryRecorder:
     store: Store | None  # None when checks ask for history and the run has none
     _database: str = ""
     _fingerprints: dict[str, Fingerprint] = field(default_factory=dict)
+    _by_partition: bool = False
     _old: OldSeries | None = None
 
     def review(
@@ -68,7 +69,7 @@ class HistoryRecorder:
     ) -> RunRecord:
         """The run with its change checks judged, and with how it differs from the runs before."""
         self._fingerprints = {bound.name: Fingerprint(bound.written, table) for bound in checks}
-        tracked = self._tracked(record, checks)
+        tracked, self._by_partition = self._tracked(record, checks), partitions is not None
         past = self._place(session, request, table, partitions)
         key, stored = RunKey(past.slice, request.now), _Stored()
         problem: CheckError | None = Unsupported(_NO_STORE)
@@ -152,9 +153,9 @@ class HistoryRecorder:
         """The run's series and slice. A whole table's slice is its latest partition, where `change` judges that."""
         driver = session.main.driver
         self._database = storable(without_dates(driver.address)) if self.store else ""
-        conditions = request.where[: len(request.where) - len(request.partition_where)]
+        conditions = request.where[: len(request.where) - len(request.partition_where)] if partitions else request.where
         series, dates = series_and_slice(table, session.request.table_meant(driver.default_table), conditions)
-        if request.partition is not None:
+        if partitions and request.partition is not None:
             dates, others = partition_slice(request.partition_by, str(request.partition))
             series += f" PARTITION BY {others}"
         elif partitions and any(check.change for check in request.suite.checks):
@@ -189,7 +190,7 @@ class HistoryRecorder:
         self._old = old_series(connection, replace(record, suite=suite), record.past.series, python)
         reader, changing = SeriesReader(connection, series_id, self._old), [each for each in checks if each.is_judged]
         stored = reader.runs_until(key, runs.c.run_id != storable(record.id), LOOK_BACK if changing else TREND_RUNS)
-        baselines = Baselines(reader, suite, series_id, key, stored, by_partition=bool(request.partition_by))
+        baselines = Baselines(reader, suite, series_id, key, stored, self._by_partition)
         points = {check.name: baselines.points(check) for check in changing}
         is_first = not stored and not self._old and not _has_runs(connection, series_id)
         of_suite = select(runs.c.run).where(runs.c.suite == suite, runs.c.aborted.is_(None)).limit(1)
