@@ -118,11 +118,15 @@ class _Judge:
     def _part(self, result: Result, seen: Result) -> Result:
         metric, segment, rows = self.check.metric, segment_id(result), row_count(seen)
         if (number := self.check.numbers(seen).get(metric)) is None:
-            return result if seen is result else self._failed(result, f"the latest partition has no {metric}")
+            return (
+                result
+                if self.evidence.latest is None
+                else self._failed(result, f"the latest partition has no {metric}")
+            )
         if rows == 0 and metric != "row_count":
             return _unjudged(result, Status.SKIPPED, _EMPTY)
         unit, value = seen.units.get(metric, "ratio"), Fraction(str(number))
-        if seen is not result:
+        if self.evidence.latest is not None:
             result = _with(result, unit, **{f"latest_{metric}": number})
         if self.expectations.is_new(segment, rows):
             result = self._failed(result, "this segment is new")
@@ -132,7 +136,7 @@ class _Judge:
         result = _with(result, unit, **{name: float(bound) for name, bound in bounds.items() if bound is not None})
         result = _with(result, "count", **{RUN_COUNT: expected.run_count})
         said = self._sentence(value, expected, is_cell=self.check.is_cell(metric, seen))
-        said = said if seen is result else f"in the latest partition, {said}"
+        said = said if self.evidence.latest is None else f"in the latest partition, {said}"
         if not expected.admits(value):
             return self._failed(result, said)
         return replace(result, diagnostics=(*result.diagnostics, said)) if self.check.change.auto else result

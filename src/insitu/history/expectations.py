@@ -1,8 +1,9 @@
-"""What a metric is expected to be, given its earlier points: by a `change`'s own bounds, or by bounds that are learnt."""
+"""What a metric is expected to be, given its earlier points: by the user's bounds, or by bounds that are learnt."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
@@ -159,7 +160,7 @@ class LearntBounds(Expectations):
         if segment and points and metric == "row_count":  # it had none in the runs that it was absent from
             seen = {point.key for point in points}
             absent = [each for each in self.points[""] if each.key not in seen and each.key > points[-1].key]
-            points = [*points, *(replace(each, metrics={metric: "0"}) for each in absent)]
+            points = [*points, *(replace(each, metrics={metric: Decimal()}) for each in absent)]
         history = [
             Observation(times[point.key], value, _rows(point), point.failed, point.accepted)
             for point in sorted(points, key=lambda point: point.key)
@@ -176,5 +177,5 @@ def _number(point: Point, metric: str) -> float | None:
 
 
 def _rows(point: Point) -> int | None:
-    rows = point.metrics.get("row_count") or point.metrics.get("element_count")
+    rows = point.metrics.get("row_count", point.metrics.get("element_count"))
     return None if rows is None else int(rows)

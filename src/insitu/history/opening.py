@@ -53,6 +53,7 @@ def _explained(store: Store, verb: str) -> Iterator[None]:
         yield
     except SuiteError:
         raise
-    except (SQLAlchemyError, LockedError, ImportError, OSError, ValueError) as error:  # ValueError: edited by hand
+    except (SQLAlchemyError, LockedError, ImportError, OSError, ValueError, ArithmeticError) as error:
         cause = first_line(getattr(error, "orig", None) or error).rpartition("failed: ")[2]
+        cause = "a number in it is damaged" if isinstance(error, ArithmeticError) else cause
         raise DatabaseError(f"cannot {verb} the history in {store}: {cause}") from None

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from decimal import Decimal
 from itertools import pairwise
 from statistics import median
 from typing import Protocol
@@ -82,7 +83,7 @@ class TableHistory:
         for label, result in measured.items():
             key = self.key(label)
             for part in (result, *result.segments):
-                numbers = {name: str(number) for name, number in check.numbers(part).items()}
+                numbers = {name: Decimal(str(number)) for name, number in check.numbers(part).items()}
                 point = Point(key, numbers, failed=True if not is_whole and is_unfit(part) else None)
                 if verdict := verdicts.get((segment_id(part), key.slice)):
                     point = replace(verdict, key=key, metrics=numbers)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any, TypeAlias
 
 from sqlalchemy import ColumnElement, Connection, Table, func, null, select, tuple_
@@ -23,10 +24,10 @@ class StoredRun:
 
 @dataclass(frozen=True)
 class Point:
-    """The metrics of a check or a segment in one run, as decimal text so that none is rounded."""
+    """The metrics of a check or a segment in one run."""
 
     key: RunKey
-    metrics: dict[str, str]
+    metrics: dict[str, Decimal]
     failed: bool | None = False  # None for a partition that was measured, and never judged
     accepted: bool = False
 
@@ -88,17 +89,17 @@ class SeriesReader:
         for run, segment, metric, exact, failed in self.connection.execute(query):
             if segment not in found[run]:
                 found[run][segment] = Point(keys[run], {}, bool(failed))
-            found[run][segment].metrics.setdefault(metric, exact)
+            found[run][segment].metrics.setdefault(metric, Decimal(exact))
         return [found[each.run] for each in stored]
 
     def accepted(self, definition: str) -> list[tuple[str, Point]]:
         """The levels that were accepted for a check, each with its segment."""
-        found = defaultdict[tuple[str, RunKey], dict[str, str]](dict)
+        found = defaultdict[tuple[str, RunKey], dict[str, Decimal]](dict)
         query = select(accepted).where(
             accepted.c.series_id.in_(self._series_ids), accepted.c.definition.in_(self._spellings(definition))
         )
         for row in self.connection.execute(query):
-            found[row.segment, RunKey(row.slice, row.as_of)][row.metric] = row.exact
+            found[row.segment, RunKey(row.slice, row.as_of)][row.metric] = Decimal(row.exact)
         return [(segment, Point(key, numbers, accepted=True)) for (segment, key), numbers in found.items()]
 
     def _until(self, key: RunKey, query: Any) -> Any:
