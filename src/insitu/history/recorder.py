@@ -54,7 +54,7 @@ class HistoryRecorder:
 
     store: Store | None  # None when checks ask for history and the run has none
     _database: str = ""
-    _fingerprints: dict[str, Fingerprint] = field(default_factory=dict)
+    _checks: dict[str, Tracked] = field(default_factory=dict)
     _by_partition: bool = False
     _old: OldSeries | None = None
 
@@ -68,8 +68,8 @@ class HistoryRecorder:
         partitions: Partitions | None = None,
     ) -> RunRecord:
         """The run with its change checks judged, and with how it differs from the runs before."""
-        self._fingerprints = {bound.name: Fingerprint(bound.written, table) for bound in checks}
-        tracked, self._by_partition = self._tracked(record, checks), partitions is not None
+        tracked = [Tracked.of(result, bound, table) for result, bound in zip(record.results, checks, strict=True)]
+        self._checks, self._by_partition = {check.name: check for check in tracked}, partitions is not None
         past = self._place(session, request, table, partitions)
         key, stored = RunKey(past.slice, request.now), _Stored()
         problem: CheckError | None = Unsupported(_NO_STORE)
@@ -111,7 +111,7 @@ class HistoryRecorder:
 
     def keep(self, request: Request, record: RunRecord, checks: Sequence[Bound]) -> RunRecord:
         """Stores the run. What went wrong is added to its problems rather than raised, since its result must stand."""
-        tracked, self._fingerprints = self._tracked(record, checks), {}  # they hold the table, and the run holds this
+        tracked, self._checks = self._tracked(record, checks), {}  # they hold the table, and the run holds this
         if self.store is None or (record.past is None and record.aborted is None):  # it could not even be read
             return record
         past, outage_id = record.past or Past(request.series or ""), _outage_id(request)
@@ -204,7 +204,7 @@ class HistoryRecorder:
 
     def _tracked(self, record: RunRecord, checks: Sequence[Bound]) -> list[Tracked]:
         return [
-            Tracked(result, bound, self._fingerprints.get(bound.name) or Fingerprint(bound.written))
+            replace(self._checks.get(bound.name) or Tracked(result, bound, Fingerprint(bound.written)), result=result)
             for result, bound in zip(record.results, checks, strict=True)
         ]
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from insitu.bind.user_sql import facts
+from insitu.checks.scope import Scope
 from insitu.model import Check, Result, Status, to_jsonable
 from insitu.model.change import PARTITION_AGE, UNMET, Change
 from insitu.model.metrics import metric_type
@@ -20,7 +21,6 @@ Number: TypeAlias = int | float | Decimal
 RUN_COUNT = "baseline_run_count"
 
 
-
 @dataclass(frozen=True)
 class Tracked:
     """One check of a run, as history sees it."""
@@ -28,6 +28,15 @@ class Tracked:
     result: Result
     bound: Bound
     fingerprint: Fingerprint
+    only_blends: bool = False  # it is a `metric` that reads columns only through counts, sums and averages
+
+    @classmethod
+    def of(cls, result: Result, bound: Bound, table: Scope) -> "Tracked":
+        """While the database is open."""
+        only_blends = False
+        if result.kind == "metric" and result.status in (Status.PASSED, Status.FAILED):
+            only_blends = facts(bound.scope.expression(bound.check.args["aggregate"], aggregate=True)).only_blends
+        return cls(result, bound, Fingerprint(bound.written, table), only_blends)
 
     @property
     def written(self) -> Check:
@@ -72,11 +81,7 @@ class Tracked:
 
     def is_cell(self, metric: str, result: Result) -> bool:
         """Whether a metric may be one cell's value, as a maximum is."""
-        if result.units.get(metric) != "value" or not metric_type(metric).may_be_a_cell:
-            return False
-        if (result.kind, metric) != ("metric", "value"):
-            return True
-        return not facts(self.bound.scope.expression(self.bound.check.args["aggregate"], aggregate=True)).only_blends
+        return result.units.get(metric) == "value" and metric_type(metric).may_be_a_cell and not self.only_blends
 
 
 def main_metric(result: Result) -> str | None:
