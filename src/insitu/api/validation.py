@@ -39,7 +39,7 @@ def run_request(request: Request) -> Run:
 def conclude(request: Request, record: RunRecord, checks: Sequence[Bound]) -> Run:
     """Stores the run, fires the actions and tells the owners, once the database has been let go."""
     if request.history:
-        record = replace(record, problems=record.problems + request.history.keep(request, record, checks))
+        record = request.history.keep(request, record, checks)
     if request.explain:
         record = _with_explanations(Run.of(record, request))
     run, suite = Run.of(record, request), request.suite

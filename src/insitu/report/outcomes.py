@@ -24,7 +24,7 @@ def needs_attention(result: Result) -> bool:
 
 def is_news(run: RunRecord, result: Result) -> bool:
     """Whether its owner should hear of it."""
-    return needs_attention(result)
+    return result.name in run.past.news if run.past else needs_attention(result)
 
 
 def worst_first(results: Iterable[Result]) -> list[Result]:
