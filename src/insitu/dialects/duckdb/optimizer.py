@@ -26,7 +26,9 @@ class DuckDBOptimizer(OptimizerHooks):
         (node,) = loads(plan)
         while node["name"] in ("PROJECTION", "FILTER"):
             (node,) = node["children"]
-        return None if node["children"] else int(node["extra_info"].get("Estimated Cardinality", 0))
+        rows = int(node["extra_info"].get("Estimated Cardinality", 0))
+        rows *= 5 if "Filters" in node["extra_info"] else 1  # DuckDB supposes that any filter keeps a fifth
+        return None if node["children"] else rows
 
     def count_distinct(self, values: Sequence[Expr]) -> Expr:
         # Each DISTINCT sets up a hash table that takes longer than a probe's rows do.

@@ -16,6 +16,7 @@ from insitu.sql.trees import Expr
 
 KEYS_PER_BUCKET = 4  # with fewer, a bitmap is no cheaper than a plain grouping
 RARE = 20  # narrowing to suspects pays while under one row in this many repeats
+HASHED_ROWS = 500_000  # with fewer, a key that is quick to compare is grouped as fast as its hash
 QUICK_TO_COMPARE = (Kind.INTEGER, Kind.UUID, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
 
 
@@ -29,9 +30,10 @@ def unique_key(measure: Measure, table: LargeTable) -> Rewrite | None:
     if isinstance(measure, FailingRowSample) and (known := table.suspects.get((*key, *_filters(measure)))):
         return Rewrite(lambda: _only(known, measure, "key bitmap: only crowded buckets are read"))
     rows, optimizer, names = measure.rows.narrowed(where), table.optimizer, ", ".join(column.name for column in key)
-    bitmaps, hashed = layouts(rows, key, kinds, optimizer), optimizer.hash(key, kinds)
-    may_be_sorted = isinstance(measure, Groups) and len(key) == 1 and kinds[0] in QUICK_TO_COMPARE
-    count_unsorted = optimizer.count_unsorted(key[0]) if may_be_sorted else None
+    is_quick = len(key) == 1 and kinds[0] in QUICK_TO_COMPARE
+    bitmaps = layouts(rows, key, kinds, optimizer)
+    hashed = None if is_quick and table.row_estimate < HASHED_ROWS else optimizer.hash(key, kinds)
+    count_unsorted = optimizer.count_unsorted(key[0]) if is_quick and isinstance(measure, Groups) else None
 
     def ask(present: int, unsorted: int, distinct: int, *buckets: int) -> MeasureCoroutine[Any]:
         few_repeat = (present - distinct) * RARE <= present
@@ -50,7 +52,7 @@ def unique_key(measure: Measure, table: LargeTable) -> Rewrite | None:
             return (yield from value_of(measure))
         return (yield from _only(suspect, measure, reason) if few_repeat else value_of(measure))
 
-    if not bitmaps and not hashed:
+    if not (bitmaps or hashed or count_unsorted):
         return None
     count_present = exp.Count(this=key[0])
     count_distinct = map(optimizer.count_distinct, [key, *(bitmap.bucket for bitmap in bitmaps)])
@@ -87,7 +89,7 @@ def _count_by_bitmap(measure: Groups, bitmap: Bitmap, table: LargeTable, reason:
     # A key with an even number of rows has one surplus row at least. If no others are left, all are pairs.
     if surplus == even:
         return int(even or 0), 2 * int(even or 0)
-    few_repeat = surplus * RARE <= table.row_estimate
+    few_repeat = surplus * RARE * 16 <= table.row_estimate  # each duplicate makes suspects of a whole bucket
     return (yield from _only(suspect, measure, reason) if few_repeat else value_of(measure))
 
 
