@@ -68,7 +68,7 @@ def checkpoint(
 
     All are read before any runs. A table that cannot be read is one errored run, and the others go on.
     """
-    return run_checkpoint(environment_for(suites, options), suites, target, select, jobs, options)
+    return run_checkpoint(environment_for(suites, options, target), suites, target, select, jobs, options)
 
 
 def make_requests(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from insitu.api.options import load_suite, make_request
-from insitu.execute import Request, connect
+from insitu.execute import Request, Session, connect
 from insitu.model import CheckError, Condition, InsituError, Statement, Suite, SuiteError, did_you_mean
 from insitu.report.files import refuse_other_kinds, write_text
 
@@ -56,18 +56,37 @@ def draft(target: Any = None, /, table: Any = None, **options: Unpack[DraftOptio
 
 def draft_schema(target: Any, /, schema: str, **options: Unpack[DraftOptions]) -> dict[str, Draft | InsituError]:
     """A draft for each table and view of a schema, by name. One that cannot be read has its error instead."""
+    request = _request(target, None, options)
+    with connect(request) as session:
+        return _draft_each(session, request, schema, None)
+
+
+def draft_project(
+    target: Any, schema: str | None, **options: Unpack[DraftOptions]
+) -> tuple[str, dict[str, Draft | InsituError]]:
+    """The schema, by default the current one, and its drafts, in which it is written as `${var.schema}`."""
+    from insitu.drafting import current_schema
+
+    request = _request(target, None, options)
+    with connect(request) as session:
+        schema = schema or current_schema(session)
+        return schema, _draft_each(session, request, schema, "${var.schema}")
+
+
+def _draft_each(
+    session: Session, request: Request, schema: str, written_as: str | None
+) -> dict[str, Draft | InsituError]:
     from insitu.drafting import draft_table, tables_in
 
-    request, drafts = _request(target, None, options), dict[str, Draft | InsituError]()
-    with connect(request) as session:
-        for table in tables_in(session, schema):
-            session.main.relations.clear()  # or the snapshot would hold every table so far
-            before = len(session.statements)
-            try:
-                name, text = draft_table(session, replace(request, table=table))
-                drafts[table] = Draft(name, text, tuple(session.statements[before:]))
-            except (CheckError, SuiteError) as error:
-                drafts[table] = error
+    drafts: dict[str, Draft | InsituError] = {}
+    for table in tables_in(session, schema):
+        session.main.relations.clear()  # or the snapshot would hold every table so far
+        before = len(session.statements)
+        try:
+            name, text = draft_table(session, replace(request, table=table), written_as)
+            drafts[table] = Draft(name, text, tuple(session.statements[before:]))
+        except (CheckError, SuiteError) as error:
+            drafts[table] = error
     return drafts
 
 

@@ -27,7 +27,7 @@ def load_suite(source: str | os.PathLike[str] | Mapping[str, Any], *, env: str |
     return one_suite(source, environment_for(source, {"env": env}))
 
 
-def environment_for(suites: Any, options: Mapping[str, Any]) -> Environment | None:
+def environment_for(suites: Any, options: Mapping[str, Any], target: Any = None) -> Environment | None:
     """The project around the working folder, or else around the suite's file.
 
     A suite that is not a file belongs to a project only if an environment is named.
@@ -38,11 +38,12 @@ def environment_for(suites: Any, options: Mapping[str, Any]) -> Environment | No
     file = find_project(Path(), *paths[:1]) if paths or name or variables else None
     if file is None and (name or variables):
         raise SuiteError("env and vars need a project, and there is no insitu.yml in this folder or above it")
-    return read_environment(file, name, variables) if file else None
+    replaced = [key for key, value in (("url", target), ("history", options.get("history"))) if value is not None]
+    return read_environment(file, name, variables, replaced) if file else None
 
 
 def make_request(suite: SuiteLike, target: Any, options: Mapping[str, Any]) -> Request:
-    environment = environment_for(suite, options)
+    environment = environment_for(suite, options, target)
     return request_in(environment, one_suite(suite, environment), target, options)
 
 
@@ -68,10 +69,11 @@ def request_in(environment: Environment | None, suite: Suite, target: Any, optio
 def _from_environment(environment: Environment, suite: Suite, given: Mapping[str, Any]) -> dict[str, Any]:
     variables, target = environment.shared.variables, given["target"]
     table = fill_table(given.get("table"), variables)
-    if target is None or (isinstance(target, str) and target == environment.url):
+    if target is None or (isinstance(target, str) and "://" in target):
+        target = target or environment.url
         table = table or _file_in(environment.file.parent, suite.table)
-        on_a_server = not is_file_url(environment.url or "")  # which cannot read a file here
-        target = None if on_a_server and _file_in(Path(), table) else environment.url
+        on_a_server = not is_file_url(target or "")  # which cannot read a file here
+        target = None if on_a_server and _file_in(Path(), table) else target
     return {
         "env": environment.name,
         "vars": variables,

@@ -9,13 +9,14 @@ from insitu.cli.draft import draft
 from insitu.cli.explain import explain
 from insitu.cli.group import Commands
 from insitu.cli.history import history
+from insitu.cli.init import init
 from insitu.cli.plan import plan
 from insitu.cli.publish import publish
 from insitu.cli.rows import rows
 from insitu.cli.schema import schema
 
 
-@click.group(cls=Commands, commands=[check, rows, explain, plan, publish, draft, history, schema, doctor, demo])
+@click.group(cls=Commands, commands=[init, check, rows, explain, plan, publish, draft, history, schema, doctor, demo])
 @click.version_option(package_name="insitu")
 def main() -> None:
     """Validate warehouse tables where they lie.

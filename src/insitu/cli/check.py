@@ -64,7 +64,7 @@ def check(
 ) -> None:
     """Validate tables against SUITES: files, or folders of them. By default, those of the project."""
     stop = None
-    chosen, environment = suites_and_environment(suites, options)
+    chosen, environment = suites_and_environment(suites, url, options)
     if url and target:
         raise click.UsageError("--target names a database, and so does --url or INSITU_URL: give one")
     if not url and (target or profiles_dir or not (environment and environment.url)):

@@ -64,7 +64,8 @@ def _or_the_environments(ctx: click.Context, option: click.Parameter, given: str
     """A flag outranks the project's environment, which outranks INSITU_URL and INSITU_HISTORY."""
     if ctx.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE or not (file := find_project(Path())):
         return given
-    return getattr(read_environment(file, ctx.meta.get("env"), {}), option.name or "") or given
+    unused = {"url", "history", "sources"} - {option.name}
+    return getattr(read_environment(file, ctx.meta.get("env"), {}, unused), option.name or "") or given
 
 
 def _env_option(*, expose_value: bool) -> Callable[[F], F]:
@@ -136,10 +137,10 @@ select_option = click.option(
 
 
 def suites_and_environment(
-    suites: Sequence[str], options: Mapping[str, Any]
+    suites: Sequence[str], url: str | None, options: Mapping[str, Any]
 ) -> tuple[Sequence[Any], Environment | None]:
     """The suites that were named, or else the project's."""
-    environment = environment_for(suites or ".", options)
+    environment = environment_for(suites or ".", options, url)
     if suites:
         return suites, environment
     if environment is None:

@@ -42,7 +42,7 @@ def draft(
     if output is None:
         echo_document("---\n".join(each.text for each in done).removesuffix("\n"))
     else:
-        paths = [output] if schema is None and not output.is_dir() else _files_in(output, done)
+        paths = [output] if schema is None and not output.is_dir() else files_in(output, done)
         if not overwrite and (taken := next((path for path in paths if path.is_file()), None)):
             raise SuiteError(f"{taken} already exists, so nothing was written: add --overwrite to replace it")
         for each, path in zip(done, paths, strict=True):
@@ -54,7 +54,7 @@ def draft(
     sys.exit(3 if len(done) < len(found) else 0)
 
 
-def _files_in(folder: Path, done: Sequence[Draft]) -> list[Path]:
+def files_in(folder: Path, done: Sequence[Draft]) -> list[Path]:
     """A table's name may hold a slash, or differ from another's only in case."""
     try:
         folder.mkdir(parents=True, exist_ok=True)

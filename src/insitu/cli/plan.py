@@ -22,7 +22,7 @@ _NAMED_CHECKS = 4
 def plan(suites: tuple[str, ...], select: list[str], url: str | None, **options: Any) -> None:
     """Show the statements that SUITES would run, and their SQL, without scanning the tables."""
     previews, problems = list[Preview](), list[str]()
-    chosen, environment = suites_and_environment(suites, options)
+    chosen, environment = suites_and_environment(suites, url, options)
     for request in make_requests(environment, chosen, url, select, options):
         try:
             previews.append(found := preview(request))

@@ -193,6 +193,10 @@ class Driver(ABC):
         """For drafting, which tests each against the data. `table` is a relation's source."""
         return []
 
+    def enum_labels(self, column: Column) -> list[str]:
+        """For drafting: the labels of the column's type, if that is an enum."""
+        return []
+
     def table_sizes(self) -> dict[tuple[str, str], int]:
         """Estimated rows by schema and table, in lower case. They only put work in order."""
         return {}

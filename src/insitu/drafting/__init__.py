@@ -4,6 +4,6 @@ profile: three scans, of which the second is a sample. keys and names: what is w
 that the evidence supports. document: those checks as YAML.
 """
 
-from insitu.drafting.tables import draft_table, tables_in
+from insitu.drafting.tables import current_schema, draft_table, tables_in
 
-__all__ = ["draft_table", "tables_in"]
+__all__ = ["current_schema", "draft_table", "tables_in"]

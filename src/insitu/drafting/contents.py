@@ -26,7 +26,7 @@ def ask(table: TableFacts, sample: RowSample) -> None:
     for column in table.columns.values():
         if _could_be_a_set(column):
             # Low enough that chance cannot hide a common value.
-            at_least = least_copies(column) if sample.size == table.rows else 2
+            at_least = 2 if sample.size < table.rows else 1 if names.is_category(column.name) else least_copies(column)
             sample.frequent_values(f"values of {column.name}", column.field, at_least, 2 * MOST_VALUES)
         if column.field.kind is Kind.TEXT and column.filled:
             sample.count_matches(f"shape of {column.name}", column.field, [*patterns, _NOT_ONLY_WORDS])
@@ -42,8 +42,14 @@ def guess(table: TableFacts, found: Found, share: float) -> dict[tuple[str, Any]
             column.well_typed = Inference(make_check("data_type", column=column.name, type=wanted))
             if not names.is_category(column.name):  # grades 1, 2, 3 and K are still a set
                 continue
-        counts = {text: count / share for text, count, *_ in found[f"values of {column.name}"]}
+        if column.values:  # declared
+            continue
         least = least_copies(column)
+        counts = {text: count / share for text, count, *_ in found[f"values of {column.name}"]}
+        if share == 1:
+            counts = {
+                text: count for text, count in counts.items() if count >= least or _is_a_label(text, count, column)
+            }
         common = sorted(counts.values(), reverse=True)[:MOST_VALUES]
         # In a sample, the sum has an error of its own.
         slack = MOST_STRAYS + (0 if share == 1 else 5 / ((column.filled or 1) * share) ** 0.5)
@@ -62,9 +68,14 @@ def least_copies(column: ColumnFacts) -> int:
     return max(_LEAST_COPIES, -(-(column.filled or 0) // _ONE_IN))
 
 
+def _is_a_label(rare: str, copies: float, column: ColumnFacts) -> bool:
+    """In a small table even an ordinary status is in few rows."""
+    return privacy.is_known_label(rare) or (copies > 1 and 100 * copies >= (column.filled or 0))
+
+
 def _could_be_a_set(column: ColumnFacts) -> bool:
     name, kind = column.name, column.field.kind
-    if column.filtered or (column.filled or 0) < 2 * _LEAST_COPIES or names.is_personal(name):
+    if column.values or column.filtered or (column.filled or 0) < 2 * _LEAST_COPIES or names.is_personal(name):
         return False
     if names.is_category(name):
         return kind in (Kind.TEXT, Kind.INTEGER)

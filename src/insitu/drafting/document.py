@@ -21,15 +21,15 @@ def document(table: TableFacts, name: str, source: str | None, where: str | None
         _comment(f"Drafted on {table.now:%Y-%m-%d} from {rows} of {table.label}{f' where {where}' if where else ''}."),
         _comment("Every check passed then. Tighten or delete whatever you know better."),
         *(_comment(f"Not profiled: {problem}") for problem in dict.fromkeys(table.problems)),
-        f"name: {_flow(name)}",
+        f"name: {as_yaml(name)}",
     ]
     if source is not None:
-        lines.append(f"table: {_flow(source)}")
+        lines.append(f"table: {as_yaml(source)}")
     if key := proposals.row_key(table):
-        lines.append(f"key: {_flow(list(key) if key[1:] else key[0])}")
+        lines.append(f"key: {as_yaml(list(key) if key[1:] else key[0])}")
     lines += ["", "columns:"]
     for column in table.columns.values():
-        lines += [f"  {_flow(column.name)}:", *_items(proposals.for_column(table, column), "    ")]
+        lines += [f"  {as_yaml(column.name)}:", *_items(proposals.for_column(table, column), "    ")]
     if of_table := list(_items(proposals.for_table(table), "  ")):
         lines += ["", "checks:", *of_table]
     return "\n".join(lines) + "\n"
@@ -41,7 +41,7 @@ def _items(proposed: Iterable[Proposal], indent: str) -> Iterator[str]:
         if entry is None:
             yield indent + evidence
         else:
-            written = _flow(entry)[1:-1] if isinstance(entry, Mapping) and len(entry) == 1 else _flow(entry)
+            written = as_yaml(entry)[1:-1] if isinstance(entry, Mapping) and len(entry) == 1 else as_yaml(entry)
             yield f"{f'{indent}- {written}':{_EVIDENCE_AT - 2}}  {evidence}".rstrip()
 
 
@@ -49,11 +49,11 @@ def _comment(text: str) -> str:
     return "# " + "".join(character if character.isprintable() else " " for character in text)
 
 
-def _flow(value: Any) -> str:
+def as_yaml(value: Any) -> str:
     """On one line. Text is quoted unless every version of YAML reads it as that text."""
     match value:
         case Mapping():
-            return "{" + ", ".join(f"{_flow(key)}: {_flow(item)}" for key, item in value.items()) + "}"
+            return "{" + ", ".join(f"{as_yaml(key)}: {as_yaml(item)}" for key, item in value.items()) + "}"
         case list():
             return f"[{', '.join(map(_flow, value))}]"
         case Decimal():

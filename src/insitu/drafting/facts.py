@@ -16,6 +16,7 @@ class Inference:
 
     check: Check
     failing: int | None = None
+    declared: str = ""  # what the catalog says of it, if anything
 
 
 @dataclass
@@ -61,4 +62,6 @@ class TableFacts:
     columns: dict[str, ColumnFacts]
     keys: list[Key] = field(default_factory=list)
     references: list[Inference] = field(default_factory=list)
+    orderings: list[tuple[str, str]] = field(default_factory=list)  # no row has the second column before the first
+    schema_names: dict[str, str] = field(default_factory=dict)  # schemas that the suite writes another way
     problems: list[str] = field(default_factory=list)  # what could not be measured

@@ -68,6 +68,10 @@ def is_about_time(name: str) -> bool:
     return _has(_TIME, words(name)) or name.lower().endswith(("date", "year"))
 
 
+def is_flag(name: str) -> bool:
+    return _has("is has was can flag active enabled deleted", words(name))
+
+
 def is_running_total(name: str) -> bool:
     return _has("cumulative cum running lifetime ytd mtd counter odometer", words(name))
 

@@ -46,6 +46,9 @@ def _are_short_codes(values: Collection[str]) -> bool:
     return short and any(len(value) == 1 or not re.search("[aeiouy]", value, re.I) for value in values if value)
 
 
+def is_known_label(value: str) -> bool:
+    return _KNOWN.issuperset(re.findall(r"[^\W_]+", value.lower()) or [""])
+
+
 def _are_known_words(values: Collection[str]) -> bool:
-    known = sum(_KNOWN.issuperset(re.findall(r"[^\W_]+", value.lower()) or [""]) for value in values)
-    return known >= max(2, len(values) / 2)
+    return sum(map(is_known_label, values)) >= max(2, len(values) / 2)

@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import permutations
 from typing import Any
 
 from sqlglot import exp
@@ -21,18 +22,27 @@ from insitu.sql import trees
 from insitu.sql.names import join_name
 
 _ENDS = ("MIN", "MAX")
+_MOST_MOMENTS = 6  # columns of dates or times that are compared with each other
+_LEAST_IN_ORDER = 20  # rows
 
 
-def profile(t: Scope, declared: Sequence[DeclaredKey]) -> AnswerCoroutine[TableFacts]:
+def profile(
+    t: Scope, declared: Sequence[DeclaredKey], guessed: Sequence[DeclaredKey], labels: Mapping[str, list[str]]
+) -> AnswerCoroutine[TableFacts]:
     filtered = {column.name for column in t.rows.where.find_all(exp.Column)} if t.rows.where else set()
     columns = {name: ColumnFacts(t.column(name), name in filtered) for name in t.columns}
     table = TableFacts(t.relation.label, t.relation.name, t.now, 0, columns)
     for key in dict.fromkeys(declared):
         if key.parent:
-            table.references.append(Inference(_reference(key)))
+            table.references.append(Inference(_reference(key), declared="a declared foreign key"))
         elif all(set(key.columns) != set(other.columns) for other in table.keys) or key.primary:
             table.keys = [other for other in table.keys if set(other.columns) != set(key.columns)]
             table.keys.append(Key(key.columns, declared=True, primary=key.primary))
+    table.references += [Inference(_reference(key)) for key in guessed]
+    for name in filter(labels.get, labels):
+        columns[name].values = Inference(
+            make_check("in", column=name, values=labels[name]), declared="its enum's labels"
+        )
     yield from _totals(t, table)
 
     sample = RowSample(t, table.rows)
@@ -50,9 +60,18 @@ def _totals(t: Scope, table: TableFacts) -> AnswerCoroutine[None]:
     for name, column in table.columns.items():
         x = column.field
         asked[name, "nulls"] = t.count(x.is_null)
-        for function in _ENDS if x.kind.is_number else ("MAX",) if x.kind.is_moment else ():
+        for function in _ENDS if x.kind.is_number or x.kind.is_moment else ():
             asked[name, function] = t.aggregate(partial(t.dialect.min_max, function, column=x.column), x.value)
+    moments = [column.field for column in table.columns.values() if column.field.kind.is_moment][:_MOST_MOMENTS]
+    pairs = list(permutations(moments, 2))
+    asked |= {(first.name, "after", second.name): t.count(first.compare(">", second)) for first, second in pairs}
     found = yield from _measured(table, asked)
+    table.orderings = [
+        (first.name, second.name)
+        for first, second in pairs
+        if found.get((first.name, "after", second.name)) == 0
+        and found.get((second.name, "after", first.name), 0) >= _LEAST_IN_ORDER
+    ]
     table.rows = found[None]
     for name, column in table.columns.items():
         column.filled = table.rows - found[name, "nulls"] if (name, "nulls") in found else None

@@ -15,6 +15,7 @@ from insitu.drafting.facts import MOST_STRAYS, ColumnFacts, Inference, Key, Tabl
 from insitu.model import Kind
 
 _LEAST_FOR_A_RANGE = 30  # values
+_LEAST_FOR_A_FLAG = 10
 _FEW_STRAYS = 10  # so few are mistakes, and get no room to grow
 _MOST_MISTYPED = 0.1
 _LIVE = timedelta(days=7)  # a table whose latest time is older is not being loaded
@@ -40,7 +41,9 @@ def for_column(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
                 yield from _unique(key, "unique")
     for guess in table.references:
         if guess.check.args["columns"] == [column.name]:
-            yield from _tolerant({"references": guess.check.args["to"]}, guess, column.filled, "a declared foreign key")
+            proposed = _tolerant({"references": _written(table, guess.check.args["to"])}, guess, column.filled)
+            yield from (each for each in proposed if guess.declared or (each.entry and column.filled))
+    yield from _order(table, column)
     values = list(_values(column))
     yield from values
     yield from _shape(column)
@@ -66,7 +69,7 @@ def for_table(table: TableFacts) -> Iterator[Proposal]:
             if guess.failing:
                 yield Proposal(None, f"{guess.failing:,} rows break the foreign key to {args['to']}")
             else:
-                yield Proposal({"references": dict(args)}, "a declared foreign key")
+                yield Proposal({"references": {**args, "to": _written(table, args["to"])}}, guess.declared)
 
 
 def row_key(table: TableFacts) -> tuple[str, ...]:
@@ -74,6 +77,26 @@ def row_key(table: TableFacts) -> tuple[str, ...]:
     held = [key for key in table.keys if key.repeats == 0 and not key.whole_row]
     whole = [key for key in held if all(table.columns[name].filled == table.rows for name in key.columns)]
     return max(whole, key=lambda key: key.primary).columns if whole else ()
+
+
+def _written(table: TableFacts, name: str) -> str:
+    for schema, written in table.schema_names.items():
+        if name.startswith(f"{schema}."):
+            return written + name.removeprefix(schema)
+    return name
+
+
+def _order(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
+    """Columns whose ranges do not overlap are in order by accident. What follows from two others is left out."""
+    earlier = [first for first, second in table.orderings if second == column.name]
+    for name in earlier:
+        overlaps = (
+            isinstance(latest := table.columns[name].high, date)
+            and isinstance(column.low, date)
+            and instant(latest) > instant(column.low)
+        )
+        if overlaps and not any((name, other) in table.orderings for other in earlier):
+            yield Proposal({"at_least": {"column": name}}, "never before it")
 
 
 def _type(column: ColumnFacts) -> Iterator[Proposal]:
@@ -95,7 +118,8 @@ def _presence(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
         return
     nulls = table.rows - column.filled
     evidence = f"{nulls:,} missing ({_rounded(Decimal(100 * nulls) / table.rows):f}%)"
-    allowed = _rounded_up(Decimal(3 * nulls) / table.rows + Decimal("0.03"), 1)
+    rate = Decimal(nulls) / table.rows
+    allowed = (rate + min(2 * rate, Decimal("0.1")) + Decimal("0.03")).quantize(Decimal("0.01"), ROUND_CEILING)
     if not nulls:
         yield Proposal("not_null", "none missing")
     else:
@@ -120,8 +144,10 @@ def _repeats(number: int) -> str:
 def _values(column: ColumnFacts) -> Iterator[Proposal]:
     if column.withheld:
         yield Proposal(None, f"{column.withheld} common values, not shown as they may be private: `in` can list them")
-    if column.values and 0 < len(values := column.values.check.args["values"]) <= MOST_VALUES:
-        proposals = _tolerant({"in": values}, column.values, column.filled, "")
+    if column.values and 0 < len(values := column.values.check.args["values"]) <= (
+        1000 if column.values.declared else MOST_VALUES
+    ):
+        proposals = _tolerant({"in": values}, column.values, column.filled)
         yield from (proposal for proposal in proposals if proposal.entry)
 
 
@@ -129,21 +155,21 @@ def _shape(column: ColumnFacts) -> Iterator[Proposal]:
     if column.shape:
         check = column.shape.check
         entry = {check.kind: check.args.get("of") or check.args["pattern"]}
-        fitting = [proposal for proposal in _tolerant(entry, column.shape, column.filled, "") if proposal.entry]
+        fitting = [proposal for proposal in _tolerant(entry, column.shape, column.filled) if proposal.entry]
         yield from fitting
         counts_up = names.is_identifier(column.name) and r"\d" in check.args.get("pattern", "")
         if fitting and column.lengths and column.lengths[0] == column.lengths[1] and not counts_up:
             yield Proposal({"length": column.lengths[0]}, "every value")
 
 
-def _tolerant(entry: dict[str, Any], guess: Inference, filled: int | None, why: str) -> Iterator[Proposal]:
+def _tolerant(entry: dict[str, Any], guess: Inference, filled: int | None) -> Iterator[Proposal]:
     """The check, with just enough tolerance for the rows that break it today."""
     if guess.failing is None or filled is None:
         return
     if not guess.failing:
-        yield Proposal(entry, why or "every value")
+        yield Proposal(entry, guess.declared or "every value")
         return
-    evidence = "; ".join(filter(None, (why, f"all but {guess.failing:,} of {filled:,} values")))
+    evidence = "; ".join(filter(None, (guess.declared, f"all but {guess.failing:,} of {filled:,} values")))
     mostly = _mostly(guess.failing, filled)
     yield Proposal({**entry, "mostly": mostly} if mostly else None, evidence)
 
@@ -170,6 +196,14 @@ def _range(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
         yield Proposal(None, "no range: it holds NaN or an infinity")
     elif math.isinf(_headroom(max(high, -low))):
         yield Proposal(None, "no range: it holds about the largest number there is")
+    elif (
+        column.field.kind is Kind.INTEGER
+        and 0 <= low <= high <= 1
+        and (low < high or names.is_flag(name))
+        and not names.is_identifier(name)
+    ):
+        if (column.filled or 0) >= _LEAST_FOR_A_FLAG and not column.filtered:
+            yield Proposal({"in": [0, 1]}, "a flag")
     elif (natural := names.calendar_range(name)) and natural[0] <= low <= high <= natural[1]:
         if low == low.to_integral_value() and (name.lower() == names.words(name)[-1] or names.is_about_time(name)):
             yield Proposal({"between": list(natural)}, "a part of a date")

@@ -36,7 +36,7 @@ class RowSample:
         self._asked.append((question, None, counts, trees.table(_SAMPLE)))
 
     def frequent_values(self, question: Hashable, field: Field, at_least: int, most: int) -> None:
-        """Gives each value, as text, and its count. No value that is rare in the sample leaves the database."""
+        """Gives each value, as text, and its count."""
         value, size = self._column(field), trees.column("size")
         groups = trees.select(
             [value, trees.alias(trees.count_rows(), "size")],

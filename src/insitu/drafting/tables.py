@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from insitu.checks import make_check
 from insitu.checks.definition import show_test
+from insitu.drafting import references
 from insitu.drafting.document import document
 from insitu.drafting.profile import profile
 from insitu.execute import Request, Session
@@ -14,11 +15,12 @@ from insitu.execute.answers import run_to_end
 from insitu.execute.runner import bind_suite
 from insitu.model import Suite, SuiteError
 from insitu.plan import Task
+from insitu.sql import trees
 from insitu.sql.names import join_name
 
 
-def draft_table(session: Session, request: Request) -> tuple[str, str]:
-    """The suite's name and its text."""
+def draft_table(session: Session, request: Request, schema_as: str | None = None) -> tuple[str, str]:
+    """The suite's name and its text. `schema_as` is written in the place of the table's schema."""
     driver = session.main.driver
     if request.table is None and driver.default_table is None:
         raise SuiteError("name a table to draft a suite for, or a schema")
@@ -29,14 +31,29 @@ def draft_table(session: Session, request: Request) -> tuple[str, str]:
         if not scope.columns:
             raise SuiteError(f"{scope.relation.label} has no columns")
         source = scope.relation.source
+        schema = trees.parts_of(source)[:-1] if isinstance(source, exp.Table) and source.db else []
         declared = driver.declared_keys(source) if scope.relation.is_table and isinstance(source, exp.Table) else []
+        guessed = list(references.undeclared(scope, schema, driver.table_names(schema[-1]), declared)) if schema else []
+        labels = {
+            name: driver.enum_labels(column) for name, column in scope.columns.items() if column.as_text and schema
+        }
     with session.read_snapshot():
-        table = run_to_end(session, Task(profile(scope, declared)))
+        table = run_to_end(session, Task(profile(scope, declared, guessed, labels)))
     named = request.table
     if named is None and isinstance(request.target, str | PurePath):
         named = str(request.target)
+    if schema_as:
+        named, table.schema_names = f"{schema_as}.{join_name(table.name)}", {join_name(*schema): schema_as}
     where = " AND ".join(map(show_test, request.where))
     return table.name, document(table, table.name, named if isinstance(named, str) else None, where)
+
+
+def current_schema(session: Session) -> str:
+    with session.read_snapshot():
+        for name in session.main.driver.table_names():
+            if isinstance(source := session.main.relation(join_name(name, quoted=True)).source, exp.Table):
+                return source.db
+    raise SuiteError("the connection's current schema has no table or view: name one with --schema")
 
 
 def tables_in(session: Session, schema: str) -> list[str]:

@@ -2,9 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote, urlsplit
@@ -61,8 +61,13 @@ def find_project(*folders: Path) -> Path | None:
     return next((file for parent in above for name in FILE_NAMES if (file := parent / name).is_file()), None)
 
 
-def read_environment(file: Path, name: str | None, variables: Mapping[str, str]) -> Environment:
-    """Only this environment's `${env.X}` need be set. `variables` take the place of its own."""
+def read_environment(
+    file: Path, name: str | None, variables: Mapping[str, str], unused: Collection[str] = ()
+) -> Environment:
+    """`variables` take the place of the environment's own.
+
+    Only this environment's `${env.X}` need be set, and not those under the `unused` keys.
+    """
     from insitu.formats.documents import line_of, read_document
 
     document = read_document(file)
@@ -72,6 +77,7 @@ def read_environment(file: Path, name: str | None, variables: Mapping[str, str])
             environments = {key: _read_settings(key, written) for key, written in project.envs.items()}
         name = _choose(name, project)
         settings = environments[name] if name else EnvironmentSettings()
+        settings = replace(settings, **{key: getattr(EnvironmentSettings(), key) for key in unused})
         with at("envs", name or ""):
             locations = _locations(settings, file.parent)
         with at("definitions"):

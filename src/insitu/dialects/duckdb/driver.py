@@ -200,6 +200,9 @@ class DuckDBDriver(Driver):
             for columns, primary, parent, referenced in found
         ]
 
+    def enum_labels(self, column: Column) -> list[str]:
+        return list(self.run(f"SELECT enum_range(CAST(NULL AS {column.type}))")[0][0]) if column.as_text else []
+
     def describe(self, source: Expr, collations: bool = True) -> tuple[Column, ...]:
         nothing = trees.select([exp.Star()], source, limit=0)
         listed = [(row[0], row[1]) for row in self.run(exp.Describe(this=nothing))]

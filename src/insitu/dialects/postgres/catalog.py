@@ -26,6 +26,8 @@ SELECT a.attname, format_type(a.atttypid, a.atttypmod), (
 FROM {} ORDER BY a.attnum"""
 _ANY_COLLATION = 1  # a query's columns do not tell theirs; 0, 100 and 950 are none, the default and "C"
 
+ENUM_LABELS = "SELECT enumlabel FROM pg_catalog.pg_enum WHERE enumtypid = to_regtype({}) ORDER BY enumsortorder"
+
 SCHEMAS_OF = {
     kind: f"""SELECT DISTINCT nspname FROM pg_catalog.pg_{table} o JOIN pg_catalog.pg_namespace n
     ON n.oid = {prefix}namespace WHERE {prefix}name = {{}} AND pg_{kind}_is_visible(o.oid)"""

@@ -204,6 +204,9 @@ class PostgresDriver(Driver):
             for columns, primary, schema, parent, referenced in found
         ]
 
+    def enum_labels(self, column: Column) -> list[str]:
+        return [label for (label,) in self.run(catalog.ENUM_LABELS.format(self.quote(column.type)))]
+
     def describe(self, source: Expr) -> tuple[Column, ...]:
         with self.executing(trees.select([exp.Star()], source, limit=0)) as result:
             described: Any = result.cursor.description

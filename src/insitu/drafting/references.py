@@ -1,0 +1,42 @@
+"""Which tables a table's columns may refer to, by their declarations and by their names. The data then decides."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from insitu.checks.scope import Scope
+from insitu.dialects.relation import DeclaredKey
+from insitu.drafting import names
+from insitu.model import CheckError, Kind
+from insitu.sql.names import join_name
+
+_PREFIXES = {"raw", "stg", "src", "dim", "d", "tbl", "t", "base"}
+_SAME_THING = {"user": "customer", "client": "customer"}
+
+
+def undeclared(
+    t: Scope, schema: Sequence[str], tables: Sequence[str], declared: Sequence[DeclaredKey]
+) -> Iterator[DeclaredKey]:
+    """`order_id` may refer to `id` or `order_id` of `orders`, `raw_orders` or `dim_order` in the same schema."""
+    taken = {name for key in declared if key.parent for name in key.columns}
+    # Those that are named like this table come first, as raw_orders for raw_payments.
+    others = sorted(tables, key=lambda name: (names.words(name)[:1] != names.words(t.relation.name)[:1], len(name)))
+    for column in t.columns.values():
+        *stem, last = names.words(column.name) or [""]
+        thing = "".join(stem)
+        if last not in ("id", "key") or not thing or column.name in taken or thing in _things(t.relation.name):
+            continue
+        parents = (table for wanted in (thing, _SAME_THING.get(thing)) for table in others if wanted in _things(table))
+        parent = next((table for table in parents if table != t.relation.name), None)
+        if parent and column.kind in (Kind.INTEGER, Kind.TEXT, Kind.UUID):
+            with suppress(CheckError):  # such as a table that this role may not read
+                other = t.other(join_name(*schema, parent, quoted=True))
+                key = other.find(column.name) or other.find(last)
+                if key and other.columns[key].kind is column.kind:
+                    yield DeclaredKey((column.name,), False, (*schema, parent), (key,))
+
+
+def _things(table: str) -> set[str]:
+    """What one row of the table may be called."""
+    words = names.words(table)
+    name = "".join(words[1:] if words[1:] and words[0] in _PREFIXES else words)
+    return {name, name.removesuffix("s"), name.removesuffix("es"), name.removesuffix("ies") + "y"}
