@@ -55,7 +55,7 @@ def as_yaml(value: Any) -> str:
         case Mapping():
             return "{" + ", ".join(f"{as_yaml(key)}: {as_yaml(item)}" for key, item in value.items()) + "}"
         case list():
-            return f"[{', '.join(map(_flow, value))}]"
+            return f"[{', '.join(map(as_yaml, value))}]"
         case Decimal():
             return f"{value:f}" if abs(value.adjusted()) < 20 else f"{value:.1e}"
         case str() if not _BARE.fullmatch(value):

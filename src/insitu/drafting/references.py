@@ -6,7 +6,7 @@ from contextlib import suppress
 from insitu.checks.scope import Scope
 from insitu.dialects.relation import DeclaredKey
 from insitu.drafting import names
-from insitu.model import CheckError, Kind
+from insitu.model import CheckError, Kind, find_name
 from insitu.sql.names import join_name
 
 _PREFIXES = {"raw", "stg", "src", "dim", "d", "tbl", "t", "base"}
@@ -30,7 +30,7 @@ def undeclared(
         if parent and column.kind in (Kind.INTEGER, Kind.TEXT, Kind.UUID):
             with suppress(CheckError):  # such as a table that this role may not read
                 other = t.other(join_name(*schema, parent, quoted=True))
-                key = other.find(column.name) or other.find(last)
+                key = find_name(column.name, other.columns) or find_name(last, other.columns)
                 if key and other.columns[key].kind is column.kind:
                     yield DeclaredKey((column.name,), False, (*schema, parent), (key,))
 
