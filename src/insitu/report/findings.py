@@ -4,7 +4,7 @@ from typing import Any
 
 from insitu.model import Result, Status, to_jsonable
 from insitu.report.outcomes import needs_attention, outcome, worst_first
-from insitu.report.words import count, measured, percent, printable, value
+from insitu.report.words import count, duration, measured, percent, printable, value
 
 
 def rule(result: Result) -> str:
@@ -28,7 +28,8 @@ def finding(result: Result) -> str:
     if result.unexpected_count:
         return f"{count(result.unexpected_count, 'row')} failed"
     if result.observed_value is not None:
-        return f"observed {_rounded(result.observed_value)}"
+        age = result.metrics.get("age_seconds")
+        return f"observed {_rounded(result)}" + ("" if age is None else f", {duration(age)} old")
     return "the rule holds" if result.success else "the rule does not hold"
 
 
@@ -37,11 +38,47 @@ def segment_finding(result: Result) -> str:
     return f"{failing:,} of {segments} failed" if failing else f"{segments} passed"
 
 
-def _rounded(observed: Any) -> str:
-    if type(data := to_jsonable(observed)) is not float:
+def _rounded(result: Result) -> str:
+    """The observed value, with as many digits as it takes to tell it from the check's bounds."""
+    if type(data := to_jsonable(result.observed_value)) is not float:
         return measured(data, 80)
-    short = round(data, 2) if abs(data) >= 1000 else float(f"{data:.6g}")
+    bounds = [bound for bound in result.arguments.values() if type(bound) in (int, float)]
+    shortest = len(str(int(abs(data)))) + 2 if abs(data) >= 1000 else 6
+    candidates = (float(f"{data:.{digits}g}") for digits in range(shortest, 17))
+    short = next((each for each in candidates if all((each - bound) * (data - bound) > 0 for bound in bounds)), data)
     return f"{'' if short == data else 'about '}{short:,}"
+
+
+def figures(result: Result) -> dict[str, str]:
+    """A result's metrics and details by their headings, each in its unit. Its counts of rows are left out."""
+    found = {**result.metrics, **result.details}
+    if result.observed_value is not None and result.observed_value not in result.metrics.values():
+        found = {"observed": result.observed_value, **found}
+    shown = {}
+    if not listed_rows(result):
+        found |= found.get("details") or {}
+    for name, figure in to_jsonable(found).items():
+        unit = result.units.get(name) if type(figure) in (int, float) else None
+        if name not in ("element_count", "missing_count", "unexpected_count", "details"):
+            heading = name.removesuffix("_seconds").replace("_", " ").capitalize()
+            shown[heading] = (
+                duration(figure)
+                if unit == "seconds"
+                else f"{100 * figure:.4g}%"
+                if unit == "ratio"
+                else measured(figure, 2000)
+            )
+    return shown
+
+
+def listed_rows(result: Result) -> list[tuple[str, list[str], list[list[Any]]]]:
+    """The rows that a check of whole queries brought back: each list's heading, columns and rows."""
+    lists = result.details.get("details", {})
+    return [
+        (name.replace("_", " ").capitalize(), list(rows[0]), [list(row.values()) for row in rows])
+        for name, rows in lists.items()
+        if isinstance(rows, list) and rows and isinstance(rows[0], dict)
+    ]
 
 
 def notes(result: Result) -> tuple[str, ...]:

@@ -17,8 +17,9 @@ def to_markdown(runs: Sequence[RunRecord]) -> str:
     verdict = verdicts.verdict(runs)
     lines = [f"## {MARKS[verdict.tone]} {_verdict(runs)}"]
     room = MAX_LENGTH
-    worst_first = sorted(runs, key=lambda run: verdicts.TONES.index(verdicts.verdict([run]).tone))
-    for line in (line for run in map(as_posted, worst_first) for line in _section(run, alone=len(runs) == 1)):
+    for line in (
+        line for run in map(as_posted, verdicts.worst_first(runs)) for line in _section(run, alone=len(runs) == 1)
+    ):
         room -= len(line) + 1
         if room < 0:
             lines += ["", "The rest is left out to fit in a comment."]

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from insitu.model import Result, RunRecord, Severity, Status
+from insitu.model import Result, RunRecord, Severity, Status, to_jsonable
 from insitu.model.history import CheckSnapshot
 
 # What a reader is told of a check, most pressing first. `failed` alone means that no threshold was reached.
 OUTCOMES = ("errored", "unsupported", "critical", "error", "warning", "failed", "muted", "passed", "skipped")
 FAILING = ("critical", "error", "warning", "failed")
+NEEDING_ATTENTION = ("errored", "unsupported", *FAILING)
 
 
 def outcome(result: Result | CheckSnapshot) -> str:
@@ -18,8 +19,13 @@ def outcome(result: Result | CheckSnapshot) -> str:
     return "muted" if isinstance(result, Result) and result.muted and unmuted in FAILING else unmuted
 
 
+def label(name: str) -> str:
+    """An outcome as a heading. "Errored" would be too like the level "Error"."""
+    return "Not evaluated" if name == "errored" else name.capitalize()
+
+
 def needs_attention(result: Result) -> bool:
-    return outcome(result) not in ("muted", "passed", "skipped")
+    return outcome(result) in NEEDING_ATTENTION
 
 
 def is_news(run: RunRecord, result: Result) -> bool:
@@ -28,7 +34,18 @@ def is_news(run: RunRecord, result: Result) -> bool:
 
 
 def worst_first(results: Iterable[Result]) -> list[Result]:
-    return sorted(results, key=lambda each: (OUTCOMES.index(outcome(each)), -each.n_failed / (each.n_evaluated or 1)))
+    return sorted(results, key=lambda each: (OUTCOMES.index(outcome(each)), -_how_far_off(each)))
+
+
+def _how_far_off(result: Result) -> float:
+    """From 0 to 1: the share of rows that fail, or how far a metric is past its nearest bound, against its size."""
+    observed, bounds = (
+        to_jsonable(result.observed_value),
+        [each for each in result.arguments.values() if type(each) in (int, float)],
+    )
+    if result.unexpected_count is None and result.n_failed and type(observed) in (int, float) and bounds:
+        return min(1.0, *(abs(observed - bound) / (max(abs(observed), abs(bound)) or 1) for bound in bounds))
+    return result.n_failed / (result.n_evaluated or 1)
 
 
 def pressing(run: RunRecord, results: Iterable[Result] | None = None) -> list[Result]:

@@ -1,13 +1,18 @@
 """A whole run in words: its verdict, its facts, and what became of a publication's rows."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
+from operator import not_
 
+from insitu.checks.definition import show
 from insitu.model import LEVELS, Policy, Result, RunRecord
 from insitu.model.publication import PublishRecord, PublishStatus
-from insitu.report.outcomes import FAILING, needs_attention, tally
-from insitu.report.words import count, duration, printable
+from insitu.report.findings import finding
+from insitu.report.outcomes import FAILING, needs_attention, pressing, tally
+from insitu.report.words import count, duration, printable, some
 
 _TITLES = {
     "critical": "Failed",
@@ -19,7 +24,6 @@ _TITLES = {
     "muted": "Passed",
     "skipped": "Nothing checked",
 }
-TONES = tuple(_TITLES)  # of a verdict, worst first
 
 
 @dataclass(frozen=True)
@@ -90,6 +94,33 @@ def _of_tables(runs: Sequence[RunRecord]) -> str:
     return (
         f"{count(len(runs), 'table')}: {', '.join(f'{number:,} {word}' for word, number in numbers.items() if number)}"
     )
+
+
+def worst_first(runs: Sequence[RunRecord]) -> list[RunRecord]:
+    return sorted(runs, key=lambda run: list(_TITLES).index(verdict([run]).tone))
+
+
+def by_need_of_attention(runs: Sequence[RunRecord]) -> tuple[list[RunRecord], list[RunRecord]]:
+    """The runs that need it, and the others."""
+    needs = [bool(troubles(run) or pressing(run)) for run in runs]
+    return list(compress(runs, needs)), list(compress(runs, map(not_, needs)))
+
+
+def cause(run: RunRecord) -> str:
+    """Why a run needs attention, in a line; or else its verdict."""
+    worst = [
+        f"{result.name}: {result.diagnostics[0] if result.unevaluated else finding(result)}" for result in pressing(run)
+    ]
+    return some([*troubles(run), *worst], 2, "; ") or verdict([run]).detail
+
+
+def slice_of(run: RunRecord) -> str | None:
+    """The run's filter, with the values of its parameters written in."""
+
+    def value_of(name: re.Match[str]) -> str:
+        return show(run.parameters[name[1]]) if name[1] in run.parameters else name[0]
+
+    return run.where and re.sub(r"(?<![:\w])[:$](\w+)", value_of, run.where)
 
 
 def suite_labels(runs: Sequence[RunRecord]) -> list[str]:

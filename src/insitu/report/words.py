@@ -10,6 +10,9 @@ from insitu.model import to_jsonable
 
 # Control codes, characters that reorder text, and those that UTF-8 or XML cannot hold.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+_TIME_UNITS = (("days", 86_400), ("h", 3_600), ("min", 60), ("s", 1))
+# Spaces that are easy to overlook, and characters that show as a space or as nothing.
+_UNSEEN = re.compile(r"\A +| +\Z| {2,}|[\xa0\xad\u034f\u061c\u180e\u2000-\u200f\u202f\u205f-\u2064\u3000\u3164\ufeff]")
 
 
 def printable(text: object, keep: str = "") -> str:
@@ -33,9 +36,9 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def some(names: Sequence[str], limit: int) -> str:
+def some(names: Sequence[str], limit: int, separator: str = ", ") -> str:
     more = len(names) - limit
-    return ", ".join(names[:limit]) + (f" and {more:,} more" if more > 0 else "")
+    return separator.join(names[:limit]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def percent(part: int, whole: int) -> str:
@@ -53,9 +56,10 @@ def threshold(limit: int | float | str) -> str:
 
 
 def duration(seconds: float) -> str:
-    if seconds < 1:
+    if abs(seconds) < 1:
         return f"{seconds * 1000:.0f} ms"
-    return f"{seconds:.1f} s" if seconds < 120 else f"{seconds / 60:.1f} min"
+    unit, size = next((unit, size) for unit, size in _TIME_UNITS if abs(seconds) >= 2 * size or size == 1)
+    return f"{seconds / size:,.1f} {unit}"
 
 
 def exact(cell: Any) -> Any:
@@ -69,7 +73,9 @@ def value(cell: Any, limit: int = 200) -> str:
     data = exact(cell)
     if data is None:
         return "NULL"
-    return clip(printable(data if isinstance(data, str) and data else json.dumps(data, ensure_ascii=False)), limit)
+    text = printable(data if isinstance(data, str) and data else json.dumps(data, ensure_ascii=False))
+    marked = _UNSEEN.sub(lambda found: ascii(found[0])[1:-1].replace(" ", "␣"), text)
+    return marked if len(marked) <= limit else f"{marked[: limit // 2]}…{marked[1 - limit // 2 :]}"  # ends differ most
 
 
 def literal(cell: Any) -> str:

@@ -1,5 +1,6 @@
 """Runs as one HTML file that loads nothing. The templates, style and script are beside this module."""
 
+import shlex
 from base64 import b64encode
 from collections.abc import Sequence
 from datetime import UTC
@@ -8,8 +9,9 @@ from hashlib import sha256
 from html import escape
 from importlib.resources import files
 from typing import TYPE_CHECKING
+from urllib.parse import quote
 
-from insitu.model import LEVELS, RunRecord
+from insitu.model import LEVELS, Result, RunRecord
 from insitu.report import findings, history, outcomes, verdicts, words
 
 if TYPE_CHECKING:
@@ -20,8 +22,9 @@ ROW_BUDGET = 20_000  # shared by all checks, so that a page of thousands stays q
 
 
 def to_html(runs: Sequence[RunRecord]) -> str:
-    tables = sum(bool(result.sample and result.sample.rows) + bool(result.segments) for run in runs for result in run)
-    return _page().render(runs=runs, max_rows=max(5, min(MAX_ROWS, ROW_BUDGET // (tables or 1))))
+    lists = sum(bool(result.sample and result.sample.rows) + bool(result.segments) for run in runs for result in run)
+    max_rows = max(5, min(MAX_ROWS, ROW_BUDGET // (lists or 1)))
+    return _page().render(runs=verdicts.worst_first(runs), max_rows=max_rows)
 
 
 def to_notebook(runs: Sequence[RunRecord]) -> str:
@@ -33,10 +36,23 @@ def to_notebook(runs: Sequence[RunRecord]) -> str:
     )
 
 
+def _anchor(*names: str) -> str:
+    """The id of a table or a check. It is made of their names, so a link also holds in tomorrow's report."""
+    return "/".join(quote(name, safe="", errors="replace") for name in names)
+
+
+def _keywords(result: Result) -> str:
+    """What a search finds a check by, beside its name, its rule and its table."""
+    segments = (findings.segment_name(segment) for segment in result.segments)
+    return " ".join([*result.columns, result.kind, *result.tags, result.owner or "", *segments])
+
+
 @cache
 def _page() -> "Template":
     from jinja2 import Environment, PackageLoader, StrictUndefined
     from markupsafe import Markup
+
+    from insitu.report.html.chart import chart
 
     def shown(item: object) -> object:
         return words.printable(item, keep="\n\t") if type(item) is str else item
@@ -44,7 +60,7 @@ def _page() -> "Template":
     def read(*names: str) -> str:
         return "".join(files(__name__).joinpath(name).read_text("utf-8") for name in names)
 
-    style, script = read("report.css", "history.css"), read("report.js")
+    style, script = read("report.css", "history.css", "print.css"), read("report.js")
     environment = Environment(
         loader=PackageLoader(__name__, "."),
         autoescape=True,
@@ -59,6 +75,10 @@ def _page() -> "Template":
         findings=findings,
         verdicts=verdicts,
         history=history,
+        chart=chart,
+        anchor=_anchor,
+        keywords=_keywords,
+        shell_word=shlex.quote,
         LEVELS=LEVELS,
         UTC=UTC,
         style=Markup(style),

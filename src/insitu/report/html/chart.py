@@ -1,0 +1,86 @@
+"""A check's trend as shapes in a box whose origin is at the top left."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median
+
+from insitu.model.history import CheckSnapshot
+from insitu.report import history, outcomes, words
+
+_GAP = 1.6  # times the usual wait between runs, beyond which one is taken to be missing
+
+
+@dataclass(frozen=True)
+class Point:
+    x: float
+    y: float | None  # None if the run has no value
+    expected: tuple[float, float] | None  # the top and the bottom of the range
+    outcome: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    points: list[Point]
+    lines: list[list[Point]]  # unbroken stretches of values
+    low: str
+    high: str
+
+
+def chart(trend: Sequence[CheckSnapshot], width: int, height: int) -> Chart:
+    """Counts are drawn from zero, so that a small wobble looks small."""
+    numbers = [number for run in trend for number in (run.value, run.low, run.high) if number is not None]
+    low, high = min([0.0, *numbers]), max([0.0, *numbers])
+    times = [run.at.timestamp() for run in trend if run.at]
+    if len(set(times)) < len(trend):  # so the runs are spaced evenly
+        times = list(range(len(trend)))
+    first, last = min(times), max(times)
+
+    def y(number: float) -> float:
+        return round(height * (1 - (0 if high == low else (number / 2 - low / 2) / (high / 2 - low / 2))), 1)
+
+    def point(run: CheckSnapshot, time: float) -> Point:
+        has_range = run.low is not None or run.high is not None
+        expected = (y(high if run.high is None else run.high), y(low if run.low is None else run.low))
+        x = round(width * (time - first) / ((last - first) or 1), 1)
+        return Point(
+            x,
+            None if run.value is None else y(run.value),
+            expected if has_range else None,
+            outcomes.outcome(run),
+            _text(run),
+        )
+
+    points = list(map(point, trend, times))
+    waits = [later - earlier for earlier, later in pairwise(times)]
+    longest = _GAP * median(waits or [0])
+    lines: list[list[Point]] = [[]]
+    for each, wait in zip(points, [0, *waits], strict=True):
+        if each.y is None or wait > longest:
+            lines.append([])
+        if each.y is not None:
+            lines[-1].append(each)
+
+    name = (
+        next((history.metric_name(run) for run in reversed(trend) if run.metric), "outcome") if numbers else "outcome"
+    )
+    labels = history.number(low) if numbers else "", history.number(high) if high != low else ""
+    return Chart(
+        f"{name.capitalize()} over {words.count(len(trend), 'run')}",
+        points,
+        [line for line in lines if line[1:]],
+        *labels,
+    )
+
+
+def _text(run: CheckSnapshot) -> str:
+    low, high = history.number(run.low), history.number(run.high)
+    expected = f"{low} to {high}" if low and high else f"at least {low}" if low else high and f"at most {high}"
+    parts = (
+        history.number(run.value),
+        expected and f"expected {expected}",
+        outcomes.label(outcomes.outcome(run)).lower(),
+    )
+    return f"{run.when}: {', '.join(filter(None, parts))}"
