@@ -276,3 +276,60 @@ def test_a_draft_never_replaces_data(cli, tmp_path):
     (path := tmp_path / "data.csv").write_text("x\n1\n")
     assert cli("draft", "--table", str(path), "-o", str(path), "--overwrite").exit_code == 2
     assert path.read_text() == "x\n1\n"
+
+
+@local
+def test_small_sets_flags_enums_and_common_nulls_are_drafted_tightly(db):
+    db.sql("CREATE TYPE rating AS ENUM ('G', 'PG', 'NC-17')")
+    status = "CASE WHEN n = 1 THEN 'lost' WHEN n < 4 THEN 'chargeback' WHEN n = 4 THEN 'alice' ELSE 'paid' END"
+    columns = [f"{status} AS status", "n % 2 AS active", "CASE WHEN n > 28 THEN n END AS note"]
+    series(
+        db, 100, ", ".join([*columns, "CAST('G' AS rating) AS stars", f"replace({status}, 'alice', 'paid') AS state"])
+    )
+    draft, checks = drafted(db)
+    assert checks["state.in"]["values"] == ["chargeback", "lost", "paid"] and "alice" not in draft.text
+    assert checks["stars.in"]["values"] == ["G", "PG", "NC-17"]
+    assert checks["active.in"]["values"] == [0, 1] and "active.between" not in checks
+    assert checks["note.null_rate"]["max_rate"] == 0.41
+
+
+@local
+def test_references_and_orderings_are_drafted_where_the_data_bears_them_out(db):
+    for parent, rows in (("customers", 20), ("stores", 2)):
+        db.sql(f"CREATE TABLE {parent} AS SELECT n AS id FROM generate_series(1, {rows}) AS s (n)")
+    days = {"ordered": "n", "shipped": "n + n % 3", "arrived": "n + 4", "seen": "60 - n", "loaded": "900"}
+    dates = [f"DATE '2020-01-01' + CAST({after} AS integer) AS {name}" for name, after in days.items()]
+    series(db, 60, ", ".join(["n % 20 + 1 AS customer_id", "n % 5 + 1 AS store_id", *dates]))
+    checks = drafted(db)[1]
+    assert {
+        name: args.get("to", args.get("value")) for name, args in checks.items() if name.endswith(("ences", "least"))
+    } == {
+        "customer_id.references": checks["customer_id.references"]["to"],
+        "shipped.at_least": {"column": "ordered"},
+        "arrived.at_least": {"column": "shipped"},
+    }
+
+
+def test_init_and_check_are_all_it_takes(db, cli, tmp_path, monkeypatch):
+    if not isinstance(db.target, str):
+        pytest.skip("a project names its database by a URL")
+    db.table("customers", "id integer", [(1,), (2,)])
+    db.table("orders", "id integer, customer_id integer", [(1, 2)])
+    db.release()
+    monkeypatch.chdir(tmp_path)
+    assert cli("init", "--url", db.target).stdout.endswith("insitu check\n")
+    (suite,) = (path.read_text().lower() for path in tmp_path.glob("checks/[oO]*"))
+    assert "table: '${var.schema}.orders'" in suite and "references: '${var.schema}.customers.id'" in suite
+    monkeypatch.setenv("INSITU_URL", db.target)
+    assert "2 tables: 2 passed" in cli("check").stdout
+    assert cli("init", "--url", db.target).exit_code == 2
+
+
+@pytest.mark.only_on("postgres", reason="its URL can hold a password that the server does not ask for")
+def test_init_writes_no_password(db, cli, tmp_path, monkeypatch):
+    db.table("t", "id integer", [(1,)])
+    monkeypatch.chdir(tmp_path)
+    url = db.target if ":" in db.target.partition("@")[0][13:] else db.target.replace("@", ":s3cret@")
+    done = cli("init", "--url", url)
+    assert "INSITU_URL" in done.stdout and "@" not in done.output + (tmp_path / "insitu.yml").read_text()
+    assert (cli("check").exit_code, cli("check", "--url", url).exit_code) == (2, 0)

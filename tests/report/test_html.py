@@ -77,7 +77,7 @@ def test_filters_and_search(show, orders):
     for label, names in [
         ("Failed 4", ["worst", "many", "some", "slight"]),
         ("Error 1", ["many"]),
-        ("Errored 1", ["typo"]),
+        ("Not evaluated 1", ["typo"]),
         ("Passed 2", ["fine", "average"]),
     ]:
         page.get_by_role("button", name=label).click()
@@ -85,19 +85,21 @@ def test_filters_and_search(show, orders):
     expect(check(page, "worst")).to_be_hidden()
     page.get_by_role("searchbox").fill("FINANCE")
     expect(page.get_by_text("No check matches")).to_be_visible()
-    page.get_by_role("button", name="All 8").click()
+    page.get_by_role("button", name="All 1").click()
     assert listed(page) == ["many"]
 
 
 def test_a_check_opens_onto_its_segments_and_failing_rows(show, orders):
     worst = check(show(orders(result_format="COMPLETE").to_html()), "worst")
-    expect(worst.locator("pre")).to_be_hidden()
-    worst.locator("summary").press("Enter")
-    expect(worst.locator("pre")).to_be_visible()
+    expect(worst.locator("pre").last).to_be_hidden()
+    worst.locator("summary").first.press("Enter")
+    expect(worst.locator("pre").last).to_be_visible()
     expect(worst.locator(".segments .rule")).to_have_text(["region = north", "region = south", "region = NULL"])
-    expect(worst.locator(".segments li").first).to_contain_text("10 of 34 rows failed")
+    expect(worst.locator(".segment").first).to_contain_text("10 of 34 rows failed")
     expect(worst.locator(".commonest")).to_have_text("lost 10 rows")
-    assert worst.locator("td").all_text_contents() == [cell for n in range(0, 30, 3) for cell in (str(n), "lost")]
+    assert worst.locator("td").all_text_contents() == [
+        cell for n in range(0, 30, 3) for cell in (str(n), "lost", "north")
+    ]
 
 
 def test_values_appear_only_when_asked_for(orders):
@@ -122,9 +124,11 @@ def test_the_copied_query_returns_the_failing_rows(show, db, awkward):
 )
 def test_hostile_text_stays_text(show, hostile, text):
     run = replace(hostile(text), id=text, table=text, where=text, problems=(text,))
-    page = show(insitu.Checkpoint((run, run)).to_html(), bypass_csp=True)  # escaping must hold on its own
+    page = show(
+        insitu.Checkpoint((run, replace(run, suite="other"))).to_html(), bypass_csp=True
+    )  # escaping must hold on its own
     assert (page.locator("script").count(), page.locator("img, [onerror]").count()) == (1, 0)
-    for place in (".contents button", ".note", "summary b", "summary em", "th", "td", ".commonest code"):
+    for place in (".contents a", ".note", "summary b", "summary em", "th", "td", ".commonest code"):
         assert text in page.locator(place).all_text_contents(), place
 
 
@@ -150,7 +154,7 @@ def test_a_checkpoint_is_as_bad_as_its_worst_run(show, orders):
         orders(name="refunds", table="refunds")
     page = show(insitu.Checkpoint((orders(col("id").unique()), gone.value.run)).to_html())
     expect(page.locator(".verdict strong")).to_have_text("Incomplete")
-    expect(page.locator(".contents .outcome")).to_have_text(["Passed", "Incomplete"])
+    expect(page.locator(".contents .outcome")).to_have_text(["Incomplete", "Passed"])
     expect(page.locator(".note")).to_have_text(str(gone.value))
     page.get_by_role("button", name="Passed 1").click()
     expect(page.get_by_role("heading", name="refunds")).to_be_hidden()
@@ -171,3 +175,138 @@ def test_a_run_shows_itself_in_a_notebook_without_touching_the_page(show, orders
     report.get_by_role("button", name="Critical 1").click()
     assert listed(report) == ["worst"]
     assert page.locator("style, .check").count() == 0
+
+
+@pytest.fixture
+def folder(orders):
+    """Twenty tables, of which three fail and one is missing."""
+    with pytest.raises(insitu.DatabaseError) as gone:
+        orders(col("id").unique(), name="t9", table="gone")
+    good, bad = (
+        orders(col("id").unique()),
+        orders(col("amount").at_least(50, name="enough", tags="money", owner="finance")),
+    )
+    runs = [replace(bad if n in (4, 11, 17) else good, suite=f"t{n}") for n in range(20)]
+    return insitu.Checkpoint((*runs[:9], gone.value.run, *runs[10:]))
+
+
+def test_a_folder_starts_with_the_tables_that_need_attention_and_why(show, folder):
+    page = show(folder.to_html())
+    expect(page.locator(".verdict")).to_contain_text("20 tables: 3 failed, 1 incomplete, 16 passed")
+    troubled = page.locator(".contents").first
+    expect(troubled.get_by_role("link")).to_have_text(["t4", "t11", "t17", "t9"])
+    expect(troubled).to_contain_text("enough: 50 of 100 rows failed")
+    expect(troubled).to_contain_text("there is no table or view 'gone'")
+    page.get_by_role("button", name="Needs attention 4").click()
+    assert page.locator(".run:visible").count() == 4
+
+
+def test_the_address_keeps_the_open_check_and_the_filter(show, folder):
+    page = show(folder.to_html())
+    page.get_by_role("searchbox").fill("t1 finance")
+    page.get_by_role("button", name="Critical 2").click()
+    page.locator("[id='t17/enough'] > summary").click()
+    page.reload()
+    assert listed(page) == ["enough", "enough"]
+    expect(page.locator("[id='t17/enough'] pre")).to_be_visible()
+    expect(page.locator("[id='t11/enough'] pre")).to_be_hidden()
+
+
+def test_focus_follows_a_jump_to_a_table(show, folder):
+    page = show(folder.to_html())
+    page.locator(".contents").get_by_role("link", name="t17").press("Enter")
+    page.keyboard.press("Tab")
+    assert page.evaluate("document.activeElement.closest('.run').id") == "t17"
+
+
+def test_search_finds_columns_tags_owners_and_segments_in_several_words(show, orders):
+    checks = (
+        col("amount").at_least(5, name="a", description="big", tags="money"),
+        col("id").null(name="b", segment_by="region"),
+    )
+    page = show(orders(*checks, col("id").unique(name="c", owner="growth")).to_html())
+    for words, names in {
+        "amount": ["a"],
+        "ORDERS money": ["a"],
+        "south": ["b"],
+        "owner:growth": ["c"],
+        "money south": [],
+    }.items():
+        page.get_by_role("searchbox").fill(words)
+        assert listed(page) == names
+        expect(page.get_by_role("button", name=f"All {len(names)}")).to_be_visible()
+
+
+def test_each_segment_has_its_query_and_whole_name_and_rows_show_theirs(show, db):
+    names = ["x" * 90 + end for end in "AB"]
+    db.table("t", "id integer, x integer, part text", [(0, -1, names[0]), (1, -1, names[1])])
+    page = show(db.validate(col("x").at_least(0, segment_by="part"), result_format="SUMMARY").to_html())
+    page.locator(".check > summary").click()
+    segment = page.locator(".segment", has_text=names[1])
+    segment.locator("summary").click()
+    assert db.paste(segment.locator("pre").text_content()) == [(1, -1)]
+    assert page.locator("tr").last.locator("td").all_text_contents() == ["1", "-1", names[1]]
+
+
+def test_paper_has_everything_on_white(show, orders):
+    page = show(orders(col("id").null(), col("id").unique(), result_format="COMPLETE").to_html(), color_scheme="dark")
+    page.get_by_role("button", name="Passed 1").click()
+    page.emulate_media(media="print")
+    assert page.evaluate("getComputedStyle(document.body).backgroundColor") == "rgb(255, 255, 255)"
+    expect(check(page, "id.null").locator("pre")).to_be_visible()
+    assert page.evaluate("[...document.querySelectorAll('.rows, pre')].every(e => e.scrollHeight <= e.clientHeight)")
+
+
+def test_what_is_hard_to_see_is_marked_and_the_slice_is_on_top(show, db):
+    db.column("text", ["paid ", "pa\u200bid", "שלום 1", "paid"])
+    run = db.validate(col("x").in_(["paid"]), result_format="SUMMARY", where="id < :last", parameters={"last": 3})
+    page = show(run.to_html())
+    assert page.locator("td:last-child").all_text_contents() == ["paid␣", "pa\\u200bid", "שלום 1"]
+    assert page.locator("td").last.evaluate("cell => getComputedStyle(cell).unicodeBidi") == "plaintext"
+    expect(page.locator("header")).to_contain_text("Only rows where id < 3")
+
+
+def test_a_check_has_its_rows_or_says_how_to_get_them(orders):
+    query = insitu.no_rows("SELECT id, status FROM {batch} WHERE id = 3")
+    assert "insitu rows SUITE many" in orders().to_html()
+    assert "--result-format COMPLETE" in orders(query, result_format="SUMMARY").to_html()
+    assert "<td>3</td><td>lost</td>" in orders(query, result_format="COMPLETE").to_html()
+
+
+def test_numbers_are_for_people(show, orders):
+    checks = [
+        insitu.row_count(min=101, severity="error"),
+        col("region").null_rate(0.01, severity="error"),
+        col("CAST(amount AS DOUBLE) / 9.9e8 + 100").max(max=100, name="slightly", severity="warning"),
+        col("CAST('2030-01-01' AS DATE)").freshness("1d", name="fresh", severity="warning"),
+    ]
+    page = show(orders(*checks, now="2032-01-01").to_html())
+    assert listed(page)[:2] == ["region.null_rate", "row_count"]
+    expect(check(page, "slightly")).to_contain_text("observed 100.0000001")
+    expect(check(page, "fresh").locator("dl")).to_contain_text("Age730.0 days")
+
+
+def test_a_trend_has_gaps_on_a_time_axis_and_can_be_read_without_a_mouse(show, tmp_path):
+    import pandas as pd
+
+    suite = insitu.Suite("s", [col("x").at_least(0, thresholds={"warning": 1, "critical": 5})])
+    for day, rows in [(1, [-1]), (2, [-1]), (3, None), (4, [-1, -2]), (5, [-1]), (9, [-1]), (10, [-1] * 5)]:
+        frame = pd.DataFrame({"y": [1]} if rows is None else {"x": rows})
+        run = insitu.validate(suite, frame, history=tmp_path / "h.db", now=f"2030-01-{day:02}")
+    page = show(insitu.Checkpoint((run, replace(run, suite="other", past=None))).to_html())
+    page.locator("header .since li", has_text="warning -> critical").get_by_role("link").click()
+    trend = page.locator(".trend")
+    assert (trend.locator("polyline").count(), trend.locator("rect").count()) == (3, 1)
+    assert [round(float(dot.get_attribute("cx")) / 480 * 9) for dot in trend.locator("circle").all()] == [
+        0,
+        1,
+        3,
+        4,
+        8,
+        9,
+    ]
+    for _ in range(3):
+        trend.press("ArrowLeft")
+    expect(page.locator("output")).to_have_text("2030-01-04 00:00: 2, warning")
+    trend.click(position={"x": 2, "y": 20})
+    expect(page.locator("output")).to_contain_text("2030-01-01")
