@@ -69,7 +69,29 @@ class ColumnChecks:
     def complete(self, **options: Any) -> Check:
         """Every row has a value in each of these columns; by default, in all of the table's."""
     def null_rate(self, max_rate: Any = ..., **options: Any) -> Check:
-        """The share of rows with no value is at most this. It is 0 when there are no rows."""
+        """The share of rows with no value is at most this. With no bound it only records it. No rows give 0."""
+    def references(self, to: Any, key: Any = ..., **options: Any) -> Check:
+        """Each value is in another table: `to` is `table.column`, or a table or query whose columns are `key`."""
+    def exists(self, position: Any = ..., **options: Any) -> Check:
+        """The table has this column, at `position` (from 0) if that is given."""
+    def type(self, of: Any, *more: Any, portable: Any = ..., **options: Any) -> Check:
+        """The declared type is this one, or one of a list: a portable type, such as `integer`, or the engine's own in full."""
+    def sql_in(self, values: Any, *more: Any, **options: Any) -> Check:
+        """Each value is one of these, by the engine's own `IN`. `{column: SQL}` stands for a column or an expression."""
+    def sql_between(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+        """Each value is within bounds, by the engine's own order of text and NaN."""
+    def sql_matches(self, regex: Any, **options: Any) -> Check:
+        """A regular expression in the engine's own syntax is found in each value."""
+    def sql_unique(self, ignore: Any = ..., **options: Any) -> Check:
+        """No value, or combination of values, repeats by the engine's own `GROUP BY`, which may ignore letter case."""
+    def sql_references(self, to: Any, key: Any, **options: Any) -> Check:
+        """Each value is in the column `key` of another table or query, by the engine's own `=`."""
+    def sql_type(self, of: Any, **options: Any) -> Check:
+        """The declared type is this one of the engine's, by any of its names. `varchar` fits `varchar(20)`."""
+    def group_metric(self, of: Any, group_by: Any = ..., min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+        """In each group, or else in the whole table, a count or a share is within bounds. A share of no rows passes."""
+    def commonest(self, values: Any, *more: Any, rank: Any = ..., cast: Any = ..., **options: Any) -> Check:
+        """The value at this rank by frequency is one of these, once all are cast to the engine's type `cast`."""
     def unique(self, ignore: Any = ..., **options: Any) -> Check:
         """No value, or combination of values, repeats. Every copy fails. In rows that are kept, NULLs are equal."""
     def exceeds(self, or_equal: Any = ..., ignore: Any = ..., **options: Any) -> Check:
@@ -86,12 +108,12 @@ class ColumnChecks:
         """No value is below the one before it, in the order of `order_by` and then the key. NULLs are passed over."""
     def decreasing(self, strictly: Any = ..., order_by: Any = ..., **options: Any) -> Check:
         """No value is above the one before it, in the same order as for `increasing`. NULLs are passed over."""
-    def references(self, to: Any, key: Any = ..., **options: Any) -> Check:
-        """Each value is in another table: `to` is `table.column`, or a table or query whose columns are `key`."""
-    def exists(self, position: Any = ..., **options: Any) -> Check:
-        """The table has this column, at `position` (from 0) if that is given."""
-    def type(self, of: Any, *more: Any, portable: Any = ..., **options: Any) -> Check:
-        """The declared type is this one, or one of a list: a portable type, such as `integer`, or the engine's own in full."""
+    def age(self, min: Any = ..., max: Any = ..., unit: Any = ..., query: Any = ..., **options: Any) -> Check:
+        """The time since a column's latest value, or since the time that `query` returns, is within bounds."""
+    def has_recent(self, within: Any, unit: Any = ..., timezone: Any = ..., **options: Any) -> Check:
+        """Some value, cast to a timestamp, is in the period that ends at the time now in `timezone`."""
+    def sequential(self, step: Any = ..., unit: Any = ..., group_by: Any = ..., **options: Any) -> Check:
+        """Sorted within each group, each value is `step` above the one before. A date or time needs a `unit`."""
     def matches(self, pattern: Any, *more: Any, match_on: Any = ..., **options: Any) -> Check:
         """A regular expression in Python's syntax, or any or all of a list, is found in each value. Anchor it with `^$`."""
     def not_matches(self, pattern: Any, *more: Any, **options: Any) -> Check:
@@ -108,6 +130,16 @@ class ColumnChecks:
         """Each value is JSON, or text that Python's `json` can read."""
     def length(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
         """The number of characters in each value is within bounds."""
+    def not_blank(self, trim: Any = ..., **options: Any) -> Check:
+        """No value is empty text, once the engine's `TRIM` has removed its spaces."""
+    def multiple_of(self, step: Any, **options: Any) -> Check:
+        """Each value is a whole number of steps. A float is first rounded to 9 decimal places."""
+    def min_length(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+        """The number of characters in the shortest value is within bounds."""
+    def max_length(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+        """The number of characters in the longest value is within bounds."""
+    def mean_length(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+        """The average number of characters in a value is within bounds."""
 
 def between(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
     """Each value is within bounds, inclusive unless strict. A bound may be another column. NaN fails."""
@@ -128,9 +160,9 @@ def in_(column: Any, values: Any, **options: Any) -> Check:
 def not_in(column: Any, values: Any, **options: Any) -> Check:
     """No value is one of these."""
 def all(tests: Any, *more: Any, **options: Any) -> Check:
-    """A row fails when one of these checks or conditions is false."""
+    """A row fails when one of these checks fails it, or one of these conditions is false."""
 def any(tests: Any, *more: Any, **options: Any) -> Check:
-    """A row fails when all of these checks or conditions are false."""
+    """A row fails when each of these checks fails it, and each of these conditions is false."""
 def when(condition: Any, then: Any, **options: Any) -> Check:
     """A row fails when the condition is true and `then` is false. Other rows count as missing."""
 def data_type(column: Any, type: Any, **options: Any) -> Check:
@@ -142,7 +174,7 @@ def differs_from(column: Any, value: Any, **options: Any) -> Check:
 def every_column(test: Any, **options: Any) -> Check:
     """A row fails when a check of one column is false of any of the table's columns."""
 def row_count(min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
-    """The number of rows is within bounds."""
+    """The number of rows is within bounds. With none, it only records the number."""
 def min(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
     """The smallest value is within bounds."""
 def max(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
@@ -184,7 +216,37 @@ def null(column: Any, **options: Any) -> Check:
 def complete(columns: Any = ..., *more: Any, **options: Any) -> Check:
     """Every row has a value in each of these columns; by default, in all of the table's."""
 def null_rate(column: Any, max_rate: Any = ..., **options: Any) -> Check:
-    """The share of rows with no value is at most this. It is 0 when there are no rows."""
+    """The share of rows with no value is at most this. With no bound it only records it. No rows give 0."""
+def references(columns: Any, *more: Any, to: Any, key: Any = ..., **options: Any) -> Check:
+    """Each value is in another table: `to` is `table.column`, or a table or query whose columns are `key`."""
+def row_count_equal(other: Any = ..., source: Any = ..., other_where: Any = ..., factor: Any = ..., **options: Any) -> Check:
+    """The number of rows equals that of the whole of another table or query, here or in one of the run's `sources`."""
+def exists(column: Any, position: Any = ..., **options: Any) -> Check:
+    """The table has this column, at `position` (from 0) if that is given."""
+def type(column: Any, of: Any, portable: Any = ..., **options: Any) -> Check:
+    """The declared type is this one, or one of a list: a portable type, such as `integer`, or the engine's own in full."""
+def column_count(min: Any = ..., max: Any = ..., **options: Any) -> Check:
+    """The number of columns is within bounds."""
+def schema(expected: Any = ..., *more: Any, ordered: Any = ..., allow_extra: Any = ..., forbidden: Any = ..., **options: Any) -> Check:
+    """The table has the `expected` columns, which are names or a mapping of names to types, and none `forbidden`."""
+def sql_in(column: Any, values: Any, **options: Any) -> Check:
+    """Each value is one of these, by the engine's own `IN`. `{column: SQL}` stands for a column or an expression."""
+def sql_between(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """Each value is within bounds, by the engine's own order of text and NaN."""
+def sql_matches(column: Any, regex: Any, **options: Any) -> Check:
+    """A regular expression in the engine's own syntax is found in each value."""
+def sql_unique(columns: Any, *more: Any, ignore: Any = ..., **options: Any) -> Check:
+    """No value, or combination of values, repeats by the engine's own `GROUP BY`, which may ignore letter case."""
+def sql_references(column: Any, to: Any, key: Any, **options: Any) -> Check:
+    """Each value is in the column `key` of another table or query, by the engine's own `=`."""
+def sql_type(column: Any, of: Any, **options: Any) -> Check:
+    """The declared type is this one of the engine's, by any of its names. `varchar` fits `varchar(20)`."""
+def sql_schema(expected: Any, optional: Any = ..., ordered: Any = ..., allow_extra: Any = ..., **options: Any) -> Check:
+    """As `schema`, with types as for `sql_type`. An `optional` column may be absent."""
+def group_metric(of: Any, column: Any = ..., group_by: Any = ..., min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """In each group, or else in the whole table, a count or a share is within bounds. A share of no rows passes."""
+def commonest(column: Any, values: Any, rank: Any = ..., cast: Any = ..., **options: Any) -> Check:
+    """The value at this rank by frequency is one of these, once all are cast to the engine's type `cast`."""
 def unique(columns: Any, *more: Any, ignore: Any = ..., **options: Any) -> Check:
     """No value, or combination of values, repeats. Every copy fails. In rows that are kept, NULLs are equal."""
 def group_row_count(group_by: Any, *more: Any, min: Any = ..., max: Any = ..., **options: Any) -> Check:
@@ -207,20 +269,18 @@ def no_rows(query: Any, **options: Any) -> Check:
     """A query returns no rows. Those it does return are the failing rows."""
 def query_equals(query: Any, other: Any, source: Any = ..., **options: Any) -> Check:
     """Two queries return the same rows, each as many times, in any order. Column names are ignored."""
+def query_value(query: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """A query returns one row, whose first column is a number within bounds. `{batch}` stands for the table's rows."""
+def age(column: Any = ..., min: Any = ..., max: Any = ..., unit: Any = ..., query: Any = ..., **options: Any) -> Check:
+    """The time since a column's latest value, or since the time that `query` returns, is within bounds."""
+def has_recent(column: Any, within: Any, unit: Any = ..., timezone: Any = ..., **options: Any) -> Check:
+    """Some value, cast to a timestamp, is in the period that ends at the time now in `timezone`."""
 def reconcile(other: Any, key: Any = ..., compare: Any = ..., **options: Any) -> Check:
     """No row is missing, extra or changed against another table, matched by `key` (by default the run's)."""
-def references(columns: Any, *more: Any, to: Any, key: Any = ..., **options: Any) -> Check:
-    """Each value is in another table: `to` is `table.column`, or a table or query whose columns are `key`."""
-def row_count_equal(other: Any = ..., source: Any = ..., **options: Any) -> Check:
-    """The number of rows equals that of the whole of another table or query, here or in one of the run's `sources`."""
-def exists(column: Any, position: Any = ..., **options: Any) -> Check:
-    """The table has this column, at `position` (from 0) if that is given."""
-def type(column: Any, of: Any, portable: Any = ..., **options: Any) -> Check:
-    """The declared type is this one, or one of a list: a portable type, such as `integer`, or the engine's own in full."""
-def column_count(min: Any = ..., max: Any = ..., **options: Any) -> Check:
-    """The number of columns is within bounds."""
-def schema(expected: Any = ..., *more: Any, ordered: Any = ..., allow_extra: Any = ..., forbidden: Any = ..., **options: Any) -> Check:
-    """The table has the `expected` columns, which are names or a mapping of names to types, and none `forbidden`."""
+def no_overlaps(start: Any, end: Any, group_by: Any = ..., gaps: Any = ..., allow_zero_length: Any = ..., **options: Any) -> Check:
+    """Each range ends after it starts, and no later than the next of its group starts. A NULL bound fails."""
+def sequential(column: Any, step: Any = ..., unit: Any = ..., group_by: Any = ..., **options: Any) -> Check:
+    """Sorted within each group, each value is `step` above the one before. A date or time needs a `unit`."""
 def matches(column: Any, pattern: Any, match_on: Any = ..., **options: Any) -> Check:
     """A regular expression in Python's syntax, or any or all of a list, is found in each value. Anchor it with `^$`."""
 def not_matches(column: Any, pattern: Any, **options: Any) -> Check:
@@ -237,3 +297,15 @@ def json(column: Any, **options: Any) -> Check:
     """Each value is JSON, or text that Python's `json` can read."""
 def length(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
     """The number of characters in each value is within bounds."""
+def none(tests: Any, *more: Any, **options: Any) -> Check:
+    """A row fails when one of these checks or conditions is true."""
+def not_blank(column: Any, trim: Any = ..., **options: Any) -> Check:
+    """No value is empty text, once the engine's `TRIM` has removed its spaces."""
+def multiple_of(column: Any, step: Any, **options: Any) -> Check:
+    """Each value is a whole number of steps. A float is first rounded to 9 decimal places."""
+def min_length(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """The number of characters in the shortest value is within bounds."""
+def max_length(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """The number of characters in the longest value is within bounds."""
+def mean_length(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
+    """The average number of characters in a value is within bounds."""

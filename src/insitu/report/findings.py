@@ -103,7 +103,9 @@ def segment_name(segment: Result) -> str:
 def failing_segments(result: Result, limit: int) -> list[str]:
     """A line for each of the worst segments."""
     failing = worst_first(filter(needs_attention, result.segments))
-    lines = [f"{segment_name(segment)}: {finding(segment)}" for segment in failing[:limit]]
+    lines = [
+        f"{segment_name(segment)}: {'; '.join(segment.diagnostics) or finding(segment)}" for segment in failing[:limit]
+    ]
     if len(failing) > limit:
         lines.append(f"and {count(len(failing) - limit, 'more failing segment')}")
     return lines

@@ -1,7 +1,6 @@
 """History in words and lines: recent runs, what changed since the run before, and a check's trend."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 from insitu.model.history import ChangeKind, CheckSnapshot, Difference, Past
@@ -33,6 +32,11 @@ def number(value: float | None) -> str:
     if value is None:
         return ""
     return f"{value:,.0f}" if value.is_integer() else f"{value:,.2f}" if abs(value) >= 100 else f"{value:.4g}"
+
+
+def for_the_worse(past: Past) -> list[Difference]:
+    kinds = (ChangeKind.NEWLY_FAILING, ChangeKind.WORSE, ChangeKind.NOT_EVALUATED)
+    return [difference for difference in past.differences if difference.shift in kinds]
 
 
 def heading(past: Past) -> str:
@@ -70,30 +74,3 @@ def lines(past: Past, styles: Mapping[str, str]) -> Iterator[list[tuple[str, str
 
 def metric_name(reading: CheckSnapshot) -> str:
     return "failing rows" if reading.metric == "unexpected_count" else (reading.metric or "").replace("_", " ")
-
-
-@dataclass(frozen=True)
-class Chart:
-    """A trend, placed in a box whose origin is at the top left."""
-
-    title: str
-    points: list[tuple[float, float, str, str]]  # x, y, outcome, and the reading in words
-    low: str
-    high: str
-
-
-def chart(trend: Sequence[CheckSnapshot], width: int, height: int) -> Chart:
-    """Counts are drawn from zero, so that a small wobble looks small. With no number, the outcomes lie in a row."""
-    values = [reading.value for reading in trend if reading.value is not None]
-    name = next((metric_name(reading) for reading in reversed(trend) if reading.metric), "outcome")
-    low, high = min([0.0, *values]), max([0.0, *values])
-
-    def points() -> Iterator[tuple[float, float, str, str]]:
-        for position, reading in enumerate(trend):
-            share = 0 if reading.value is None or high == low else (reading.value / 2 - low / 2) / (high / 2 - low / 2)
-            said = ", ".join(filter(None, (number(reading.value), outcome(reading))))
-            x, y = width * position / max(len(trend) - 1, 1), height * (1 - share)
-            yield round(x, 1), round(y, 1), outcome(reading), f"{reading.when}: {said}"
-
-    title = f"{name.capitalize()} over {words.count(len(trend), 'run')}"
-    return Chart(title, list(points()), number(low) if values else "", number(high) if high != low else "")
