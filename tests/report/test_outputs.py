@@ -62,7 +62,7 @@ def test_the_terminal_table(orders):
         (col("id").at_least(1), "~ WITHIN THRESHOLDS  1 of 1 check failed (no threshold reached)"),
         (col("id").at_least(2), "! WARNING  1 of 1 check failed (1 warning)"),
         (col("nope").null(), "? INCOMPLETE  1 check could not be evaluated"),
-        (col("id").null(skip=True), "- NOTHING CHECKED  1 skipped"),
+        (col("id").null(skip=True), "? INCOMPLETE  1 skipped; the run could not finish"),
     ],
 )
 def test_the_verdict(orders, check, verdict):
