@@ -1,0 +1,132 @@
+"""A run on one partition, and the partitions before it that `change` is judged against."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.checks import make_check
+from insitu.checks.rule import Verdict
+from insitu.checks.scope import Scope
+from insitu.execute.answers import run_to_end
+from insitu.execute.request import Request
+from insitu.execute.session import Session
+from insitu.measures import Count, Measure, MeasureCoroutine, RawQuery
+from insitu.model import Result
+from insitu.partitions.partitioning import MAX_GROUPS, MAX_PARTITIONS, Partitioning
+from insitu.plan import Answer, Bound, Task, bind, build_plan, to_result
+from insitu.plan.rounds import capture_errors, relay
+from insitu.plan.segments import Key, sort_key
+from insitu.plan.transactions import refuse_what_may_raise
+from insitu.sql import trees
+
+LATEST = "latest"
+
+
+def narrowed_to_partition(session: Session, request: Request, scope: Scope) -> Request:
+    """The request with its partition among its conditions, and with `latest` replaced by what it is now."""
+    partitioning = Partitioning.of(scope, request.partition_by)
+    key = _latest(session, partitioning) if request.partition == LATEST else partitioning.parse(request.partition)
+    conditions = tuple(
+        make_check("null", column=column) if value is None else make_check("equals", column=column, value=value)
+        for column, value in zip(request.partition_by, key, strict=True)
+    )
+    label = partitioning.label(dict(enumerate(key)))
+    if request.partition == LATEST and None in key:  # the table has no partition, and NULL is never the latest
+        conditions, label = (*conditions, make_check("not_null", column=request.partition_by[0])), LATEST
+    return replace(request, partition=label, where=(*request.where, *conditions), partition_where=conditions)
+
+
+def _latest(session: Session, partitioning: Partitioning) -> Key:
+    rows, fields = partitioning.rows, partitioning.fields
+    # With no NULL left, this order can be read backwards from an index.
+    order = [exp.Ordered(this=field.sortable, desc=True, nulls_first=True) for field in fields]
+    known = trees.not_(trees.or_(*(field.is_null for field in fields)))
+    query = rows.select(partitioning.by, where=known, order=order, limit=1)
+    found = _ask(session, RawQuery(rows, query, reason=f"finds the latest partition of {rows.relation.label}"))
+    return found[0] if found else (None,) * len(fields)
+
+
+def _ask(session: Session, measure: Measure) -> Any:
+    def ask() -> MeasureCoroutine[Any]:
+        return (yield [measure])[0]
+
+    asking = relay(ask(), refuse_what_may_raise) if session.main.error_aborts_transaction else ask()
+    answer = run_to_end(session, Task(capture_errors(asking)))
+    if answer.error:
+        raise answer.error
+    return answer.value
+
+
+class EarlierPartitions:
+    """The table's own history, for `change`. Nothing is read until it is asked for, which may raise CheckError."""
+
+    def __init__(self, session: Session, request: Request, scope: Scope) -> None:
+        self._session, self._request = session, request
+        self._scope = scope.replace(rows=scope.whole_table or scope.rows, whole_table=None)
+        self._partitioning = Partitioning.of(self._scope, request.partition_by)
+
+    @cached_property
+    def _sizes(self) -> dict[Key, int]:
+        """The run's partition, or else the latest, and those before it that differ from it only in time."""
+        partitioning = self._partitioning
+        with self._session.read_snapshot():
+            sizes = _ask(self._session, Count(partitioning.grouped, max_groups=MAX_PARTITIONS, reason="for change"))
+        keys = sorted((key for key in sizes if None not in key), key=sort_key)
+        labels = list(map(self._label, keys))
+        if self._request.partition is not None:
+            keys = keys[: labels.index(self._request.partition) + 1] if self._request.partition in labels else []
+        if keys and (dates := partitioning.dates(keys[-1])):
+            others = [position for position in range(len(keys[-1])) if position not in dates]
+            keys = [key for key in keys if all(key[position] == keys[-1][position] for position in others)]
+        return {key: sizes[key] for key in keys}
+
+    @property
+    def rows(self) -> dict[str, int]:
+        """The size of each partition, by its label: oldest first, and `current` last."""
+        return {self._label(key): size for key, size in self._sizes.items()}
+
+    @property
+    def current(self) -> str | None:
+        """None if the table has no partition."""
+        return self._request.partition or next(reversed(self.rows), None)
+
+    @property
+    def earlier(self) -> list[str]:
+        return list(self.rows)[:-1]
+
+    def measure(self, checks: Sequence[Bound], labels: Collection[str]) -> dict[str, dict[str, Result]]:
+        """Each check's result in each of these partitions, from one grouped scan. One that errors has none."""
+        partitioning, partition_by = self._partitioning, self._request.partition_by
+        keys = [key for key in self._sizes if self._label(key) in labels]
+        if not keys:
+            return {bound.name: {} for bound in checks}
+        rows = partitioning.rows.narrowed(partitioning.test(dict(enumerate(key)) for key in keys))
+        with self._session.read_snapshot():
+            scope = self._scope.replace(rows=rows)
+            grouped = [bind(replace(b.check, segment_by=(*partition_by, *b.check.segment_by)), scope) for b in checks]
+            answers = run_to_end(self._session, Task(build_plan(grouped, _with_more_groups)))
+        return {bound.name: self._results(bound, answer) for bound, answer in zip(checks, answers, strict=True)}
+
+    def _results(self, bound: Bound, answer: Answer) -> dict[str, Result]:
+        parts = defaultdict(list)
+        for values, verdict in answer.value.segments if answer.value else ():
+            label = self._label(tuple(values[field.name] for field in self._partitioning.fields))
+            segment = {field.name: values[field.name] for field in bound.scope.segments}
+            parts[label].append((segment, replace(verdict, query=None)))
+        results = {}
+        for label, segments in parts.items():
+            passed = all(verdict.success for _, verdict in segments)
+            whole = Verdict(passed, segments=tuple(segments)) if bound.scope.segments else segments[0][1]
+            results[label] = to_result(bound, 0, replace(answer, value=whole), self._request.suite.thresholds, str)
+        return results
+
+    def _label(self, key: Key) -> str:
+        return self._partitioning.label(dict(enumerate(key)))
+
+
+def _with_more_groups(measures: Sequence[Measure]) -> MeasureCoroutine[Sequence[Answer]]:
+    return (yield [replace(measure, max_groups=MAX_GROUPS) for measure in measures])

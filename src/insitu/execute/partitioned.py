@@ -1,0 +1,198 @@
+"""A run over the whole of a partitioned table: it loads the state, reads the signals of change, and says what it reused."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from importlib.metadata import version
+from typing import Any
+
+from insitu.checks.catalogue.metrics import duration
+from insitu.checks.definition import show_test
+from insitu.checks.rule import GroupRule
+from insitu.checks.scope import Scope
+from insitu.dialects import Relation
+from insitu.dialects.signal import ChangeSignal
+from insitu.execute.request import Request
+from insitu.execute.session import Session
+from insitu.measures import Measure
+from insitu.measures.keys import structural_digest
+from insitu.model import CheckError, DatabaseError, Result, SuiteError
+from insitu.model.partitions import PartitionCounts
+from insitu.partitions.incremental import Incremental
+from insitu.partitions.merging import Merging
+from insitu.partitions.partitioning import Partitioning
+from insitu.partitions.state import State
+from insitu.partitions.survey import Survey, digest, settled, survey, table_signal
+from insitu.plan import Answer, AnswerCoroutine, Bound
+from insitu.plan.rounds import capture_errors, relay
+from insitu.plan.transactions import refuse_what_may_raise
+
+_NAMED_PARTITIONS = 20
+
+
+class PartitionedRun:
+    """Made while binding. `answer` then stands between the checks and the planner."""
+
+    def __init__(
+        self, session: Session, request: Request, scope: Scope, checks: Sequence[Bound], *, use_signals: bool = True
+    ) -> None:
+        self._session, self._request, self._use_signals = session, request, use_signals
+        self._signals: dict[Relation, ChangeSignal | None] = {}
+        self._survey: Survey | None = None
+        self._incremental: Incremental | None = None
+        self.partitioning = partitioning = Partitioning.of(scope, request.partition_by)
+        keys = (key for bound in checks if isinstance(bound.rule, GroupRule) for key in bound.rule.keys)
+        key_columns = {*(column for column in scope.columns if column.lower() in map(str.lower, request.key))}
+        key_columns.update(key.name for key in keys)
+        relations = session.main.relations.values()
+        self.merging = Merging(scope.rows, key_columns, relations, lambda table: bool(self.signal(table)))
+
+        where = list(map(show_test, request.where))
+        self._id = digest(
+            request.suite.name, session.main.driver.address, scope.relation.label, partitioning.name, where
+        )
+        layout = digest(
+            version("insitu"), scope.relation.columns, structural_digest([partitioning.by, scope.rows.where])
+        )
+        self._state, self._stored = State(layout, request.now), State(layout, request.now)
+        self._no_reuse = self._load()
+        self._settled = self._settled_partitions()
+
+    def _load(self) -> str | None:
+        """Returns why nothing can be reused or stored, if so."""
+        history = self._request.history
+        if history is None or history.store is None:
+            return "there is no history store to keep their state in"
+        if self._session.main.driver.writable or self.partitioning.rows.relation.copy_of:
+            return "publishing checks every row that it writes"
+        try:
+            stored = history.load_state(self._request, self._id)
+        except DatabaseError:
+            return "the history store could not be read"
+        self._stored = State.from_bytes(stored, self._state.layout) or self._stored
+        return None
+
+    def _settled_partitions(self) -> set[str]:
+        """Those that were already settled when they were last looked at."""
+        if self._request.settled_after is None:
+            return set()
+        try:
+            cutoff = min(self._request.now, self._stored.checked_at) - duration(self._request.settled_after)
+        except (CheckError, OverflowError) as error:
+            raise SuiteError(f"in settled_after: {error}") from None
+        return settled(self.partitioning, self._stored, cutoff)
+
+    def signal(self, relation: Relation) -> ChangeSignal | None:
+        if relation not in self._signals:
+            self._signals[relation] = self._read_signal(relation) if self._use_signals and not self._no_reuse else None
+        return self._signals[relation]
+
+    def _read_signal(self, relation: Relation) -> ChangeSignal | None:
+        driver = self._session.main.driver
+        if not relation.row_security:  # a policy can change what is visible and touch no row
+            with suppress(CheckError), driver.recovering():
+                signal = driver.change_signal(relation)
+                # Hashes of rows describe what is measured only if both see the same snapshot.
+                return signal if signal and (signal.row_hash is None or driver.snapshot_held) else None
+        return None
+
+    def answer(self, measures: Sequence[Measure]) -> AnswerCoroutine[Sequence[Answer]]:
+        if self._survey is None:
+            self._survey = found = yield from self._surveyed()
+            if not self._no_reuse:
+                self._state.partitions = found.partitions
+                self._state.table_signal = table_signal(self.signal(self.partitioning.rows.relation))
+                reusable = State("", self._request.now) if self._request.full else self._stored
+                self._incremental = Incremental(found, self.merging, self.signal, reusable, self._state)
+        return (yield from self._incremental.answer(measures)) if self._incremental else (yield measures)
+
+    def _surveyed(self) -> AnswerCoroutine[Survey]:
+        partitioning, full = self.partitioning, self._request.full
+        stored, trusted = (State("", self._request.now), set()) if full else (self._stored, self._settled)
+        for signal in dict.fromkeys([bool(self.signal(partitioning.rows.relation)), False]):
+            if not signal:  # a role with column grants may not read the signal
+                self._signals[partitioning.rows.relation] = None
+            surveying = survey(partitioning, self.signal(partitioning.rows.relation), stored, trusted)
+            if self._session.main.error_aborts_transaction:
+                surveying = relay(surveying, refuse_what_may_raise)
+            answer = yield from capture_errors(surveying)
+            if answer.error is None:
+                found: Survey = answer.value
+                if found is None:
+                    raise partitioning.too_many()
+                is_dated = any(partition.dates for partition in found.partitions.values())
+                if self._request.settled_after is not None and len(found.partitions) > 1 and not is_dated:
+                    raise SuiteError(f"settled_after needs partitions by date, and {partitioning.name} has no dates")
+                return found
+        self._no_reuse = f"they could not be listed: {answer.error}"
+        return Survey(partitioning, {}, set(), set())
+
+    def must_start_again(self) -> bool:
+        """Whether a table changed during the run, so that what was reused may be older than what was measured."""
+        if all(signal is None or self._read_signal(table) == signal for table, signal in self._signals.items()):
+            return False
+        self._state.table_signal = None
+        self._state.partitions = {name: each._replace(signal=None) for name, each in self._state.partitions.items()}
+        return bool(self._survey and self._survey.unchanged - self._survey.trusted)
+
+    def save(self) -> None:
+        if self._incremental and self._request.history:
+            with suppress(DatabaseError):  # it costs the next run time, and storing the run itself will say why
+                self._request.history.save_state(self._request, self._id, self._state.to_bytes())
+
+    def report(self, results: Sequence[Result]) -> tuple[PartitionCounts, list[str]]:
+        """What was measured and reused, in numbers and in words."""
+        found = self._survey or Survey(self.partitioning, {}, set(), set())
+        counts = PartitionCounts(
+            measured=len(found.changed),
+            measured_rows=found.size(found.changed),
+            reused=len(found.unchanged),
+            reused_rows=found.size(found.unchanged),
+            trusted=len(found.trusted),
+            changed=self._changed_after_all(found) if self._request.full else (),
+        )
+        notices = [
+            f"Partitions by {self.partitioning.name}: {counts.measured:,} measured ({counts.measured_rows:,} rows), "
+            f"{counts.reused:,} reused ({counts.reused_rows:,} rows)."
+        ]
+        if self._no_reuse:
+            notices.append(f"No partition can be reused, as {self._no_reuse}.")
+        elif self.signal(self.partitioning.rows.relation) is None:
+            notices.append("The table gives no safe signal of change, so only settled partitions can be reused.")
+        if self._request.settled_after is not None:
+            notices.append(f"Partitions taken on trust as settled, and not looked at: {counts.trusted:,}.")
+        if counts.reused and self._incremental:
+            whole_reads = self._incremental.whole_reads
+            if in_full := sum(not whole_reads.isdisjoint(result.statement_ids) for result in results):
+                notices.append(f"Checks that were measured in full, being new or unable to merge: {in_full:,}.")
+        if counts.changed:
+            more = ", and more" if counts.changed[_NAMED_PARTITIONS:] else ""
+            notices.append(
+                f"Partitions that had changed after all: {'; '.join(counts.changed[:_NAMED_PARTITIONS])}{more}."
+            )
+        return counts, notices
+
+    def _changed_after_all(self, found: Survey) -> tuple[str, ...]:
+        """The settled partitions, or without `settled_after` any, that a full run finds not to be as they were stored."""
+        stored, state = self._stored, self._state
+        watched = set(stored.partitions) if self._request.settled_after is None else self._settled
+        signal = self.signal(self.partitioning.rows.relation)
+        signal_tells = signal is not None and (signal.file is not None or signal.row_hash is not None)
+        changed = watched - found.partitions.keys()
+        for name in watched - changed:
+            before, now = stored.partitions[name], found.partitions[name]
+            if before.rows != now.rows or (signal_tells and before.signal and before.signal != now.signal):
+                changed.add(name)
+        for key in stored.values.keys() & state.values.keys():
+            values = dict(zip(stored.partitions, stored.values[key], strict=True))
+            fresh = zip(state.partitions, state.values[key], strict=True)
+            changed.update(name for name, value in fresh if name in watched and _differs(values[name], value))
+        known = replace(found, partitions=stored.partitions)
+        return tuple(sorted(self.partitioning.label(known.values(name)) or "one that is gone" for name in changed))
+
+
+def _differs(stored: Any, fresh: Any) -> bool:
+    """A sum of floats varies in its last digits from one scan to the next."""
+    if isinstance(stored, dict) and isinstance(fresh, dict):
+        return stored.keys() != fresh.keys() or any(_differs(stored[key], fresh[key]) for key in stored)
+    return f"{stored:.9g}" != f"{fresh:.9g}" if type(stored) is type(fresh) is float else str(stored) != str(fresh)

@@ -1,0 +1,6 @@
+"""Answers measures of a whole table from its partitions, measuring only those that changed since the last run.
+
+partitioning: the columns that divide the table. survey: which partitions there are, and which changed. state: what is
+stored between runs. merging: which measures can be merged. incremental: answers them. keys: does so for groupings.
+Like `plan`, it sends no statement itself.
+"""

@@ -1,0 +1,71 @@
+"""Brings a grouping, such as the count of duplicates, up to date without storing a key or grouping every row again.
+
+A group that has no row in a changed partition is as it was. So only the keys of those partitions are looked for in the
+whole table, and their groups are counted with and without those partitions. The difference is added to a stored total.
+
+A total is stored for the whole table and for the table without the partitions that just changed, since those are the
+likeliest to change again.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from insitu.measures import Count, Groups, MeasureCoroutine
+from insitu.partitions.state import Total
+from insitu.partitions.survey import Survey
+from insitu.sql import trees
+from insitu.sql.trees import Expr
+
+Pair = tuple[int, int]
+
+
+def updated_totals(
+    measure: Groups, stored: Sequence[Total], outdated: set[str], survey: Survey
+) -> MeasureCoroutine[list[Total]]:
+    """`outdated` are the stored partitions that have changed or gone. The first total is of the whole table."""
+    changed = survey.changed
+    if stored and not changed and not outdated:
+        return list(stored)
+    if stored and stored[0].value == (0, 0) and measure.sizes[0] <= 1:  # no group was too large, so none is in a part
+        stored = [Total(list(outdated), (0, 0))]
+    base = next((total for total in stored if outdated.issubset(total.without)), None)
+    left_out = [name for name in base.without if name in survey.unchanged] if base else []
+    added = [*changed, *left_out]
+    if base and not added:
+        return [Total([], base.value)]
+
+    # Looking up most of the keys costs more than one plain grouping.
+    can_look_up = added and 2 * survey.size(added) <= survey.size(survey.partitions) and {*added} <= survey.keys.keys()
+    if not (base and can_look_up):
+        (whole,) = yield [measure]
+    if not can_look_up:
+        return [Total([], whole)]
+    in_all, in_unchanged, in_base = yield from _groups_of_keys(measure, survey, added, [[], changed, added])
+    if base:
+        whole = _moved(base.value, in_base, in_all)
+    return [Total([], whole), Total(changed, _moved(whole, in_all, in_unchanged))]
+
+
+def _moved(total: Pair, before: Pair, after: Pair) -> Pair:
+    return total[0] - before[0] + after[0], total[1] - before[1] + after[1]
+
+
+def _groups_of_keys(
+    measure: Groups, survey: Survey, partitions: Sequence[str], exclusions: Sequence[Sequence[str]]
+) -> MeasureCoroutine[list[Pair]]:
+    """The grouping of the keys that some partitions have, over the table without each list of partitions."""
+    relation = replace(measure.rows.relation, row_estimate=None)  # so few rows need no tuning
+    rows = replace(measure.rows, relation=relation).narrowed(measure.where)
+    keys, within = [key.value for key in measure.keys], rows.narrowed(survey.test(partitions))
+    filters = [trees.not_(trees.is_true(survey.test(names))) if names else None for names in exclusions]
+
+    def groups(test: Expr) -> list[Groups]:
+        narrowed, reason = rows.narrowed(test), "only for the keys of the partitions that changed"
+        return [Groups(narrowed, measure.keys, where, measure.sizes, reason=reason) for where in filters]
+
+    has_null = trees.or_(*map(trees.is_null, keys))
+    null_keys, *found = yield [Count(within, has_null), *groups(trees.among(keys, within.select(keys)))]
+    if null_keys:  # IN finds no key with a NULL in it
+        with_nulls = yield groups(has_null)
+        return [measure.merge(parts) for parts in zip(found, with_nulls, strict=True)]
+    return found

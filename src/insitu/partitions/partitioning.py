@@ -1,0 +1,126 @@
+"""The columns or expressions that divide a table into partitions, and the values that name one."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, time
+from typing import Any, TypeAlias
+
+from insitu.bind.field import Field
+from insitu.bind.rows import Rows
+from insitu.bind.values import as_typed, coerce
+from insitu.checks.scope import Scope
+from insitu.measures import MAX_SEGMENTS
+from insitu.model import CheckError, Kind, SuiteError, to_jsonable
+from insitu.plan.dates import date_part, iso_date
+from insitu.plan.segments import Key, has_value
+from insitu.sql import trees
+from insitu.sql.notes import traits
+from insitu.sql.trees import Expr
+
+MAX_PARTITIONS = 20_000
+MAX_GROUPS = 200 * MAX_SEGMENTS  # partitions times segments, or times files, in one statement
+
+Values: TypeAlias = Mapping[int, Any]  # some or all of a partition's values, by their position in `partition_by`
+
+_UNFIT_KINDS = (Kind.JSON, Kind.BINARY, Kind.INTERVAL, Kind.OTHER)
+
+
+@dataclass(frozen=True)
+class Partitioning:
+    rows: Rows  # the run's
+    fields: tuple[Field, ...]
+
+    @classmethod
+    def of(cls, scope: Scope, partition_by: Sequence[str]) -> "Partitioning":
+        try:
+            fields = tuple(scope.untracked().column(written).as_key() for written in partition_by)
+        except CheckError as error:
+            raise SuiteError(f"in partition_by: {error}") from None
+        for field in fields:
+            if field.kind in _UNFIT_KINDS:
+                raise SuiteError(f"{field.name} is {field.column.type}, which cannot name a partition")
+            if depends_on := traits(field.value).depends_on:
+                raise SuiteError(f"a row's partition must follow from that row alone, and not from {min(depends_on)}")
+        return cls(scope.rows, fields)
+
+    @property
+    def name(self) -> str:
+        return ", ".join(field.name for field in self.fields)
+
+    @property
+    def by(self) -> tuple[Expr, ...]:
+        return tuple(field.value for field in self.fields)
+
+    @property
+    def grouped(self) -> Rows:
+        return replace(self.rows, by=self.by)
+
+    def too_many(self) -> SuiteError:
+        return SuiteError(f"{self.name} has more than {MAX_PARTITIONS:,} values: partition by something coarser")
+
+    def label(self, values: Values) -> str:
+        """As `partition` is written."""
+        return ",".join(_text(as_typed(value, self.fields[position].column)) for position, value in values.items())
+
+    def parse(self, given: Any) -> Key:
+        """A value, a list of them, or a label."""
+        written = given.split(",") if isinstance(given, str) and self.fields[1:] else given
+        written = written if isinstance(written, list | tuple) else [written]
+        if len(written) != len(self.fields):
+            raise SuiteError(f"a partition is named by one value for each of {self.name}, with commas between them")
+        try:
+            pairs = zip(written, self.fields, strict=True)
+            return tuple(None if value in (None, "null") else coerce(value, field.column) for value, field in pairs)
+        except CheckError as error:
+            raise SuiteError(f"in partition: {error}") from None
+
+    def test(self, partitions: Iterable[Values]) -> Expr:
+        """True of the rows that have these values; false or NULL of the others."""
+        lists: dict[tuple[tuple[tuple[int, Any], ...], int], list[Any]] = defaultdict(list)
+        for values in partitions:
+            if not values:
+                return trees.and_()
+            *leading, (position, last) = values.items()
+            lists[tuple(leading), position].append(last)
+        return trees.or_(
+            *(
+                trees.and_(*(has_value(self.fields[n], value) for n, value in leading), self._among(position, lasts))
+                for (leading, position), lasts in lists.items()
+            )
+        )
+
+    def _among(self, position: int, values: Sequence[Any]) -> Expr:
+        field = self.fields[position]
+        odd = [value for value in values if value is None or (field.kind.is_moment and not iso_date("", value))]
+        plain = [value for value in values if value not in odd]
+        return trees.or_(field.is_in(plain) if plain else None, *(has_value(field, value) for value in odd))
+
+    def dates(self, key: Key) -> dict[int, Any]:
+        """Those of a partition's values that tell its time: one date, or a year with its month and day."""
+        named = [(position, self.fields[position].name, value) for position, value in enumerate(key)]
+        whole = [(position, value) for position, name, value in named if iso_date(name, value)]
+        parts = {date_part(name, value): (position, value) for position, name, value in named}
+        if whole or "year" not in parts:
+            return dict(whole[:1])
+        return dict(parts[unit] for unit in ("year", "month", "day") if unit in parts)
+
+    def start(self, dates: Values) -> datetime | None:
+        """When a partition begins, from its `dates`."""
+        with suppress(ValueError):
+            for position, value in dates.items():
+                if written := iso_date(self.fields[position].name, value):
+                    is_month = len(written) == len("2025-01")
+                    return datetime.fromisoformat(f"{written}-01" if is_month else written).replace(tzinfo=UTC)
+            parts = {date_part(self.fields[position].name): int(value) for position, value in dates.items()}
+            return datetime(parts.get("year", 0), parts.get("month", 1), parts.get("day", 1), tzinfo=UTC)
+        return None
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, datetime) and value.time() == time() and not value.utcoffset():
+        return value.date().isoformat()
+    if isinstance(value, date | bool):
+        return str(to_jsonable(value)).replace("True", "true").replace("False", "false")
+    return "null" if value is None else str(value)

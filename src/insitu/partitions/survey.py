@@ -1,0 +1,143 @@
+"""Finds which partitions a table has, and which of them are as they were in the last run."""
+
+import math
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from hashlib import sha256
+from typing import Any
+
+from insitu.bind.rows import Rows
+from insitu.bind.values import is_nan
+from insitu.dialects import Row
+from insitu.dialects.signal import ChangeSignal
+from insitu.measures import MeasureCoroutine, RawQuery
+from insitu.model import CheckError
+from insitu.partitions.partitioning import MAX_GROUPS, MAX_PARTITIONS, Partitioning, Values
+from insitu.partitions.state import Partition, State
+from insitu.plan.segments import Key
+from insitu.sql import trees
+from insitu.sql.trees import Expr
+
+
+@dataclass
+class Survey:
+    """The table as it is now. Partitions are known by a digest of their values."""
+
+    partitioning: Partitioning
+    partitions: dict[str, Partition]
+    unchanged: set[str]  # as they were stored, by their signals or on trust
+    trusted: set[str]
+    keys: dict[str, Key] = field(default_factory=dict)  # the values of those that were listed
+
+    @property
+    def changed(self) -> list[str]:
+        """Those that are new, or not as they were stored."""
+        return [name for name in self.partitions if name not in self.unchanged]
+
+    def size(self, names: Iterable[str]) -> int:
+        return sum(self.partitions[name].rows for name in names)
+
+    def values(self, name: str) -> Values:
+        """All of a partition's values if it was listed. Otherwise only its dates are known."""
+        return dict(enumerate(self.keys[name])) if name in self.keys else self.partitions[name].dates
+
+    def test(self, names: Iterable[str]) -> Expr:
+        return self.partitioning.test(map(self.values, names))
+
+
+def digest(*parts: Any) -> str:
+    return sha256(repr(parts).encode(errors="backslashreplace")).hexdigest()[:24]
+
+
+def name_of(key: Key) -> str:
+    """What stands for a partition's or a segment's values in the store."""
+    return digest(*(value if value is None else str(value) for value in key))
+
+
+def table_signal(signal: ChangeSignal | None) -> str | None:
+    """One signal for the whole table, where that needs no statement."""
+    if signal is None or signal.row_hash is not None:
+        return None
+    return digest(signal.version, sorted(signal.file_versions.items()))
+
+
+def survey(
+    partitioning: Partitioning, signal: ChangeSignal | None, stored: State, trusted: set[str]
+) -> MeasureCoroutine[Survey]:
+    if stored.table_signal is not None and stored.table_signal == table_signal(signal):
+        return Survey(partitioning, dict(stored.partitions), set(stored.partitions), set())
+    rows = partitioning.rows.narrowed(_outside(partitioning, [stored.partitions[name].dates for name in trusted]))
+    if not stored.partitions:
+        yield from _refuse_too_many(partitioning)
+    (listed,) = yield [listing(rows, partitioning.by, signal, f"finds the partitions of {rows.relation.label}")]
+
+    width, parts = len(partitioning.fields), defaultdict[Key, list[Row]](list)
+    for row in listed:
+        parts[tuple(math.nan if is_nan(cell) else cell for cell in row[:width])].append(row[width:])
+    if len(parts) + len(trusted) > MAX_PARTITIONS:
+        raise partitioning.too_many()
+    if len(listed) > MAX_GROUPS:
+        raise CheckError(f"its partitions are spread over more than {MAX_GROUPS:,} files")
+
+    found = Survey(partitioning, {name: stored.partitions[name] for name in trusted}, set(trusted), trusted)
+    for key, files in parts.items():
+        name, before = name_of(key), stored.partitions.get(name_of(key))
+        current = Partition(sum(file[0] for file in files), signal_of(files, signal), partitioning.dates(key))
+        found.partitions[name], found.keys[name] = current, key
+        if before and current.signal and current.signal == before.signal:
+            found.unchanged.add(name)
+    return found
+
+
+def listing(rows: Rows, by: Collection[Expr], signal: ChangeSignal | None, reason: str) -> RawQuery:
+    """For each value of `by` in each file: those values, the number of rows, the sum of their hashes, and the file."""
+    files = [signal.file] if signal and signal.file is not None else []
+    hashes = trees.call("SUM", signal.row_hash) if signal and signal.row_hash is not None else trees.number(0)
+    limit = MAX_GROUPS if files else MAX_PARTITIONS
+    query = rows.select([*by, trees.count_rows(), hashes, *files], group=[*by, *files], limit=limit + 1)
+    return RawQuery(rows, query, reason=reason)
+
+
+def signal_of(files: Iterable[Row], signal: ChangeSignal | None) -> str | None:
+    """The signal of some rows, from what `listing` says of them."""
+    if signal is None:
+        return None
+    versions = []
+    for size, hashes, *file in files:
+        if file and file[0] not in signal.file_versions:  # it arrived after the signal was read
+            return None
+        versions.append(digest(size, hashes, *file, *(signal.file_versions[name] for name in file)))
+    return digest(signal.version, sorted(versions))
+
+
+def settled(partitioning: Partitioning, stored: State, cutoff: datetime) -> set[str]:
+    """The stored partitions that had ended by then. One ends when the next begins, so the latest never has."""
+    starts = {name: partitioning.start(partition.dates) for name, partition in stored.partitions.items()}
+    last_begun = max((start for start in starts.values() if start and start <= cutoff), default=None)
+    return {name for name, start in starts.items() if start and last_begun and start < last_begun}
+
+
+def _outside(partitioning: Partitioning, dates: list[Values]) -> Expr | None:
+    """True of the rows with none of these dates. It is a range where it can be, which any engine prunes by."""
+    if not dates:
+        return None
+    position = min(dates[0])
+    if not (column := partitioning.fields[position]).kind.is_moment or any(position not in each for each in dates):
+        return trees.not_(trees.is_true(partitioning.test(dates)))
+    moments = [each[position] for each in dates]
+    return trees.or_(column.compare(">", max(moments)), column.compare("<", min(moments)), column.is_null)
+
+
+def _refuse_too_many(partitioning: Partitioning) -> MeasureCoroutine[None]:
+    """Partitioning a large table by its key is refused from its first rows, before all of them are grouped."""
+    rows, first_rows = replace(partitioning.rows, where=None), 2 * MAX_PARTITIONS
+    if partitioning.rows.where is None and (rows.relation.row_estimate or 0) > 10 * first_rows:
+        named = [trees.alias(value, f"value{n}") for n, value in enumerate(partitioning.by)]
+        first = trees.subquery(rows.select(named, limit=first_rows), "first")
+        distinct = trees.select([trees.number(1)], first, group=[trees.column(value.alias_or_name) for value in named])
+        query = trees.select([trees.count_rows()], trees.subquery(distinct, "partitions"))
+        (((count,),),) = yield [RawQuery(rows, query, reason=f"counts the partitions of {first_rows:,} rows")]
+        if count > MAX_PARTITIONS:
+            raise partitioning.too_many()
