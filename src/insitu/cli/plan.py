@@ -33,6 +33,8 @@ def plan(suites: tuple[str, ...], select: list[str], url: str | None, **options:
         _comment(f"{found.table}: {count(len(found.statements), 'statement')}")
         for number, statement in enumerate(found.statements, 1):
             _comment(f"  {number}. {_summary(statement)}")
+        for name, reason in found.in_full.items():
+            _comment(f"  {name} is measured in full in every run, as {reason}")
     for found in previews:
         for number, statement in enumerate(found.statements, 1):
             click.echo()

@@ -15,6 +15,8 @@ def why_no_rows_is_wrong(request: Request, relation: Relation, checks: Sequence[
         return None
     if relation.row_security:
         return f"row security shows this role no row of {relation.label}, so nothing was checked"
+    if request.partition is not None:
+        return f"there is no partition {request.partition} in {relation.label}, so nothing was checked"
     if request.where and not any(map(_bounds_the_row_count, checks)):
         return "where selects no row, so nothing was checked: add a row_count check, or give allow_empty"
     return None

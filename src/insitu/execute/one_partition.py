@@ -18,9 +18,8 @@ from insitu.measures import Count, Measure, MeasureCoroutine, RawQuery
 from insitu.model import Result
 from insitu.partitions.partitioning import MAX_GROUPS, MAX_PARTITIONS, Partitioning
 from insitu.plan import Answer, Bound, Task, bind, build_plan, to_result
-from insitu.plan.rounds import capture_errors, relay
+from insitu.plan.rounds import capture_errors
 from insitu.plan.segments import Key, sort_key
-from insitu.plan.transactions import refuse_what_may_raise
 from insitu.sql import trees
 
 LATEST = "latest"
@@ -54,8 +53,7 @@ def _ask(session: Session, measure: Measure) -> Any:
     def ask() -> MeasureCoroutine[Any]:
         return (yield [measure])[0]
 
-    asking = relay(ask(), refuse_what_may_raise) if session.main.error_aborts_transaction else ask()
-    answer = run_to_end(session, Task(capture_errors(asking)))
+    answer = run_to_end(session, Task(capture_errors(session.safely(ask()))))
     if answer.error:
         raise answer.error
     return answer.value

@@ -1,4 +1,4 @@
-"""A run over the whole of a partitioned table: it loads the state, reads the signals of change, and says what it reused."""
+"""A run over the whole of a partitioned table: its stored state, its signals of change, and what it reused."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -14,18 +14,17 @@ from insitu.dialects import Relation
 from insitu.dialects.signal import ChangeSignal
 from insitu.execute.request import Request
 from insitu.execute.session import Session
-from insitu.measures import Measure
+from insitu.measures import Groups, Measure
 from insitu.measures.keys import structural_digest
 from insitu.model import CheckError, DatabaseError, Result, SuiteError
 from insitu.model.partitions import PartitionCounts
 from insitu.partitions.incremental import Incremental
 from insitu.partitions.merging import Merging
-from insitu.partitions.partitioning import Partitioning
+from insitu.partitions.partitioning import MAX_GROUPS, MAX_PARTITIONS, Partitioning
 from insitu.partitions.state import State
-from insitu.partitions.survey import Survey, digest, settled, survey, table_signal
+from insitu.partitions.survey import Survey, digest, listing, settled, survey, table_signal
 from insitu.plan import Answer, AnswerCoroutine, Bound
-from insitu.plan.rounds import capture_errors, relay
-from insitu.plan.transactions import refuse_what_may_raise
+from insitu.plan.rounds import capture_errors
 
 _NAMED_PARTITIONS = 20
 
@@ -84,7 +83,7 @@ class PartitionedRun:
 
     def signal(self, relation: Relation) -> ChangeSignal | None:
         if relation not in self._signals:
-            self._signals[relation] = self._read_signal(relation) if self._use_signals and not self._no_reuse else None
+            self._signals[relation] = self._read_signal(relation) if self._use_signals else None
         return self._signals[relation]
 
     def _read_signal(self, relation: Relation) -> ChangeSignal | None:
@@ -106,30 +105,46 @@ class PartitionedRun:
                 self._incremental = Incremental(found, self.merging, self.signal, reusable, self._state)
         return (yield from self._incremental.answer(measures)) if self._incremental else (yield measures)
 
+    def listing(self) -> Measure:
+        rows = self.partitioning.rows
+        reason = "finds the partitions that changed; once there is a state, the grouped scans read only those"
+        return listing(rows, self.partitioning.by, self.signal(rows.relation), reason)
+
+    def as_first_run(self, measures: Sequence[Measure]) -> AnswerCoroutine[Sequence[Answer]]:
+        """For a preview, which uses no answer: what would be asked with no state."""
+
+        def grouped(measure: Measure) -> Measure:
+            if isinstance(measure, Groups) or self.merging.why_not(measure):
+                return measure
+            rows = replace(measure.rows, by=(*self.partitioning.by, *measure.rows.by))
+            return replace(measure, rows=rows, max_groups=MAX_GROUPS)
+
+        return (yield list(map(grouped, measures)))
+
     def _surveyed(self) -> AnswerCoroutine[Survey]:
-        partitioning, full = self.partitioning, self._request.full
-        stored, trusted = (State("", self._request.now), set()) if full else (self._stored, self._settled)
-        for signal in dict.fromkeys([bool(self.signal(partitioning.rows.relation)), False]):
-            if not signal:  # a role with column grants may not read the signal
-                self._signals[partitioning.rows.relation] = None
-            surveying = survey(partitioning, self.signal(partitioning.rows.relation), stored, trusted)
-            if self._session.main.error_aborts_transaction:
-                surveying = relay(surveying, refuse_what_may_raise)
-            answer = yield from capture_errors(surveying)
-            if answer.error is None:
-                found: Survey = answer.value
-                if found is None:
-                    raise partitioning.too_many()
-                is_dated = any(partition.dates for partition in found.partitions.values())
-                if self._request.settled_after is not None and len(found.partitions) > 1 and not is_dated:
-                    raise SuiteError(f"settled_after needs partitions by date, and {partitioning.name} has no dates")
-                return found
-        self._no_reuse = f"they could not be listed: {answer.error}"
-        return Survey(partitioning, {}, set(), set())
+        partitioning, table = self.partitioning, self.partitioning.rows.relation
+        stored, trusted = (State("", self._request.now), set()) if self._request.full else (self._stored, self._settled)
+        signal = None if self._no_reuse else self.signal(table)
+        answer = yield from capture_errors(self._session.safely(survey(partitioning, signal, stored, trusted)))
+        if answer.error and signal:  # a role with column grants may not read the signal
+            self._signals[table] = None
+            return (yield from self._surveyed())
+        if answer.error:
+            self._no_reuse = f"they could not be listed: {answer.error}"
+            return Survey(partitioning, {}, set(), set())
+        found: Survey | None = answer.value
+        if found is None:
+            raise SuiteError(f"{partitioning.name} has over {MAX_PARTITIONS:,} values: partition by something coarser")
+        is_dated = any(partition.dates for partition in found.partitions.values())
+        if self._request.settled_after is not None and len(found.partitions) > 1 and not is_dated:
+            raise SuiteError(f"settled_after needs partitions by date, and {partitioning.name} has no dates")
+        return found
 
     def must_start_again(self) -> bool:
         """Whether a table changed during the run, so that what was reused may be older than what was measured."""
-        if all(signal is None or self._read_signal(table) == signal for table, signal in self._signals.items()):
+        if self._no_reuse or all(
+            signal is None or self._read_signal(table) == signal for table, signal in self._signals.items()
+        ):
             return False
         self._state.table_signal = None
         self._state.partitions = {name: each._replace(signal=None) for name, each in self._state.partitions.items()}
@@ -152,8 +167,8 @@ class PartitionedRun:
             changed=self._changed_after_all(found) if self._request.full else (),
         )
         notices = [
-            f"Partitions by {self.partitioning.name}: {counts.measured:,} measured ({counts.measured_rows:,} rows), "
-            f"{counts.reused:,} reused ({counts.reused_rows:,} rows)."
+            f"Partitions by {self.partitioning.name}: {counts.measured:,} measured ({_rows(counts.measured_rows)}), "
+            f"{counts.reused:,} reused ({_rows(counts.reused_rows)})."
         ]
         if self._no_reuse:
             notices.append(f"No partition can be reused, as {self._no_reuse}.")
@@ -189,6 +204,10 @@ class PartitionedRun:
             changed.update(name for name, value in fresh if name in watched and _differs(values[name], value))
         known = replace(found, partitions=stored.partitions)
         return tuple(sorted(self.partitioning.label(known.values(name)) or "one that is gone" for name in changed))
+
+
+def _rows(number: int) -> str:
+    return "1 row" if number == 1 else f"{number:,} rows"
 
 
 def _differs(stored: Any, fresh: Any) -> bool:

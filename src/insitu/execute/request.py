@@ -16,8 +16,22 @@ from insitu.plan import Bound
 class HistoryHook(Protocol):
     """A history of runs, as far as one run needs it."""
 
+    @property
+    def store(self) -> Any:
+        """None if the run was given no store."""
+
+    def load_state(self, request: "Request", state_id: str) -> bytes | None: ...
+
+    def save_state(self, request: "Request", state_id: str, state: bytes) -> None: ...
+
     def review(
-        self, session: Any, request: "Request", record: RunRecord, table: Scope, checks: Sequence[Bound]
+        self,
+        session: Any,
+        request: "Request",
+        record: RunRecord,
+        table: Scope,
+        checks: Sequence[Bound],
+        partitions: Any,
     ) -> RunRecord: ...
 
     def keep(self, request: "Request", record: RunRecord, checks: Sequence[Bound]) -> RunRecord: ...
@@ -33,6 +47,7 @@ class Request(RunOptions):
     owners: Mapping[str, Sequence[Action]] = field(default_factory=dict, repr=False)  # their notifiers
     pool: ConnectionPool | None = None  # shared with the other runs of a checkpoint
     select: Callable[[Check], bool] | None = None  # the checks that the run is limited to
+    partition_where: tuple[Check, ...] = ()  # the last of `where`, once `partition` has been added to it
     skip_is_shared: bool = False  # with other suites, so it may name their checks
 
     def table_meant(self, targets_own: str | None = None) -> Any:

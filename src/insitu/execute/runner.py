@@ -13,9 +13,11 @@ from insitu.checks.definition import show_test
 from insitu.checks.scope import Scope
 from insitu.execute import coverage
 from insitu.execute.answers import run_to_end
+from insitu.execute.one_partition import EarlierPartitions, narrowed_to_partition
+from insitu.execute.partitioned import PartitionedRun
 from insitu.execute.request import Request
 from insitu.execute.session import Session
-from insitu.model import Check, CheckError, DatabaseError, Result, RunRecord, SuiteError, to_jsonable
+from insitu.model import Check, CheckError, DatabaseError, Result, RunRecord, Suite, SuiteError, to_jsonable
 from insitu.plan import Answer, Bound, Task, bind, build_plan, named_checks, to_result
 from insitu.plan.naming import refuse_unknown_skips
 from insitu.plan.rounds import as_check_error
@@ -31,8 +33,12 @@ def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
     sliced: Scope | CheckError = scope
     try:
         if request.where:
-            where = trees.and_(*map(scope.untracked().test, request.where))
-            sliced = scope = scope.replace(rows=scope.rows.narrowed(where))
+            tests = list(map(scope.untracked().test, request.where))
+            if request.partition_where:
+                whole_table = replace(scope.rows, relation=scope.relation.copy_of or scope.relation)
+                others = tests[: -len(request.partition_where)]
+                scope = scope.replace(whole_table=whole_table.narrowed(trees.and_(*others) if others else None))
+            sliced = scope = scope.replace(rows=scope.rows.narrowed(trees.and_(*tests)))
     except CheckError as error:
         sliced = type(error)(f"in the run's where: {error}")
     checks = named_checks(request.suite.checks, scope.relation.columns, scope.relation)
@@ -41,21 +47,44 @@ def bind_suite(session: Session, request: Request) -> tuple[Scope, list[Bound]]:
     return scope, [bind(check, sliced, request.skip) for check in filter(request.select, checks)]
 
 
+def with_partition(session: Session, request: Request) -> Request:
+    """The request with its `partition`, if it has one, added to its `where`. Call it outside `read_snapshot`."""
+    if not request.partition_by and (request.partition is not None or request.suite.settled_after):
+        raise SuiteError(f"partition and settled_after need partition_by, which {request.suite.name!r} does not give")
+    if request.partition is None or request.partition_where:
+        return request
+    with session.read_snapshot():
+        scope, _ = bind_suite(session, replace(request, suite=Suite("", table=request.suite.table)))
+        return narrowed_to_partition(session, request, scope)
+
+
 def run_suite(session: Session, request: Request) -> tuple[RunRecord, list[Bound]]:
     if not request.suite.checks:
         raise SuiteError(f"the suite {request.suite.name!r} has no checks")
-    driver, uses_all_columns = session.main.driver, request.history or request.result_format.include_unexpected_rows
-    written = None if uses_all_columns else [request.suite.checks, request.key, request.where, request.parameters]
-    table = request.table_meant(driver.default_table)
-    record, (scope, checks) = sources.run_on(driver, table, written, lambda t: _run(session, replace(request, table=t)))
+    request = with_partition(session, request)
+    if request.partition_by:
+        record, (scope, checks) = _run(session, request)
+    else:
+        uses_all_columns = request.history or request.result_format.include_unexpected_rows
+        written = None if uses_all_columns else [request.suite.checks, request.key, request.where, request.parameters]
+        driver, table = session.main.driver, request.table_meant(session.main.driver.default_table)
+        record, (scope, checks) = sources.run_on(
+            driver, table, written, lambda t: _run(session, replace(request, table=t))
+        )
     if request.history and checks:  # a selection may turn out to fit none
-        record = request.history.review(session, request, record, scope, checks)
+        partitions = EarlierPartitions(session, request, scope) if request.partition_by else None
+        record = request.history.review(session, request, record, scope, checks, partitions)
+        record = replace(record, statements=tuple(session.statements))
     return record, checks
 
 
 def _run(session: Session, request: Request) -> tuple[RunRecord, tuple[Scope, list[Bound]]]:
     started, clock = datetime.now(UTC), time.perf_counter()
-    scope, checks, results = _measure(session, request, {})
+    scope, checks, results, partitioned = _measure(session, request, {})
+    partitions, notices = None, list[str]()
+    if partitioned:
+        partitioned.save()
+        partitions, notices = partitioned.report(results)
     relations = (relation for database in session.databases.values() for relation in database.relations.values())
     all_skipped = all(bound.check.skip for bound in checks) and not request.skip_is_shared
     record = _record(
@@ -70,32 +99,40 @@ def _run(session: Session, request: Request) -> tuple[RunRecord, tuple[Scope, li
         row_count=next((rows for rows in map(_all_rows, results, checks) if rows is not None), None),
         snapshot=session.snapshot_held,
         statements=tuple(session.statements),
-        notices=coverage.hidden_rows_notices(relations),
+        notices=(*coverage.hidden_rows_notices(relations), *notices),
+        partitions=partitions,
         aborted="every check was skipped, so nothing was checked" if all_skipped else None,
     )
     return record, (scope, checks)
 
 
-def _measure(session: Session, request: Request, errors: dict[int, Answer]) -> tuple[Scope, list[Bound], list[Result]]:
+def _measure(
+    session: Session, request: Request, errors: dict[int, Answer], *, use_signals: bool = True
+) -> tuple[Scope, list[Bound], list[Result], PartitionedRun | None]:
     """`errors` are those of an earlier attempt, by the check's position. Those checks are not run again."""
     with session.read_snapshot():  # binding comes first, so that the snapshot can be told which relations to hold
         scope, checks = bind_suite(session, request)
         if_no_rows = coverage.why_no_rows_is_wrong(request, scope.relation, checks)
-        pending = [*checks, bind(make_check("row_count", min=1), scope)] if if_no_rows else [*checks]
+        partitioned = None
+        if request.partition_by and request.partition is None:
+            partitioned = PartitionedRun(session, request, scope, checks, use_signals=use_signals)
+        pending = [*checks, bind(make_check("row_count", min=1), scope)] if if_no_rows or partitioned else [*checks]
         for n, answer in errors.items():
             pending[n] = Bound(pending[n].check, error=answer.error)
-        task = Task(build_plan(pending))
+        task = Task(build_plan(pending, partitioned.answer if partitioned else None))
     with session.read_snapshot():
         had_snapshot = session.snapshot_held
         answers = [errors.get(n, answer) for n, answer in enumerate(run_to_end(session, task))]
         failed = {n: answer for n, answer in enumerate(answers) if answer.error}
-        if session.snapshot_held or not had_snapshot or len(failed) == len(errors):
+        lost_snapshot = had_snapshot and not session.snapshot_held and len(failed) > len(errors)
+        is_outdated = bool(partitioned and partitioned.must_start_again())
+        if not lost_snapshot and not is_outdated:
             query_text = partial(session.main.driver.failing_query, scope.relation)
             results = [_result(request, bound, n + 1, answers[n], query_text) for n, bound in enumerate(checks)]
             if if_no_rows and answers[-1].value and not answers[-1].value.success:
                 results = coverage.without_passes(results, if_no_rows)
-            return scope, checks, results
-    return _measure(session, request, failed)  # a failure cost the snapshot, so the other checks start again
+            return scope, checks, results, partitioned
+    return _measure(session, request, failed, use_signals=use_signals and not is_outdated)
 
 
 def _result(request: Request, bound: Bound, step: int, answer: Answer, query_text: Callable[..., str]) -> Result:
@@ -137,6 +174,7 @@ def _record(request: Request, checks: list[Bound], results: list[Result], **foun
         id=request.run_id,
         suite=request.suite.name,
         key=request.key,
+        partition=None if request.partition is None else str(request.partition),
         where=" AND ".join(f"({condition})" if conditions[1:] else condition for condition in conditions) or None,
         parameters=to_jsonable(request.parameters),
         result_format=request.result_format,

@@ -6,16 +6,20 @@ import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from threading import Event, Thread
-from typing import Any
+from typing import Any, TypeVar
 
 from insitu.dialects import Dialect, Driver, Relation, Row
 from insitu.execute.request import Request
+from insitu.measures import MeasureCoroutine
 from insitu.model import CheckError, DatabaseError, InsituError, Statement, Unsupported, did_you_mean
 from insitu.model.errors import without_passwords
 from insitu.model.log import log
+from insitu.plan.rounds import relay
+from insitu.plan.transactions import refuse_what_may_raise
 from insitu.sources import driver_for
 from insitu.sql.trees import Expr
 
+T = TypeVar("T")
 _WATCH_SECONDS = 0.1
 
 
@@ -120,6 +124,10 @@ class Session:
     def run(self, sql: str, reason: str, database: str | None = None) -> list[Row]:
         with self.statement(sql, reason, database) as driver:
             return driver.run(sql)
+
+    def safely(self, coroutine: MeasureCoroutine[T]) -> MeasureCoroutine[T]:
+        """It raises Unsupported rather than ask for what could abort the user's open transaction."""
+        return relay(coroutine, refuse_what_may_raise) if self.main.error_aborts_transaction else coroutine
 
     def why_stopped(self) -> str | None:
         if self.request.cancel and self.request.cancel.is_set():

@@ -23,6 +23,7 @@ MAX_SEGMENTS = 1_000
 class Measure:
     rows: Rows
     reason: str = field(default="", kw_only=True)  # why it is needed, where its kind does not say
+    max_groups: int = field(default=MAX_SEGMENTS, kw_only=True)  # that `rows.by` may make
 
     cannot_merge: ClassVar[str | None] = "it needs all rows at once"  # None for a kind that has `merge`
 

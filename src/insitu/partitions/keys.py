@@ -10,6 +10,7 @@ likeliest to change again.
 from collections.abc import Sequence
 from dataclasses import replace
 
+from insitu.checks.whole_table import is_among
 from insitu.measures import Count, Groups, MeasureCoroutine
 from insitu.partitions.state import Total
 from insitu.partitions.survey import Survey
@@ -64,7 +65,7 @@ def _groups_of_keys(
         return [Groups(narrowed, measure.keys, where, measure.sizes, reason=reason) for where in filters]
 
     has_null = trees.or_(*map(trees.is_null, keys))
-    null_keys, *found = yield [Count(within, has_null), *groups(trees.among(keys, within.select(keys)))]
+    null_keys, *found = yield [Count(within, has_null), *groups(is_among(keys, within))]
     if null_keys:  # IN finds no key with a NULL in it
         with_nulls = yield groups(has_null)
         return [measure.merge(parts) for parts in zip(found, with_nulls, strict=True)]

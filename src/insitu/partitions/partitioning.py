@@ -57,9 +57,6 @@ class Partitioning:
     def grouped(self) -> Rows:
         return replace(self.rows, by=self.by)
 
-    def too_many(self) -> SuiteError:
-        return SuiteError(f"{self.name} has more than {MAX_PARTITIONS:,} values: partition by something coarser")
-
     def label(self, values: Values) -> str:
         """As `partition` is written."""
         return ",".join(_text(as_typed(value, self.fields[position].column)) for position, value in values.items())

@@ -65,19 +65,20 @@ def table_signal(signal: ChangeSignal | None) -> str | None:
 
 def survey(
     partitioning: Partitioning, signal: ChangeSignal | None, stored: State, trusted: set[str]
-) -> MeasureCoroutine[Survey]:
+) -> MeasureCoroutine[Survey | None]:
+    """None if there are too many partitions."""
     if stored.table_signal is not None and stored.table_signal == table_signal(signal):
         return Survey(partitioning, dict(stored.partitions), set(stored.partitions), set())
     rows = partitioning.rows.narrowed(_outside(partitioning, [stored.partitions[name].dates for name in trusted]))
-    if not stored.partitions:
-        yield from _refuse_too_many(partitioning)
+    if not stored.partitions and (yield from _too_many_at_a_glance(partitioning)):
+        return None
     (listed,) = yield [listing(rows, partitioning.by, signal, f"finds the partitions of {rows.relation.label}")]
 
     width, parts = len(partitioning.fields), defaultdict[Key, list[Row]](list)
     for row in listed:
         parts[tuple(math.nan if is_nan(cell) else cell for cell in row[:width])].append(row[width:])
     if len(parts) + len(trusted) > MAX_PARTITIONS:
-        raise partitioning.too_many()
+        return None
     if len(listed) > MAX_GROUPS:
         raise CheckError(f"its partitions are spread over more than {MAX_GROUPS:,} files")
 
@@ -130,7 +131,7 @@ def _outside(partitioning: Partitioning, dates: list[Values]) -> Expr | None:
     return trees.or_(column.compare(">", max(moments)), column.compare("<", min(moments)), column.is_null)
 
 
-def _refuse_too_many(partitioning: Partitioning) -> MeasureCoroutine[None]:
+def _too_many_at_a_glance(partitioning: Partitioning) -> MeasureCoroutine[bool]:
     """Partitioning a large table by its key is refused from its first rows, before all of them are grouped."""
     rows, first_rows = replace(partitioning.rows, where=None), 2 * MAX_PARTITIONS
     if partitioning.rows.where is None and (rows.relation.row_estimate or 0) > 10 * first_rows:
@@ -139,5 +140,5 @@ def _refuse_too_many(partitioning: Partitioning) -> MeasureCoroutine[None]:
         distinct = trees.select([trees.number(1)], first, group=[trees.column(value.alias_or_name) for value in named])
         query = trees.select([trees.count_rows()], trees.subquery(distinct, "partitions"))
         (((count,),),) = yield [RawQuery(rows, query, reason=f"counts the partitions of {first_rows:,} rows")]
-        if count > MAX_PARTITIONS:
-            raise partitioning.too_many()
+        return bool(count > MAX_PARTITIONS)
+    return False

@@ -56,6 +56,9 @@ def _measures(t: Scope, rule: RowRule | GroupRule, fails: Expr, nulls: Nulls) ->
         failing, counts_missing = replace(t.count(), test=fails), nulls is Nulls.SKIP
     else:  # a grouping leaves the missing rows out, so they are counted even where they fail
         groups = t.groups(rule.keys, rule.sizes, rule.missing and trees.not_(rule.missing))
+        if t.whole_table and rule.sizes == (1, 1):  # every failing key is reported, however few of its rows are here
+            failing_rows = t.with_filter(t.row_rule(rule).fails(Nulls.SKIP))
+            groups = replace(groups, where=failing_rows, sizes=(0, 0))
         failing = replace(groups, examples_follow=t.result_format.row_limit > 0)
         counts_missing = nulls is not Nulls.PASS
     return [t.count(), failing, t.count(rule.missing)] if rule.missing and counts_missing else [t.count(), failing]

@@ -10,7 +10,7 @@ from sqlglot import exp
 from insitu.bind.rows import Rows, needs_of
 from insitu.bind.values import is_nan
 from insitu.dialects import Dialect, Row
-from insitu.measures import MAX_SEGMENTS, Aggregate, Count, FailingRowSample, Groups, Measure, RawQuery
+from insitu.measures import Aggregate, Count, FailingRowSample, Groups, Measure, RawQuery
 from insitu.model import CheckError
 from insitu.plan.examples import examples
 from insitu.plan.statement import Planned, reasons
@@ -29,7 +29,7 @@ def fuse(measures: Sequence[Measure]) -> list[Planned]:
         if rows not in same_rows:
             filters = (part and rows.dialect.sql(part) for part in (rows.where, *rows.by))
             same_rows[rows] = (id(rows.relation), *filters)
-        batches[same_rows[rows], *_batch_of(measure)].append(measure)
+        batches[(same_rows[rows], measure.max_groups), *_batch_of(measure)].append(measure)
     return [planned for (_, write, _), batch in batches.items() for planned in _within_limits(write, batch)]
 
 
@@ -114,7 +114,7 @@ def _scan(measures: Sequence[Count | Aggregate]) -> Planned | None:
             int(row[at] or 0) if isinstance(m, Count) else row[at] for m, at in zip(measures, positions, strict=True)
         ]
 
-    query = rows.select([*rows.by, *listed.columns], group=rows.by, limit=MAX_SEGMENTS + 1 if rows.by else None)
+    query = rows.select([*rows.by, *listed.columns], group=rows.by, limit=_limit(measures))
     how = "one grouped scan" if rows.by else "one scan"
     usual = f"{how} of {rows.relation.label} for {len(listed.columns):,} counts and aggregates"
     if isinstance(measures[0], Aggregate) and measures[0].holistic:
@@ -124,7 +124,7 @@ def _scan(measures: Sequence[Count | Aggregate]) -> Planned | None:
 
 def _filtered_count(measures: Sequence[Count]) -> Planned:
     """The test stands in WHERE, so a segment in which no row passes it is left out."""
-    rows, limit = measures[0].rows, MAX_SEGMENTS + 1 if measures[0].rows.by else None
+    rows, limit = measures[0].rows, _limit(measures)
     query = rows.select([*rows.by, trees.count_rows()], where=measures[0].test, group=rows.by, limit=limit)
     reason = f"one scan of {rows.relation.label} for a count with a subquery"
     return Planned(query, reason, measures, _by_segment(measures, lambda row: [int(row[0])] * len(measures)))
@@ -159,9 +159,7 @@ def _grouping(measures: Sequence[Groups]) -> Planned | None:
             trees.call("SUM", trees.case(is_reported(measure, size), size)),
         ]
     by = [trees.column(name) for name in segments]
-    query = trees.select(
-        [*by, *totals], trees.subquery(groups, "groups"), group=by, limit=MAX_SEGMENTS + 1 if by else None
-    )
+    query = trees.select([*by, *totals], trees.subquery(groups, "groups"), group=by, limit=_limit(measures))
 
     def read(row: Row) -> list[Any]:
         return [(int(row[n] or 0), int(row[n + 1] or 0)) for n in range(0, len(row), 2)]
@@ -177,14 +175,18 @@ def _raw_query(measures: Sequence[RawQuery]) -> Planned:
     return Planned(query, reason, measures, lambda rows: [[tuple(row) for row in rows]] * len(measures))
 
 
+def _limit(measures: Sequence[Measure]) -> int | None:
+    return measures[0].max_groups + 1 if measures[0].rows.by else None
+
+
 def _by_segment(measures: Sequence[Measure], read: Callable[[Row], list[Any]]) -> Callable[[list[Row]], list[Any]]:
     width = len(measures[0].rows.by)
 
     def read_all(rows: list[Row]) -> list[Any]:
         if not width:
             return read(rows[0])
-        if len(rows) > MAX_SEGMENTS:
-            raise CheckError(f"there are more than {MAX_SEGMENTS:,} segments")
+        if len(rows) > measures[0].max_groups:
+            raise CheckError(f"there are more than {measures[0].max_groups:,} segments")
         found = {tuple(math.nan if is_nan(cell) else cell for cell in row[:width]): read(row[width:]) for row in rows}
         if len(found) < len(rows):
             raise CheckError("some segments cannot be told apart: they differ by nanoseconds, or one is infinite")

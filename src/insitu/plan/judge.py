@@ -12,18 +12,22 @@ from insitu.model import Nulls
 from insitu.plan import segments
 from insitu.plan.bind import Bound
 from insitu.plan.counting import judge_rows
-from insitu.plan.rounds import Answer, AnswerCoroutine, capture_errors, gather, relay
+from insitu.plan.rounds import Answer, AnswerCoroutine, AnswerRound, capture_errors, gather, relay
 from insitu.plan.transactions import refuse_what_may_raise
 from insitu.plan.tuning import Tuner
 from insitu.sql import trees
 
 
-def build_plan(checks: Sequence[Bound]) -> AnswerCoroutine[list[Answer]]:
-    """The whole run: rounds of measures, and in the end a Verdict for each check that is not skipped."""
-    return relay(gather(list(map(_answer, checks))), Tuner().tune)
+def build_plan(checks: Sequence[Bound], answer_round: AnswerRound | None = None) -> AnswerCoroutine[list[Answer]]:
+    """The whole run: rounds of measures, and in the end a Verdict for each check that is not skipped.
+
+    `answer_round` sees each round before the tuner does, and may ask for other measures in its place.
+    """
+    judging = gather(list(map(judge, checks)))
+    return relay(relay(judging, answer_round) if answer_round else judging, Tuner().tune)
 
 
-def _answer(bound: Bound) -> AnswerCoroutine[Answer]:
+def judge(bound: Bound) -> AnswerCoroutine[Answer]:
     judging = _verdict(bound)
     if bound.rule is not None and bound.scope.catalog.error_aborts_transaction:
         judging = relay(judging, refuse_what_may_raise)

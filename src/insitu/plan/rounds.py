@@ -21,6 +21,7 @@ class Answer:
 
 
 AnswerCoroutine: TypeAlias = Generator[Sequence[Measure], Sequence[Answer], T]
+AnswerRound: TypeAlias = Callable[[Sequence[Measure]], MeasureCoroutine[Sequence[Any]]]
 
 
 class Task(Generic[T]):
@@ -40,9 +41,7 @@ class Task(Generic[T]):
             self.asked, self.result, self.done = (), stop.value, True
 
 
-def relay(
-    coroutine: MeasureCoroutine[T], answer: Callable[[Sequence[Measure]], MeasureCoroutine[Sequence[Any]]]
-) -> MeasureCoroutine[T]:
+def relay(coroutine: MeasureCoroutine[T], answer: AnswerRound) -> MeasureCoroutine[T]:
     """Has each round of a coroutine answered by another coroutine, which may ask for other measures in its place."""
     task = Task(coroutine)
     while not task.done:

@@ -1,0 +1,144 @@
+"""The whole of a partitioned table: what is reused, what is trusted, and what is stored."""
+
+import sqlite3
+import zlib
+from contextlib import closing
+
+import pytest
+
+import insitu
+from insitu import col
+
+x = col("x")
+NOW = "2025-01-10T06:00:00Z"
+only_postgres = pytest.mark.only_on("postgres", reason="it has a signal for each partition")
+
+
+@pytest.fixture
+def validate(db, tmp_path):
+    """On ten days of two rows each."""
+    rows = [(7_000_000 + n, f"2025-01-{n // 2 + 1:02}", n, "secret") for n in range(20)]
+    db.table("t", "id integer, day date, x integer, name text", rows)
+    defaults = {"partition_by": "day", "history": tmp_path / "history.db", "now": NOW}
+    return lambda *checks, **options: db.validate(*checks or [x.at_least(0)], **defaults | options)
+
+
+def counts(run):
+    return run.partitions.measured, run.partitions.reused, run.partitions.trusted
+
+
+@only_postgres
+def test_only_what_changed_is_measured_and_an_old_key_is_found(db, validate):
+    checks = x.at_least(0), col("id").unique()
+    assert counts(validate(*checks)) == (10, 0, 0)
+    db.sql("INSERT INTO t VALUES (7000000, '2025-01-11', -1, 'again')")
+    run = validate(*checks)
+    assert [result.unexpected_count for result in run] == [1, 2]
+    assert run.notices[0] == "Partitions by day: 1 measured (1 row), 10 reused (20 rows)."
+    assert all("2025-01-11" in statement.sql for statement in run.statements[1:])
+
+
+@only_postgres
+def test_a_transaction_that_commits_late_is_seen(db, validate):
+    with db.connect(autocommit=False) as late:
+        late.execute("UPDATE t SET x = -1 WHERE x = 0")
+        db.sql("UPDATE t SET x = 1 WHERE x = 1")
+        assert validate().success
+    assert not validate().success
+
+
+@only_postgres
+def test_declared_partitions_that_are_dropped_or_truncated_and_a_renamed_label(db, validate):
+    db.sql("DROP TABLE t; CREATE TYPE mood AS ENUM ('ok')")
+    db.sql("CREATE TABLE t (id integer, day integer, x mood) PARTITION BY LIST (day)")
+    for day in range(4):
+        db.sql(f"CREATE TABLE t{day} PARTITION OF t FOR VALUES IN ({day}); INSERT INTO t VALUES (1, {day}, 'ok')")
+    check = x.equals("ok")
+    validate(check)
+    db.sql("DROP TABLE t0; TRUNCATE t1; INSERT INTO t VALUES (1, 1, NULL)")
+    run = validate(check)
+    assert (counts(run), run.results[0].element_count, run.results[0].missing_count) == ((1, 2, 0), 3, 1)
+    db.sql("ALTER TYPE mood RENAME VALUE 'ok' TO 'bad'")
+    assert validate(check).results[0].unexpected_count == 2
+
+
+@only_postgres
+def test_a_view_is_measured_in_full(db, validate):
+    db.sql("CREATE VIEW v AS SELECT * FROM t")
+    assert [counts(validate(table="v")) for _ in range(2)] == [(10, 0, 0)] * 2
+
+
+def test_settled_partitions_are_trusted_until_a_full_run(db, validate):
+    validate(settled_after="3d")
+    db.sql("UPDATE t SET x = -1 WHERE day IN ('2025-01-02', '2025-01-08')")
+    run = validate(settled_after="3d")
+    assert (run.results[0].unexpected_count, run.partitions.trusted) == (2, 6)
+    assert "taken on trust as settled, and not looked at: 6" in run.to_markdown()
+    full = validate(settled_after="3d", full=True)
+    assert (full.results[0].unexpected_count, counts(full), full.partitions.changed) == (4, (10, 0, 0), ("2025-01-02",))
+    assert validate(settled_after="3d").results[0].unexpected_count == 4
+
+
+def test_a_partition_is_trusted_only_once_it_was_seen_settled(db, validate):
+    validate(settled_after="3d")
+    db.sql("UPDATE t SET x = -1 WHERE day = '2025-01-09'")
+    assert not validate(settled_after="3d", now="2025-03-01T00:00:00Z").success
+
+
+def test_no_key_and_no_text_is_stored(validate, tmp_path):
+    checks = col("id").max(min=0), col("name").max(min="a"), col("id").unique(), x.sum(min=0, segment_by="name")
+    first, second = validate(*checks, settled_after="1d"), validate(*checks, settled_after="1d")
+    assert [result.metrics for result in first] == [result.metrics for result in second]
+    assert second.results[3].segments[0].segment == {"name": "secret"}
+    with closing(sqlite3.connect(tmp_path / "history.db")) as store:
+        ((state,),) = store.execute("SELECT state FROM insitu_states")
+    assert b"secret" not in zlib.decompress(state)
+    assert b"70000" not in zlib.decompress(state)
+
+
+@pytest.mark.only_on("duckdb", reason="the store is the same for every engine")
+def test_a_damaged_or_missing_store_costs_only_time(validate, tmp_path):
+    validate(settled_after="1d")
+    with closing(sqlite3.connect(tmp_path / "history.db")) as store, store:
+        store.execute("UPDATE insitu_states SET state = x'00'")
+    for history in (tmp_path / "history.db", tmp_path / "no" / "folder.db", None):
+        run = validate(settled_after="1d", history=history)
+        assert (counts(run), run.results[0].element_count, run.success) == ((10, 0, 0), 20, True)
+
+
+@pytest.mark.only_on("duckdb", reason="the limit is the same for every engine")
+def test_the_limit_on_partitions_holds_at_its_edge(db, validate):
+    db.sql("CREATE OR REPLACE TABLE t AS SELECT range AS id, range AS day, 1 AS x FROM range(20000)")
+    assert counts(validate()) == (20_000, 0, 0)
+    db.sql("INSERT INTO t VALUES (1, NULL, 1)")
+    with pytest.raises(insitu.SuiteError, match="over 20,000 values"):
+        validate()
+
+
+@pytest.mark.only_on("duckdb", reason="these are refused before an engine matters")
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"partition_by": "dya"}, "in partition_by: there is no column 'dya'.*did you mean 'day'"),
+        ({"partition_by": "round(random())"}, "from that row alone"),
+        ({"settled_after": "soon"}, "in settled_after: 'soon' is not a duration"),
+        ({"partition_by": "x", "settled_after": "1d"}, "needs partitions by date"),
+        ({"partition": "tuesday"}, "in partition: 'tuesday' is not a value of day"),
+        ({"partition": "latest", "partition_by": None}, "need partition_by"),
+    ],
+)
+def test_a_wrong_option_is_named(validate, options, message):
+    with pytest.raises(insitu.SuiteError, match=message):
+        validate(**options)
+
+
+@only_postgres
+def test_the_plan_says_what_cannot_be_merged(db, validate, cli, tmp_path):
+    suite = tmp_path / "suite.yml"
+    checks = "[not_null, unique, {median: {min: 0}}]"
+    suite.write_text(f"table: t\npartition_by: day\ncolumns: {{x: {checks}}}\nchecks: [{{expect: day < now()}}]")
+    lines = cli("plan", suite, "--url", db.target).stdout.splitlines()
+    assert [line for line in lines if "in full" in line] == [
+        "--   x.median is measured in full in every run, as it needs all rows at once",
+        "--   expect is measured in full in every run, as it depends on the time",
+    ]
