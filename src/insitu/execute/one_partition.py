@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from sqlglot import exp
@@ -16,7 +16,9 @@ from insitu.execute.request import Request
 from insitu.execute.session import Session
 from insitu.measures import Count, Measure, MeasureCoroutine, RawQuery
 from insitu.model import Result
+from insitu.partitions.incremental import STORED, Incremental
 from insitu.partitions.partitioning import MAX_GROUPS, MAX_PARTITIONS, Partitioning
+from insitu.partitions.survey import name_of
 from insitu.plan import Answer, Bound, Task, bind, build_plan, to_result
 from insitu.plan.rounds import capture_errors
 from insitu.plan.segments import Key, sort_key
@@ -62,8 +64,8 @@ def _ask(session: Session, measure: Measure) -> Any:
 class EarlierPartitions:
     """The table's own history, for `change`. Nothing is read until it is asked for, which may raise CheckError."""
 
-    def __init__(self, session: Session, request: Request, scope: Scope) -> None:
-        self._session, self._request = session, request
+    def __init__(self, session: Session, request: Request, scope: Scope, measured: Incremental | None) -> None:
+        self._session, self._request, self._measured = session, request, measured
         self._scope = scope.replace(rows=scope.whole_table or scope.rows, whole_table=None)
         self._partitioning = Partitioning.of(self._scope, request.partition_by)
 
@@ -71,8 +73,11 @@ class EarlierPartitions:
     def _sizes(self) -> dict[Key, int]:
         """The run's partition, or else the latest, and those before it that differ from it only in time."""
         partitioning = self._partitioning
-        with self._session.read_snapshot():
-            sizes = _ask(self._session, Count(partitioning.grouped, max_groups=MAX_PARTITIONS, reason="for change"))
+        sizes = self._measured.survey.sizes() if self._measured else None
+        if sizes is None:
+            reason = "finds the earlier partitions"
+            with self._session.read_snapshot():
+                sizes = _ask(self._session, Count(partitioning.grouped, max_groups=MAX_PARTITIONS, reason=reason))
         keys = sorted((key for key in sizes if None not in key), key=sort_key)
         labels = list(map(self._label, keys))
         if self._request.partition is not None:
@@ -98,16 +103,38 @@ class EarlierPartitions:
 
     def measure(self, checks: Sequence[Bound], labels: Collection[str]) -> dict[str, dict[str, Result]]:
         """Each check's result in each of these partitions, from one grouped scan. One that errors has none."""
-        partitioning, partition_by = self._partitioning, self._request.partition_by
-        keys = [key for key in self._sizes if self._label(key) in labels]
+        keys, partition_by = [key for key in self._sizes if self._label(key) in labels], self._request.partition_by
         if not keys:
             return {bound.name: {} for bound in checks}
-        rows = partitioning.rows.narrowed(partitioning.test(dict(enumerate(key)) for key in keys))
+        grouped = [replace(bound.check, segment_by=(*partition_by, *bound.check.segment_by)) for bound in checks]
         with self._session.read_snapshot():
-            scope = self._scope.replace(rows=rows)
-            grouped = [bind(replace(b.check, segment_by=(*partition_by, *b.check.segment_by)), scope) for b in checks]
-            answers = run_to_end(self._session, Task(build_plan(grouped, _with_more_groups)))
+            plan = build_plan([bind(check, self._scope) for check in grouped], partial(self._answer_round, keys))
+            answers = run_to_end(self._session, Task(plan))
         return {bound.name: self._results(bound, answer) for bound, answer in zip(checks, answers, strict=True)}
+
+    def _answer_round(self, keys: Sequence[Key], measures: Sequence[Measure]) -> MeasureCoroutine[list[Answer]]:
+        """Limits each grouped measure to these partitions, and takes from the state those that it has."""
+        test = self._partitioning.test(dict(enumerate(key)) for key in keys)
+        known = {measure: self._from_state(measure, keys) for measure in measures}
+        asked = [
+            replace(measure, rows=measure.rows.narrowed(test), max_groups=MAX_GROUPS) if measure.rows.by else measure
+            for measure in measures
+            if known[measure] is None
+        ]
+        answers = iter((yield asked))
+        return [known[measure] or next(answers) for measure in measures]
+
+    def _from_state(self, measure: Measure, keys: Sequence[Key]) -> Answer | None:
+        if self._measured is None or not measure.rows.by:
+            return None
+        segments = measure.rows.by[len(self._partitioning.fields) :]
+        rows = replace(measure.rows, by=segments) if segments else self._partitioning.rows
+        if (parts := self._measured.by_partition(replace(measure, rows=rows))) is None:
+            return None
+        values = {(*key, *segment): value for key in keys for segment, value in parts[name_of(key)].items()}
+        if isinstance(measure, Count):  # a partition with none of a check's rows has no result
+            values = {key: count for key, count in values.items() if count}
+        return Answer(values, statements=(STORED,))
 
     def _results(self, bound: Bound, answer: Answer) -> dict[str, Result]:
         parts = defaultdict(list)
@@ -124,7 +151,3 @@ class EarlierPartitions:
 
     def _label(self, key: Key) -> str:
         return self._partitioning.label(dict(enumerate(key)))
-
-
-def _with_more_groups(measures: Sequence[Measure]) -> MeasureCoroutine[Sequence[Answer]]:
-    return (yield [replace(measure, max_groups=MAX_GROUPS) for measure in measures])

@@ -38,7 +38,7 @@ class PartitionedRun:
         self._session, self._request, self._use_signals = session, request, use_signals
         self._signals: dict[Relation, ChangeSignal | None] = {}
         self._survey: Survey | None = None
-        self._incremental: Incremental | None = None
+        self.incremental: Incremental | None = None
         self.partitioning = partitioning = Partitioning.of(scope, request.partition_by)
         keys = (key for bound in checks if isinstance(bound.rule, GroupRule) for key in bound.rule.keys)
         key_columns = {*(column for column in scope.columns if column.lower() in map(str.lower, request.key))}
@@ -102,8 +102,8 @@ class PartitionedRun:
                 self._state.partitions = found.partitions
                 self._state.table_signal = table_signal(self.signal(self.partitioning.rows.relation))
                 reusable = State("", self._request.now) if self._request.full else self._stored
-                self._incremental = Incremental(found, self.merging, self.signal, reusable, self._state)
-        return (yield from self._incremental.answer(measures)) if self._incremental else (yield measures)
+                self.incremental = Incremental(found, self.merging, self.signal, reusable, self._state)
+        return (yield from self.incremental.answer(measures)) if self.incremental else (yield measures)
 
     def listing(self) -> Measure:
         rows = self.partitioning.rows
@@ -151,7 +151,7 @@ class PartitionedRun:
         return bool(self._survey and self._survey.unchanged - self._survey.trusted)
 
     def save(self) -> None:
-        if self._incremental and self._request.history:
+        if self.incremental and self._request.history:
             with suppress(DatabaseError):  # it costs the next run time, and storing the run itself will say why
                 self._request.history.save_state(self._request, self._id, self._state.to_bytes())
 
@@ -176,8 +176,8 @@ class PartitionedRun:
             notices.append("The table gives no safe signal of change, so only settled partitions can be reused.")
         if self._request.settled_after is not None:
             notices.append(f"Partitions taken on trust as settled, and not looked at: {counts.trusted:,}.")
-        if counts.reused and self._incremental:
-            whole_reads = self._incremental.whole_reads
+        if counts.reused and self.incremental:
+            whole_reads = self.incremental.whole_reads
             if in_full := sum(not whole_reads.isdisjoint(result.statement_ids) for result in results):
                 notices.append(f"Checks that were measured in full, being new or unable to merge: {in_full:,}.")
         if counts.changed:

@@ -18,6 +18,7 @@ from insitu.execute.partitioned import PartitionedRun
 from insitu.execute.request import Request
 from insitu.execute.session import Session
 from insitu.model import Check, CheckError, DatabaseError, Result, RunRecord, Suite, SuiteError, to_jsonable
+from insitu.partitions.incremental import Incremental
 from insitu.plan import Answer, Bound, Task, bind, build_plan, named_checks, to_result
 from insitu.plan.naming import refuse_unknown_skips
 from insitu.plan.rounds import as_check_error
@@ -63,22 +64,22 @@ def run_suite(session: Session, request: Request) -> tuple[RunRecord, list[Bound
         raise SuiteError(f"the suite {request.suite.name!r} has no checks")
     request = with_partition(session, request)
     if request.partition_by:
-        record, (scope, checks) = _run(session, request)
+        record, (scope, checks, measured) = _run(session, request)
     else:
         uses_all_columns = request.history or request.result_format.include_unexpected_rows
         written = None if uses_all_columns else [request.suite.checks, request.key, request.where, request.parameters]
         driver, table = session.main.driver, request.table_meant(session.main.driver.default_table)
-        record, (scope, checks) = sources.run_on(
+        record, (scope, checks, measured) = sources.run_on(
             driver, table, written, lambda t: _run(session, replace(request, table=t))
         )
     if request.history and checks:  # a selection may turn out to fit none
-        partitions = EarlierPartitions(session, request, scope) if request.partition_by else None
+        partitions = EarlierPartitions(session, request, scope, measured) if request.partition_by else None
         record = request.history.review(session, request, record, scope, checks, partitions)
         record = replace(record, statements=tuple(session.statements))
     return record, checks
 
 
-def _run(session: Session, request: Request) -> tuple[RunRecord, tuple[Scope, list[Bound]]]:
+def _run(session: Session, request: Request) -> tuple[RunRecord, tuple[Scope, list[Bound], Incremental | None]]:
     started, clock = datetime.now(UTC), time.perf_counter()
     scope, checks, results, partitioned = _measure(session, request, {})
     partitions, notices = None, list[str]()
@@ -103,7 +104,7 @@ def _run(session: Session, request: Request) -> tuple[RunRecord, tuple[Scope, li
         partitions=partitions,
         aborted="every check was skipped, so nothing was checked" if all_skipped else None,
     )
-    return record, (scope, checks)
+    return record, (scope, checks, partitioned.incremental if partitioned else None)
 
 
 def _measure(

@@ -60,6 +60,15 @@ class Incremental:
         answers = dict(zip(distinct, found, strict=True))
         return [answers[keys.get(measure, measure)] for measure in measures]
 
+    def by_partition(self, measure: Measure) -> dict[str, dict[Key, Any]] | None:
+        """Its value in each partition and segment, if this run has answered it from partitions."""
+        if (values := self.state.values.get(digest(measure.key, []))) is None:
+            return None
+        return {
+            name: {self._segments[segment]: part for segment, part in value.items()} if measure.rows.by else {(): value}
+            for name, value in zip(self.state.partitions, values, strict=True)
+        }
+
     def _parent_signal(self, parent: Relation) -> MeasureCoroutine[str | None]:
         if whole := table_signal(signal := self._signal(parent)):
             return whole

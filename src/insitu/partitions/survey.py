@@ -43,6 +43,13 @@ class Survey:
         """All of a partition's values if it was listed. Otherwise only its dates are known."""
         return dict(enumerate(self.keys[name])) if name in self.keys else self.partitions[name].dates
 
+    def sizes(self) -> dict[Key, int] | None:
+        """The rows of each partition by its values, or None if some of those are not known."""
+        keys = {name: tuple(value for _, value in sorted(self.values(name).items())) for name in self.partitions}
+        if any(name_of(key) != name and name != name_of((None,)) for name, key in keys.items()):
+            return None
+        return {key: self.partitions[name].rows for name, key in keys.items() if key}
+
     def test(self, names: Iterable[str]) -> Expr:
         return self.partitioning.test(map(self.values, names))
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, time
+from datetime import date, datetime, time
 from numbers import Number
 from typing import Any, TypeAlias
 
@@ -11,7 +11,7 @@ from insitu.bind.values import as_typed, is_nan
 from insitu.checks.rule import Verdict
 from insitu.checks.scope import Scope
 from insitu.measures import Measure, MeasureCoroutine, RawQuery
-from insitu.model import Kind
+from insitu.model import MOMENT_KINDS, Kind
 from insitu.plan.rounds import Task, gather
 from insitu.sql import trees
 from insitu.sql.trees import Expr
@@ -40,7 +40,7 @@ def has_value(x: Field, value: Any) -> Expr:
     """True of the rows in which a column has a value that the database gave for it."""
     if value is None:
         return x.is_null
-    if x.kind.is_moment and isinstance(value, str):  # a year that Python lacks arrives as text
+    if isinstance(value, str) and x.kind in (*MOMENT_KINDS, Kind.TIME):  # one that Python lacks arrives as text
         return trees.compare(x.value, "=", trees.cast(x.dialect.literal(value), x.column.type))
     if isinstance(value, date) and (infinity := _INFINITIES.get(str(value)[:10])):
         is_infinite = trees.compare(x.dialect.cast(x.value, Kind.TEXT), "=", trees.text(infinity))
@@ -75,7 +75,12 @@ def judge_metric(t: Scope, judge: Callable[[Scope], MeasureCoroutine[Verdict]]) 
 
 def sort_key(values: Key) -> list[tuple[int, Any]]:
     """Orders tuples of cell values as the engines do: NaN after numbers, and NULL last."""
-    return [
-        (3, 0) if v is None else (2, 0) if is_nan(v) else (0, v) if isinstance(v, Number | date | time) else (1, str(v))
-        for v in values
-    ]
+    return list(map(_rank, values))
+
+
+def _rank(value: Any) -> tuple[int, Any]:
+    if value is None or is_nan(value):
+        return 3 if value is None else 2, 0
+    if isinstance(value, datetime):  # all are in UTC, and an infinite one may have no zone
+        return 0, value.replace(tzinfo=None)
+    return (0, value) if isinstance(value, Number | date | time) else (1, str(value))
