@@ -4,21 +4,25 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
-from insitu.bind.rows import Rows
+from insitu.bind.rows import Rows, look_up
+from insitu.bind.table import BoundTable
+from insitu.checks.rule import GroupRule, RowRule
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 
-def repeated_keys(keys: Sequence[Expr], partition: Rows, whole_table: Rows, *, with_nulls: bool) -> exp.Select:
-    """The partition's keys that several rows of the table have, each followed by a 1. No other key is grouped."""
-    several = trees.outside(trees.count_rows(), 1, 1)
-    tests = [is_among(keys, partition)]
-    if with_nulls:  # IN finds no key with a NULL in it, and beside an OR it would be no join
+def unique_in(whole_table: Rows, t: BoundTable, rule: GroupRule) -> RowRule:
+    """Only the keys that the partition has are grouped."""
+    keys = [key.value for key in (*t.segments, *rule.keys)]
+    tests = [is_among(keys, t.rows.narrowed(t.where))]
+    if with_nulls := len(keys) > 1 or rule.missing is None:  # beside an OR, the IN would be no join
         tests.append(trees.or_(*map(trees.is_null, keys)))
+    rows, several = whole_table.narrowed(t.where), trees.outside(trees.count_rows(), 1, 1)
     named = [trees.alias(key, f"key{n}") for n, key in enumerate(keys)]
-    found = trees.union_all([whole_table.select(named, where=test, group=keys, having=several) for test in tests])
-    columns = [trees.column(key.alias_or_name) for key in named]
-    return trees.select([*columns, trees.number(1)], trees.subquery(found, "repeated"))
+    found = trees.union_all([rows.select(named, where=test, group=keys, having=several) for test in tests])
+    columns = [*(trees.column(key.alias_or_name) for key in named), trees.number(1)]
+    repeated = trees.select(columns, trees.subquery(found, "repeated"))
+    return RowRule(trees.is_null(look_up(repeated, keys, t.dialect, null_safe=with_nulls)[-1]), rule.missing)
 
 
 def is_among(keys: Sequence[Expr], rows: Rows) -> Expr:
