@@ -123,7 +123,7 @@ def test_the_limit_on_partitions_holds_at_its_edge(db, validate):
         ({"partition_by": "round(random())"}, "from that row alone"),
         ({"settled_after": "soon"}, "in settled_after: 'soon' is not a duration"),
         ({"partition_by": "x", "settled_after": "1d"}, "needs partitions by date"),
-        ({"partition": "tuesday"}, "in partition: 'tuesday' is not a value of day"),
+        ({"partition": "tuesday"}, "in partition: the date 'tuesday'"),
         ({"partition": "latest", "partition_by": None}, "need partition_by"),
     ],
 )
