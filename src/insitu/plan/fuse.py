@@ -40,20 +40,22 @@ def _batch_of(measure: Measure) -> tuple[_Writer, Hashable]:
         case Count(test=exp.Expr() as test) if not dialect.subqueries_in_aggregates and _has_user_subquery(test):
             return _filtered_count, sql(test)
         case Count():
-            return _scan, "window" if _has_window(measure.test) else ""
+            return _scan, _sorts(measure.test)
         case Aggregate():  # beside a quantile or a DISTINCT, every aggregate of the statement would run in one process
-            return _scan, "holistic" if measure.holistic else "window" if _has_window(measure.expression) else ""
+            return _scan, "holistic" if measure.holistic else _sorts(measure.expression)
         case Groups():
             return _grouping, frozenset(sql(key.value) for key in measure.keys)
         case FailingRowSample():
-            return examples, sql(measure.test) if _has_window(measure.test) else ""
+            return examples, sql(measure.test) if _sorts(measure.test) else ""
         case RawQuery():
             return _raw_query, (sql(measure.query), measure.consume)
     raise NotImplementedError(measure)
 
 
-def _has_window(expression: Expr | None) -> bool:
-    return any(isinstance(need, exp.Window) for need in needs_of([expression]))
+def _sorts(expression: Expr | None) -> frozenset[Hashable]:
+    """How its windows sort the rows. In one statement, each sort would carry the columns of all the others."""
+    windows = (need.args for need in needs_of([expression]) if isinstance(need, exp.Window))
+    return frozenset((*(window.get("partition_by") or ()), window.get("order")) for window in windows)
 
 
 def _has_user_subquery(test: Expr) -> bool:
