@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from importlib.metadata import version
-from typing import Any
+from pathlib import Path
 
 from insitu.checks.catalogue.metrics import duration
 from insitu.checks.definition import show_test
@@ -18,6 +18,7 @@ from insitu.measures import Groups, Measure
 from insitu.measures.keys import structural_digest
 from insitu.model import CheckError, DatabaseError, Result, SuiteError
 from insitu.model.partitions import PartitionCounts
+from insitu.partitions.audit import changed_after_all
 from insitu.partitions.incremental import Incremental
 from insitu.partitions.merging import Merging
 from insitu.partitions.partitioning import MAX_GROUPS, MAX_PARTITIONS, Partitioning
@@ -40,19 +41,16 @@ class PartitionedRun:
         self._survey: Survey | None = None
         self.incremental: Incremental | None = None
         self.partitioning = partitioning = Partitioning.of(scope, request.partition_by)
-        keys = (key for bound in checks if isinstance(bound.rule, GroupRule) for key in bound.rule.keys)
-        key_columns = {*(column for column in scope.columns if column.lower() in map(str.lower, request.key))}
-        key_columns.update(key.name for key in keys)
+        keys = (key.name for bound in checks if isinstance(bound.rule, GroupRule) for key in bound.rule.keys)
+        key_columns = {name.lower() for name in (*request.key, *keys)}
         relations = session.main.relations.values()
         self.merging = Merging(scope.rows, key_columns, relations, lambda table: bool(self.signal(table)))
 
-        where = list(map(show_test, request.where))
-        self._id = digest(
-            request.suite.name, session.main.driver.address, scope.relation.label, partitioning.name, where
-        )
-        layout = digest(
-            version("insitu"), scope.relation.columns, structural_digest([partitioning.by, scope.rows.where])
-        )
+        table, address = scope.relation, session.main.driver.address
+        place = (address, table.label) if address else Path(table.label).absolute()
+        self._id = digest(request.suite.name, place, partitioning.name, list(map(show_test, request.where)))
+        query = table.source if table.label == "query" else None
+        layout = digest(version("insitu"), table.columns, structural_digest([query, partitioning.by, scope.rows.where]))
         self._state, self._stored = State(layout, request.now), State(layout, request.now)
         self._no_reuse = self._load()
         self._settled = self._settled_partitions()
@@ -164,7 +162,7 @@ class PartitionedRun:
             reused=len(found.unchanged),
             reused_rows=found.size(found.unchanged),
             trusted=len(found.trusted),
-            changed=self._changed_after_all(found) if self._request.full else (),
+            changed=self._changed_after_all(found) if self._request.full and self.incremental else (),
         )
         notices = [
             f"Partitions by {self.partitioning.name}: {counts.measured:,} measured ({_rows(counts.measured_rows)}), "
@@ -188,30 +186,11 @@ class PartitionedRun:
         return counts, notices
 
     def _changed_after_all(self, found: Survey) -> tuple[str, ...]:
-        """The settled partitions, or without `settled_after` any, that a full run finds not to be as they were stored."""
-        stored, state = self._stored, self._state
-        watched = set(stored.partitions) if self._request.settled_after is None else self._settled
+        watched = set(self._stored.partitions) if self._request.settled_after is None else self._settled
         signal = self.signal(self.partitioning.rows.relation)
-        signal_tells = signal is not None and (signal.file is not None or signal.row_hash is not None)
-        changed = watched - found.partitions.keys()
-        for name in watched - changed:
-            before, now = stored.partitions[name], found.partitions[name]
-            if before.rows != now.rows or (signal_tells and before.signal and before.signal != now.signal):
-                changed.add(name)
-        for key in stored.values.keys() & state.values.keys():
-            values = dict(zip(stored.partitions, stored.values[key], strict=True))
-            fresh = zip(state.partitions, state.values[key], strict=True)
-            changed.update(name for name, value in fresh if name in watched and _differs(values[name], value))
-        known = replace(found, partitions=stored.partitions)
-        return tuple(sorted(self.partitioning.label(known.values(name)) or "one that is gone" for name in changed))
+        by_signal = signal is not None and (signal.file is not None or signal.row_hash is not None)
+        return tuple(changed_after_all(watched, self._stored, self._state, found, by_signal=by_signal))
 
 
 def _rows(number: int) -> str:
     return "1 row" if number == 1 else f"{number:,} rows"
-
-
-def _differs(stored: Any, fresh: Any) -> bool:
-    """A sum of floats varies in its last digits from one scan to the next."""
-    if isinstance(stored, dict) and isinstance(fresh, dict):
-        return stored.keys() != fresh.keys() or any(_differs(stored[key], fresh[key]) for key in stored)
-    return f"{stored:.9g}" != f"{fresh:.9g}" if type(stored) is type(fresh) is float else str(stored) != str(fresh)

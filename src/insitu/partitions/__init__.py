@@ -2,5 +2,5 @@
 
 partitioning: the columns that divide the table. survey: which partitions there are, and which changed. state: what is
 stored between runs. merging: which measures can be merged. incremental: answers them. keys: does so for groupings.
-Like `plan`, it sends no statement itself.
+audit: what a full run finds. Like `plan`, it sends no statement itself.
 """

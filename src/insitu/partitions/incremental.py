@@ -9,7 +9,7 @@ from typing import Any
 from insitu.bind.rows import Rows
 from insitu.dialects import Relation
 from insitu.dialects.signal import ChangeSignal
-from insitu.measures import MAX_SEGMENTS, Count, Groups, Measure, MeasureCoroutine
+from insitu.measures import MAX_SEGMENTS, Count, FailingRowSample, Groups, Measure, MeasureCoroutine
 from insitu.model import CheckError
 from insitu.partitions.keys import updated_totals
 from insitu.partitions.merging import Merging
@@ -55,7 +55,7 @@ class Incremental:
         for measure, read in parents.items():
             if None not in (versions := [self._parents[parent] for parent in read]):
                 keys[measure] = digest(measure.key, versions)
-        distinct = {keys.get(measure, measure): measure for measure in measures}
+        distinct = {keys.get(measure, measure): measure for measure in measures} | self._narrowed_samples(measures)
         found = yield from gather([self._answer(measure, keys.get(measure)) for measure in distinct.values()])
         answers = dict(zip(distinct, found, strict=True))
         return [answers[keys.get(measure, measure)] for measure in measures]
@@ -68,6 +68,13 @@ class Incremental:
             name: {self._segments[segment]: part for segment, part in value.items()} if measure.rows.by else {(): value}
             for name, value in zip(self.state.partitions, values, strict=True)
         }
+
+    def _narrowed_samples(self, measures: Sequence[Measure]) -> dict[Any, Measure]:
+        """Failing rows are looked for only in the partitions that have some."""
+        samples = [measure for measure in measures if isinstance(measure, FailingRowSample)]
+        counts = {each: parts for each in samples if (parts := self.by_partition(Count(each.rows, each.test)))}
+        failing = tuple(name for name in self.survey.partitions if any(parts[name][()] for parts in counts.values()))
+        return {sample: replace(sample, rows=self._rows_in(sample.rows, failing, ())) for sample in counts}
 
     def _parent_signal(self, parent: Relation) -> MeasureCoroutine[str | None]:
         if whole := table_signal(signal := self._signal(parent)):
@@ -85,7 +92,8 @@ class Incremental:
             if not answer.error:
                 return replace(answer, statements=answer.statements or (STORED,))
         (answer,) = yield [measure]
-        self.whole_reads.update(answer.statements)
+        if measure.rows.relation is self.survey.partitioning.rows.relation:
+            self.whole_reads.update(answer.statements)
         return answer
 
     def _grouping(self, measure: Groups, key: str) -> MeasureCoroutine[Any]:

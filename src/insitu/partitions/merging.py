@@ -17,7 +17,7 @@ from insitu.sql.trees import Expr
 @dataclass(frozen=True)
 class Merging:
     rows: Rows  # the run's
-    key_columns: Collection[str]  # whose values must stay out of the store
+    key_columns: Collection[str]  # in lower case; their values must stay out of the store
     relations: Collection[Relation]  # all that the run has bound in this database
     has_signal: Callable[[Relation], bool]
 
@@ -57,7 +57,7 @@ class Merging:
 
     def _may_store(self, extreme: Extreme) -> bool:
         is_number_or_time = extreme.column.kind in (*NUMBER_KINDS, *MOMENT_KINDS)
-        return is_number_or_time and extreme.column.name not in self.key_columns
+        return is_number_or_time and extreme.column.name.lower() not in self.key_columns
 
     def _nodes(self, measure: Measure) -> Iterator[Expr]:
         roots: Sequence[Expr | None] = [measure.rows.where, *measure.rows.by, *measure.expressions]
