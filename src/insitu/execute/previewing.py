@@ -43,7 +43,7 @@ def preview(request: Request) -> Preview:
         request = with_partition(session, request)
         reading.enter_context(session.read_snapshot())
         scope, checks = bind_suite(session, request)
-        plan, in_full, as_first_run = list[Planned](), {}, None
+        plan, in_full, as_first_run = list[Planned](), dict[str, str](), None
         if request.partition_by and request.partition is None:
             partitioned = PartitionedRun(session, request, scope, checks)
             as_first_run = partitioned.as_first_run
