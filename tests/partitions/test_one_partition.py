@@ -43,3 +43,18 @@ def test_publishing_it_replaces_that_partition_and_drops_a_key_of_another(db):
     suite = insitu.Suite("s", [x.unique(on_fail="drop")], table="t", key="id", partition_by="day")
     insitu.publish(suite, db.target, to="clean", partition="latest")
     assert sorted(row[0] for row in db.sql("SELECT id FROM clean")) == [1, 7, 8]
+
+
+def test_change_is_judged_against_the_earlier_partitions_with_no_store(db):
+    check = insitu.row_count(change={"within": "50%", "min_runs": 2})
+    for partition in ("latest", None):
+        result = db.result(check, partition_by="day", partition=partition)
+        assert (result.status, result.metrics["baseline"]) == ("failed", 2)
+
+
+def test_change_on_a_whole_table_takes_the_earlier_partitions_from_the_state(db, tmp_path):
+    check = x.sum(change={"within": "10%", "min_runs": 1}, segment_by="g")
+    run, plain = (db.validate(check, partition_by="day", history=store) for store in (tmp_path / "history.db", None))
+    baselines = [[segment.metrics.get("baseline") for segment in each.results[0].segments] for each in (run, plain)]
+    assert baselines[0] == baselines[1] == [2, None, 5]
+    assert len(run.statements) < len(plain.statements)

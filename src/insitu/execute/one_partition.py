@@ -20,7 +20,7 @@ from insitu.partitions.incremental import STORED, Incremental
 from insitu.partitions.partitioning import MAX_GROUPS, MAX_PARTITIONS, Partitioning
 from insitu.partitions.survey import name_of
 from insitu.plan import Answer, Bound, Task, bind, build_plan, to_result
-from insitu.plan.rounds import capture_errors
+from insitu.plan.rounds import capture_errors, value_of
 from insitu.plan.segments import Key, sort_key
 from insitu.sql import trees
 
@@ -52,10 +52,7 @@ def _latest(session: Session, partitioning: Partitioning) -> Key:
 
 
 def _ask(session: Session, measure: Measure) -> Any:
-    def ask() -> MeasureCoroutine[Any]:
-        return (yield [measure])[0]
-
-    answer = run_to_end(session, Task(capture_errors(session.safely(ask()))))
+    answer = run_to_end(session, Task(capture_errors(session.safely(value_of(measure)))))
     if answer.error:
         raise answer.error
     return answer.value

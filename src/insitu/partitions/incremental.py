@@ -155,7 +155,7 @@ class Incremental:
         if len(names) == len(self.survey.partitions):
             return replace(rows, by=by)
         relation = self._of_size(self.survey.size(names))
-        return replace(rows, relation=relation, by=by).narrowed(self.survey.test(names))
+        return self.survey.narrowed(replace(rows, relation=relation, by=by), names)
 
 
 def _cells(parts: Iterable[Any]) -> Iterable[Any]:

@@ -57,7 +57,7 @@ def _groups_of_keys(
     """The grouping of the keys that some partitions have, over the table without each list of partitions."""
     relation = replace(measure.rows.relation, row_estimate=None)  # so few rows need no tuning
     rows = replace(measure.rows, relation=relation).narrowed(measure.where)
-    keys, within = [key.value for key in measure.keys], rows.narrowed(survey.test(partitions))
+    keys, within = [key.value for key in measure.keys], survey.narrowed(rows, partitions)
     filters = [trees.not_(trees.is_true(survey.test(names))) if names else None for names in exclusions]
 
     def groups(test: Expr) -> list[Groups]:

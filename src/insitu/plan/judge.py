@@ -12,7 +12,7 @@ from insitu.model import Nulls
 from insitu.plan import segments
 from insitu.plan.bind import Bound
 from insitu.plan.counting import judge_rows
-from insitu.plan.rounds import Answer, AnswerCoroutine, AnswerRound, capture_errors, gather, relay
+from insitu.plan.rounds import Answer, AnswerCoroutine, AnswerRound, capture_errors, gather, relay, value_of
 from insitu.plan.transactions import refuse_what_may_raise
 from insitu.plan.tuning import Tuner
 from insitu.sql import trees
@@ -54,7 +54,12 @@ def _rule_verdict(bound: Bound) -> MeasureCoroutine[Verdict | None]:
 
 
 def _judge_metric(bound: Bound, t: Scope, rule: Any) -> MeasureCoroutine[Verdict]:
-    verdict: Verdict = yield from rule
+    verdict: Verdict
+    if bound.check.change and bound.check.change.auto:  # how much a metric varies by chance depends on its rows
+        verdict, rows = yield from gather([rule, value_of(t.count())])
+        verdict = replace(verdict, metrics={"row_count": rows, **verdict.metrics})
+    else:
+        verdict = yield from rule
     if bound.check.nulls is Nulls.FAIL and t.fields:
         (nulls,) = yield [t.count(trees.or_(*(field.is_null for field in t.fields.values())))]
         metrics = {**verdict.metrics, "null_count": nulls}

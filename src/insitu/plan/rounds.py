@@ -41,6 +41,11 @@ class Task(Generic[T]):
             self.asked, self.result, self.done = (), stop.value, True
 
 
+def value_of(measure: Measure) -> MeasureCoroutine[Any]:
+    (value,) = yield [measure]
+    return value
+
+
 def relay(coroutine: MeasureCoroutine[T], answer: AnswerRound) -> MeasureCoroutine[T]:
     """Has each round of a coroutine answered by another coroutine, which may ask for other measures in its place."""
     task = Task(coroutine)
