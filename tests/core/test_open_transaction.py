@@ -13,6 +13,7 @@ x = col("x")
 def connection():
     with duckdb.connect() as connection:
         connection.execute("CREATE TABLE t (x integer, s text); INSERT INTO t VALUES (5, '5'), (-9, 'gone')")
+        connection.execute("CREATE TABLE u AS SELECT 5 AS x")
         connection.execute("BEGIN; DELETE FROM t WHERE x = -9; INSERT INTO t VALUES (-1, 'a')")
         yield connection
         assert connection.execute("COMMIT; FROM t ORDER BY x").fetchall() == [(-1, "a"), (5, "5")]
@@ -57,7 +58,7 @@ def test_so_is_every_check_of_such_a_slice_or_query(connection, how):
 
 def test_sql_that_cannot_fail_gives_what_it_would_outside_a_transaction(connection):
     checks = [
-        *(expect("x > 0 OR s = 'b'"), x.unique(), x.references("t.x"), col("s").matches(r"\d"), x.median(1)),
+        *(expect("x > 0 OR s = 'b'"), x.unique(), x.references("u.x"), col("s").matches(r"\d"), x.median(1)),
         *(x.sum(min=9, where="s <> 'b'", segment_by="s"), x.stdev(max=1), x.increasing(order_by="s")),
     ]
 

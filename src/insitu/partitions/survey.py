@@ -116,7 +116,7 @@ def survey(
 
 
 def listing(rows: Rows, by: Collection[Expr], signal: ChangeSignal | None, reason: str) -> RawQuery:
-    """For each value of `by` in each file: those values, the rows, their hashes' sum, their first position, the file."""
+    """For each value of `by` in each file: that value, the rows, their hashes' sum, their first position, the file."""
     files = [signal.file] if signal and signal.file is not None else []
     hashes = trees.call("SUM", signal.row_hash) if signal and signal.row_hash is not None else trees.number(0)
     first = trees.call("MIN", signal.position) if signal and signal.position else trees.number(0)
