@@ -21,6 +21,10 @@ class Catalog(Protocol):
     dialect: Dialect
     database: str | None
 
+    @property
+    def error_aborts_transaction(self) -> bool:
+        """Whether an error in the data would abort the user's open transaction."""
+
     def relation(self, table: str | Expr) -> Relation: ...
 
     def schema_of(self, kind: str, name: str) -> Expr | None: ...

@@ -16,6 +16,7 @@ from insitu.bind.rows import Rows
 from insitu.bind.table import BoundTable, Catalog
 from insitu.checks.definition import CATALOGUE, show_test
 from insitu.checks.rule import GroupRule, RowRule, Rule
+from insitu.checks.whole_table import unique_in
 from insitu.dialects import Relation
 from insitu.measures import Aggregate, Count, Groups, RawQuery
 from insitu.model import NUMBER_KINDS, Check, CheckError, ColumnRef, Kind, Nulls, ResultFormat, Unsupported
@@ -35,6 +36,7 @@ class Scope(BoundTable):
     result_format: ResultFormat = field(default_factory=ResultFormat)
     key_names: tuple[str, ...] = ()
     conditions: tuple[Any, ...] = ()  # the run's and the check's `where`, as they were written
+    whole_table: Rows | None = None  # where the run is on one partition of it
     in_one_segment: bool = False  # `where` then also picks it out
     mostly: float = 1
     must_be_able_to_fail: bool = False
@@ -173,6 +175,8 @@ class Scope(BoundTable):
         """A group's rule as a test of each of its rows."""
         if isinstance(rule, RowRule):
             return rule
+        if self.whole_table and rule.sizes == (1, 1):
+            return unique_in(self.whole_table, self, rule)
         size = self.over("copies", trees.count_rows(), [key.value for key in rule.keys])
         return RowRule(trees.not_(trees.outside(size, *rule.sizes)), rule.missing)
 

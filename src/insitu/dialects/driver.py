@@ -18,6 +18,7 @@ from insitu.dialects.passthrough import passthrough
 from insitu.dialects.pool import ConnectionPool
 from insitu.dialects.relation import DeclaredKey, Relation
 from insitu.dialects.retry import RetryPolicy
+from insitu.dialects.signal import ChangeSignal
 from insitu.dialects.urls import shown
 from insitu.model import CheckError, Column, DatabaseError, InsituError, SuiteError, did_you_mean
 from insitu.sql import trees
@@ -196,6 +197,10 @@ class Driver(ABC):
     def enum_labels(self, column: Column) -> list[str]:
         """For drafting: the labels of the column's type, if that is an enum."""
         return []
+
+    def change_signal(self, relation: Relation) -> ChangeSignal | None:
+        """Read afresh each time. None if nothing safely tells that the data is unchanged."""
+        return None
 
     def table_sizes(self) -> dict[tuple[str, str], int]:
         """Estimated rows by schema and table, in lower case. They only put work in order."""

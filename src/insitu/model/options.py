@@ -58,6 +58,14 @@ class RunOptions:
     table: Any = setting(_TABLE, None, "A table, view, query or file, in place of the suite's.", flag="--table TABLE")
     key: tuple[str, ...] = setting(NAMES, (), "What identifies a row; repeat it.", flag="--key COLUMN")
     where: tuple["Condition", ...] = setting(Form(as_tuple, {}), (), "Check only this slice.", flag="--where SQL")
+    partition_by: tuple[str, ...] = setting(
+        NAMES, (), "A column or expression that divides the table; repeat it.", flag="--partition-by COLUMN"
+    )
+    partition: Any = setting(ANYTHING, None, "Check only this partition, or the latest.", flag="--partition VALUE")
+    settled_after: Any = setting(
+        ANYTHING, None, "Trust that partitions this old do not change, as in 3d.", flag="--settled-after AGE"
+    )
+    full: bool = setting(FLAG, False, "Measure every partition, and name those that had changed.", flag="--full")
     allow_empty: bool = setting(
         FLAG, False, "Accept a slice with no rows, or a replace that leaves none.", flag="--allow-empty"
     )

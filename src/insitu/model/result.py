@@ -9,6 +9,7 @@ from typing import Any, Literal
 from insitu.model.errors import did_you_mean
 from insitu.model.explanation import Explanation
 from insitu.model.history import Past
+from insitu.model.partitions import PartitionCounts
 from insitu.model.publication import PublishRecord
 from insitu.model.schema import Column
 from insitu.model.suite import Mute, Policy
@@ -148,6 +149,8 @@ class RunRecord:
     key: tuple[str, ...] = ()
     where: str | None = None
     parameters: Mapping[str, Any] = field(default_factory=dict)
+    partition: str | None = None  # the one that the run was limited to
+    partitions: PartitionCounts | None = None  # on the whole of a partitioned table
     result_format: ResultFormat = field(default_factory=ResultFormat)
     snapshot: bool = False  # whether all statements saw the same data
     statements: tuple[Statement, ...] = ()

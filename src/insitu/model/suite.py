@@ -187,6 +187,8 @@ class Suite:
     table: Any = setting(Form(ANYTHING.read, TEXT.schema), None, "A table, a view, a query or a file")
     key: tuple[str, ...] = setting(NAMES, (), "The columns that identify a row")
     where: "Condition | None" = setting(_CONDITION, None, "The rows that are checked")
+    partition_by: tuple[str, ...] = setting(NAMES, (), "The columns or expressions that divide the table")
+    settled_after: Any = setting(Form(ANYTHING.read, TEXT.schema), None, "Older partitions do not change, as in 3d")
     allow_empty: bool = setting(FLAG, False, "A where that selects no row may pass")
     thresholds: Thresholds | None = setting(_THRESHOLDS)
     actions: Actions | None = setting(_ACTIONS)

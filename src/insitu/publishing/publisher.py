@@ -13,7 +13,7 @@ from sqlglot import exp
 from insitu.dialects import Relation
 from insitu.dialects.writer import Outputs, Overwrite, writer_for
 from insitu.execute import Session, run_suite
-from insitu.execute.runner import bind_suite
+from insitu.execute.runner import bind_suite, with_partition
 from insitu.model import CheckError, DatabaseError, RunRecord, Status, SuiteError, Unsupported
 from insitu.model.publication import PublishRecord, PublishStatus
 from insitu.plan import Bound
@@ -41,6 +41,7 @@ class Publisher:
         self.writer = writer_for(session.main.driver)
         if not self.request.suite.checks:
             raise SuiteError(f"the suite {self.request.suite.name!r} has no checks, so it would let every row through")
+        self.request = session.request = with_partition(session, self.request)
         self.judged: tuple[RunRecord, list[Bound]] | None = None  # kept for when writing then fails
         self.committing = False  # from then on, an error does not show that nothing was published
 

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date, datetime, time, timedelta
 from fractions import Fraction
 from typing import Any
@@ -89,7 +90,11 @@ def _bounded_extreme(
         (value,) = yield [min_max]
         return bounds.verdict(kind, as_typed(value, x.column))
     whole = x.derived(min_max.expression)
-    value, *within = yield [min_max, *(Aggregate(t.rows, whole.compare(*side)) for side in bounds.sides)]
+    # A maximum is above a bound if that of any partition is, and below it only if those of all are.
+    sides = [
+        replace(min_max, expression=whole.compare(*s), largest=(">" in s[0]) == min_max.largest) for s in bounds.sides
+    ]
+    value, *within = yield [min_max, *sides]
     return Verdict(value is not None and all(within), value, {kind: value})
 
 

@@ -14,7 +14,9 @@ from sqlglot import exp
 from insitu.dialects.driver import Driver, Row, first_line
 from insitu.dialects.postgres import catalog
 from insitu.dialects.postgres.dialect import Postgres
+from insitu.dialects.postgres.signal import change_signal
 from insitu.dialects.relation import DeclaredKey, Relation
+from insitu.dialects.signal import ChangeSignal
 from insitu.model import CheckError, Column, DatabaseError, InsituError, SuiteError, find_name
 from insitu.sql import trees
 from insitu.sql.trees import Expr
@@ -196,6 +198,9 @@ class PostgresDriver(Driver):
         found = self.run(catalog.SCHEMAS_OF[kind].format(f"CAST((parse_ident({self.quote(name)}))[1] AS name)"))
         # Among functions of one name in several schemas, only the arguments' types tell which is meant.
         return trees.name(found[0][0]) if len(found) == 1 and found[0][0] != "pg_catalog" else None
+
+    def change_signal(self, relation: Relation) -> ChangeSignal | None:
+        return change_signal(self, relation)
 
     def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
         found = self.run(catalog.KEYS.format(self.quote(self.dialect.sql(table))))

@@ -13,7 +13,9 @@ from sqlglot import exp
 
 from insitu.dialects.driver import Driver
 from insitu.dialects.relation import DeclaredKey, Relation
+from insitu.dialects.signal import ChangeSignal
 from insitu.dialects.snowflake.dialect import Snowflake, folded_name, plain_type
+from insitu.dialects.snowflake.signal import change_signal
 from insitu.model import CheckError, Column, DatabaseError, InsituError, find_name
 from insitu.sql import trees
 from insitu.sql.trees import Expr
@@ -178,6 +180,9 @@ class SnowflakeDriver(Driver):
         if name.upper() == (self.raw.database or "").upper():
             return str(self.raw.database)
         return find_name(name, [row["name"] for row in self.listed("SHOW TERSE DATABASES")])
+
+    def change_signal(self, relation: Relation) -> ChangeSignal | None:
+        return change_signal(self, relation)
 
     def declared_keys(self, table: exp.Table) -> list[DeclaredKey]:
         with self.dialect.pinned({}):
