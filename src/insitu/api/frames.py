@@ -1,6 +1,10 @@
-"""What a pandas DataFrame's failing-rows query calls when the rows are too many to list."""
+"""What a failing-rows query calls where it is Python: on a DataFrame, or on files that DuckDB alone cannot read."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from insitu.execute import Request, connect
+from insitu.model import Suite
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -8,6 +12,18 @@ if TYPE_CHECKING:
 
 def rows_at(df: "DataFrame", query: str) -> "DataFrame":
     """The rows at the positions that a query on `df` gives, with the frame read as `validate` reads it."""
-    from insitu.sources import frames
+    return df.iloc[sorted(query_files(query, [], df).iloc[:, 0])]
 
-    return frames.rows_at(df, query)  # type: ignore[no-any-return]
+
+def query_files(query: str, files: Sequence[str], target: Any = None) -> "DataFrame":
+    """The rows of a failing-rows query. `target` is the DataFrame or the DuckDB database that it also reads."""
+    from pandas import DataFrame
+
+    from insitu.sources.driver import placeholder
+
+    with connect(Request(suite=Suite("query"), target=target)) as session, session.read_snapshot():
+        driver: Any = session.main.driver
+        for position, name in enumerate(files):
+            query = query.replace(placeholder(position), driver.open_files(name).handle)
+        with driver.executing(query.removeprefix(f"{driver.dialect.set_utc}; ")) as result:
+            return DataFrame(result.fetchall(), columns=list(result.keys()), dtype=object)

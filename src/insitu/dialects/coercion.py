@@ -34,6 +34,9 @@ class TypeCoercion:
 class Coercions:
     """The other types of a relation's columns. A database's columns have none."""
 
+    unlisted: tuple[Column, ...] = ()  # a check may name these, which are not among the table's columns: `filename`
+    error_values: tuple[str, ...] = ()  # a workbook's, such as #DIV/0!, which fail every check of a row
+
     def find(
         self,
         column: str,

@@ -5,13 +5,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
-from typing import Any
 
 from sqlglot import exp
 
 from insitu.dialects.coercion import Coercions, Purpose, TypeCoercion
 from insitu.dialects.duckdb.driver import described
-from insitu.dialects.relation import TypeCoercion as Reading
 from insitu.model import CheckError, Column, Kind
 from insitu.sources.inference import RunQuery, TextType, by_position, count_digits, stacked, type_for
 from insitu.sources.readers import text_of
@@ -65,15 +63,6 @@ class TextCoercions(Coercions):
                     raise CheckError(f"{column} is ambiguous: {option.ambiguity}")
                 return option.coercion
         return None
-
-    def readings(self, name: str) -> list[Any]:
-        if name not in self._columns or self._columns[name].kind is Kind.JSON:
-            return []
-        flags = Purpose.MOST_FIT, Purpose.STORAGE, Purpose.KEY
-        found = ((each, *(flag in each.purposes for flag in flags)) for each in self._options(name, ()))
-        return [
-            Reading(**vars(o.coercion), usual=u, doubt=o.ambiguity, lossless=s, identifies=k) for o, u, s, k in found
-        ]
 
     def _list_options(self, name: str, missing: tuple[str, ...]) -> Iterator[_Option]:
         kind, text = self._columns[name].kind, text_of(name)

@@ -1,7 +1,10 @@
-"""A CSV file as a table. One scan proves that every row fits the header, and finds the columns' types."""
+"""CSV files as one table. One scan proves that every row fits its header, and finds the columns' types."""
 
+from collections import defaultdict
 from collections.abc import Collection, Mapping
-from functools import partial
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial, reduce
 from typing import Any
 
 from sqlglot import exp
@@ -10,66 +13,88 @@ from insitu.dialects import Driver
 from insitu.model import CheckError
 from insitu.sources.csv_layout import TOTAL, Layout
 from insitu.sources.inference import TextType, infer_types
-from insitu.sources.readers import reader, replacing
+from insitu.sources.readers import FILENAME, FileSet, odd_file, replacing
 from insitu.sources.text_formats import AMONG_SEMICOLONS, TEXT_FORMATS
 from insitu.sources.text_table import TextTable, any_value, first_rows, parse_columns
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 
-def read_csv(driver: Driver, layout: Layout, sample: int | None = None) -> TextTable:
-    """From all rows, or from a sample of the first."""
-    try:
-        with driver.recovering():
-            return _scan(driver, layout, sample, lenient=False)
-    except CheckError:
-        if sample:
-            raise
-    # Lines of spaces and mixed line ends need DuckDB's lenient mode, which could also hide a real fault.
-    return _scan(driver, layout, None, lenient=True)
+class CsvFiles:
+    """`layouts` are those of `files`, in the same order."""
 
+    def __init__(self, files: FileSet, layouts: list[Layout]) -> None:
+        if fault := odd_file({layout.file.label: layout.names[: layout.named_width] for layout in layouts}):
+            raise CheckError(fault)
+        self.files, self.layouts = files, layouts
+        self.names = list(dict.fromkeys(name for layout in layouts for name in layout.names))
+        self.keys, self.has_filename = files.folder_keys(self.names), files.gives_filename(self.names)
+        alike = defaultdict[object, dict[str, Layout]](dict)  # each of these takes one call of DuckDB's reader
+        for name, layout in zip(files.names, layouts, strict=True):
+            alike[layout.separator, layout.skip, *layout.names, None, *layout.padded][name] = layout
+        self._groups = list(alike.values())
 
-def _scan(driver: Driver, layout: Layout, sample: int | None, *, lenient: bool) -> TextTable:
-    expected = layout.count_rows() if lenient else 0
-    names, unnamed = layout.names, layout.names[layout.named_width :]
-    formats = AMONG_SEMICOLONS if layout.separator == ";" else TEXT_FORMATS
-    scanned = first_rows(_rows(layout, {}, lenient=lenient, skip_empty=False), sample)
-    tests = exp.true(), any_value(names), any_value(names[:1]), any_value(unnamed), _says_total(names[0])
-    inferred = infer_types(driver.run, scanned, dict.fromkeys(names, formats), *tests)
-    rows, filled, filled_first, filled_unnamed, totals = inferred.counts
-    if filled < expected:
-        raise CheckError(f"{layout.file.path} has {expected:,} rows, and {filled:,} can be read as CSV")
-    if totals == 1:
-        layout.refuse_totals()
-    left_out = [] if filled_unnamed else unnamed  # a separator merely ends each line
-    # In a file of one column, an empty line is a missing value.
-    typed_rows = partial(_rows, layout, lenient=lenient, skip_empty=len(names) > 1 and filled < rows)
+    def read(self, driver: Driver, sample: int | None) -> TextTable:
+        """From all rows, or from a sample of the first."""
+        with suppress(*() if sample else [CheckError]), driver.recovering():
+            return self._scan(driver, sample, lenient=False)
+        # Lines of spaces and mixed line ends need DuckDB's lenient mode, which could also hide a real fault.
+        return self._scan(driver, None, lenient=True)
 
-    def unlike_sample(parsed: Collection[str]) -> Expr:
-        telling = names[:1] if filled_first == rows else names  # reading one column is quicker, where it is enough
-        is_empty = trees.and_(*(trees.is_null(trees.column(name)) for name in telling)) if names[1:] else None
-        is_total = None if names[0] in parsed and names[0] in inferred.types else _says_total(names[0])
-        return trees.or_(any_value(left_out), is_empty, is_total)
+    def _scan(self, driver: Driver, sample: int | None, *, lenient: bool) -> TextTable:
+        expected = sum(layout.count_rows() for layout in self.layouts) if lenient else 0
+        names, unnamed = self.names, self.names[self.layouts[0].named_width :]
+        formats = AMONG_SEMICOLONS if any(layout.separator == ";" for layout in self.layouts) else TEXT_FORMATS
+        scanned = first_rows(self._rows({}, lenient=lenient, skip_empty=False), sample)
+        tests = exp.true(), any_value(names), any_value(names[:1]), any_value(unnamed), _says_total(names[0])
+        inferred = infer_types(driver.run, scanned, dict.fromkeys([*names, *self.keys], formats), *tests)
+        rows, filled, filled_first, filled_unnamed, totals = inferred.counts
+        if filled < expected:
+            raise CheckError(f"{self.files.alias} has {expected:,} rows, and {filled:,} can be read as CSV")
+        for layout in self.layouts if 0 < totals <= len(self.layouts) else ():
+            layout.refuse_totals()
+        left_out = [] if filled_unnamed else unnamed  # a separator merely ends each line
+        # In a file of one column, an empty line is a missing value.
+        typed_rows = partial(self._rows, lenient=lenient, skip_empty=len(names) > 1 and filled < rows)
 
-    columns = dict.fromkeys(names[: len(names) - len(left_out)], "VARCHAR")
-    return TextTable(columns, typed_rows({}), typed_rows, inferred, formats, True, unlike_sample)
+        def unlike_sample(needed: Collection[str]) -> Expr:
+            telling = names[:1] if filled_first == rows else names  # reading one column is quicker, where it is enough
+            is_empty = trees.and_(*(trees.is_null(trees.column(name)) for name in telling)) if names[1:] else None
+            is_total = None if names[0] in needed and names[0] in inferred.types else _says_total(names[0])
+            return trees.or_(any_value(left_out), is_empty, is_total)
 
+        columns = dict.fromkeys([*names[: len(names) - len(left_out)], *self.keys], "VARCHAR")
+        return TextTable(columns, typed_rows({}), typed_rows, inferred, formats, unlike_sample, True, self.has_filename)
 
-def _rows(layout: Layout, types: Mapping[str, TextType], *, lenient: bool, skip_empty: bool) -> Expr:
-    """DuckDB's reader parses what it can, since that is quicker and makes a shorter query."""
-    names, can_parse = layout.names, not (layout.padded or lenient or skip_empty)
-    by_reader = {name: types[name].name for name in types if can_parse and not types[name].format.rewrite}
-    options: dict[str, Any] = {"delim": layout.separator, "quote": '"', "escape": '"', "skip": layout.skip or None}
-    if not layout.splits_safely:
-        options["parallel"] = False
-    if lenient:
-        options |= {"strict_mode": False, "ignore_errors": True}
-    columns = dict.fromkeys(names, "VARCHAR") | by_reader
-    rows = reader("read_csv", layout.file.path, auto_detect=False, header=True, **options, columns=columns)
-    rows = replacing(rows, names, {name: _trimmed(name) for name in layout.padded})
-    if skip_empty:
-        rows = trees.subquery(trees.select([exp.Star()], rows, where=any_value(names)), rows.alias)
-    return parse_columns(rows, names, {name: types[name] for name in types if name not in by_reader})
+    def _rows(self, types: Mapping[str, TextType], *, lenient: bool, skip_empty: bool) -> Expr:
+        """DuckDB's reader parses what it can, since that is quicker and makes a shorter query."""
+        can_parse = not (lenient or skip_empty or any(layout.padded for layout in self.layouts))
+        plain = [name for name in self.names if name in types and not types[name].format.rewrite]
+        by_reader = {name: types[name].name for name in plain if can_parse}
+        rows, *others = (self._read_group(group, by_reader, lenient=lenient) for group in self._groups)
+        if others:
+            selects: list[Expr] = [trees.select([exp.Star()], each) for each in (rows, *others)]
+            union = reduce(lambda a, b: exp.Union(this=a, expression=b, distinct=False, by_name=True), selects)
+            rows = trees.subquery(union, rows.alias)
+        if skip_empty:
+            rows = trees.subquery(trees.select([exp.Star()], rows, where=any_value(self.names)), rows.alias)
+        left = {name: types[name] for name in types if name not in by_reader}
+        return parse_columns(rows, self._with_added(self.names), left)
+
+    def _read_group(self, group: Mapping[str, Layout], types: Mapping[str, str], *, lenient: bool) -> Expr:
+        layout, *_ = group.values()
+        files = replace(self.files, names=list(group), pattern=None) if self._groups[1:] else self.files
+        options: dict[str, Any] = {"delim": layout.separator, "quote": '"', "escape": '"', "skip": layout.skip or None}
+        if not all(each.splits_safely for each in group.values()):
+            options["parallel"] = False
+        if lenient:
+            options |= {"strict_mode": False, "ignore_errors": True}
+        columns = {name: types.get(name, "VARCHAR") for name in layout.names}
+        rows = files.read("read_csv", layout.names, auto_detect=False, header=True, **options, columns=columns)
+        return replacing(rows, self._with_added(layout.names), {name: _trimmed(name) for name in layout.padded})
+
+    def _with_added(self, names: list[str]) -> list[str]:
+        return [*names, *self.keys, *([FILENAME.name] if self.has_filename else [])]
 
 
 def _says_total(name: str) -> Expr:

@@ -7,7 +7,7 @@ and it takes a row that starts with # for a comment.
 import re
 from collections import Counter, deque
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from importlib.util import find_spec, module_from_spec
 from itertools import islice
@@ -72,9 +72,8 @@ class Layout:
         """Reading in parallel, DuckDB drops a file's last part without a word if a faulty row begins it."""
         if self.file.zipped:
             return False
-        parts = [
-            self.file.lines_after(start) for start in range(0, self.file.path.stat().st_size, _PART_BYTES)[1:][-2:]
-        ]
+        starts = range(_PART_BYTES, self.file.path.stat().st_size, _PART_BYTES)
+        parts = list(map(self.file.lines_after, starts[-2:]))
         try:
             rows = _csv.reader(
                 (line.decode() for part in parts for line in part[:2]), delimiter=self.separator, strict=True
@@ -92,17 +91,18 @@ class Layout:
         width, count = len(self.header), 0
         for line, row in self.rows():
             if _count_values(row) and (len(row) < width or _count_values(row[width:])):
-                fault = f"{self.file.path}:{line}: the header has {width} columns, and this row has {len(row)}"
+                fault = f"{self.file.label}:{line}: the header has {width} columns, and this row has {len(row)}"
                 raise CheckError(fault + "; if the line above is a title, remove it" * (not count and len(row) > width))
             count += bool(_count_values(row))
         return count
 
     def refuse_totals(self) -> None:
         """A last row of totals is not data, and leaving out a row on a guess could lose one."""
-        *above, (line, last) = deque(((line, row) for line, row in self.rows() if _count_values(row)), maxlen=2)
+        filled = ((line, row) for line, row in self.rows() if _count_values(row))
+        *above, (line, last) = deque(filled, maxlen=2) or [(0, [""])]
         unlike_the_rest = any(_count_values(last) < _count_values(row) or _NUMBER.fullmatch(row[0]) for _, row in above)
         if unlike_the_rest and re.fullmatch(TOTAL, last[0]):
-            raise CheckError(f"{self.file.path}:{line}: the last row holds totals, which are not data: remove it")
+            raise CheckError(f"{self.file.label}:{line}: the last row holds totals, which are not data: remove it")
 
     def line_of(self, column: str, value: str) -> int | None:
         """The first line that has this value in that column."""
@@ -112,11 +112,22 @@ class Layout:
         return next((line for line, row in self.rows() if value.strip() in map(str.strip, row[at : at + 1])), None)
 
 
-def find_layout(file: TextFile) -> Layout:
+def find_layouts(files: Sequence[TextFile]) -> list[Layout]:
+    """A file that starts with the same header as the one before it is taken to be like it, which saves time."""
+    layouts = [_find_layout(files[0])]
+    for file in files[1:]:
+        last = layouts[-1]
+        is_alike = not last.skip and next(_rows(file, last.separator), None) == (1, last.header)
+        layouts.append(replace(last, file=file) if is_alike else _find_layout(file))
+    return layouts
+
+
+def _find_layout(file: TextFile) -> Layout:
     """By the separator under which most of the first rows are as wide as the header."""
-    heads = {mark: [row for _, row in islice(_rows(file, mark), _HEAD_ROWS)] for mark in _SEPARATORS}
+    separators = "," if file.is_sheet else _SEPARATORS
+    heads = {mark: [row for _, row in islice(_rows(file, mark), _HEAD_ROWS)] for mark in separators}
     if not all(any(map(_count_values, head)) for head in heads.values()):
-        raise CheckError(f"{file.path} is empty: it has no header")
+        raise CheckError(f"{file.label} is empty: it has no header")
     layouts = [Layout(file, mark, at := _header_position(head), head[at]) for mark, head in heads.items()]
 
     def fit(layout: Layout) -> tuple[bool, int, int, bool]:
@@ -125,10 +136,10 @@ def find_layout(file: TextFile) -> Layout:
 
     best = max(layouts, key=fit)
     if _NUMBER.fullmatch(best.header[0]) and not all(map(_NUMBER.fullmatch, best.header)):
-        raise CheckError(f"{file.path} has no header: its first row starts with a number. Add a row of column names")
+        raise CheckError(f"{file.label} has no header: its first row starts with a number. Add a row of column names")
     if not _is_surely_header(heads[best.separator], best.skip):
         raise CheckError(
-            f"{file.path}: row {best.skip + 1} may be the header under a title, or a row of data. Remove the title, "
+            f"{file.label}: row {best.skip + 1} may be the header under a title, or a row of data. Remove the title, "
             f"or else name every column and put quotes around values that hold {best.separator!r}"
         )
     return best
@@ -184,8 +195,8 @@ def _rows(file: TextFile, separator: str, *, strict: bool = False) -> Iterator[t
     try:
         for row in reader:
             yield line, row
-            line = reader.line_num + 1
+            line = 1 + (line if file.is_sheet else reader.line_num)
     except _csv.Error as error:
         if strict:
             too_long = f"a row is over {MAX_LINE_BYTES:,} bytes, or " if "field limit" in str(error) else ""
-            raise CheckError(f"{file.path}:{line}: {too_long}a quote is not closed, or is not doubled") from None
+            raise CheckError(f"{file.label}:{line}: {too_long}a quote is not closed, or is not doubled") from None

@@ -1,11 +1,15 @@
-"""DuckDB's driver, for which a table may also be a file or a DataFrame.
+"""DuckDB's driver, for which a table may also be a file, a lake table or a DataFrame.
 
-Every DuckDB run loads this module, so the others here are imported only where a file or a DataFrame needs them.
+Every DuckDB run loads this module, so the others here are imported only where they are needed.
 """
 
 import os
+import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from functools import cached_property
+from threading import Event
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import URL, Connection, CursorResult
@@ -13,132 +17,212 @@ from sqlalchemy import URL, Connection, CursorResult
 from insitu.dialects.driver import first_line
 from insitu.dialects.duckdb.driver import DuckDBDriver, in_memory
 from insitu.dialects.relation import Relation
+from insitu.dialects.signal import ChangeSignal
 from insitu.model import CheckError, InsituError, RunRecord, Status, SuiteError
-from insitu.sources.names import FORMATS, file_format, is_data
+from insitu.model.options import RunOptions
+from insitu.sources.names import FORMATS, NoSuchSheet, file_format, is_data, is_lake_table, may_be_files, split_option
 from insitu.sql.trees import Expr
 
 if TYPE_CHECKING:
     from insitu.sources.files import Files
     from insitu.sources.frames import Frame
     from insitu.sources.guess import Guess
+    from insitu.sources.lakes import LakeTable
 
 T = TypeVar("T")
+_UNPARSEABLE = re.compile(r"""["'](.*?)( has a value that is not [a-z ]+): ?(.*?)(?:["'](?: to |, expected)|$)""")
 
 
 class FileDriver(DuckDBDriver):
-    _files: "Files | None" = None
     _frame: "Frame | None" = None
     _guess: "Guess | None" = None
-    _has_table = False
+    _has_table = False  # the run's own table has been found, so any other is one check's
+
+    def __init__(self, *given: Any, options: RunOptions, **more: Any) -> None:
+        self._options, self._cancelled, self._helpers = options, Event(), list[FileDriver]()
+        self._opened: dict[str, Files | LakeTable] = {}
+        super().__init__(*given, **more)
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
-        self._cleanup, self._helpers = cleanup, list[FileDriver]()
-        self._in_database = not is_data(target)
+        self._cleanup, self._in_database = cleanup, not is_data(target)
         self._vanishes = isinstance(target, URL) and (target.database or ":memory:").startswith(":memory:")
         if self._in_database:
             return super().connect(target, cleanup)
         raw = cleanup.enter_context(in_memory())
         if isinstance(target, str | os.PathLike):
             self.default_table = os.fspath(target)
-            if not file_format(self.default_table):  # it is not quoted, as it may be a URL with a password
+            if not may_be_files(self.default_table):  # it is not quoted, as it may be a URL with a password
                 raise SuiteError(f"the data must be {FORMATS}, or a URL such as duckdb:///warehouse.duckdb")
+        elif is_lake_table(target):
+            from insitu.sources.lakes import LakeTable
+
+            lake = LakeTable(target)
+            self.default_table, self._opened[lake.location] = lake.location, lake
         elif target is not None:
             from insitu.sources import frames
 
             self._frame, self.default_table = frames.Frame(target, raw), frames.NAME
         return super().connect(raw, cleanup)
 
-    @property
-    def files(self) -> "Files":
-        from insitu.sources.files import Files
-
-        self._files = self._files or Files()
-        return self._files
+    # Tables
 
     def relation(self, table: str | Expr) -> Relation:
+        if not isinstance(table, str):
+            return super().relation(table)
         if self._frame and table == self.default_table:
             found = self._frame.relation(self)
-        elif isinstance(table, str) and (format_name := self._format_of(table)):
-            found = self.files.relation(self._reader(), table, format_name)
-        elif isinstance(table, str) and not self._in_database:
-            error = CheckError if self._has_table else SuiteError  # one check's other table, or the run's
-            raise error(f"{table!r} is not {FORMATS}, and no database URL was given")
-        else:
+        elif name := self._as_files(table):
+            found = self.open_files(name).relation(self._reader(), name)
+        elif self._in_database:
             found = super().relation(table)
+        else:
+            return self._in_target(table)
         self._has_table = True
         return found
 
-    def _format_of(self, table: str) -> str | None:
-        """None if it is not a file. raw.json may also be a table in a schema."""
+    def _as_files(self, table: str) -> str | None:
+        """The name, with the run's sheet if that applies. None if it means no file: raw.json may be a table."""
         with suppress(CheckError):
-            if not file_format(table) or (self._in_database and super().relation(table)):
+            if not may_be_files(table) or (self._in_database and super().relation(table)):
                 return None
-        return file_format(table)
+        sheet = None if self._has_table or split_option(table)[1] else self._options.sheet
+        return table if sheet is None else f"{table}#sheet={sheet}"
+
+    def _in_target(self, table: str) -> Relation:
+        """A sheet of the workbook that is the target. To a `source` that is one table, any name means that table."""
+        path, _ = split_option(self.default_table or "")
+        with suppress(NoSuchSheet):
+            if file_format(path) == "excel":
+                return self.open_files(f"{path}#sheet={table}").relation(self, f"{path}#sheet={table}")
+        if self.default_table and not self._has_table:
+            name = self.default_table
+            return self._frame.relation(self) if self._frame else self.open_files(name).relation(self, name)
+        error = CheckError if self._has_table else SuiteError
+        raise error(f"{table!r} is not {FORMATS}, and no database URL was given")
+
+    def open_files(self, name: str) -> "Files | LakeTable":
+        from insitu.sources.files import Files
+        from insitu.sources.locations import locate
+
+        if name in self._opened:
+            return self._opened[name]
+        path, option = split_option(name)
+        location = locate(path, with_etags=bool(self._options.history))
+        try:
+            if location.format in ("delta", "iceberg"):
+                from insitu.sources.lakes import open_lake
+
+                self._opened[name] = open_lake(location, option.get("version"))
+            else:
+                options = {"encoding": self._options.encoding or "utf-8", **option}
+                self._opened[name] = Files(self, location, options, self._cleanup, self._cancelled)
+        except ImportError:
+            raise CheckError(f"to read {path}, install insitu with the extra [{location.format}]") from None
+        return self._opened[name]
 
     def _reader(self) -> "FileDriver":
         """Within an open transaction, a second connection, so that a fault in a file cannot abort it."""
         if not self.nested:
             return self
-        helper = FileDriver(self._cleanup.enter_context(self.raw.cursor()), self._cleanup, tag=self.tag)
-        helper._files, helper.reveal_values = self.files, self.reveal_values
+        cursor = self._cleanup.enter_context(self.raw.cursor())
+        helper = FileDriver(cursor, self._cleanup, tag=self.tag, options=self._options)
+        helper._opened, helper.reveal_values = self._opened, self.reveal_values
         self._helpers.append(helper)
         return helper
 
-    def run_on_guess(
-        self, table: str, written: Any, run: Callable[[Relation], tuple[RunRecord, T]]
+    def change_signal(self, relation: Relation) -> ChangeSignal | None:
+        opened = self._opened.get(relation.label)
+        return opened.change_signal(relation) if opened and not relation.copy_of else super().change_signal(relation)
+
+    # Runs
+
+    def run_on(self, table: Any, written: Any, run: Callable[[Any], tuple[RunRecord, T]]) -> tuple[RunRecord, T]:
+        name = self._as_files(table) if isinstance(table, str) and not self._frame else None
+        record, more = (name and self._run_on_guess(name, written, run)) or run(table)
+        notices = [opened.notice for opened in self._opened.values() if opened.notice]
+        return replace(record, notices=(*record.notices, *notices)), more
+
+    def _run_on_guess(
+        self, name: str, written: Any, run: Callable[[Relation], tuple[RunRecord, T]]
     ) -> tuple[RunRecord, T] | None:
-        """None if the table is not a large text file, or if the types of its first rows did not hold."""
-        if not (format_name := self._format_of(table)) or self.in_transaction():  # which a wrong guess would abort
-            return None
+        """None if the table is not large text files, or if the types of its first rows did not hold."""
         from insitu.sources.guess import Guess, WrongGuess, needed_columns
 
-        if (sample := self.files.sample(self, table, format_name)) is None:
+        # A wrong guess is an error in the data, which would abort the user's open transaction.
+        if self.in_transaction() or (sample := self.open_files(name).sample(self)) is None:
             return None
         needed = needed_columns(written, sample.columns)
         if needed is None and not sample.is_csv:  # a later record may have another key
             return None
-        guess = Guess(self.run, self.dialect, table, sample, sample.columns if needed is None else needed)
+        guess = Guess(self.run, self.dialect, name, sample, sample.columns if needed is None else needed)
         self._guess, self._has_table = guess, True
         try:
             record, more = run(guess.relation)
             if not guess.is_proved:
                 self.run(guess.proof)
+            if sample.is_csv or not any(result.status is Status.ERRORED for result in record.results):  # for a key
+                return record, more
         except WrongGuess:
-            return None
+            pass
         finally:
             self._guess = None
-        lacks_a_key = not sample.is_csv and any(result.status is Status.ERRORED for result in record.results)
-        return None if lacks_a_key else (record, more)
+        self._has_table = False
+        return None
 
     def prepare_to_write(self) -> None:
         if self._vanishes and self.writable:
             raise SuiteError("this database is in memory, and would vanish with its rows: name a DuckDB file")
         super().prepare_to_write()
 
+    # Statements
+
     def cancel(self) -> None:
-        if self._files:
-            self._files.cancelled.set()
+        self._cancelled.set()
         for driver in (self, *self._helpers):
             driver.raw.interrupt()
 
     @contextmanager
     def executing(self, statement: str | Expr) -> Iterator[CursorResult[Any]]:
-        if self._guess and isinstance(statement, str):
-            statement = self._guess.with_proof(statement)
-        with super().executing(statement) as result:
-            yield result
-        if self._files:
-            self._files.refuse_changes()
+        sql = statement if isinstance(statement, str) else self.dialect.sql(statement)
+        with ExitStack() as stack:
+            for opened in self._opened.values():
+                stack.enter_context(opened.reading(self, sql))
+            yield stack.enter_context(super().executing(self._guess.with_proof(sql) if self._guess else sql))
 
     def translate_error(self, error: BaseException) -> InsituError:
-        translated = super().translate_error(error)
+        translated, message = super().translate_error(error), first_line(error).removeprefix("Invalid Input Error: ")
         if self._guess and isinstance(translated, CheckError):
             return self._guess.failure()
-        message = first_line(error).removeprefix("Invalid Input Error: ")
-        if self._files or self._frame:
-            return self.files.translate_error(message, reveal_values=self.reveal_values) or translated
-        return translated
+        if (self._opened or self._frame) and (found := _UNPARSEABLE.search(message)):
+            column, complaint, value = found.groups()
+            place = next(filter(None, (opened.place_of(column, value) for opened in self._opened.values())), "")
+            return CheckError(f"{column}{complaint}{place}" + (f": {value!r}" if self.reveal_values else ""))
+        return next(filter(None, (opened.translate_error(message) for opened in self._opened.values())), translated)
 
     def failing_query(self, relation: Relation, query: Expr, failing: int | None) -> str:
-        in_pandas = self._frame and self._frame.pandas_query(self, relation, query, failing)
-        return in_pandas or super().failing_query(relation, query, failing)
+        """SQL, or else Python where DuckDB alone cannot read a table in it."""
+        if in_pandas := self._frame and self._frame.pandas_query(self, relation, query, failing):
+            return in_pandas
+        sql, names = super().failing_query(relation, query, failing), list[str]()
+        if original := relation.copy_of:  # a stage, which ends with the run
+            sql = sql.replace(
+                self.dialect.sql(relation.source), self.dialect.sql(original.with_texts or original.source)
+            )
+        for opened in self._opened.values():
+            if opened.handle and opened.handle in sql:
+                sql, names = sql.replace(opened.handle, placeholder(len(names))), [*names, opened.name]
+        if not names:
+            return sql
+        target = ", df" if self._frame else f", {f'duckdb:///{self._path}'!r}" if self._path else ""
+        if self._in_database and not self._path and re.search(r'(FROM|JOIN) "?\w+"?\.', sql):
+            target = ", connection"
+        return f"__import__('insitu').query_files({sql!r}, {names!r}{target})"
+
+    @cached_property
+    def _path(self) -> str:
+        return self.address
+
+
+def placeholder(position: int) -> str:
+    """Stands in a failing-rows query for what `query_files` must open again."""
+    return f"__insitu_files_{position}__"

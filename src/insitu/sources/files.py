@@ -1,84 +1,152 @@
-"""The files that one run reads."""
+"""A file, or the files of a folder or a pattern, as one run reads them."""
 
-import glob
-import os
-import re
-from contextlib import suppress
+import codecs
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from threading import Event
 
-from insitu.dialects import Driver, Relation
+from insitu.dialects import Relation
 from insitu.dialects.duckdb.driver import DuckDBDriver
-from insitu.model import CheckError, DatabaseError
+from insitu.dialects.signal import ChangeSignal
+from insitu.model import CheckError, DatabaseError, SuiteError
 from insitu.sources import json_file
-from insitu.sources.csv_file import read_csv
-from insitu.sources.csv_layout import Layout, find_layout
-from insitu.sources.readers import reader
+from insitu.sources.csv_file import CsvFiles
+from insitu.sources.csv_layout import Layout, find_layouts
+from insitu.sources.locations import Location
+from insitu.sources.parquet_file import read_parquet
+from insitu.sources.readers import FILENAME, FileSet
 from insitu.sources.text_file import TextFile
 from insitu.sources.text_table import TextTable
+from insitu.sql import trees
 
 _WORTH_SAMPLING = 10_000_000  # bytes
 _SAMPLE_ROWS = 5_000
-_UNPARSEABLE = re.compile(r"""["'](.*?)( has a value that is not [a-z ]+): ?(.*?)(?:["'](?: to |, expected)|$)""")
 
 
 class Files:
-    def __init__(self) -> None:
-        self.cancelled = Event()
-        self._layouts: dict[Path, Layout] = {}
-        self._versions: dict[Path, tuple[int, int] | None] = {}
+    """What DuckDB cannot read where it lies is copied as UTF-8 text."""
 
-    def relation(self, driver: DuckDBDriver, name: str, file_format: str) -> Relation:
-        path = self._watch(name)
-        is_file = os.path.isfile(path)  # noqa: PTH113  (pathlib raises on a name that is too long)
-        if file_format == "parquet" and (is_file or (matches := glob.glob(str(path), recursive=True))):  # noqa: PTH207
-            source = reader("read_parquet", path, is_pattern=not is_file, union_by_name=None if is_file else True)
-            columns = driver.describe(source, collations=False)
-            size = sum(map(os.path.getsize, [path] if is_file else matches))
-            return Relation(name, source.alias, source, columns, row_estimate=size // (4 * len(columns)), in_order=True)
-        if not is_file:
-            raise CheckError(f"there is no file {path}")
-        return self._read_text(driver, path, file_format, None).relation(driver.run, name)
+    def __init__(
+        self, driver: DuckDBDriver, location: Location, options: dict[str, str], cleanup: ExitStack, cancelled: Event
+    ) -> None:
+        self.location, self._cancelled = location, cancelled
+        self.notice: str | None = None
+        self._layouts: list[Layout] = []
+        self._errors = set[str]()  # the values of a workbook's error cells
+        option = {"excel": "sheet", "parquet": None}.get(location.format, "encoding")
+        value = options.get(option or "")
+        self._option = None if option == "encoding" and _is_utf8(value) else value
+        self.name = location.path + (f"#{option}={self._option}" if self._option else "")
+        self.is_copy = location.format != "parquet" and bool(
+            self._option or location.format == "excel" or not location.is_local
+        )
+        root = location.root
+        if self.is_copy:
+            root = self._copy(Path(cleanup.enter_context(TemporaryDirectory(prefix="insitu-"))))
+        elif not location.is_local:
+            folder = location.store.for_duckdb(root)  # type: ignore[attr-defined]
+            driver.raw.register_filesystem(folder)
+            cleanup.callback(driver.raw.unregister_filesystem, folder.protocol)
+            root = f"{folder.protocol}://"
+        self.handle = root if root != location.root else None  # what the SQL holds that ends with the run
+        self._files = self._file_set(driver, root)
 
-    def sample(self, driver: Driver, name: str, file_format: str) -> TextTable | None:
-        """The first rows of a text file, if it is large."""
-        path = self._watch(name)
-        _, size = self._versions[path] or (0, 0)
-        with suppress(CheckError):  # reading all of it will say why
-            if file_format != "parquet" and size >= _WORTH_SAMPLING:
-                return self._read_text(driver, path, file_format, _SAMPLE_ROWS)
+    def relation(self, driver: DuckDBDriver, label: str) -> Relation:
+        if self.location.format == "parquet":
+            relation, self.notice = read_parquet(driver, label, self._files, self._size)
+            return relation
+        table = self._read_text(driver, None)
+        relation, self.notice = table.relation(driver.run, label), table.notice
+        relation.coercions.error_values = tuple(sorted(self._errors))
+        return relation
+
+    def sample(self, driver: DuckDBDriver) -> TextTable | None:
+        """The first rows of text files, if they are large."""
+        with suppress(CheckError):  # reading all of them will say why
+            if self.location.format != "parquet" and self._size >= _WORTH_SAMPLING and not self._errors:
+                return self._read_text(driver, _SAMPLE_ROWS)
         return None
 
-    def refuse_changes(self) -> None:
-        """A file has no snapshot, so one that changes ends the run."""
-        for path, version in self._versions.items():
-            if _version(path) != version:
-                raise DatabaseError(f"{path} changed while it was being read", transient=True)
+    def change_signal(self, relation: Relation) -> ChangeSignal | None:
+        """As the files were when they were found. If they change after that, the run ends or reads its copy."""
+        versions = {name: repr(version) for name, version in self.location.files.items()}
+        if any(version.identity is None for version in self.location.files.values()):
+            return None
+        if not relation.coercions.unlisted:
+            return ChangeSignal(sha256(repr([self.name, versions]).encode()).hexdigest())
+        return ChangeSignal(self.name, trees.column(FILENAME.name), versions)
 
-    def translate_error(self, message: str, *, reveal_values: bool) -> CheckError | None:
-        """DuckDB's message, if it is about a value that cannot be parsed or a file that is not what its name says."""
-        if found := _UNPARSEABLE.search(message):
-            column, complaint, value = found.groups()
-            lines = ((path, layout.line_of(column, value)) for path, layout in self._layouts.items())
-            place = next((f" on line {line} of {path.name}" for path, line in lines if line), "")
-            return CheckError(f"{column}{complaint}{place}" + (f": {value!r}" if reveal_values else ""))
+    @contextmanager
+    def reading(self, driver: DuckDBDriver, sql: str) -> Iterator[None]:
+        """Files have no snapshot, so one that changes ends the run."""
+        yield
+        is_read = not self.is_copy and f'"{self._files.alias}"' in sql and not sql.startswith("DESCRIBE")
+        if is_read and self.location.has_changed():
+            raise DatabaseError(f"{self.location.path} changed while it was being read", transient=True)
+
+    def translate_error(self, message: str) -> CheckError | None:
+        """DuckDB's message, if it is about a file that is not what its name says."""
         if message.startswith("No magic bytes found") or "too small to be a Parquet file" in message:
-            return CheckError(message)
-        return json_file.translate_error(message, self.cancelled)
+            return CheckError(message.replace(self._files.root, self.location.root))
+        return json_file.translate_error(message, self._text_files())
 
-    def _read_text(self, driver: Driver, path: Path, file_format: str, sample: int | None) -> TextTable:
-        if file_format == "json":
-            return json_file.read_json(driver.run, path, sample)
-        self._layouts[path] = find_layout(TextFile(path, self.cancelled))
-        return read_csv(driver, self._layouts[path], sample)
+    def place_of(self, column: str, value: str) -> str | None:
+        lines = ((layout.file, layout.line_of(column, value)) for layout in self._layouts)
+        return next((f" on line {line} of {file.path.name}" for file, line in lines if line), None)
 
-    def _watch(self, name: str) -> Path:
-        path = Path(os.path.expanduser(name)).absolute()  # noqa: PTH111  (pathlib raises on an unknown user)
-        self._versions.setdefault(path, _version(path))
-        return path
+    @property
+    def _size(self) -> int:
+        return sum(version.size for version in self.location.files.values())
+
+    def _text_files(self) -> list[TextFile]:
+        root, shown, is_sheet = self._files.root, self.location.root, self.location.format == "excel"
+        return [TextFile(Path(root + n), shown + n, self._cancelled, is_sheet=is_sheet) for n in self._files.names]
+
+    def _read_text(self, driver: DuckDBDriver, sample: int | None) -> TextTable:
+        if self.location.format == "json":
+            return json_file.read_json(driver.run, self._files, self._text_files(), sample)
+        self._layouts = self._layouts or find_layouts(self._text_files())
+        return CsvFiles(self._files, self._layouts).read(driver, sample)
+
+    def _file_set(self, driver: DuckDBDriver, root: str) -> FileSet:
+        location, names = self.location, list(self.location.files)
+        stem = Path(location.path if location.is_one_file else location.root).name.partition(".")[0]
+        files = FileSet(root, names, stem.replace('"', "") or "file", not location.is_one_file)
+        if names[1:] and "://" not in root:  # a pattern makes a shorter query, if DuckDB finds just the same files
+            pattern = location.pattern + (Path(names[0]).suffix if location.pattern.endswith("*") else "")
+            by_pattern = replace(files, pattern=pattern)
+            found = driver.run(f"FROM glob({driver.dialect.sql(by_pattern.paths)})")
+            return by_pattern if {path for (path,) in found} == {root + name for name in names} else files
+        return files
+
+    def _copy(self, folder: Path) -> str:
+        location = self.location
+        for name in location.files:
+            label, original, copy = location.root + name, Path(location.root + name), folder / "files" / name
+            if ".." in Path(name).parts:  # an object may have any name
+                raise CheckError(f"cannot read {label}: its name has .. in it")
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if not location.is_local:
+                original = folder / f"download{copy.suffix}" if self._option or location.format == "excel" else copy
+                location.store.download(label, original, self._cancelled)  # type: ignore[attr-defined]
+            if location.format == "excel":
+                from insitu.sources.workbook import write_sheet
+
+                self._errors |= write_sheet(original, label, self._option, copy, self._cancelled)
+            elif self._option:
+                TextFile(original, label, self._cancelled, self._option).copy_as_utf8(copy)
+        if location.is_local and location.has_changed():
+            raise DatabaseError(f"{location.path} changed while it was being read", transient=True)
+        return f"{folder.as_posix()}/files/"
 
 
-def _version(path: Path) -> tuple[int, int] | None:
-    with suppress(OSError):
-        return (status := path.stat()).st_mtime_ns, status.st_size
-    return None
+def _is_utf8(encoding: str | None) -> bool:
+    try:
+        "".encode(encoding or "utf-8")  # which also refuses codecs that are not for text
+    except LookupError:
+        raise SuiteError(f"{encoding!r} is not an encoding such as cp1252, latin-1 or utf-16") from None
+    return codecs.lookup(encoding or "utf-8").name in ("utf-8", "utf-8-sig")

@@ -10,7 +10,7 @@ from sqlglot import exp
 
 from insitu.dialects.coercion import Purpose, TypeCoercion
 from insitu.dialects.driver import Driver, first_line
-from insitu.dialects.duckdb.driver import described, in_memory
+from insitu.dialects.duckdb.driver import described
 from insitu.dialects.relation import Relation
 from insitu.model import CheckError, Column, DatabaseError, InsituError, Unsupported
 from insitu.sources.arrow import FrameColumn, is_pandas, to_arrow
@@ -85,7 +85,6 @@ class Frame:
             source,
             driver.describe(source),
             coercions=coercions,
-            readings=coercions.readings,
             in_order=True,
         )
 
@@ -108,14 +107,6 @@ class Frame:
         if index.dtype.kind in "iu" and index.is_unique and not index.hasnans:
             return f"df.filter(items={index[positions].tolist()}, axis=0)"
         return f"df.iloc[{positions}]"
-
-
-def rows_at(frame: Any, query: str) -> Any:
-    with in_memory() as connection:
-        Frame(frame, connection)
-        (positions,) = connection.execute("SET TimeZone = 'UTC'").execute(query).fetchnumpy().values()
-    positions.sort()
-    return frame.iloc[positions]
 
 
 def _positions(query: Any) -> Any:

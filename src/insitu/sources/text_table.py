@@ -1,4 +1,4 @@
-"""A CSV or JSON file as a table: its values as text, and the types that were found for them."""
+"""CSV or JSON files as a table: their values as text, and the types that were found for them."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ from insitu.dialects import Relation
 from insitu.dialects.duckdb.driver import described
 from insitu.sources.coercions import TextCoercions
 from insitu.sources.inference import Inferred, RunQuery, TextType
-from insitu.sources.readers import replacing, text_of
+from insitu.sources.readers import FILENAME, replacing, text_of
 from insitu.sources.text_formats import TextFormat
 from insitu.sql import trees
 from insitu.sql.trees import Expr
@@ -22,26 +22,28 @@ class TextTable:
     typed_rows: Callable[[Mapping[str, TextType]], Expr]  # with these columns parsed
     inferred: Inferred
     formats: Sequence[TextFormat]
-    is_csv: bool
     unlike_sample: Callable[[Collection[str]], Expr]  # true on a row of another shape, where these columns matter
+    is_csv: bool
+    has_filename: bool
+    notice: str | None = None
 
     def relation(self, run: RunQuery, label: str, needed: Collection[str] | None = None) -> Relation:
         """If `needed` is given, the other columns are left as text, whatever their type is said to be."""
-        types = self.inferred.types
+        types, unlisted = self.inferred.types, [FILENAME.name] if self.has_filename else []
         parsed = {name: types[name] for name in types if needed is None or name in needed}
-        columns = {
-            name: described(name, types[name].name if name in types else raw) for name, raw in self.columns.items()
-        }
+        type_names = {**self.columns, **{name: types[name].name for name in types}}
+        columns = {name: described(name, type_name) for name, type_name in type_names.items()}
+        coercions = TextCoercions(run, self.text_rows, columns, self.formats, is_csv=self.is_csv)
+        coercions.unlisted = (FILENAME,) if self.has_filename else ()
         texts = [trees.alias(trees.column(name), text_of(name).name) for name in parsed]
         return Relation(
             label,
             self.text_rows.alias,
             self.typed_rows(parsed),
             tuple(columns.values()),
-            coercions=(coercions := TextCoercions(run, self.text_rows, columns, self.formats, is_csv=self.is_csv)),
-            readings=coercions.readings,
-            texts=tuple(map(text_of, parsed)),
-            with_texts=parse_columns(self.text_rows, list(columns), parsed, *texts),
+            coercions=coercions,
+            texts=(*map(text_of, parsed), *map(trees.column, unlisted)),
+            with_texts=parse_columns(self.text_rows, [*columns, *unlisted], parsed, *texts),
             in_order=True,
             is_plain_text=self.is_csv,
         )

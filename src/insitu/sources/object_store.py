@@ -1,0 +1,103 @@
+"""S3 and the other stores that pyarrow reaches. Each finds its credentials in its own usual way."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from threading import Event
+from typing import Any
+from uuid import uuid4
+
+from fsspec.implementations.arrow import ArrowFSWrapper
+from fsspec.utils import glob_translate
+from pyarrow import ArrowException, fs
+
+from insitu.dialects.driver import first_line
+from insitu.model import CheckError
+from insitu.sources.stores import Version
+from insitu.sources.text_file import copy_stream
+
+_SECRET_VARIABLE = re.compile(r"(AWS|AZURE|GOOGLE)_.*(KEY|SECRET|TOKEN)")
+
+
+class ObjectStore:
+    """Takes URLs in one bucket. Only `with_etags` does it ask for each object's ETag, which takes a request."""
+
+    def __init__(self, url: str, *, with_etags: bool) -> None:
+        self._bucket, self._with_etags = "/".join(url.split("/")[:3]), with_etags
+        self._base = self._bucket.partition("://")[2]
+        with reading(url):
+            if url.startswith("s3") and s3_settings():
+                self._filesystem = fs.S3FileSystem(**s3_settings())
+            else:
+                self._filesystem, self._base = fs.FileSystem.from_uri(self._bucket.replace("s3a:", "s3:", 1))
+
+    def is_file(self, path: str) -> bool:
+        return not glob.has_magic(path) and self._info(path).type == fs.FileType.File
+
+    def is_folder(self, path: str) -> bool:
+        return not glob.has_magic(path) and self._info(path).type == fs.FileType.Directory
+
+    def find(self, root: str, pattern: str) -> dict[str, Version]:
+        folder, matches = self._path(root), re.compile(glob_translate(pattern)).match
+        with reading(root):
+            if glob.has_magic(pattern):
+                selector = fs.FileSelector(folder, allow_not_found=True, recursive="/" in pattern or "**" in pattern)
+                listed = self._filesystem.get_file_info(selector)
+            else:
+                listed = [self._info(root + pattern)]
+            files = {info.path[len(folder) + 1 :]: info for info in listed if info.type == fs.FileType.File}
+            names = [name for name in sorted(files) if matches(name) and "/." not in f"/{name}"]
+            return {name: Version(files[name].size, files[name].mtime_ns, self._etag(files[name])) for name in names}
+
+    def download(self, url: str, destination: Path, cancelled: Event) -> None:
+        with reading(url), self._filesystem.open_input_file(self._path(url)) as stream, destination.open("wb") as copy:
+            copy_stream(stream, copy, cancelled)
+
+    def for_duckdb(self, root: str) -> Any:
+        """The folder as a file system that DuckDB can read, under a protocol that no other run uses."""
+
+        class Folder(ArrowFSWrapper):  # type: ignore[misc]
+            protocol, cachable = f"insitu{uuid4().hex}", False
+
+            @classmethod
+            def _strip_protocol(cls, path: str) -> str:
+                return path.removeprefix(f"{cls.protocol}://")
+
+        return Folder(fs.SubTreeFileSystem(self._path(root), self._filesystem))
+
+    def _path(self, url: str) -> str:
+        return (self._base.rstrip("/") + url.removeprefix(self._bucket)).rstrip("/")
+
+    def _info(self, url: str) -> Any:
+        with reading(url):
+            return self._filesystem.get_file_info(self._path(url))
+
+    def _etag(self, info: Any) -> object:
+        if not self._with_etags:
+            return None
+        with self._filesystem.open_input_file(info.path) as file:
+            metadata = {key.lower(): value for key, value in file.metadata().items()}
+        return metadata.get("etag") or metadata.get("generation")
+
+
+def s3_settings() -> dict[str, str]:
+    """For a store other than Amazon's own. Without them, the libraries would ask Amazon for the bucket's region."""
+    endpoint = os.environ.get("AWS_ENDPOINT_URL_S3") or os.environ.get("AWS_ENDPOINT_URL")
+    region = os.environ.get("AWS_REGION") or os.environ.get("AWS_DEFAULT_REGION") or "us-east-1"
+    return {"endpoint_override": endpoint, "region": region} if endpoint else {}
+
+
+@contextmanager
+def reading(url: str, errors: Any = (OSError, ArrowException)) -> Iterator[None]:
+    """A library's error as a CheckError. A store may quote the key that it was sent."""
+    try:
+        yield
+    except errors as error:
+        message = first_line(error)
+        for name, value in os.environ.items():
+            if _SECRET_VARIABLE.match(name) and value:
+                message = message.replace(value, "***")
+        raise CheckError(f"cannot read {url}: {message}") from None

@@ -1,0 +1,35 @@
+"""Where files are kept: on a local disk, or in an object store."""
+
+import glob
+import os
+import stat
+from contextlib import suppress
+from typing import NamedTuple, Protocol
+
+
+class Version(NamedTuple):
+    size: int
+    modified: float
+    identity: object = None  # differs whenever the content does. None if the store has no such thing
+
+
+class Store(Protocol):
+    def is_file(self, path: str) -> bool: ...
+
+    def is_folder(self, path: str) -> bool: ...
+
+    def find(self, root: str, pattern: str) -> dict[str, Version]:
+        """The files that match, by their paths from `root`."""
+
+
+class LocalStore:
+    is_file = staticmethod(os.path.isfile)  # pathlib raises on a name that is too long
+    is_folder = staticmethod(os.path.isdir)
+
+    def find(self, root: str, pattern: str) -> dict[str, Version]:
+        found = {}
+        for name in sorted(glob.glob(pattern, root_dir=root, recursive=True)):  # noqa: PTH207
+            with suppress(FileNotFoundError):
+                if stat.S_ISREG((status := os.stat(root + name)).st_mode):  # noqa: PTH116
+                    found[name] = Version(status.st_size, status.st_mtime_ns, (status.st_ino, status.st_ctime_ns))
+        return found

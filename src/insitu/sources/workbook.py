@@ -1,0 +1,96 @@
+"""One sheet of an Excel workbook, written out as CSV so that it is read by the same rules."""
+
+import csv
+import re
+import zipfile
+import zlib
+from collections.abc import Callable
+from datetime import timedelta
+from decimal import Decimal
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
+
+from insitu.model import CheckError, find_name
+from insitu.sources.names import NoSuchSheet
+from insitu.sources.text_file import refuse_if
+
+MAX_CELLS = 10_000_000  # from A1 to the last row and the last column that hold anything
+MAX_BYTES = 500_000_000  # unzipped
+
+
+def write_sheet(path: Path, label: str, sheet: str | None, destination: Path, cancelled: Event) -> set[str]:
+    """Gives the error values that it met, such as #DIV/0!."""
+    try:
+        _refuse_too_large(path, label)
+        with path.open("rb") as file:  # by its content, since a name may end in .xls or .xlsx and be the other
+            cells = _choose(CalamineWorkbook.from_filelike(file), label, sheet)
+    except (CalamineError, OSError, zipfile.BadZipFile, zlib.error) as error:
+        raise CheckError(f"cannot read {label} as an Excel workbook: {error}") from None
+    errors = set[str]()
+
+    def error_text(cell: CellError) -> str:
+        errors.add(cell.value)
+        return cell.value
+
+    as_text: dict[type, Callable[[Any], str]] = {float: _number, timedelta: _duration, CellError: error_text}
+    with destination.open("w", encoding="utf-8", newline="") as copy:
+        copy.write("\r\n" * cells.start[0])  # so that rows keep their numbers
+        writer = csv.writer(copy)
+        for row in cells.to_python(preserve_errors=True):
+            refuse_if(cancelled)
+            writer.writerow([as_text[type(cell)](cell) if type(cell) in as_text else cell for cell in row])
+    return errors
+
+
+def _choose(book: CalamineWorkbook, label: str, sheet: str | None) -> Any:
+    names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
+    if sheet is not None and not find_name(sheet, names):
+        raise NoSuchSheet(f"{label} has no sheet {sheet!r}. Its sheets are {', '.join(map(repr, names))}")
+    filled, cells = [], None
+    for name in names if sheet is None else [find_name(sheet, names) or sheet]:
+        if (loaded := book.get_sheet_by_name(name, load_merged_cells=False)).start is not None:
+            filled, cells = [*filled, name], loaded
+    if not filled:
+        raise CheckError(f"{label} is empty" if sheet is None else f"the sheet {sheet!r} of {label} is empty")
+    if filled[1:]:
+        raise CheckError(f"{label} has data in the sheets {', '.join(map(repr, filled))}: choose one with `sheet`")
+    return cells
+
+
+def _refuse_too_large(path: Path, label: str) -> None:
+    """The library holds a sheet as one rectangle, so a single cell in a far corner could take all memory."""
+    if not zipfile.is_zipfile(path):  # the old .xls, which has at most 65,536 rows and 256 columns
+        return
+    with zipfile.ZipFile(path) as archive:
+        if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
+            raise CheckError(f"{label} is over {MAX_BYTES:,} bytes when unzipped: save the sheet as CSV")
+        for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, archive.namelist()):
+            with archive.open(name) as part:
+                head = part.read(2_000)
+                declared = re.findall(rb'dimension ref="\w+:([A-Z]+)(\d+)"', head)  # formatting alone may widen it
+                if declared and _area(declared) <= MAX_CELLS:
+                    continue
+                if _area(re.findall(rb'c r="([A-Z]+)(\d+)"[^>]*(?<!/)>', head + part.read())) > MAX_CELLS:
+                    raise CheckError(f"a sheet of {label} spans over {MAX_CELLS:,} cells: save it as CSV")
+
+
+def _area(addresses: list[tuple[bytes, bytes]]) -> int:
+    columns = {letters for letters, _ in addresses}
+    widths = [sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1])) for letters in columns]
+    return max(widths, default=0) * max((int(row) for _, row in addresses), default=0)
+
+
+def _number(value: float) -> str:
+    """With the 15 digits that Excel keeps, so that a sum of 0.1 and 0.2 is 0.3."""
+    if value.is_integer() and abs(value) <= 2**53:
+        return str(int(value))
+    text = f"{value:.15g}"
+    return f"{Decimal(text):f}" if "e" in text and 1e-15 < abs(value) < 1e20 else text
+
+
+def _duration(value: timedelta) -> str:
+    minutes, seconds = divmod(round(abs(value).total_seconds()), 60)
+    return f"{'-' if value < timedelta() else ''}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
