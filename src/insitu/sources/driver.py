@@ -13,6 +13,7 @@ from threading import Event
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from sqlalchemy import URL, Connection, CursorResult
+from sqlglot import exp
 
 from insitu.dialects.driver import first_line
 from insitu.dialects.duckdb.driver import DuckDBDriver, in_memory
@@ -48,7 +49,9 @@ class FileDriver(DuckDBDriver):
         self._vanishes = isinstance(target, URL) and (target.database or ":memory:").startswith(":memory:")
         if self._in_database:
             return super().connect(target, cleanup)
-        raw = cleanup.enter_context(in_memory())
+        opening = self._worker.submit(in_memory)
+        self.dialect.sql(exp.true())  # loading the SQL generator takes as long, so it is done meanwhile
+        raw = cleanup.enter_context(opening.result())
         if isinstance(target, str | os.PathLike):
             self.default_table = os.fspath(target)
             if not may_be_files(self.default_table):  # it is not quoted, as it may be a URL with a password

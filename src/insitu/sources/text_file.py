@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from threading import Event
 from typing import IO, Any
@@ -39,7 +40,7 @@ class TextFile:
                 yield line
 
     def copy_as_utf8(self, destination: Path) -> None:
-        opener: Any = (lambda *given, **more: gzip.open(*given, 0, **more)) if self.zipped else open
+        opener: Any = partial(gzip.open, compresslevel=0) if self.zipped else open
         with self._open() as file, opener(destination, "wt", encoding="utf-8", newline="") as copy:
             copy_stream(file, copy, self.cancelled)
 
