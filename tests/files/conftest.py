@@ -97,12 +97,12 @@ def bucket(moto, monkeypatch):
 
 @pytest.fixture
 def pasted():
-    """The rows of a failing-rows query as a user gets them: in a new DuckDB, or in Python if it is an expression."""
+    """The rows of a failing-rows query as a user gets them: in DuckDB, or in Python if it is an expression."""
 
     def pasted(query, **variables):
         if query.startswith("__import__"):
             return list(eval(query, variables).itertuples(index=False, name=None))
-        with duckdb.connect() as client:
+        with variables.get("connection", duckdb.connect()).cursor() as client:
             return client.execute("SET TimeZone = 'Pacific/Auckland'").execute(query).fetchall()
 
     return pasted

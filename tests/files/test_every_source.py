@@ -28,7 +28,7 @@ CHECKS = {
     "name.not_in": (col("name").not_in("Zoë €"), [1]),
     "day.at_most": (col("day").at_most("2030-01-01"), [3]),
     "id.unique": (col("id").unique(), [3, 3]),
-    "expect": (insitu.expect("amount * 2 < (SELECT max(amount) FROM {batch})", nulls="skip"), [1]),
+    "expect": (insitu.expect("amount * 2 < max(amount) OVER ()", nulls="skip"), [1]),
     "no_rows": (insitu.no_rows("SELECT * FROM {batch} WHERE name LIKE 'it%'"), [2]),
 }
 

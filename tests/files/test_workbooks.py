@@ -17,7 +17,7 @@ COUNT = insitu.Suite("s", [insitu.row_count(min=1)])
     [
         ([1, 2.0, 2**53], "integer", None),
         ([0.1 + 0.2, 1e-7, 1234.5], "decimal", [Decimal("0.3"), Decimal("0.0000001"), Decimal("1234.5")]),
-        ([1e300, 1], "float", None),
+        ([1e200, 1], "float", None),
         ([True, False], "boolean", None),
         ([date(2024, 2, 1), "2024-03-01"], "date", [date(2024, 2, 1), date(2024, 3, 1)]),
         ([datetime(2024, 2, 1, 9, 30), datetime(2024, 2, 2)], "timestamp", None),

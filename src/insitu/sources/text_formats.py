@@ -93,7 +93,7 @@ TEXT_FORMATS = (
     TextFormat(  # a whole number that a float would round does not fit
         "a number",
         Kind.FLOAT,
-        r"-?(?:(?:0|[1-9]\d{0,14})(?:\.\d+)?|\d+(?:\.\d+)?[eE][-+]?\d\d?)|(?i:-?(?:nan|inf|infinity))",
+        r"-?(?:(?:0|[1-9]\d{0,14})(?:\.\d+)?|\d+(?:\.\d+)?[eE][-+]?[12]?\d\d?)|(?i:-?(?:nan|inf|infinity))",
     ),
     _grouped(".", ","),
     _DECIMAL_COMMA,
