@@ -68,7 +68,7 @@ def saved(request, tmp_path, workbook, iceberg):
     """The table's name, and the options that it needs."""
     suffix, *traits = request.param.split()
     bucket = request.getfixturevalue("bucket") if "s3" in traits else None
-    options = {"encoding": trait for trait in traits if trait in ("cp1252", "utf-16")}
+    options = {"encoding": traits[-1]} if {"cp1252", "utf-16"} & set(traits) else {}
     path, encoding, pattern = tmp_path / "sales", options.get("encoding", "utf-8"), ""
     if suffix == "iceberg":
         login = bucket and {"s3.endpoint": bucket.endpoint, "s3.region": "us-east-1"}

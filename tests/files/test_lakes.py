@@ -77,7 +77,7 @@ def test_deltas_deletion_vectors_are_honoured(tmp_path, contents):
 def test_a_feature_that_the_library_lacks_is_refused(tmp_path):
     write_deltalake(path := tmp_path / "t", ROWS)
     commit(path, protocol("notInventedYet"))
-    with pytest.raises(insitu.DatabaseError, match="cannot read .*notInventedYet"):
+    with pytest.raises(insitu.DatabaseError, match=r"cannot read .*notInventedYet"):
         insitu.validate(SUITE, path)
 
 

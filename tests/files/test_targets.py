@@ -89,7 +89,7 @@ def test_a_fault_in_a_file_leaves_the_users_transaction_open(write):
     with pytest.raises(insitu.DatabaseError, match="csv:3"):
         insitu.validate(suite, connection, table=write("id,x\n1,2\n3\n"))
     run = insitu.validate(suite, connection, table=write("id,x\n1,2\n  \n3,lots\n"))
-    assert [result.status for result in run] == ["errored", "failed"]
+    assert [result.status for result in run] == ["unsupported", "failed"]
     assert connection.execute("FROM mine").fetchall() == [(1,)]
 
 

@@ -50,9 +50,9 @@ def test_several_sheets_are_listed_until_one_is_chosen(workbook, failing):
     path = workbook(Orders=[["id", "x"], [1, 7], [2, 8]], Blank=[], Customers=[["x"], [7]])
     with pytest.raises(insitu.DatabaseError, match="has data in the sheets 'Orders', 'Customers': choose one with"):
         insitu.validate(COUNT, path)
-    with pytest.raises(insitu.DatabaseError, match="has no sheet 'Order'. Its sheets are 'Orders', 'Blank'"):
+    with pytest.raises(insitu.DatabaseError, match=r"has no sheet 'Order'. Its sheets are 'Orders', 'Blank'"):
         insitu.validate(COUNT, path, sheet="Order")
-    with pytest.raises(insitu.DatabaseError, match="'Blank' of .* is empty"):
+    with pytest.raises(insitu.DatabaseError, match=r"'Blank' of .* is empty"):
         insitu.validate(COUNT, path, sheet="Blank")
     assert failing(x.references("Customers.x"), path, sheet="orders") == [2]
     other = workbook("other.xlsx", Blank=[], Sheet1=[["x"], [8]])

@@ -8,7 +8,6 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
-from functools import cached_property
 from threading import Event
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -18,7 +17,6 @@ from sqlglot import exp
 from insitu.dialects.driver import first_line
 from insitu.dialects.duckdb.driver import DuckDBDriver, in_memory
 from insitu.dialects.relation import Relation
-from insitu.dialects.signal import ChangeSignal
 from insitu.model import CheckError, InsituError, RunRecord, Status, SuiteError
 from insitu.model.options import RunOptions
 from insitu.sources.names import FORMATS, NoSuchSheet, file_format, is_data, is_lake_table, may_be_files, split_option
@@ -133,10 +131,6 @@ class FileDriver(DuckDBDriver):
         self._helpers.append(helper)
         return helper
 
-    def change_signal(self, relation: Relation) -> ChangeSignal | None:
-        opened = self._opened.get(relation.label)
-        return opened.change_signal(relation) if opened and not relation.copy_of else super().change_signal(relation)
-
     # Runs
 
     def run_on(self, table: Any, written: Any, run: Callable[[Any], tuple[RunRecord, T]]) -> tuple[RunRecord, T]:
@@ -204,26 +198,24 @@ class FileDriver(DuckDBDriver):
 
     def failing_query(self, relation: Relation, query: Expr, failing: int | None) -> str:
         """SQL, or else Python where DuckDB alone cannot read a table in it."""
-        if in_pandas := self._frame and self._frame.pandas_query(self, relation, query, failing):
-            return in_pandas
         sql, names = super().failing_query(relation, query, failing), list[str]()
         if original := relation.copy_of:  # a stage, which ends with the run
-            sql = sql.replace(
-                self.dialect.sql(relation.source), self.dialect.sql(original.with_texts or original.source)
-            )
+            stage, real = map(self.dialect.sql, (relation.source, original.with_texts or original.source))
+            sql = sql.replace(stage, real)
         for opened in self._opened.values():
             if opened.handle and opened.handle in sql:
                 sql, names = sql.replace(opened.handle, placeholder(len(names))), [*names, opened.name]
-        if not names:
-            return sql
-        target = ", df" if self._frame else f", {f'duckdb:///{self._path}'!r}" if self._path else ""
-        if self._in_database and not self._path and re.search(r'(FROM|JOIN) "?\w+"?\.', sql):
-            target = ", connection"
-        return f"__import__('insitu').query_files({sql!r}, {names!r}{target})"
+        if names:
+            return f"__import__('insitu').query_files({sql!r}, {names!r}{self._target_argument(sql)})"
+        return (self._frame and self._frame.pandas_query(self, relation, self.dialect.sql(query), failing)) or sql
 
-    @cached_property
-    def _path(self) -> str:
-        return self.address
+    def _target_argument(self, sql: str) -> str:
+        """The DataFrame or the database, if the query needs it. A database's tables are named with their schema."""
+        if self._frame:
+            return ", df"
+        if not self._in_database or not re.search(r'(?i)(FROM|JOIN)\s+"?\w+"?\.', sql):
+            return ""
+        return f", {'duckdb:///' + path!r}" if (path := self.address) else ", connection"
 
 
 def placeholder(position: int) -> str:

@@ -20,8 +20,12 @@ from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 NAME = "df"
-_LABEL, _POSITION = "DataFrame", "__position"
+_LABEL = "DataFrame"
 _MOST_LISTED = 1_000
+# A query with one more column: the position of each of its rows in the frame.
+_POSITIONS = """WITH df AS (SELECT *, ROW_NUMBER() OVER () - 1 AS __position FROM temp.df)
+SELECT DISTINCT __row FROM (SELECT __position AS __row, {}\n)"""
+_PICKS = re.compile(r"\b(LIMIT|OFFSET|FETCH|SAMPLE|TABLESAMPLE) \d", re.IGNORECASE)  # and may pick other rows next time
 
 
 class _FrameCoercions(TextCoercions):
@@ -79,25 +83,21 @@ class Frame:
         if any(name != column.name for name, column in self._columns.items()):  # so that the query runs on `df` itself
             source.set("alias", exp.TableAlias(this=trees.name(NAME), columns=list(map(trees.name, self._columns))))
         coercions = _FrameCoercions(driver, source, self._columns)
-        return Relation(
-            _LABEL,
-            NAME,
-            source,
-            driver.describe(source),
-            coercions=coercions,
-            in_order=True,
-        )
+        return Relation(_LABEL, NAME, source, driver.describe(source), coercions=coercions, in_order=True)
 
-    def pandas_query(self, driver: Driver, relation: Relation, query: Expr, failing: int | None) -> str | None:
+    def pandas_query(self, driver: Driver, relation: Relation, sql: str, failing: int | None) -> str | None:
         """An expression on `df`. None for other frames, and where the query's rows are not rows of the frame."""
-        if relation.label != _LABEL or not is_pandas(self._frame) or failing is None or not _frame_in(query):
+        start = re.match(r"\s*SELECT\s", sql, re.IGNORECASE)
+        if relation.label != _LABEL or not is_pandas(self._frame) or failing is None or not start or _PICKS.search(sql):
             return None
-        with suppress(CheckError):  # a user's query may filter by a name that it selected
-            positions = _positions(query)
+        positions = _POSITIONS.format(sql[start.end() :])
+        with suppress(CheckError), driver.recovering():  # as when the query aggregates, or reads another table
             if failing > _MOST_LISTED:
-                if driver.run(trees.select([trees.count_rows()], trees.subquery(positions, "found")))[0][0] == failing:
-                    return f"__import__('insitu').rows_at(df, {driver.dialect.sql(positions)!r})"
-            elif len(found := driver.run(positions.limit(failing + 1)) if failing else []) == failing:
+                if driver.run(f"SELECT COUNT(__row) FROM ({positions})")[0][0] == failing:
+                    return f"__import__('insitu').rows_at(df, {positions!r})"
+                return None
+            found = driver.run(f"{positions} LIMIT {failing + 1 if failing else 0}")
+            if len(found) == failing and (None,) not in found:
                 return self._listing(sorted(position for (position,) in found))
         return None
 
@@ -107,26 +107,3 @@ class Frame:
         if index.dtype.kind in "iu" and index.is_unique and not index.hasnans:
             return f"df.filter(items={index[positions].tolist()}, axis=0)"
         return f"df.iloc[{positions}]"
-
-
-def _positions(query: Any) -> Any:
-    """The query, for the positions of its rows in the frame."""
-    position = exp.Sub(this=trees.over(trees.call("ROW_NUMBER")), expression=trees.number(1))
-    numbered = trees.select([exp.Star(), trees.alias(position, _POSITION)], trees.table(NAME))
-    query = query.copy()
-    if table := _frame_in(query):
-        table.replace(trees.subquery(numbered, NAME))
-    query.set("expressions", [trees.column(_POSITION, NAME)])
-    query.set("order", None)
-    return query
-
-
-def _frame_in(query: Expr, *, whole_rows: bool = False) -> exp.Table | None:
-    """The DataFrame in the query's FROM, if each row of the query is one of its rows."""
-    source = query.args.get("from_")
-    reshaped = any(map(query.args.get, ("group", "having", "qualify", "distinct", "limit", "with_")))
-    if source is None or reshaped or source.this.alias_or_name != NAME or (whole_rows and not query.is_star):
-        return None
-    if isinstance(source.this, exp.Subquery):
-        return _frame_in(source.this.this, whole_rows=True)
-    return source.this if source.this.name == NAME and not source.this.args.get("joins") else None

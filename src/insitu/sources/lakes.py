@@ -14,7 +14,6 @@ from sqlglot import exp
 
 from insitu.dialects import Relation
 from insitu.dialects.duckdb.driver import DuckDBDriver
-from insitu.dialects.signal import ChangeSignal
 from insitu.model import CheckError
 from insitu.sources.locations import Location
 from insitu.sources.object_store import reading, s3_settings
@@ -27,7 +26,8 @@ class LakeTable:
     notice = None
 
     def __init__(self, table: Any) -> None:
-        self._table, self._error = table, None
+        self._table = table
+        self._error: CheckError | None = None
         self._is_delta = hasattr(table, "table_uri")
         self.location: str = (table.table_uri if self._is_delta else table.location()).rstrip("/")
         with reading(self.location, Exception):
@@ -52,9 +52,6 @@ class LakeTable:
 
     def sample(self, driver: DuckDBDriver) -> None:
         """Its columns have their types already."""
-
-    def change_signal(self, relation: Relation) -> ChangeSignal:
-        return ChangeSignal(repr(self._version))
 
     @contextmanager
     def reading(self, driver: DuckDBDriver, sql: str) -> Iterator[None]:
