@@ -25,7 +25,7 @@ from insitu.api import (
     validate,
 )
 from insitu.api.draft import Draft, draft, draft_schema
-from insitu.api.frames import rows_at
+from insitu.api.frames import query_files, rows_at
 from insitu.api.history import History
 from insitu.checks.definition import CATALOGUE
 from insitu.formats.python import builder, col, each, expect, python_name
@@ -82,6 +82,7 @@ __all__ = [
     "load_run",
     "load_suite",
     "publish",
+    "query_files",
     "rows_at",
     "validate",
 ]

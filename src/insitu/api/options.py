@@ -20,6 +20,7 @@ from insitu.project.environment import Environment, find_project, read_environme
 from insitu.project.suites import SuiteLike as SuiteLike
 from insitu.project.suites import one_suite
 from insitu.project.suites import refuse_url as refuse_url
+from insitu.sources import is_storage_url
 
 
 def load_suite(source: str | os.PathLike[str] | Mapping[str, Any], *, env: str | None = None) -> Suite:
@@ -51,7 +52,8 @@ def request_in(environment: Environment | None, suite: Suite, target: Any, optio
     given = read_settings(RunOptions, options)
     for action in suite.every_action():  # now, and not only on the day that it is needed
         check_action(action)
-    refuse_url("the table", given.get("table", suite.table))
+    if not is_storage_url(table := given.get("table", suite.table)):
+        refuse_url("the table", table)
     for name in (settings_of(Suite).keys() & settings_of(RunOptions).keys()) - {"table", "where", "parameters"}:
         given[name] = given.get(name) or getattr(suite, name)
     if "result_format" in given:

@@ -61,6 +61,9 @@ class BoundTable:
     def stored(self, name: str) -> Field:
         """A column of the table, by name."""
         if (found := self.find(name)) is None:
+            for column in self.relation.coercions.unlisted:
+                if column.name == name.lower():
+                    return Field.of(column, trees.column(column.name), self.dialect, self.relation.coercions)
             raise CheckError(f"there is no column {name!r} in {self.relation.label}{did_you_mean(name, self.columns)}")
         return Field.of(self.columns[found], trees.column(found), self.dialect, self.relation.coercions)
 

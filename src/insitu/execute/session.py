@@ -65,7 +65,7 @@ class Session:
         self._deadline = time.monotonic() + (request.timeout or math.inf)
 
     def _open(self, name: str | None, target: Any, writable: bool = False) -> Database:
-        driver_class, target = driver_for(target)
+        driver_class, target = driver_for(target, self.request)
         tag, timeout, pool = f"insitu {self.request.run_id}", self.request.timeout, self.request.pool
         driver = driver_class(target, self._cleanup, tag=tag, writable=writable, timeout=timeout, pool=pool)
         driver.reveal_values = self.request.result_format.row_limit > 0

@@ -56,6 +56,8 @@ class RunOptions:
         MAPPING, dict, "In place of one of the environment's vars.", flag="--var NAME=VALUE"
     )
     table: Any = setting(_TABLE, None, "A table, view, query or file, in place of the suite's.", flag="--table TABLE")
+    sheet: str | None = setting(TEXT, None, "The sheet, where the table is a workbook.", flag="--sheet NAME")
+    encoding: str | None = setting(TEXT, None, "That of text files, if it is not UTF-8.", flag="--encoding NAME")
     key: tuple[str, ...] = setting(NAMES, (), "What identifies a row; repeat it.", flag="--key COLUMN")
     where: tuple["Condition", ...] = setting(Form(as_tuple, {}), (), "Check only this slice.", flag="--where SQL")
     partition_by: tuple[str, ...] = setting(

@@ -185,6 +185,8 @@ class Suite:
     name: str
     checks: tuple[Check, ...]
     table: Any = setting(Form(ANYTHING.read, TEXT.schema), None, "A table, a view, a query or a file")
+    sheet: str | None = setting(TEXT, None, "The sheet, where the table is a workbook")
+    encoding: str | None = setting(TEXT, None, "That of text files, if it is not UTF-8")
     key: tuple[str, ...] = setting(NAMES, (), "The columns that identify a row")
     where: "Condition | None" = setting(_CONDITION, None, "The rows that are checked")
     partition_by: tuple[str, ...] = setting(NAMES, (), "The columns or expressions that divide the table")

@@ -7,8 +7,9 @@ from functools import cached_property
 from insitu.checks.definition import CATALOGUE
 from insitu.checks.rule import GroupRule, RowRule, Rule
 from insitu.checks.scope import Scope
-from insitu.model import Check, CheckError, Nulls, find_name
+from insitu.model import Check, CheckError, Kind, Nulls, find_name
 from insitu.plan.rounds import as_check_error
+from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 
@@ -39,7 +40,11 @@ class Bound:
         """The one predicate of a row or group check: true on its failing rows, false or NULL on the others."""
         if not isinstance(self.rule, RowRule | GroupRule):
             return None
-        return self.scope.with_filter(self.scope.row_rule(self.rule).fails(self.nulls))
+        fails, errors = self.scope.row_rule(self.rule).fails(self.nulls), self.scope.relation.coercions.error_values
+        if errors and isinstance(self.rule, RowRule):  # a workbook's, such as #N/A, which is neither NULL nor text
+            is_error = trees.or_(*(x.is_in(errors) for x in self.scope.fields.values() if x.kind is Kind.TEXT))
+            fails = trees.or_(fails, trees.and_(is_error, self.rule.missing and trees.not_(self.rule.missing)))
+        return self.scope.with_filter(fails)
 
 
 def bind(check: Check, table: Scope | CheckError, skip: Collection[str] = ()) -> Bound:
