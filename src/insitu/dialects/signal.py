@@ -19,5 +19,3 @@ class ChangeSignal:
     file: Expr | None = None  # the file, or other unit of storage, that a row is in
     file_versions: Mapping[Any, str] = field(default_factory=dict)  # by the values of `file`
     row_hash: Expr | None = None  # a 64-bit integer that is different for each version of each row
-    position: Expr | None = None  # where a row is stored, if a scan can start from there
-    position_type: str = ""

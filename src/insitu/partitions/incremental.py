@@ -98,7 +98,9 @@ class Incremental:
 
     def _grouping(self, measure: Groups, key: str) -> MeasureCoroutine[Any]:
         stored = self._stored.totals.get(key, [])
-        self.state.totals[key] = yield from updated_totals(measure, stored, self._outdated, self.survey)
+        self.state.totals[key] = yield from updated_totals(
+            measure, stored, self._outdated, self.survey, self._by_partition
+        )
         return self.state.totals[key][0].value
 
     def _merged(self, measure: Measure, key: str) -> MeasureCoroutine[Any]:
@@ -155,7 +157,7 @@ class Incremental:
         if len(names) == len(self.survey.partitions):
             return replace(rows, by=by)
         relation = self._of_size(self.survey.size(names))
-        return self.survey.narrowed(replace(rows, relation=relation, by=by), names)
+        return replace(rows, relation=relation, by=by).narrowed(self.survey.test(names))
 
 
 def _cells(parts: Iterable[Any]) -> Iterable[Any]:

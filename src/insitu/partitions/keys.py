@@ -7,21 +7,24 @@ A total is stored for the whole table and for the table without the partitions t
 likeliest to change again.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 from insitu.checks.whole_table import is_among
 from insitu.measures import Count, Groups, MeasureCoroutine
 from insitu.partitions.state import Total
 from insitu.partitions.survey import Survey
+from insitu.plan.rounds import gather, value_of
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
-Pair = tuple[int, int]
+Pair: TypeAlias = tuple[int, int]
+ByPartition: TypeAlias = Callable[[Count, tuple[str, ...]], MeasureCoroutine[dict[str, int]]]
 
 
 def updated_totals(
-    measure: Groups, stored: Sequence[Total], outdated: set[str], survey: Survey
+    measure: Groups, stored: Sequence[Total], outdated: set[str], survey: Survey, by_partition: ByPartition
 ) -> MeasureCoroutine[list[Total]]:
     """`outdated` are the stored partitions that have changed or gone. The first total is of the whole table."""
     changed = survey.changed
@@ -41,7 +44,7 @@ def updated_totals(
         (whole,) = yield [measure]
     if not can_look_up:
         return [Total([], whole)]
-    in_all, in_unchanged, in_base = yield from _groups_of_keys(measure, survey, added, [[], changed, added])
+    in_all, in_unchanged, in_base = yield from _groups_of_keys(measure, survey, added, by_partition)
     if base:
         whole = _moved(base.value, in_base, in_all)
     return [Total([], whole), Total(changed, _moved(whole, in_all, in_unchanged))]
@@ -52,21 +55,24 @@ def _moved(total: Pair, before: Pair, after: Pair) -> Pair:
 
 
 def _groups_of_keys(
-    measure: Groups, survey: Survey, partitions: Sequence[str], exclusions: Sequence[Sequence[str]]
+    measure: Groups, survey: Survey, partitions: Sequence[str], by_partition: ByPartition
 ) -> MeasureCoroutine[list[Pair]]:
-    """The grouping of the keys that some partitions have, over the table without each list of partitions."""
+    """The grouping of the keys that some partitions have, in the table, its unchanged partitions, and the others."""
     relation = replace(measure.rows.relation, row_estimate=None)  # so few rows need no tuning
     rows = replace(measure.rows, relation=relation).narrowed(measure.where)
-    keys, within = [key.value for key in measure.keys], survey.narrowed(rows, partitions)
-    filters = [trees.not_(trees.is_true(survey.test(names))) if names else None for names in exclusions]
+    keys, within = [key.value for key in measure.keys], rows.narrowed(survey.test(partitions))
+    filters = [
+        trees.not_(trees.is_true(survey.test(names))) if names else None for names in ([], survey.changed, partitions)
+    ]
 
     def groups(test: Expr) -> list[Groups]:
         narrowed, reason = rows.narrowed(test), "only for the keys of the partitions that changed"
         return [Groups(narrowed, measure.keys, where, measure.sizes, reason=reason) for where in filters]
 
     has_null = trees.or_(*map(trees.is_null, keys))
-    null_keys, *found = yield [Count(within, has_null), *groups(is_among(keys, within))]
-    if null_keys:  # IN finds no key with a NULL in it
+    counting_nulls = by_partition(Count(measure.rows, trees.and_(measure.where, has_null)), tuple(partitions))
+    null_keys, *found = yield from gather([counting_nulls, *map(value_of, groups(is_among(keys, within)))])
+    if any(null_keys.values()):  # IN finds no key with a NULL in it
         with_nulls = yield groups(has_null)
         return [measure.merge(parts) for parts in zip(found, with_nulls, strict=True)]
     return found

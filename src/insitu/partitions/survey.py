@@ -20,8 +20,6 @@ from insitu.plan.segments import Key
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
-_MAX_POSITIONS = 100
-
 
 @dataclass
 class Survey:
@@ -32,8 +30,6 @@ class Survey:
     unchanged: set[str]  # as they were stored, by their signals or on trust
     trusted: set[str]
     keys: dict[str, Key] = field(default_factory=dict)  # the values of those that were listed
-    positions: dict[str, Expr] = field(default_factory=dict)  # where their first rows are stored, if that is known
-    position: Expr | None = None
 
     @property
     def changed(self) -> list[str]:
@@ -56,13 +52,6 @@ class Survey:
 
     def test(self, names: Iterable[str]) -> Expr:
         return self.partitioning.test(map(self.values, names))
-
-    def narrowed(self, rows: Rows, names: Collection[str]) -> Rows:
-        """To these partitions. New rows are usually stored last, so a scan that starts at their first one is short."""
-        if self.position and 0 < len(names) <= _MAX_POSITIONS and self.positions.keys() >= set(names):
-            first = trees.call("LEAST", *(self.positions[name] for name in names))
-            rows = rows.narrowed(trees.compare(self.position, ">=", first))
-        return rows.narrowed(self.test(names))
 
 
 def digest(*parts: Any) -> str:
@@ -105,23 +94,17 @@ def survey(
         name, before = name_of(key), stored.partitions.get(name_of(key))
         current = Partition(sum(file[0] for file in files), signal_of(files, signal), partitioning.dates(key))
         found.partitions[name], found.keys[name] = current, key
-        if signal and signal.position:
-            found.position, found.positions[name] = (
-                signal.position,
-                trees.cast(trees.text(files[0][2]), signal.position_type),
-            )
         if before and current.signal and current.signal == before.signal:
             found.unchanged.add(name)
     return found
 
 
 def listing(rows: Rows, by: Collection[Expr], signal: ChangeSignal | None, reason: str) -> RawQuery:
-    """For each value of `by` in each file: that value, the rows, their hashes' sum, their first position, the file."""
+    """For each value of `by` in each file: that value, the number of rows, the sum of their hashes, and the file."""
     files = [signal.file] if signal and signal.file is not None else []
     hashes = trees.call("SUM", signal.row_hash) if signal and signal.row_hash is not None else trees.number(0)
-    first = trees.call("MIN", signal.position) if signal and signal.position else trees.number(0)
     limit = MAX_GROUPS if files else MAX_PARTITIONS
-    query = rows.select([*by, trees.count_rows(), hashes, first, *files], group=[*by, *files], limit=limit + 1)
+    query = rows.select([*by, trees.count_rows(), hashes, *files], group=[*by, *files], limit=limit + 1)
     return RawQuery(rows, query, reason=reason)
 
 
@@ -130,7 +113,7 @@ def signal_of(files: Iterable[Row], signal: ChangeSignal | None) -> str | None:
     if signal is None:
         return None
     versions = []
-    for size, hashes, _, *file in files:
+    for size, hashes, *file in files:
         if file and file[0] not in signal.file_versions:  # it arrived after the signal was read
             return None
         versions.append(digest(size, hashes, *file, *(signal.file_versions[name] for name in file)))

@@ -38,5 +38,5 @@ def change_signal(driver: Driver, relation: Relation) -> ChangeSignal | None:
     oid, _, storage, server = tables[0]
     version = f"{server} {oid} {storage}"
     if len(tables) == 1:
-        return ChangeSignal(version, row_hash=row_hash, position=ctid, position_type="tid")
+        return ChangeSignal(version, row_hash=row_hash)
     return ChangeSignal(version, table, {oid: storage for oid, _, storage, _ in tables}, row_hash)
