@@ -142,3 +142,19 @@ def test_the_plan_says_what_cannot_be_merged(db, validate, cli, tmp_path):
         "--   x.median is measured in full in every run, as it needs all rows at once",
         "--   expect is measured in full in every run, as it depends on the time",
     ]
+
+
+@pytest.mark.only_on("snowflake", reason="its signal speaks for the whole table")
+def test_an_unchanged_snowflake_table_is_not_read(db, validate, monkeypatch):
+    """The emulator has no commit times, so the test gives them."""
+    from insitu.dialects.snowflake.driver import SnowflakeDriver
+
+    commits, run = [1], SnowflakeDriver.run
+    asks_commit = lambda statement: "SYSTEM$LAST_CHANGE_COMMIT_TIME" in str(statement)  # noqa: E731
+    monkeypatch.setattr(SnowflakeDriver, "run", lambda d, s: [(len(commits), None)] if asks_commit(s) else run(d, s))
+    checks = x.at_least(0), x.unique()
+    validate(*checks)
+    assert (counts(again := validate(*checks)), again.statements) == ((0, 10, 0), ())
+    db.sql("UPDATE t SET x = -1 WHERE x < 2")
+    commits.append(2)
+    assert [result.unexpected_count for result in validate(*checks)] == [2, 2]

@@ -12,8 +12,9 @@ def change_signal(driver: Driver, relation: Relation) -> ChangeSignal | None:
     if not relation.is_table or relation.masked_columns or not isinstance(relation.source, exp.Table):
         return None
     name = relation.source.sql("snowflake")
-    (described,) = (row for row in driver.listed(_show(driver, relation.source)) if row["name"] == relation.name)
-    if "Y" in (described.get(flag) for flag in ("is_external", "is_iceberg", "is_hybrid")):
+    listed = driver.listed(_show(driver, relation.source))
+    described = next((row for row in listed if row["name"] == relation.name), None)
+    if described is None or "Y" in (described.get(flag) for flag in ("is_external", "is_iceberg", "is_hybrid")):
         return None
     ((commit, transaction),) = driver.run(
         f"SELECT SYSTEM$LAST_CHANGE_COMMIT_TIME({driver.quote(name)}), CURRENT_TRANSACTION()"
