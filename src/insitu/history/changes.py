@@ -26,10 +26,10 @@ class Evidence:
 
     points: Points
     key: RunKey
-    latest: Result | None = None  # on a whole table with partitions, the result in the latest one
-    lateness: tuple[float, str | None] | None = None
     keeps_restarting: bool = False
     is_empty: bool = False
+    latest: Result | None = None  # on a whole table with partitions, the result in the latest one
+    lateness: tuple[float, str | None] | None = None
 
 
 def judged(check: Tracked, evidence: Evidence | CheckError) -> Result:

@@ -129,7 +129,7 @@ class LearntBounds(Expectations):
     @cached_property
     def _size_of_occasional_segments(self) -> float:
         """Where small segments come and go, one more of them is no news."""
-        position = {point.key: n for n, point in enumerate(self.points[""], 1)}
+        position = {key: n for n, key in enumerate(dict.fromkeys(point.key for point in self.points[""]), 1)}
         occasional = [points for points in self.points.values() if len(points) < position.get(points[-1].key, 0)]
         return max((median(_rows(point) or 0 for point in points) for points in occasional), default=0)
 

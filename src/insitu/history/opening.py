@@ -26,6 +26,17 @@ def for_reading(store: Store, retry: RetryPolicy = RETRY_POLICY) -> Iterator[tup
 
 
 @contextmanager
+def for_a_run(store: Store, retry: RetryPolicy) -> Iterator[Connection | None]:
+    """As `for_reading`, but an old store is upgraded first, since the run will write to it."""
+    with for_reading(store, retry) as opened:
+        if opened is None or opened[1] == VERSION:
+            yield opened[0] if opened else None
+            return
+    with for_writing(store, retry) as connection:
+        yield connection
+
+
+@contextmanager
 def for_writing(store: Store, retry: RetryPolicy = RETRY_POLICY) -> Iterator[Connection]:
     with _explained(store, "write"), store.transaction(writing=True, retry=retry) as connection:
         version = _version(store, connection)

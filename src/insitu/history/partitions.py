@@ -1,37 +1,26 @@
 """A partitioned table as its own history: the earlier partitions that `change` needs, and whether the next is late."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
 from itertools import pairwise
 from statistics import median
-from typing import Protocol
 
 from insitu.execute import Request
+from insitu.execute.one_partition import EarlierPartitions
 from insitu.history.baselines import Points, has_enough
 from insitu.history.reading import Point
 from insitu.history.series import RunKey, partition_slice
 from insitu.history.tracked import Tracked, is_unfit, segment_id
 from insitu.model import Result
 from insitu.model.change import PARTITION_AGE
-from insitu.plan import Bound
-
-
-class Partitions(Protocol):
-    @property
-    def current(self) -> str | None: ...
-
-    @property
-    def earlier(self) -> list[str]: ...
-
-    def measure(self, checks: Sequence[Bound], labels: Collection[str]) -> dict[str, dict[str, Result]]: ...
 
 
 @dataclass(frozen=True)
 class TableHistory:
-    partitions: Partitions
+    partitions: EarlierPartitions
     request: Request
 
     def key(self, label: str) -> RunKey:
@@ -54,7 +43,8 @@ class TableHistory:
 
     def _lacking(self, check: Tracked, stored: Points) -> list[str]:
         """A whole table's runs stored none of its partitions' values, only whether each passed."""
-        change, current, points = check.change, self.key(self.partitions.current or ""), stored.get("", [])
+        change, current = check.change, self.key(self.partitions.current or "")
+        points = [point for point in stored.get("", ()) if not point.accepted]
         is_whole, is_enough = self.request.partition is None, has_enough(change, points)
         times = [key.time for key in (current, *(point.key for point in points)) if key.time]
         if not is_whole and is_enough and len({later - earlier for later, earlier in pairwise(times)}) == 1:

@@ -1,7 +1,7 @@
 """History's part in one run: it is consulted before the verdict is acted on, and written to afterwards."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
@@ -12,13 +12,14 @@ from insitu.checks.scope import Scope
 from insitu.dialects.retry import RetryPolicy
 from insitu.dialects.store import RETRY_POLICY, Store
 from insitu.execute import Request, Session
+from insitu.execute.one_partition import EarlierPartitions
 from insitu.history.baselines import Baselines, Points
 from insitu.history.changes import Evidence, judged
 from insitu.history.differences import TREND_RUNS, Earlier, compared
-from insitu.history.layout import VERSION, runs, states
+from insitu.history.layout import runs, states
 from insitu.history.migration import OldSeries, old_series
-from insitu.history.opening import for_reading, for_writing
-from insitu.history.partitions import Partitions, TableHistory
+from insitu.history.opening import for_a_run, for_writing
+from insitu.history.partitions import TableHistory
 from insitu.history.reading import SeriesReader
 from insitu.history.series import RunKey, partition_slice, series_and_slice, without_dates
 from insitu.history.tracked import Tracked
@@ -43,7 +44,7 @@ class _Stored:
 
     earlier: Earlier = field(default_factory=Earlier)
     points: dict[str, Points] = field(default_factory=dict)  # by check
-    restarting: frozenset[str] = frozenset()
+    restarting: Collection[str] = ()
     starts_afresh: bool = False
     was_down: bool = False  # the last attempt could not finish
 
@@ -55,7 +56,6 @@ class HistoryRecorder:
     store: Store | None  # None when checks ask for history and the run has none
     _database: str = ""
     _checks: dict[str, Tracked] = field(default_factory=dict)
-    _by_partition: bool = False
     _old: OldSeries | None = None
 
     def review(
@@ -65,31 +65,25 @@ class HistoryRecorder:
         record: RunRecord,
         table: Scope,
         checks: Sequence[Bound],
-        partitions: Partitions | None = None,
+        partitions: EarlierPartitions | None,
     ) -> RunRecord:
         """The run with its change checks judged, and with how it differs from the runs before."""
         tracked = [Tracked.of(result, bound, table) for result, bound in zip(record.results, checks, strict=True)]
-        self._checks, self._by_partition = {check.name: check for check in tracked}, partitions is not None
+        self._checks = {check.name: check for check in tracked}
         past = self._place(session, request, table, partitions)
         key, stored = RunKey(past.slice, request.now), _Stored()
         problem: CheckError | None = Unsupported(_NO_STORE)
         if self.store:
             try:
-                stored, problem = self._read(self.store, request, replace(record, past=past), key, tracked), None
+                stored, problem = self._read(self.store, session.request, replace(record, past=past), key), None
             except DatabaseError as error:
                 record = replace(record, problems=(*record.problems, f"the run was not stored: {error}"))
                 problem = CheckError(str(error))
         changing = [check for check in tracked if check.is_judged]
         is_empty = record.row_count == 0 and not request.allow_empty
         evidence: dict[str, Evidence | CheckError] = {
-            each.name: problem
-            or Evidence(
-                stored.points.get(each.name, {}),
-                key,
-                keeps_restarting=each.name in stored.restarting,
-                is_empty=is_empty,
-            )
-            for each in changing
+            name: problem or Evidence(stored.points.get(name, {}), key, name in stored.restarting, is_empty)
+            for name in (check.name for check in changing)
         }
         if partitions and changing and not is_empty:
             follows_latest = session.request.partition in (None, "latest")
@@ -102,11 +96,8 @@ class HistoryRecorder:
         columns = {column.name: column.type for column in record.schema}
         past = compared(past, stored.earlier, key, rows, columns, is_partial=request.select is not None)
         if stored.was_down:
-            past = replace(
-                past,
-                news={result.name: ChangeKind.FIXED for result in record if result.success} | dict(past.news),
-                was_down=True,
-            )
+            fixed = {result.name: ChangeKind.FIXED for result in record if result.success}
+            past = replace(past, news={**fixed, **past.news}, was_down=True)
         return replace(record, past=past, notices=record.notices + (_AFRESH,) * stored.starts_afresh)
 
     def keep(self, request: Request, record: RunRecord, checks: Sequence[Bound]) -> RunRecord:
@@ -137,9 +128,8 @@ class HistoryRecorder:
         """What was measured in a table's partitions. Raises DatabaseError if the store is down."""
         if self.store is None:
             return None
-        with for_reading(self.store, _retry(request)) as opened:
-            query = select(states.c.state).where(states.c.state_id == state_id)
-            return opened[0].scalar(query) if opened and opened[1] == VERSION else None
+        with for_a_run(self.store, _retry(request)) as connection:
+            return connection and connection.scalar(select(states.c.state).where(states.c.state_id == state_id))
 
     def save_state(self, request: Request, state_id: str, state: bytes) -> None:
         if self.store is not None:
@@ -149,13 +139,13 @@ class HistoryRecorder:
                 connection.execute(states.delete().where(outdated))
                 connection.execute(states.insert(), {"state_id": state_id, "saved": now, "state": state})
 
-    def _place(self, session: Session, request: Request, table: Scope, partitions: Partitions | None) -> Past:
+    def _place(self, session: Session, request: Request, table: Scope, partitions: EarlierPartitions | None) -> Past:
         """The run's series and slice. A whole table's slice is its latest partition, where `change` judges that."""
         driver = session.main.driver
         self._database = storable(without_dates(driver.address)) if self.store else ""
-        conditions = request.where[: len(request.where) - len(request.partition_where)] if partitions else request.where
+        conditions = request.where[: len(request.where) - len(request.partition_where)]
         series, dates = series_and_slice(table, session.request.table_meant(driver.default_table), conditions)
-        if partitions and request.partition is not None:
+        if request.partition is not None:
             dates, others = partition_slice(request.partition_by, str(request.partition))
             series += f" PARTITION BY {others}"
         elif partitions and any(check.change for check in request.suite.checks):
@@ -163,44 +153,28 @@ class HistoryRecorder:
                 dates = partition_slice(request.partition_by, partitions.current or "")[0]
         return Past(request.series or series, dates)
 
-    def _read(
-        self, store: Store, request: Request, record: RunRecord, key: RunKey, checks: Sequence[Tracked]
-    ) -> _Stored:
-        # Applying a Python check may read the table, which must be done before the store is opened.
-        python = {check.name: check.definition for check in checks if check.fingerprint.has_python}
-        with for_reading(store, _retry(request)) as opened:
-            if opened is None:
-                return _Stored()
-            if opened[1] == VERSION:
-                return self._read_from(opened[0], request, record, key, checks, python)
-        with for_writing(store, _retry(request)) as connection:  # which upgrades the store
-            return self._read_from(connection, request, record, key, checks, python)
-
-    def _read_from(
-        self,
-        connection: Connection,
-        request: Request,
-        record: RunRecord,
-        key: RunKey,
-        checks: Sequence[Tracked],
-        python: dict[str, str],
-    ) -> _Stored:
+    def _read(self, store: Store, request: Request, record: RunRecord, key: RunKey) -> _Stored:
         assert record.past
-        suite, series_id = storable(record.suite), self._series_id(record)
-        self._old = old_series(connection, replace(record, suite=suite), record.past.series, python)
-        reader, changing = SeriesReader(connection, series_id, self._old), [each for each in checks if each.is_judged]
-        stored = reader.runs_until(key, runs.c.run_id != storable(record.id), LOOK_BACK if changing else TREND_RUNS)
-        baselines = Baselines(reader, suite, series_id, key, stored, self._by_partition)
-        points = {check.name: baselines.points(check) for check in changing}
-        is_first = not stored and not self._old and not _has_runs(connection, series_id)
-        of_suite = select(runs.c.run).where(runs.c.suite == suite, runs.c.aborted.is_(None)).limit(1)
-        return _Stored(
-            Earlier.read(reader, stored, [check.name for check in checks if not check.bound.check.skip]),
-            points,
-            frozenset(c.name for c in changing if not points[c.name].get("") and baselines.keeps_restarting(c)),
-            starts_afresh=is_first and connection.scalar(of_suite) is not None,
-            was_down=_has_runs(connection, _outage_id(request)),
-        )
+        checks, suite, series_id = self._checks.values(), storable(record.suite), self._series_id(record)
+        changing = [check for check in checks if check.is_judged]
+        python = {check.name: check.definition for check in checks if check.fingerprint.has_python}
+        with for_a_run(store, _retry(request)) as connection:
+            if connection is None:
+                return _Stored()
+            self._old = old_series(connection, replace(record, suite=suite), record.past.series, python)
+            reader = SeriesReader(connection, series_id, self._old)
+            stored = reader.runs_until(key, runs.c.run_id != storable(record.id), LOOK_BACK if changing else TREND_RUNS)
+            baselines = Baselines(reader, suite, series_id, key, stored, by_partition=bool(request.partition_by))
+            points = {check.name: baselines.points(check) for check in changing}
+            is_first = not stored and not self._old and not _has_runs(connection, series_id)
+            of_suite = select(runs.c.run).where(runs.c.suite == suite, runs.c.aborted.is_(None)).limit(1)
+            return _Stored(
+                Earlier.read(reader, stored, [check.name for check in checks if not check.bound.check.skip]),
+                points,
+                {each.name for each in changing if not points[each.name].get("") and baselines.keeps_restarting(each)},
+                starts_afresh=is_first and connection.scalar(of_suite) is not None,
+                was_down=_has_runs(connection, _outage_id(request)),
+            )
 
     def _tracked(self, record: RunRecord, checks: Sequence[Bound]) -> list[Tracked]:
         return [
@@ -225,7 +199,7 @@ def _from_table(
     evidence: dict[str, Evidence | CheckError] = {}
     for check in checks:
         points, latest = filled[check.name]
-        evidence[check.name] = Evidence(points, key, latest, lateness if check is watcher else None)
+        evidence[check.name] = Evidence(points, key, latest=latest, lateness=lateness if check is watcher else None)
         if table.request.partition is None and latest is None:
             evidence[check.name] = CheckError("change judges the latest partition, where this could not be measured")
     return evidence

@@ -1,0 +1,187 @@
+"""`change: auto`, and `change` on a partitioned table."""
+
+import random
+from datetime import date, datetime, timedelta
+
+import pandas as pd
+import pytest
+
+import insitu
+from insitu import col, row_count
+
+START = date(2025, 1, 6)  # a Monday
+VOLUME = row_count(change="auto")
+
+
+def day(n):
+    return START + timedelta(n)
+
+
+def usual_sizes(days, size=1000):
+    """Growth, quiet weekends and noise."""
+    rng = random.Random(0)
+    return [round(size * 1.004**n * (0.5 if n % 7 > 4 else 1) * rng.gauss(1, 0.03)) for n in range(days)]
+
+
+class Loads:
+    """A table `t` with a partition for each day."""
+
+    def __init__(self, database, store):
+        self.database, self.store = database, store
+
+    def fill(self, sizes, columns="n AS x", where="true"):
+        self.database.execute(
+            f"""CREATE OR REPLACE TABLE t AS SELECT DATE '{START}' + CAST(d AS integer) AS day, {columns}
+            FROM range({len(sizes)}) a (d), range({sizes}[d + 1]) b (n) WHERE {where}"""
+        )
+
+    def run(self, n, *checks, **options):
+        options = {"partition": day(n), "now": day(n + 1), "history": self.store, **options}
+        return insitu.validate(insitu.Suite("s", checks, table="t", partition_by="day"), self.database, **options)
+
+    def failing(self, days, check, **options):
+        results = {n: self.run(n, check, **options).results[0] for n in days}
+        assert {str(result.status) for result in results.values()} <= {"passed", "failed"}
+        return [n for n, result in results.items() if not result.success]
+
+
+@pytest.fixture
+def loads(days):
+    return Loads(days.database, days.store)
+
+
+@pytest.mark.parametrize("stored", [True, False])
+@pytest.mark.parametrize("change", ["auto", {"within": "20%", "same_weekday": True, "last": 3}])
+def test_weekends_and_growth_pass_and_a_lasting_fault_is_never_learnt(loads, stored, change):
+    sizes = usual_sizes(50)
+    sizes[36:46] = [round(size * 0.7) for size in sizes[36:46]]
+    loads.fill(sizes)
+    days = [*range(33, 49)] if change == "auto" else [35, 36, 43, 46]
+    failing = loads.failing(days, row_count(change=change), **{} if stored else {"history": None})
+    assert failing == [n for n in days if 36 <= n < 46]
+
+
+def test_the_first_run_on_a_partition_is_judged_on_every_engine(db):
+    db.table("t", "day date, x integer", [(day(n), 100 if n < 14 else 900) for n in range(15) for _ in range(9)])
+    checks = row_count(change="10%"), col("x").mean(change="auto")
+    run = db.validate(*checks, partition_by="day", partition=day(14))
+    assert [(str(result.status), round(result.metrics["baseline"])) for result in run] == [
+        ("passed", 9),
+        ("failed", 100),
+    ]
+
+
+def test_the_result_says_what_was_seen_and_expected(loads):
+    loads.fill([1000] * 21 + [500])
+    (result,) = loads.run(21, VOLUME)
+    assert result.description == "the number of rows is in its usual range"
+    assert result.diagnostics == ("row_count is 500; expected 1,000 (840 to 1,190.5) from 21 earlier runs",)
+    assert [round(result.metrics[f"baseline{end}"]) for end in ("_min", "", "_max")] == [840, 1000, 1190]
+
+
+def test_sensitivity_widens_and_narrows_the_range(loads):
+    loads.fill([1000] * 21 + [880, 1000, 800])
+    found = [
+        loads.failing([21, 23], row_count(change={"sensitivity": s}), history=None) for s in ("low", "medium", "high")
+    ]
+    assert found == [[], [23], [21, 23]]
+
+
+@pytest.mark.parametrize("options", [{}, {"partition": None}])
+def test_accepting_keeps_the_weekly_pattern_at_the_new_level(loads, options):
+    sizes = [size * (3 if n >= 30 else 1) for n, size in enumerate(usual_sizes(38, 300))]
+
+    def passes(n, size=None):
+        loads.fill([*sizes[:n], size or sizes[n]])
+        return loads.run(n, VOLUME, **options).success
+
+    assert [passes(n) for n in (29, 30, 31)] == [True, False, False]
+    insitu.History(loads.store).accept("s", "row_count")
+    assert [passes(n) for n in range(31, 37)] == [True] * 6
+    assert not passes(37, sizes[37] // 3)
+
+
+def test_small_segments_and_rare_events_raise_no_alarm(loads):
+    segment = "CASE WHEN hash(d, n) % 1000 < 9 THEN 'small' WHEN hash(d, n) % 1000 < 10 THEN 'rare' ELSE 'large' END"
+    loads.fill(usual_sizes(42), f"{segment} AS s, nullif(hash(n, d) % 2000, 0) AS x")
+    checks = [row_count(segment_by="s", change="auto"), col("x").null_rate(segment_by="s", change="auto")]
+    assert [n for n in range(28, 42) if not loads.run(n, *checks)] == []
+
+
+@pytest.mark.parametrize(
+    "check", [row_count(segment_by="s", change="auto"), col("x").mean(segment_by="s", change="auto")]
+)
+def test_a_segment_that_appears_or_vanishes_is_a_finding(loads, check):
+    loads.fill([300] * 26, "n % 3 AS s, 5 AS x", "(n % 3 <> 2 OR d >= 21) AND (n % 3 <> 0 OR d < 24)")
+    results = [loads.run(n, check).results[0] for n in range(20, 26)]
+    assert [result.success for result in results] == [True, False, True, True, False, False]
+    assert results[1].segments[2].diagnostics[0] == "this segment is new"
+    assert "now have none" in results[5].diagnostics[0]
+
+
+def test_a_new_segment_keeps_failing_while_it_is_worse_than_the_others(loads):
+    loads.fill([3000] * 25, "n % 3 AS s, if(n % 100 < if(n % 3 = 2, 59, 2), NULL, 1) AS x", "n % 3 <> 2 OR d >= 21")
+    assert loads.failing(range(20, 25), col("x").null_rate(segment_by="s", change="auto")) == [21, 22, 23, 24]
+
+
+def test_a_whole_table_is_judged_by_its_latest_partition(loads):
+    loads.fill([1000] * 21 + [500])
+    (result,) = loads.run(21, row_count(min=20_000, change="20%"), partition=None, history=None)
+    assert (result.status, result.observed_value, result.metrics["latest_row_count"]) == ("failed", 21_500, 500)
+    assert result.diagnostics[0].startswith("in the latest partition, row_count is 500")
+    loads.fill([1000] * 21)
+    assert loads.run(20, row_count(min=20_000, change="20%"), partition=None, history=None)
+
+
+@pytest.mark.parametrize("partition", [None, "latest"])
+def test_a_late_partition_is_one_finding_and_a_weekend_off_is_none(loads, partition):
+    checks = col("x").mean(change="auto"), VOLUME
+
+    def late(now):
+        run = loads.run(0, *checks, partition=partition, history=None, now=f"{day(now)}T06:00")
+        return [result.name for result in run if not result.success and "late" in result.diagnostics[-1].split(":")[0]]
+
+    loads.fill([100] * 26, where="d % 7 < 5")  # until a Friday
+    assert [late(n) for n in (26, 28, 29)] == [[], [], ["row_count"]]
+    loads.fill([100] * 26, where="d <> 24")
+    assert late(26) == ["row_count"]
+
+
+def test_hourly_partitions_follow_the_hour_of_the_day():
+    hours = [datetime(2025, 1, 6) + timedelta(hours=n) for n in range(24 * 15)]
+
+    def run(last, factor):
+        sizes = [400 if 8 <= hour.hour < 18 else 40 for hour in hours[:last]]
+        frame = pd.DataFrame({"hour": pd.Series(hours[:last]).repeat([*sizes[:-1], round(sizes[-1] * factor)])})
+        return insitu.validate(insitu.Suite("s", [VOLUME], partition_by="hour"), frame, now=hours[last]).success
+
+    night, noon = 24 * 14 + 3, 24 * 14 + 13
+    assert [run(night, 1), run(noon, 1), run(night, 10), run(noon, 0.1)] == [True, True, False, False]
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_runs_with_no_partitions_learn_from_the_store(days, dated):
+    results = [days.run(n if dated else None, rows, VOLUME).results[0] for n, rows in enumerate([500] * 8 + [200], 1)]
+    assert [str(result.status) for result in results] == ["skipped"] * 7 + ["passed", "failed"]
+
+
+def test_numbered_partitions_are_in_order_of_number(days):
+    def run(batch):
+        options = {"columns": "n // 10 AS batch", "partition_by": "batch", "partition": batch}
+        return days.run(None, 111, row_count(change="10%"), **options)
+
+    runs = [run(batch) for batch in (9, 10, 11)]
+    assert [(each.success, each.past.previous_when) for each in runs] == [(True, None), (True, "9"), (False, "10")]
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [
+        ({"sensitivity": "loud"}, "low, medium or high"),
+        ({"auto": True, "last": 3}, "only sensitivity"),
+        ("automatic", "a number"),
+    ],
+)
+def test_a_wrong_auto_is_refused(change, words):
+    with pytest.raises(insitu.SuiteError, match=words):
+        row_count(change=change)
