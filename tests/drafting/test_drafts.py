@@ -333,3 +333,14 @@ def test_init_writes_no_password(db, cli, tmp_path, monkeypatch):
     done = cli("init", "--url", url)
     assert "INSITU_URL" in done.stdout and "@" not in done.output + (tmp_path / "insitu.yml").read_text()
     assert (cli("check").exit_code, cli("check", "--url", url).exit_code) == (2, 0)
+
+
+@local
+def test_a_table_with_a_load_date_gets_partitions_and_learnt_bounds(db):
+    loaded = "TIMESTAMP '2030-01-01' + (n - 1) * INTERVAL '30 minutes' AS loaded_at"
+    series(db, 48 * 30, f"n % 8 + 1.5 AS amount, CASE WHEN n % 6 > 0 THEN 1 END AS note, {loaded}")
+    draft = insitu.draft(db.target, "t", now="2030-01-31T06:00")
+    assert draft.suite.partition_by and insitu.validate(draft.suite, db.target, now="2030-01-31T06:00").success
+    assert [check.kind for check in draft.suite.checks if check.change] == ["mean", "null_rate", "row_count"]
+    stale = insitu.draft(db.target, "t", now="2031-01-01")
+    assert "is late" in stale.text and insitu.validate(stale.suite, db.target, now="2031-01-01").success

@@ -136,3 +136,27 @@ def test_findings_reach_the_terminal_the_page_and_the_saved_run_only_when_asked(
     (tmp_path / "run.json").write_text(check("--explain", "--format", "json"))
     assert insitu.load_run(tmp_path / "run.json").explain("x.at_least")[0].failing == 40
     assert "DK" not in check() + check("--explain", "--format", "markdown")
+
+
+@pytest.mark.parametrize("partition", [None, "latest"])
+def test_a_failed_change_is_traced_to_the_segments_that_moved(partition):
+    random = np.random.default_rng(1)
+    df = sales(random, 60_000).assign(amount=random.uniform(5, 15, 60_000).round(2), email="x")
+    today = df.day == df.day.max()
+    df.loc[today & (df.app_version == "2.0.1"), "email"] = None
+    df.loc[today & (df.channel == "store"), "amount"] *= 10
+    df = df[~(today & df.country.isin(["DE", "FR"]))]
+    checks = [
+        insitu.row_count(change="auto"),
+        insitu.row_count(change="auto", segment_by="channel", name="by_channel"),
+        col("email").null_rate(change="auto"),
+        col("amount").mean(change="auto"),
+    ]
+    suite = insitu.Suite("sales", checks, key="id", partition_by="day")
+    run = insitu.validate(suite, df, now="2030-01-31T06:00", partition=partition)
+    lost = run.explain("row_count")
+    assert {each.description for each in lost} == {"country = 'DE'", "country = 'FR'"}, lost
+    assert lost[0].rows == 0 and "of the move" in lost[0].detail
+    assert run.explain("email.null_rate")[0].description == "app_version = '2.0.1'"
+    assert run.explain("amount.mean")[0].description == "channel = 'store'"
+    assert run.explain("by_channel")[0].description.startswith("channel = ")

@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, TypedDict, Unpack
 
 from insitu.api.options import load_suite, make_request
-from insitu.execute import Request, Session, connect
-from insitu.model import CheckError, Condition, InsituError, Statement, Suite, SuiteError, did_you_mean
+from insitu.execute import Request, Session, connect, run_suite
+from insitu.model import CheckError, Condition, InsituError, RunRecord, Statement, Suite, SuiteError, did_you_mean
 from insitu.report.files import refuse_other_kinds, write_text
 
 
@@ -51,7 +52,7 @@ def draft(target: Any = None, /, table: Any = None, **options: Unpack[DraftOptio
 
     request = _request(target, table, options)
     with connect(request) as session:
-        return Draft(*draft_table(session, request), tuple(session.statements))
+        return Draft(*draft_table(session, request, partial(_try_out, session)), tuple(session.statements))
 
 
 def draft_schema(target: Any, /, schema: str, **options: Unpack[DraftOptions]) -> dict[str, Draft | InsituError]:
@@ -83,11 +84,16 @@ def _draft_each(
         session.main.relations.clear()  # or the snapshot would hold every table so far
         before = len(session.statements)
         try:
-            name, text = draft_table(session, replace(request, table=table), written_as)
+            name, text = draft_table(session, replace(request, table=table), partial(_try_out, session), written_as)
             drafts[table] = Draft(name, text, tuple(session.statements[before:]))
         except (CheckError, SuiteError) as error:
             drafts[table] = error
     return drafts
+
+
+def _try_out(session: Session, drafted: Request, suite: Suite) -> RunRecord:
+    request = make_request(suite, drafted.target, {"table": drafted.table, "now": drafted.now})
+    return run_suite(session, request)[0]
 
 
 def _request(target: Any, table: Any, options: DraftOptions) -> Request:

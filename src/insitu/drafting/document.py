@@ -27,6 +27,8 @@ def document(table: TableFacts, name: str, source: str | None, where: str | None
         lines.append(f"table: {as_yaml(source)}")
     if key := proposals.row_key(table):
         lines.append(f"key: {as_yaml(list(key) if key[1:] else key[0])}")
+    if table.partition_by:
+        lines.append(f"partition_by: {as_yaml(table.partition_by)}")
     lines += ["", "columns:"]
     for column in table.columns.values():
         lines += [f"  {as_yaml(column.name)}:", *_items(proposals.for_column(table, column), "    ")]

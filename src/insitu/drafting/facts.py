@@ -64,4 +64,6 @@ class TableFacts:
     references: list[Inference] = field(default_factory=list)
     orderings: list[tuple[str, str]] = field(default_factory=list)  # no row has the second column before the first
     schema_names: dict[str, str] = field(default_factory=dict)  # schemas that the suite writes another way
+    partition_by: str | None = None
+    learnt: dict[tuple[str, str | None], str | None] = field(default_factory=dict)  # see `learning.try_out`
     problems: list[str] = field(default_factory=list)  # what could not be measured

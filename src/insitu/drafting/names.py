@@ -20,6 +20,8 @@ _CATEGORY = (
 )
 _TIME = "date time timestamp datetime ts dt at epoch year yr period week batch partition"
 _ARRIVAL = "loaded load ingested inserted synced updated modified created"
+_LOAD = "loaded load ingested ingestion inserted created received partition batch event snapshot etl"
+_AMOUNT = "amount amt price revenue total cost value quantity qty fee fare sales"
 
 # The natural range of a part of a date.
 _CALENDAR = {"month": (1, 12), "day": (1, 31), "quarter": (1, 4), "week": (0, 53), "hour": (0, 24), "minute": (0, 59)}
@@ -78,6 +80,16 @@ def is_running_total(name: str) -> bool:
 
 def tells_arrival(name: str) -> bool:
     return _has(_ARRIVAL, words(name))
+
+
+def is_load_date(name: str) -> bool:
+    """A row keeps it for good, as it would not the time of its last update."""
+    found = words(name)
+    return _has(_LOAD, found) or found in (["day"], ["date"], ["dt"], ["ds"])
+
+
+def is_amount(name: str) -> bool:
+    return _has(_AMOUNT, words(name)) and not is_identifier(name) and not is_running_total(name)
 
 
 def calendar_range(name: str) -> tuple[int, int] | None:

@@ -52,6 +52,7 @@ def for_column(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
     elif not values and (mostly := _mostly_typed(column)):
         for own in _range(table, column):  # stray text fails a range too
             yield replace(own, entry=own.entry and {**own.entry, "mostly": mostly})
+    yield from _learning(table, "mean", column.name, None)
     if column is _clock(table):
         age = max(table.now - instant(column.high), timedelta()) / timedelta(hours=1)
         yield Proposal({"freshness": f"{math.ceil(age / 12) + 2}d"}, f"the latest was {age:.0f} h old")
@@ -59,7 +60,7 @@ def for_column(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
 
 def for_table(table: TableFacts) -> Iterator[Proposal]:
     if table.rows:
-        yield Proposal({"row_count": {"min": 1}}, f"{table.rows:,} now; with a history store, add change: 20%")
+        yield from _learning(table, "row_count", None, Proposal({"row_count": {"min": 1}}, f"{table.rows:,} now"))
     for key in table.keys:
         if key.columns[1:]:
             named = {"name": "no_repeated_rows"} if key.whole_row else {}
@@ -77,6 +78,18 @@ def row_key(table: TableFacts) -> tuple[str, ...]:
     held = [key for key in table.keys if key.repeats == 0 and not key.whole_row]
     whole = [key for key in held if all(table.columns[name].filled == table.rows for name in key.columns)]
     return max(whole, key=lambda key: key.primary).columns if whole else ()
+
+
+def _learning(table: TableFacts, kind: str, column: str | None, fixed: Proposal | None) -> Iterator[Proposal]:
+    """A check with fixed bounds, if there is one, and with `change: auto` where that holds today."""
+    problem = table.learnt.get((kind, column), "")
+    if problem is None:
+        entry = (fixed and fixed.entry) or {kind: {}}
+        yield Proposal({**entry, "change": "auto"}, fixed.evidence if fixed else "against the days before")
+    elif fixed:
+        yield fixed
+    if problem:
+        yield Proposal(None, f"{kind} with change: auto would fail now: {problem}")
 
 
 def _written(table: TableFacts, name: str) -> str:
@@ -123,7 +136,8 @@ def _presence(table: TableFacts, column: ColumnFacts) -> Iterator[Proposal]:
     if not nulls:
         yield Proposal("not_null", "none missing")
     else:
-        yield Proposal({"null_rate": allowed} if allowed < 1 and table.rows >= 100 else None, evidence)
+        fixed = Proposal({"null_rate": allowed} if allowed < 1 and table.rows >= 100 else None, evidence)
+        yield from _learning(table, "null_rate", column.name, fixed)
 
 
 def _unique(key: Key, entry: Any) -> Iterator[Proposal]:

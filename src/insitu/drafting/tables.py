@@ -1,26 +1,30 @@
 """Drafts from an open database."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
 from sqlglot import exp
 
 from insitu.checks import make_check
 from insitu.checks.definition import show_test
-from insitu.drafting import references
+from insitu.drafting import learning, references
 from insitu.drafting.document import document
 from insitu.drafting.profile import profile
 from insitu.execute import Request, Session
 from insitu.execute.answers import run_to_end
 from insitu.execute.runner import bind_suite
-from insitu.model import Suite, SuiteError
+from insitu.model import RunRecord, Suite, SuiteError
 from insitu.plan import Task
 from insitu.sql import trees
 from insitu.sql.names import join_name
 
 
-def draft_table(session: Session, request: Request, schema_as: str | None = None) -> tuple[str, str]:
-    """The suite's name and its text. `schema_as` is written in the place of the table's schema."""
+def draft_table(
+    session: Session, request: Request, run: Callable[[Request, Suite], RunRecord], schema_as: str | None = None
+) -> tuple[str, str]:
+    """The suite's name and its text. `run` tries checks out, and `schema_as` is written for the table's schema."""
     driver = session.main.driver
     if request.table is None and driver.default_table is None:
         raise SuiteError("name a table to draft a suite for, or a schema")
@@ -39,6 +43,7 @@ def draft_table(session: Session, request: Request, schema_as: str | None = None
         }
     with session.read_snapshot():
         table = run_to_end(session, Task(profile(scope, declared, guessed, labels)))
+    learning.try_out(scope, table, partial(run, request))
     named = request.table
     if named is None and isinstance(request.target, str | PurePath):
         named = str(request.target)

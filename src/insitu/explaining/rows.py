@@ -1,8 +1,8 @@
 """Explains a set of failing rows, in two scans."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, product
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -10,14 +10,13 @@ from sqlglot import exp
 
 from insitu.checks.scope import Scope
 from insitu.execute import Session
-from insitu.explaining.dimensions import Dimension, Term, candidates, sampled
-from insitu.explaining.search import MARGIN, MIN_FAILING, Description, Search, gain, stands_out
+from insitu.explaining.dimensions import Term, candidates
+from insitu.explaining.sample import count_exactly, draw, variants
+from insitu.explaining.search import MARGIN, MIN_FAILING, Search, gain, stands_out
 from insitu.model.explanation import Explanation, Finding
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
-_SAMPLE_CELLS = 300_000
-_SAMPLE_ROWS = (4_000, 20_000)  # at least and at most; a quarter of them are failing rows
 _NEARBY = 8  # sampled values on each side of a threshold, among which a rounder one is tried
 
 
@@ -36,36 +35,14 @@ def explain_rows(session: Session, subject: FailingRows, what: str = "failed") -
         return Explanation(f"{summary}, too few to show a pattern")
     if subject.failing == subject.rows:
         return Explanation(f"{summary}, which is every row")
-    dimensions, search = _sample(session, subject)
-    described = [
-        list(_variants(each, dimensions, nearby=0 if n else _NEARBY)) for n, each in enumerate(search.findings())
-    ]
+    scope, sizes = subject.scope, (subject.failing, subject.rows - subject.failing)
+    judged = scope.replace(where=trees.both(scope.where, subject.judged))
+    dimensions, fails = draw(session, judged, candidates(scope), subject.fails, sizes)
+    found = Search([each.coded for each in dimensions], fails).findings()
+    described = [list(variants(each, dimensions, nearby=0 if n else _NEARBY)) for n, each in enumerate(found)]
     findings = tuple(_count(session, subject, described, what)) if described else ()
     even = "; they are spread evenly, and no value or range of the other columns stands out"
     return Explanation(summary if findings else summary + even, findings)
-
-
-def _sample(session: Session, subject: FailingRows) -> tuple[list[Dimension], Search]:
-    scope, dialect = subject.scope, subject.scope.dialect
-    fields = candidates(scope)[: dialect.max_columns - 1]
-    size = min(max(_SAMPLE_CELLS // (len(fields) or 1), _SAMPLE_ROWS[0]), _SAMPLE_ROWS[1])
-    shares = size / 4 / subject.failing, size * 3 / 4 / max(subject.rows - subject.failing, 1)
-    chance = trees.case(subject.fails, *(dialect.literal(round(min(share, 1.0), 9)) for share in shares))
-    flag = trees.case(subject.fails, trees.number(1), trees.number(0))
-    columns = [trees.alias(value, f"c{n}") for n, value in enumerate([flag, *map(sampled, fields)])]
-    drawn = trees.both(subject.judged, trees.compare(dialect.random(), "<", chance) if min(shares) < 1 else None)
-    query = scope.select(columns, where=drawn, limit=10 * size)  # the table may have changed since the run
-    rows = session.run(dialect.sql(query), f"a sample of the failing and passing rows of {scope.relation.label}")
-    flags, *cells = zip(*rows, strict=True) if rows else [()]
-    dimensions = [Dimension(field, column) for field, column in zip(fields, cells, strict=False)]
-    return dimensions, Search([each.coded for each in dimensions], np.array(flags, bool))
-
-
-def _variants(description: Description, dimensions: Sequence[Dimension], nearby: int) -> Iterator[tuple[Term, ...]]:
-    """The description as the sample has it, and then with rounder thresholds."""
-    in_order = sorted(description, key=lambda each: (each.operator != "=", each.column, each.operator != ">="))
-    choices = [{term.words: term for term in dimensions[each.column].terms(each, nearby)} for each in in_order]
-    return product(*(choice.values() for choice in choices))
 
 
 def _count(
@@ -75,17 +52,15 @@ def _count(
     scope, dialect = subject.scope, subject.scope.dialect
     tests = [trees.and_(*(term.test for term in terms)) for terms in chain.from_iterable(described)]
     counts = [dialect.count_if(each) for test in tests for each in (test, trees.and_(test, subject.fails))]
-    query = scope.select([trees.count_rows(), dialect.count_if(subject.fails), *counts])
-    # The statement is logged without its SQL, which holds values from cells.
-    with session.statement("", f"one scan of {scope.relation.label} to count what the sample suggests") as driver:
-        all_rows, all_failing, *found = (int(count or 0) for count in driver.run(query)[0])
+    totals = [trees.count_rows(), dialect.count_if(subject.fails)]
+    all_rows, all_failing, *found = map(int, count_exactly(session, scope, [*totals, *counts]))
     pairs = iter(zip(found[::2], found[1::2], strict=True))
 
     def fit(rows: int, failing: int) -> Any:
         return gain(failing, rows - failing, all_failing, all_rows - all_failing)
 
-    for variants in described:
-        counted = [(terms, *next(pairs)) for terms in variants]
+    for alternatives in described:
+        counted = [(terms, *next(pairs)) for terms in alternatives]
         best = max(fit(rows, failing) for _, rows, failing in counted)
         terms, rows, failing = next(each for each in reversed(counted) if fit(*each[1:]) >= best - MARGIN / 2)
         withheld = any(term.withheld for term in terms)

@@ -6,7 +6,7 @@ longer one must earn each condition, and trying thousands of them on noise finds
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
 import numpy as np
@@ -31,6 +31,9 @@ class Coded:
     by_value: bool  # a condition may name one value
     by_range: bool
 
+    def by_value_only(self) -> "Coded":
+        return replace(self, by_range=False)
+
 
 @dataclass(frozen=True)
 class Condition:
@@ -53,16 +56,18 @@ def gain(failing: Any, passing: Any, all_failing: float, all_passing: float) -> 
     return np.where(failing * all_passing > passing * all_failing, split - log_likelihood(all_failing, all_passing), 0)
 
 
-def stands_out(failing: int, passing: int, all_failing: int, all_passing: int) -> bool:
+def stands_out(
+    failing: int, passing: int, all_failing: int, all_passing: int, odds_ratio: float = MIN_ODDS_RATIO
+) -> bool:
     """Whether the difference is large enough to matter. In a large table, a tiny one is significant."""
     return failing >= MIN_FAILING and (
-        failing * (all_passing - passing) >= MIN_ODDS_RATIO * passing * (all_failing - failing)
+        failing * (all_passing - passing) >= odds_ratio * passing * (all_failing - failing)
     )
 
 
 class Search:
-    def __init__(self, columns: Sequence[Coded], fails: Mask) -> None:
-        self.columns, self.fails = columns, fails
+    def __init__(self, columns: Sequence[Coded], fails: Mask, odds_ratio: float = MIN_ODDS_RATIO) -> None:
+        self.columns, self.fails, self.odds_ratio = columns, fails, odds_ratio
         self.left = np.ones(len(fails), bool)  # the rows that no finding so far covers
 
     def findings(self) -> Iterator[Description]:
@@ -71,7 +76,9 @@ class Search:
             best = max(self._candidates(), key=self.score, default=())
             inside = self.left & self.mask(best)
             failing, passing = self._counts(inside)
-            large = failing >= MIN_SHARE * self.fails.sum() and stands_out(failing, passing, *self._counts(self.left))
+            large = failing >= MIN_SHARE * self.fails.sum() and stands_out(
+                failing, passing, *self._counts(self.left), self.odds_ratio
+            )
             if not best or self.score(best) < MARGIN or not large:
                 return
             yield best

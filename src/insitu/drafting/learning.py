@@ -1,0 +1,46 @@
+"""Which checks can learn their bounds, in a table that has a load date."""
+
+from collections.abc import Callable
+from datetime import date, timedelta
+
+from insitu.bind.values import instant
+from insitu.checks import make_check
+from insitu.checks.scope import Scope
+from insitu.drafting import names
+from insitu.drafting.facts import ColumnFacts, TableFacts
+from insitu.model import Kind, RunRecord, Status, Suite
+from insitu.sql import trees
+
+_DAYS = range(14, 10_000)
+_LEAST_ROWS_A_DAY = 5
+_MOST_COLUMNS = 10  # of each kind
+
+
+def try_out(t: Scope, table: TableFacts, run: Callable[[Suite], RunRecord]) -> None:
+    """Sets `table.learnt`: by kind and column, why a check with `change: auto` fails today, or None if it passes."""
+    columns = table.columns.values()
+    dated = [column for column in columns if names.is_load_date(column.name) and _has_enough_days(table, column)]
+    if not dated or t.rows.where:
+        return
+    field = min(
+        dated, key=lambda column: (column.field.kind is not Kind.DATE, not names.tells_arrival(column.name))
+    ).field
+    by_day = t.dialect.sql(t.dialect.cast(trees.column(field.name), Kind.DATE))
+    table.partition_by = field.name if field.kind is Kind.DATE else by_day
+    with_nulls = [column.name for column in columns if 0 < (column.filled or 0) < table.rows]
+    amounts = [column.name for column in columns if column.field.kind.is_number and names.is_amount(column.name)]
+    tried: list[tuple[str, str | None]] = [("row_count", None)]
+    tried += [
+        (kind, name) for kind, some in (("null_rate", with_nulls), ("mean", amounts)) for name in some[:_MOST_COLUMNS]
+    ]
+    checks = [make_check(kind, change="auto", **({"column": name} if name else {})) for kind, name in tried]
+    for key, result in zip(tried, run(Suite("draft", checks, partition_by=table.partition_by)), strict=True):
+        holds = result.status in (Status.PASSED, Status.SKIPPED)
+        table.learnt[key] = None if holds else result.diagnostics[-1]
+
+
+def _has_enough_days(table: TableFacts, column: ColumnFacts) -> bool:
+    if not (isinstance(column.low, date) and isinstance(column.high, date) and column.filled == table.rows):
+        return False
+    days = (instant(column.high) - instant(column.low)) // timedelta(days=1) + 1
+    return days in _DAYS and table.rows >= _LEAST_ROWS_A_DAY * days
