@@ -37,6 +37,8 @@ def try_out(t: Scope, table: TableFacts, run: Callable[[Suite], RunRecord]) -> N
     for key, result in zip(tried, run(Suite("draft", checks, partition_by=table.partition_by)), strict=True):
         holds = result.status in (Status.PASSED, Status.SKIPPED)
         table.learnt[key] = None if holds else result.diagnostics[-1]
+        if key[0] == "row_count" and not holds:  # the latest day is late or partly loaded, so it proves nothing
+            return
 
 
 def _has_enough_days(table: TableFacts, column: ColumnFacts) -> bool:

@@ -118,9 +118,11 @@ def by_found_segments(session: Session, scope: Scope, result: Result, periods: P
         rows, now, rows_before, before = found[4 * n : 4 * n + 4]
         if result.kind in ADDITIVE:
             usual = expected * before / (all_before or 1)
-            detail = f"{result.kind} is {now:,.0f}, against {usual:,.0f} expected ({(now - usual) / (seen - expected):.0%} of the move)"
+            share = (now - usual) / (seen - expected)
+            detail = f"{result.kind} is {now:,.0f}, against {usual:,.0f} expected ({share:.0%} of the move)"
         else:
-            detail = f"mean is {now / (rows or 1):,.5g} in {rows:,.0f} rows, against {before / (rows_before or 1):,.5g} before"
+            mean, usual = now / (rows or 1), before / (rows_before or 1)
+            detail = f"mean is {mean:,.5g} in {rows:,.0f} rows, against {usual:,.5g} before"
         where = scope.dialect.sql(trees.and_(scope.rows.where, scope.where, periods.latest, test))
         findings.append(
             Finding(description=" and ".join(term.words for term in terms), where=where, rows=int(rows), detail=detail)

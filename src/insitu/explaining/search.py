@@ -30,9 +30,10 @@ class Coded:
     values: int
     by_value: bool  # a condition may name one value
     by_range: bool
+    by_presence: bool = True  # a condition may be that it has any value
 
     def by_value_only(self) -> "Coded":
-        return replace(self, by_range=False)
+        return replace(self, by_range=False, by_presence=False)
 
 
 @dataclass(frozen=True)
@@ -156,6 +157,7 @@ def _tallies(column: Coded, counts: NDArray[np.intp]) -> Iterator[tuple[Any, int
     filled = counts[:, 1:]
     if counts[:, 0].any():
         yield "=", 0, counts[:, :1]
+    if counts[:, 0].any() and column.by_presence:
         yield "not null", 1, filled.sum(axis=1, keepdims=True)
     if column.by_value and column.values:
         yield "=", 1, filled

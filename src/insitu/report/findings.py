@@ -17,6 +17,8 @@ def finding(result: Result) -> str:
         return "could not be evaluated"
     if result.status is Status.SKIPPED:
         return printable("; ".join(result.diagnostics) or "skipped")
+    if result.kind == "no_rows" and result.n_failed > result.n_evaluated:  # a join can return more than the table has
+        return f"{count(result.n_failed, 'row')} returned"
     if result.unexpected_count is not None and result.element_count is not None:
         rows = count(result.n_evaluated, "row")
         if not result.n_failed:
