@@ -8,7 +8,7 @@ from insitu.checks.scope import Scope
 from insitu.execute import Session
 from insitu.explaining.dimensions import candidates
 from insitu.explaining.sample import count_exactly, draw, variants
-from insitu.explaining.search import Search
+from insitu.explaining.search import MIN_SHARE, Search
 from insitu.model import Result, Status
 from insitu.model.explanation import Explanation, Finding
 from insitu.partitions.partitioning import Partitioning
@@ -79,6 +79,8 @@ def by_declared_segments(scope: Scope, result: Result) -> Explanation:
 def by_found_segments(session: Session, scope: Scope, result: Result, periods: Periods) -> Explanation:
     """Finds the values whose share of the rows, or of the sum, is not what it was in the earlier partitions."""
     seen, expected = float(_seen(result)), result.metrics["baseline"]
+    if seen == expected:  # it failed for another reason, such as being late
+        return Explanation("; ".join(result.diagnostics))
     amount = next((field.value for field in scope.fields.values()), None)
     scope = scope.replace(rows=scope.rows.narrowed(trees.or_(periods.latest, periods.earlier)))
     totals = periods.rows
@@ -113,7 +115,7 @@ def by_found_segments(session: Session, scope: Scope, result: Result, periods: P
         *(trees.and_(test, period) for test in tests for period in (periods.latest, periods.earlier)),
     ]
     _, all_before, *found = count_exactly(session, scope, [each for part in parts for each in measures(part)])
-    findings = []
+    findings: list[tuple[float, Finding]] = []  # each with its share of the move
     for n, (terms, test) in enumerate(zip(described, tests, strict=True)):
         rows, now, rows_before, before = found[4 * n : 4 * n + 4]
         if result.kind in ADDITIVE:
@@ -122,12 +124,13 @@ def by_found_segments(session: Session, scope: Scope, result: Result, periods: P
             detail = f"{result.kind} is {now:,.0f}, against {usual:,.0f} expected ({share:.0%} of the move)"
         else:
             mean, usual = now / (rows or 1), before / (rows_before or 1)
+            share = (now - rows * expected) / periods.rows[0] / (seen - expected)
             detail = f"mean is {mean:,.5g} in {rows:,.0f} rows, against {usual:,.5g} before"
         where = scope.dialect.sql(trees.and_(scope.rows.where, scope.where, periods.latest, test))
-        findings.append(
-            Finding(description=" and ".join(term.words for term in terms), where=where, rows=int(rows), detail=detail)
-        )
-    return Explanation(summary, tuple(findings))
+        description = " and ".join(term.words for term in terms)
+        findings.append((share, Finding(description=description, where=where, rows=int(rows), detail=detail)))
+    findings.sort(key=lambda pair: -pair[0])
+    return Explanation(summary, tuple(finding for share, finding in findings if share >= MIN_SHARE))
 
 
 def _seen(result: Result) -> float:
