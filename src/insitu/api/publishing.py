@@ -1,5 +1,6 @@
 """Publishing what a suite lets through."""
 
+from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from datetime import timedelta
@@ -12,11 +13,11 @@ from insitu.api.validation import conclude
 from insitu.dialects.retry import RetryPolicy
 from insitu.execute import Request, connect, unevaluated
 from insitu.execute.request import refuse_unused_parameters
-from insitu.formats.variables import fill_table
 from insitu.model import DatabaseError, Policy, Severity, SuiteError
 from insitu.model.publication import PublishRecord, PublishStatus
-from insitu.model.settings import read_settings
-from insitu.publishing import Publisher, PublishOptions, RunFormat
+from insitu.model.settings import as_tuple, read_settings
+from insitu.publishing import Publisher, PublishOptions, Replayer, RunFormat
+from insitu.publishing.options import Mode
 from insitu.report import saved, verdicts
 
 _FILE_WAIT_SECONDS = 60
@@ -52,28 +53,62 @@ def publish(
     to: str,
     quarantine: str | None = None,
     on_fail: Policy | Literal["warn", "drop", "fail"] = "fail",
-    mode: Literal["replace", "append"] = "replace",
+    mode: Literal["replace", "append", "merge"] = "replace",
     dry_run: bool = False,
     retention: str | timedelta | None = None,
     **options: Any,
 ) -> Publication:
     """Judges a table, query or file, and writes the rows that may pass to the table `to`, in the same database.
 
-    `on_fail` is for the checks that state none. With a `where`, replace touches only that slice. Failing data raises
-    nothing: the status is "failed" and the target is as it was. A wrong call raises SuiteError, and a database
-    that cannot be read or written raises DatabaseError.
+    `on_fail` is for the checks that state none. With a `where`, replace touches only that slice. Merge inserts and
+    updates by the suite's key. Failing data raises nothing: the status is "failed" and the target is as it was. A
+    wrong call raises SuiteError, and a database that cannot be read or written raises DatabaseError.
     """
-    refuse_url("the table 'to'", to)
-    refuse_url("the table 'quarantine'", quarantine)
+    request, key = _request(suite, target, options)
+    settings = _settings(
+        options, to=to, quarantine=quarantine, on_fail=on_fail, mode=mode, dry_run=dry_run, retention=retention
+    )
+    return _carry_out(request, PublishOptions(**settings, key=key if settings.get("mode") is Mode.MERGE else ()))
+
+
+def replay(
+    suite: SuiteLike,
+    target: Any = None,
+    /,
+    *,
+    quarantine: str,
+    to: str,
+    on_fail: Policy | Literal["warn", "drop", "fail"] = "drop",
+    dry_run: bool = False,
+    **options: Any,
+) -> Publication:
+    """Judges the rows that were quarantined on their way to `to` again, and publishes those that now pass.
+
+    They go in by the suite's key, if it has one, and never over a row that was published later. `where` picks among
+    the quarantined rows. A row that fails stays in the quarantine, unless its check only warns.
+    """
+    if quarantine is None or options.get("table") is not None:
+        raise SuiteError("a replay reads the rows of a quarantine: give `quarantine`, and no `table`")
+    request, key = _request(suite, target, options)
+    settings = _settings(options, to=to, quarantine=quarantine, on_fail=on_fail, dry_run=dry_run)
+    request = replace(request, table=settings["quarantine"], history=None)  # a few rows are no baseline for a table
+    mode = Mode.MERGE if key else Mode.APPEND
+    return _carry_out(request, PublishOptions(**settings, mode=mode, key=key, is_replay=True))
+
+
+def _request(suite: SuiteLike, target: Any, options: Mapping[str, Any]) -> tuple[Request, tuple[str, ...]]:
+    """With the key to merge by, which unlike the run's is never that of a `result_format`."""
     if options.get("run_id") == "":  # an unset variable, which would make retries unsafe
         raise SuiteError("run_id is empty: give one, or leave it out")
-    given = {"to": to, "quarantine": quarantine, "on_fail": on_fail, "mode": mode}
-    settings = read_settings(PublishOptions, given | {"dry_run": dry_run, "retention": retention})
     request = make_request(suite, target, options)
     refuse_unused_parameters([request])
-    for name in settings.keys() & {"to", "quarantine"}:
-        settings[name] = fill_table(settings[name], request.vars if request.env else None)
-    return _carry_out(request, PublishOptions(**settings, has_run_id=options.get("run_id") is not None))
+    return request, as_tuple(options.get("key")) or request.suite.key
+
+
+def _settings(run_options: Mapping[str, Any], **given: Any) -> dict[str, Any]:
+    for name in ("to", "quarantine"):
+        refuse_url(f"the table {name!r}", given[name])
+    return {**read_settings(PublishOptions, given), "has_run_id": run_options.get("run_id") is not None}
 
 
 def _carry_out(request: Request, options: PublishOptions) -> Publication:
@@ -82,7 +117,7 @@ def _carry_out(request: Request, options: PublishOptions) -> Publication:
     try:
         with ExitStack() as stack:
             session = retry.until_free(lambda: stack.enter_context(connect(request, writable=True)))
-            publisher = Publisher(session, options, _RUNS)
+            publisher = (Replayer if options.is_replay else Publisher)(session, options, _RUNS)
             record = publisher.publish()
     except KeyboardInterrupt as interrupt:
         if publisher and publisher.committing:

@@ -1,6 +1,7 @@
-"""insitu publish"""
+"""insitu publish and insitu replay"""
 
 import sys
+from collections.abc import Callable
 from typing import Any
 
 import click
@@ -8,32 +9,60 @@ import click
 from insitu import api
 from insitu.actions import StopPipeline
 from insitu.cli.check import printing_aside, report, report_options
-from insitu.cli.common import run_options, setting_options
+from insitu.cli.common import run_options, setting_options, url_option
 from insitu.cli.group import fail
 from insitu.cli.progress import progress
 from insitu.model import LEVELS, DatabaseError, Severity
+from insitu.model.options import RunOptions
 from insitu.publishing import PublishOptions
 from insitu.report import verdicts
+
+_run_id_option = click.option("--run-id", metavar="TEXT", help="A retry with the same id changes nothing.")
+_fail_on_option = click.option(
+    "--fail-on",
+    type=click.Choice([level.value for level in LEVELS]),
+    help="Exit with 1 if a check reaches this level, even though rows were published.",
+)
 
 
 @click.command()
 @click.argument("suite")
 @setting_options(PublishOptions)
-@click.option("--run-id", metavar="TEXT", help="A retry with the same id changes nothing.")
+@_run_id_option
 @run_options
 @report_options
-@click.option(
-    "--fail-on",
-    type=click.Choice([level.value for level in LEVELS]),
-    help="Exit with 1 if a check reaches this level, even though rows were published.",
-)
-def publish(
-    suite: str, url: str | None, output: str, html: str | None, queries: bool, fail_on: str | None, **options: Any
-) -> None:
+@_fail_on_option
+def publish(**options: Any) -> None:
     """Judge a table by SUITE, and write the rows that may pass to another."""
+    _run(api.publish, **options)
+
+
+@click.command()
+@click.argument("suite")
+@setting_options(PublishOptions, "mode", "retention")
+@_run_id_option
+@url_option
+@setting_options(RunOptions, "table", "allow_empty", "history", "series", "partition", "encoding", "sheet")
+@report_options
+@_fail_on_option
+def replay(**options: Any) -> None:
+    """Judge a target's quarantined rows by SUITE again, and publish those that now pass."""
+    _run(api.replay, **options)
+
+
+def _run(
+    action: Callable[..., api.Publication],
+    suite: str,
+    url: str | None,
+    output: str,
+    html: str | None,
+    queries: bool,
+    fail_on: str | None,
+    **options: Any,
+) -> None:
     try:
         with progress() as tell, printing_aside(output):
-            done = api.publish(suite, url, progress=tell, **options)
+            done = action(suite, url, progress=tell, **options)
     except KeyboardInterrupt as interrupt:
         for note in getattr(interrupt, "__notes__", ()):  # what became of the rows
             click.echo(f"insitu: {note}", err=True)

@@ -10,7 +10,7 @@ with staging(...):         undoes whatever was not committed
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -65,6 +65,9 @@ class Outputs:
 
 class Writer(ABC):
     """Writes through a driver that was opened as writable. To refuse a publication, raise SuiteError."""
+
+    reads_files = False  # so its quarantine may hold a file's cells as text
+    locks_ledger = False  # publishers take turns by a lock on the ledger, so even a plain replace needs one
 
     def __init__(self, driver: Driver) -> None:
         self.driver, self.sql = driver, driver.dialect.sql
@@ -131,6 +134,9 @@ class Writer(ABC):
         named = (trees.parts_of(table) for table in source.find_all(exp.Table) if table.db)
         return {self.sql(found.source) for parts in named if (found := self.driver.find(parts))}
 
+    def refuse_masked(self, source: Expr) -> None:  # noqa: B027
+        """Raises SuiteError if a table or query reads a column whose values a policy may mask."""
+
     def tracking_reads(self) -> AbstractContextManager[set[str]]:
         """Once the block has ended, the set holds the tables that it read, if the engine can tell."""
         return nullcontext(set())
@@ -196,6 +202,14 @@ class Writer(ABC):
         """
         return self.delete(table, where), self.insert(unaliased(table), columns, rows)
 
+    def update(self, table: exp.Table, values: Mapping[str, Expr], where: Expr, source: Expr | None = None) -> int:
+        """The table may have an alias. `source` is a subquery that `values` and `where` may read."""
+        assignments = [exp.EQ(this=trees.column(name), expression=value) for name, value in values.items()]
+        joined = exp.From(this=source) if source else None
+        return self.change_rows(
+            exp.Update(this=table, expressions=assignments, from_=joined, where=exp.Where(this=where))
+        )
+
     def change_rows(self, statement: str | Expr) -> int:
         self.driver.run(statement)
         return self.driver.rowcount
@@ -238,6 +252,14 @@ def writer_for(driver: Driver) -> Writer:
 def same_columns(names: Sequence[str], left: str, right: str) -> Expr:
     """True where two tables, by their aliases, are equal in these columns."""
     return trees.and_(*(trees.compare(trees.column(name, left), "=", trees.column(name, right)) for name in names))
+
+
+def exists(source: Expr, where: Expr) -> Expr:
+    return exp.Exists(this=trees.select([trees.number(1)], source, where=where))
+
+
+def aliased(table: exp.Table, alias: str) -> exp.Table:
+    return exp.Table(**{**table.args, "alias": exp.TableAlias(this=trees.name(alias))})
 
 
 def unaliased(table: exp.Table) -> exp.Table:

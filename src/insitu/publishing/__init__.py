@@ -3,5 +3,6 @@
 from insitu.publishing.ledger import RunFormat
 from insitu.publishing.options import PublishOptions
 from insitu.publishing.publisher import Publisher
+from insitu.publishing.replayer import Replayer
 
-__all__ = ["PublishOptions", "Publisher", "RunFormat"]
+__all__ = ["PublishOptions", "Publisher", "Replayer", "RunFormat"]

@@ -46,7 +46,7 @@ class Candidate:
         candidate = cls(session, original, replace(rows, relation=stage), staged=True)
         if rows.where and [candidate.size()] != count(session, stage.source, [None], "count the staged rows"):
             raise SuiteError("where must pick the same rows each time it is asked: publish a query instead")
-        return candidate
+        return replace(candidate, numbered=replace(candidate.numbered, where=None))  # it may read the target
 
     @property
     def columns(self) -> list[Expr]:
@@ -56,8 +56,9 @@ class Candidate:
     def select(self, columns: Sequence[Expr] | None = None, where: Expr | None = None) -> exp.Select:
         return self.numbered.select(columns or self.columns, where=where)
 
-    def size(self) -> int:
-        return count(self.session, trees.subquery(self.select(), "candidate"), [None], "count the candidate")[0]
+    def size(self, where: Expr | None = None) -> int:
+        rows = trees.subquery(self.select(where=where), "candidate")
+        return count(self.session, rows, [None], "count the candidate")[0]
 
     def judge(self, request: Request) -> tuple[RunRecord, list[Bound]]:
         if not self.staged:

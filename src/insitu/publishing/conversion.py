@@ -30,11 +30,10 @@ class Conversion:
     coercion: TypeCoercion | None = None  # of a file's column, where another type fits better
 
     @property
-    def converted(self) -> Expr:
+    def value(self) -> Expr:
+        """In the target's type."""
         column, value = self._input
-        if column.type != self.target.type:
-            value = trees.cast(value, self.target.type)
-        return trees.alias(value, self.target.name)
+        return value if column.type == self.target.type else trees.cast(value, self.target.type)
 
     def with_coercion(self, relation: Relation, decision: Decision, rows: Expr) -> "Conversion":
         """A file's cells have no types, so each column is read in the type that its target needs."""

@@ -13,6 +13,7 @@ from insitu.model.change import UNMET
 from insitu.plan import Answer, Bound, to_result
 from insitu.publishing.candidate import Candidate
 from insitu.publishing.marks import Marks
+from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 _NAMED = 5  # checks in a reason
@@ -32,15 +33,31 @@ class Decision:
     blocked: str | None  # why the target must stay as it is
 
     @property
-    def survivors(self) -> exp.Select:
-        return self.marks.candidate.select(where=self.kept)
+    def published(self) -> int:
+        return 0 if self.blocked else self.rows - self.dropped
+
+    def survivors(self, *hidden: str) -> exp.Select:
+        """The rows that go to the target. `hidden` names more columns that the caller needs."""
+        candidate = self.marks.candidate
+        columns = {column.name: column for column in (*candidate.columns, *map(trees.column, hidden))}
+        return candidate.select(list(columns.values()), self.kept)
+
+    def keeping(self, test: Expr | None) -> "Decision":
+        """With the rows that fail this test dropped too."""
+        kept = trees.both(self.kept, test)
+        return replace(self, kept=kept, dropped=self.rows - self.marks.candidate.size(kept))
+
+    def with_result(self, bound: Bound, result: Result) -> "Decision":
+        """Sets the result of a step, or adds one more."""
+        results, checks, step = list(self.run.results), list(self.checks), slice(result.step - 1, result.step)
+        results[step], checks[step] = [result], [bound]
+        return replace(self, run=replace(self.run, results=tuple(results)), checks=checks)
 
     def blocked_by(self, check: Check, verdict: Verdict) -> "Decision":
         """Adds a failed check to the run, so that no action or report says that all is well."""
         bound = Bound(replace(check, on_fail=Policy.FAIL))
         result = to_result(bound, len(self.checks) + 1, Answer(verdict), None, str)
-        run = replace(self.run, results=(*self.run.results, result))
-        return replace(self, run=run, checks=[*self.checks, bound], blocked=verdict.diagnostics[0])
+        return replace(self.with_result(bound, result), blocked=verdict.diagnostics[0])
 
 
 def policy(bound: Bound, default: Policy) -> Policy:

@@ -9,14 +9,14 @@ from insitu.checks.scope import Scope
 from insitu.execute import Session
 from insitu.model import Check, CheckError, RunRecord, to_jsonable
 from insitu.plan import named_checks
-from insitu.plan.identity import Fingerprint, python_text
+from insitu.plan.identity import Fingerprint, digest, python_text
 from insitu.publishing.options import PublishOptions
 
 _ANY_TIME = datetime(2000, 1, 1, tzinfo=UTC)  # a retry has another now()
 
 
 class RequestFingerprint:
-    def __init__(self, session: Session, options: PublishOptions) -> None:
+    def __init__(self, session: Session, options: PublishOptions, quarantine: str | None) -> None:
         """Within `session.read_snapshot()`. Only what is written in Python needs the source."""
         self.request = request = session.request
         table, checks = request.table_meant(), named_checks(request.suite.checks, ())
@@ -31,6 +31,12 @@ class RequestFingerprint:
         if scope and not isinstance(table, str):
             table = python_text(table, scope)
         self.rows = {"mode": options.mode, "parameters": to_jsonable(request.parameters)}
+        if options.is_replay:
+            self.rows["replay"] = True
+        if options.key:
+            self.rows["key"] = list(options.key)
+        # Equal for the merges that keep one quarantine's keys up to date.
+        self.tracking = digest(quarantine, *map(str.lower, options.key)) if quarantine and options.key else None
         self.python = (
             Fingerprint(Check("source", {"table": table, "where": request.where}), scope) if in_python else None
         )
@@ -43,12 +49,14 @@ class RequestFingerprint:
     @property
     def text(self) -> str:
         digests = {"checks": {name: fingerprint.full for name, fingerprint in self.checks.items()}}
-        return json.dumps(self.rows | digests | ({"python": self.python.full} if self.python else {}), sort_keys=True)
+        python = {"python": self.python.full} if self.python else {}
+        return json.dumps({**self.rows, **digests, **python, "tracking": self.tracking}, sort_keys=True)
 
     def difference(self, text: str, run: RunRecord) -> str | None:
         """How an earlier publication was asked for something else, if it was."""
         stored, checks = json.loads(text), self.checks
         digests, python = stored.pop("checks", None), stored.pop("python", None)
+        stored.pop("tracking", None)
         # For a source written in Python, 0.2.0 stored generated SQL, which cannot be compared.
         same_python = python is None or (self.python and self.python.matches(python))
         if not same_python or any(stored.get(name) != value for name, value in self.rows.items()):

@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Any
 
+from sqlglot import exp
+
 from insitu.dialects.writer import TargetTable, Writer
 from insitu.execute import Session
 from insitu.model import Kind, ResultFormat, RunRecord, SuiteError
@@ -36,6 +38,21 @@ class RunFormat:
 
     write: Callable[[RunRecord], str]
     read: Callable[[str], RunRecord]
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """When a target was published to. Each time is None if it never was in that way."""
+
+    last: datetime | None = None
+    last_replace: datetime | None = None
+    last_untracked: datetime | None = None  # in a way that releases no quarantined keys
+    last_complete: datetime | None = None  # by a release that goes on to record even a replace with no run id
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether nothing can have been published since `last`."""
+        return self.last is not None and self.last == self.last_complete
 
 
 class Ledger(Output):
@@ -71,6 +88,27 @@ class Ledger(Output):
         counts: dict[str, Any] = dict(zip(_COUNTS, map(int, numbers), strict=True))
         done = PublishRecord(status=PublishStatus.PUBLISHED, target=self.target, quarantine=used_quarantine, **counts)
         return replace(run, publication=replace(done, repeated=True))
+
+    def timeline(self, tracking: str | None) -> Timeline:
+        """`tracking` is that of the fingerprint of a merge with the same key and quarantine."""
+        if not self.table.relation:
+            return Timeline()
+        untracked = trees.not_(self._request_has(f'"tracking": "{tracking}"'))
+        kinds = None, self._request_has('"mode": "replace"'), untracked, self._request_has('"tracking": ')
+        times = [trees.call("MAX", trees.case(kind, trees.column(self.names["published_at"]))) for kind in kinds]
+        query = trees.select(times, self.table.name, where=self.of_target)
+        with step(self.session, query, f"read {self.table.label}"):
+            return Timeline(*self.session.main.driver.run(query)[0])
+
+    def appends(self, after: datetime | None) -> exp.Select:
+        """A query of the run ids of the target's appends."""
+        published_at = trees.column(self.names["published_at"])
+        is_later = trees.compare(published_at, ">", self.dialect.literal(after)) if after else None
+        where = trees.and_(self.of_target, self._request_has('"mode": "append"'), is_later)
+        return trees.select([trees.column(self.names["run_id"])], self.table.name, where=where)
+
+    def _request_has(self, text: str) -> trees.Expr:
+        return exp.Like(this=trees.column(self.names["request"]), expression=self.dialect.literal(f"%{text}%"))
 
     def forget(self, target: TargetTable) -> None:
         """For a target that was dropped: what was published to it is not in the new one."""

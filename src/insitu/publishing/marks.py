@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from sqlglot import exp
 
-from insitu.dialects.writer import Writer
+from insitu.dialects.writer import Writer, exists
 from insitu.publishing.candidate import PREFIX, ROW_ID, Candidate
 from insitu.publishing.steps import count, step
 from insitu.sql import trees
@@ -52,8 +52,7 @@ class Marks:
         """True of the candidate's rows that failed none of these checks. None if there are no checks."""
         if not checks:
             return None
-        marked = trees.select([trees.number(1)], self.table, where=trees.and_(self._same_row, self._any(checks)))
-        return exp.Not(this=exp.Exists(this=marked))
+        return exp.Not(this=exists(self.table, trees.and_(self._same_row, self._any(checks))))
 
     def failing(self, checks: Collection[str], columns: Sequence[Expr]) -> exp.Select:
         """The rows that failed any of these checks. `columns` may hold `reasons`."""

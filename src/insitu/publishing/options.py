@@ -15,6 +15,7 @@ from insitu.model.settings import FLAG, TEXT, Form, one_of, setting
 class Mode(StrEnum):
     REPLACE = "replace"
     APPEND = "append"
+    MERGE = "merge"
 
 
 def _read_retention(given: Any) -> timedelta:
@@ -33,21 +34,25 @@ class PublishOptions:
     to: str = setting(TEXT, "", "The target. It is created if it is missing.", flag="--to TABLE")
     quarantine: str | None = setting(TEXT, None, "The table of rejected rows.", flag="--quarantine TABLE")
     on_fail: Policy = setting(one_of(Policy), Policy.FAIL, "For the checks that state none.", flag="--on-fail")
-    mode: Mode = setting(one_of(Mode), Mode.REPLACE, "With --where, replace touches only that slice.", flag="--mode")
+    mode: Mode = setting(one_of(Mode), Mode.REPLACE, "merge inserts and updates by the key.", flag="--mode")
     retention: timedelta | None = setting(
         Form(_read_retention, TEXT.schema), None, "Delete older quarantined rows, as in 30d.", flag="--retention TIME"
     )
     dry_run: bool = setting(FLAG, False, "Give the counts and change nothing.", flag="--dry-run")
     has_run_id: bool = False  # the caller chose one
+    key: tuple[str, ...] = ()  # what a merge matches rows by
+    is_replay: bool = False
 
     def __post_init__(self) -> None:
         for name, table in (("to", self.to), ("quarantine", self.quarantine)):
             if table is not None and not table.strip():
                 raise SuiteError(f"{name} is a table's name, such as clean.orders, not {table!r}")
+        if self.mode is Mode.MERGE and not self.key:
+            raise SuiteError("merge matches rows by their key: give the suite a `key`, or pass one")
         if self.retention and self.quarantine is None:
             raise SuiteError("retention is how long quarantined rows stay, so it needs a quarantine")
 
     @property
     def needs_ledger(self) -> bool:
-        """A replace can be repeated safely, so it is recorded only if it was given a run id."""
+        """A replace can be repeated safely, so it starts no ledger unless it was given a run id."""
         return self.has_run_id or self.mode is not Mode.REPLACE

@@ -43,9 +43,9 @@ class Output:
         gained = self.count_rows() - self.size_before + self.deleted if self.triggers else self.inserted
         self.require_count("gained", gained, self.expected)
 
-    def require_count(self, verb: str, actual: int, expected: int) -> None:
+    def require_count(self, verb: str, actual: int, expected: int, cause: str = "another session") -> None:
         if actual != expected:
-            cause = " or ".join(self.triggers) or "another session"
+            cause = " or ".join(self.triggers) or cause
             raise StepFailed(
                 f"{self.table.label} would have {verb} {actual:,} rows instead of {expected:,} because of {cause}, "
                 "so nothing was changed"

@@ -1,17 +1,15 @@
 """One publication, from finding its tables to committing. It starts again if another publisher creates one."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from functools import cached_property
 from os.path import isfile
 from time import perf_counter
 
 from sqlglot import exp
 
 from insitu.dialects import Relation
-from insitu.dialects.writer import Outputs, Overwrite, writer_for
+from insitu.dialects.writer import Outputs, Overwrite, TargetTable, writer_for
 from insitu.execute import Session, run_suite
 from insitu.execute.runner import bind_suite, with_partition
 from insitu.model import CheckError, DatabaseError, RunRecord, Status, SuiteError, Unsupported
@@ -27,6 +25,7 @@ from insitu.publishing.overlap import Overlap
 from insitu.publishing.quarantine import Quarantine
 from insitu.publishing.steps import ConcurrentModificationError, StepFailed, step
 from insitu.publishing.target import Target, bind_slice
+from insitu.sql import trees
 from insitu.sql.names import split_name
 
 _ATTEMPTS = 10
@@ -66,7 +65,7 @@ class Publisher:
         raise AssertionError
 
     def _attempt(self, outputs: Outputs) -> RunRecord:
-        session, writer, options = self.session, self.writer, self.options
+        session, writer = self.session, self.writer
         self.judged, self.committing, reads = None, False, list(session.main.relations.values())
         with writer.staging(outputs, reads, self.request.timeout or _WAIT_SECONDS):
             self._forget_tables()  # they may have changed before the locks were taken
@@ -74,28 +73,34 @@ class Publisher:
                 if self._locate() != outputs:
                     raise ConcurrentModificationError
                 self.triggers = [name for table in outputs.existing for name in writer.triggers(table)]
-                scope, checks = bind_suite(session, self.request)
-                bind_slice(scope, scope.relation)  # or a wrong where would be each check's error, which may only warn
-                for bound in checks:
-                    policy(bound, options.on_fail)
-                overlap = Overlap(writer, outputs, scope.relation)
-                target = Target(session, writer, outputs.target, scope, options.mode)
             quarantine = None
             if outputs.quarantine:
                 quarantine = Quarantine(session, writer, outputs.quarantine, outputs.target.label)
-                quarantine.match_columns(scope.relation)
-            with overlap.watching(session, scope.rows):
-                candidate = Candidate.freeze(session, writer, scope.rows, bool(self.triggers))
-            if options.mode is Mode.REPLACE:
-                behind_functions = (session.main.driver.find(split_name(name)) for name in overlap.unplanned)
-                _refuse_hidden_rows([scope.relation, outputs.target.relation, *behind_functions], "a replace")
-
-            decision = decide(candidate, writer, self.request, options.on_fail)
+            decision, target = self._judge(outputs, quarantine)
             self.judged = decision.run, decision.checks
-            if not decision.blocked:
-                decision = target.admit(decision)
-                self.judged = decision.run, decision.checks
             return self._write(decision, outputs, target, quarantine)
+
+    def _judge(self, outputs: Outputs, quarantine: Quarantine | None) -> tuple[Decision, Target]:
+        session, writer, options = self.session, self.writer, self.options
+        with session.read_snapshot():
+            scope, checks = bind_suite(session, self.request)
+            bind_slice(scope, scope.relation)  # or a wrong where would be each check's error, which may only warn
+            for bound in checks:
+                policy(bound, options.on_fail)
+            overlap = Overlap(writer, outputs, scope.relation)
+            target = Target(session, writer, outputs.target, scope, options)
+            if options.mode is not Mode.APPEND:
+                refuse_hidden_rows([self._with_row_security(outputs.target)], f"a {options.mode}")
+        if quarantine:
+            quarantine.match_columns(scope.relation, options.key)
+        with overlap.watching(session, scope.rows):
+            candidate = Candidate.freeze(session, writer, scope.rows, bool(self.triggers))
+        if options.mode is Mode.REPLACE:
+            behind_functions = (session.main.driver.find(split_name(name)) for name in overlap.unplanned)
+            refuse_hidden_rows([scope.relation, *behind_functions], "a replace")
+        decision = decide(candidate, writer, self.request, options.on_fail)
+        self.judged = decision.run, decision.checks
+        return decision if decision.blocked else target.admit(decision), target
 
     def _write(self, decision: Decision, outputs: Outputs, target: Target, quarantine: Quarantine | None) -> RunRecord:
         done, ledger = self._record(decision, outputs), self._ledger(outputs)
@@ -104,50 +109,55 @@ class Publisher:
             if not target.table.relation:
                 return run
             quarantine = ledger = None  # creating or altering them could not be undone
-        if decision.blocked and not quarantine:
+        if self._changes_nothing(decision, quarantine):
             return run
         if not decision.blocked:
             if ledger and ledger.table.relation and not target.table.relation:
                 ledger.forget(target.table)  # first, since on some engines creating the target commits
             target.prepare(decision)
-            if ledger:
-                ledger.prepare()
-        if quarantine:
-            quarantine.prepare()
+        for output in filter(None, [ledger, None if self.options.is_replay else quarantine]):
+            output.prepare()
+
         prepared = Outputs(target.table, quarantine.table if quarantine else None, ledger.table if ledger else None)
         self.writer.begin_writing(prepared)
         if (earlier := self._recall(prepared)) is not None:  # it got there while this one waited
             return earlier
         time = datetime.now(UTC)
-        with self._confirming([target, quarantine, ledger], decision):
-            if quarantine:
-                if self.options.retention:
-                    quarantine.expire(time - self.options.retention)
-                table = self.request.table_meant()
-                quarantine.write(
-                    decision, table if isinstance(table, str) and run.table == "query" else run.table, time
-                )
-            if not decision.blocked:
-                target.write(decision)
-                if ledger:
-                    ledger.write(self._fingerprint, done, decision.run, time)
-        return run
-
-    @contextmanager
-    def _confirming(self, outputs: Sequence[Output | None], decision: Decision) -> Iterator[None]:
-        """Commits the block if every table changed as it should. A dry run does all but commit."""
-        written = [output for output in outputs if output and output.table.relation]
+        written = [output for output in (target, quarantine, ledger) if output and output.table.relation]
         for output in written:
             output.start_counting(self.triggers)
-        yield
-        self.committing = not (decision.blocked or self.options.dry_run)
+        if quarantine:
+            self._write_quarantine(decision, target, quarantine, ledger, time)
+        if not decision.blocked:
+            target.write(decision)
+            if ledger:
+                ledger.write(self._fingerprint, done, decision.run, time)
+        self._commit(written, None if decision.blocked else target)
+        return run
+
+    def _changes_nothing(self, decision: Decision, quarantine: Quarantine | None) -> bool:
+        return bool(decision.blocked) and not quarantine
+
+    def _write_quarantine(
+        self, decision: Decision, target: Target, quarantine: Quarantine, ledger: Ledger | None, time: datetime
+    ) -> None:
+        if self.options.retention:
+            quarantine.expire(time - self.options.retention)
+        if not decision.blocked:
+            rows = trees.subquery(target.converted(decision), "new")
+            quarantine.release_keys(rows, target.key, target.dialect.literal(time))
+        table, label = self.request.table_meant(), decision.run.table
+        quarantine.write(decision, table if isinstance(table, str) and label == "query" else label, time)
+
+    def _commit(self, written: Sequence[Output], target: Target | None) -> None:
+        """Only if every table changed as it should. A dry run does all but the commit itself."""
+        self.committing = target is not None and not self.options.dry_run
         with step(self.session, exp.Commit(), "check the deferred constraints"):
             self.writer.run_deferred()
         for output in written:
             output.confirm()
-        for output in written:
-            if isinstance(output, Target) and not decision.blocked:
-                output.advance_sequences(self.options.dry_run)
+        if target:
+            target.advance_sequences(self.options.dry_run)
         if not self.options.dry_run:
             self.writer.commit()
 
@@ -158,11 +168,15 @@ class Publisher:
             quarantine = None if options.quarantine is None else writer.locate(options.quarantine)
         except CheckError as error:
             raise SuiteError(str(error)) from None
-        if not options.needs_ledger:
-            return Outputs(target, quarantine, None)
         ledger = writer.find([*(part.name for part in target.name.parts[:-1]), writer.folded(NAME)])
-        _refuse_hidden_rows([ledger.relation], "a retry")
+        if not (ledger.relation or options.needs_ledger or writer.locks_ledger):
+            return Outputs(target, quarantine, None)
+        refuse_hidden_rows([ledger.relation], "a retry")
         return Outputs(target, quarantine, ledger)
+
+    def _with_row_security(self, table: TargetTable) -> Relation | None:
+        """Some engines tell of a policy only in a query plan, which finding a table does not ask for."""
+        return table.relation and self.session.main.driver.relation(self.writer.sql(table.name))
 
     def _ledger(self, outputs: Outputs) -> Ledger | None:
         if not outputs.ledger:
@@ -172,14 +186,12 @@ class Publisher:
     def _recall(self, outputs: Outputs) -> RunRecord | None:
         if not (ledger := self._ledger(outputs)):
             return None
-        fingerprint = self._fingerprint  # now, while a snapshot is open to bind in
+        if not hasattr(self, "_fingerprint"):  # the first call has a snapshot open to bind in
+            quarantine = outputs.quarantine.label if outputs.quarantine else None
+            self._fingerprint = RequestFingerprint(self.session, self.options, quarantine)
         if not (ledger.table.relation and outputs.target.relation):
             return None
-        return ledger.recall(fingerprint, outputs.quarantine)
-
-    @cached_property
-    def _fingerprint(self) -> RequestFingerprint:
-        return RequestFingerprint(self.session, self.options)
+        return ledger.recall(self._fingerprint, outputs.quarantine)
 
     def _record(self, decision: Decision, outputs: Outputs) -> PublishRecord:
         return PublishRecord(
@@ -188,7 +200,7 @@ class Publisher:
             quarantine=outputs.quarantine.label if outputs.quarantine else None,
             passed=decision.rows - decision.failed,
             failed=decision.failed,
-            published=0 if decision.blocked else decision.rows - decision.dropped,
+            published=decision.published,
             dropped=0 if decision.blocked else decision.dropped,
             quarantined=decision.rejected if outputs.quarantine else 0,
             reason=decision.blocked,
@@ -239,7 +251,7 @@ class Publisher:
         return found
 
 
-def _refuse_hidden_rows(relations: Sequence[Relation | None], action: str) -> None:
+def refuse_hidden_rows(relations: Sequence[Relation | None], action: str) -> None:
     for relation in relations:
         if relation and relation.row_security:
             raise SuiteError(

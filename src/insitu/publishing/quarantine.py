@@ -7,18 +7,19 @@ from itertools import count as integers
 from sqlglot import exp
 
 from insitu.dialects import Dialect, Relation
-from insitu.dialects.writer import TargetTable, Writer, same_columns
+from insitu.dialects.writer import TargetTable, Writer, exists, same_columns
 from insitu.execute import Session
 from insitu.model import Column, Kind, SuiteError, find_name
+from insitu.publishing.candidate import PREFIX
 from insitu.publishing.conversion import original_text
 from insitu.publishing.decision import Decision
 from insitu.publishing.marks import concat
 from insitu.publishing.output import Output
-from insitu.publishing.steps import count, step
+from insitu.publishing.steps import step
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
-LAYOUT = 1
+DROPPED, BLOCKED, REPLAYED = "dropped", "blocked", "replayed"
 _METADATA = {
     **dict.fromkeys(["failed_checks", "run_id", "source", "target", "outcome"], Kind.TEXT),
     "time": Kind.TIMESTAMPTZ,
@@ -36,24 +37,36 @@ class Quarantine(Output):
             raise SuiteError(f"{table.label} is not a quarantine, since it has no {missing[0]}: name a new table")
         self.target = target
         self.of_target = self.having({self.names["target"]: target})  # several targets can share a quarantine
+        self.pending = trees.and_(self.of_target, trees.not_(self.having({self.names["outcome"]: REPLAYED})))
+        self.key_name = find_name("_insitu_key", present) or writer.folded("_insitu_key")  # layout 2 adds it
+        self.has_keys = self.key_name in present
+        self.metadata = [*self.names.values(), *([self.key_name] if self.has_keys else [])]
 
-    def match_columns(self, source: Relation) -> None:
+    def match_columns(self, source: Relation, key: Sequence[str]) -> None:
         """Decides where each column of the candidate goes. A file's cells are kept as they were written."""
         columns, self.values = [], list[Expr]()
         for column in source.columns:
-            if find_name(column.name, self.names.values()):
+            if find_name(column.name, [*self.names.values(), self.key_name]):
                 raise SuiteError(f"the quarantine has its own {column.name}: leave that column out of the candidate")
             text = original_text(source, column)
             columns.append(text.column if text else column)
             self.values.append(text.value if text else trees.column(column.name))
         self.columns = _stored_columns(self.writer.nullable(columns), self.table.columns or ())
+        names = [column.name for column in source.columns]
+        self.key = [trees.column(name) for name in dict.fromkeys(find_name(name, names) or name for name in key)]
 
     def prepare(self) -> None:
         """Creates the table, or adds the columns that it lacks. Earlier rows are never converted."""
         present = {column.name for column in self.table.columns or ()}
-        new = self.definitions(column for column in self.columns.items() if column[0] not in present)
+        wanted: dict[str, Kind | str] = {
+            **self.columns,
+            **dict(zip(self.names.values(), _METADATA.values(), strict=True)),
+        }
+        if self.key:
+            wanted[self.key_name] = Kind.TEXT
+        new = self.definitions((name, kind) for name, kind in wanted.items() if name not in present)
         if not self.table.relation:
-            self.create_table([*new, *self.definitions(zip(self.names.values(), _METADATA.values(), strict=True))])
+            self.create_table(new)
             return
         for column in new:
             with step(self.session, column, f"add a column to {self.table.label}"):
@@ -62,16 +75,41 @@ class Quarantine(Output):
     def write(self, decision: Decision, source: str, time: datetime) -> None:
         if not decision.rejected:
             return
-        run_id, outcome = self.session.request.run_id, "blocked" if decision.blocked else "dropped"
-        facts = list(map(self.dialect.literal, (run_id, source, self.target, outcome, time, LAYOUT)))
-        values = [*self.values, decision.marks.reasons, *facts]
+        run_id, outcome = self.session.request.run_id, BLOCKED if decision.blocked else DROPPED
+        facts = map(self.dialect.literal, (run_id, source, self.target, outcome, time, 2 if self.key else 1))
+        names, values = [*self.columns, *self.names.values()], [*self.values, decision.marks.reasons, *facts]
+        if self.key:
+            names, values = [*names, self.key_name], [*values, row_text(self.dialect, self.key)]
         earlier = trees.and_(self.of_target, self.having({self.names["run_id"]: run_id}))
         if self.count_rows(earlier):
             rows = self._not_recorded(decision, values, earlier)
-            (expected,) = count(self.session, trees.subquery(rows, "lacking"), [None], "count the new rejected rows")
+            expected = self.count_rows(source=trees.subquery(rows, "lacking"))
         else:
             rows, expected = decision.marks.failing(decision.rejecting, values), decision.rejected
-        self.insert([*self.columns, *self.names.values()], rows, expected)
+        self.insert(names, rows, expected)
+
+    @property
+    def stored_text(self) -> Expr:
+        return row_text(self.dialect, [trees.column(column.name) for column in self.table.columns or ()])
+
+    def mark_replayed(self, stored_texts: exp.Select, expected: int) -> None:
+        where = trees.and_(self.pending, exp.In(this=self.stored_text, query=exp.Subquery(this=stored_texts)))
+        with step(self.session, where, f"mark the replayed rows of {self.table.label}"):
+            marked = self.writer.update(self.table.name, {self.names["outcome"]: self.dialect.literal(REPLAYED)}, where)
+        self.require_count("marked", marked, expected)
+
+    def release_keys(self, published: Expr, key: Sequence[str], time: Expr) -> None:
+        """Takes from the earlier versions of these rows their right to overwrite them in a replay."""
+        holds_key = trees.and_(self.pending, trees.not_(trees.is_null(trees.column(self.key_name))))
+        if not (key and self.has_keys and self.count_rows(holds_key)):
+            return
+        text = row_text(self.dialect, list(map(trees.column, key)))
+        versions = trees.select([trees.alias(text, f"{PREFIX}_key"), trees.alias(time, f"{PREFIX}_time")], published)
+        same_key = trees.compare(trees.column(self.key_name), "=", trees.column(f"{PREFIX}_key"))
+        is_earlier = trees.compare(trees.column(self.names["time"]), "<=", trees.column(f"{PREFIX}_time"))
+        where, source = trees.and_(holds_key, same_key, is_earlier), trees.subquery(versions, "versions")
+        with step(self.session, versions, f"note the later versions in {self.table.label}"):
+            self.writer.update(self.table.name, {self.key_name: exp.Null()}, where, source)
 
     def expire(self, before: datetime) -> None:
         old = trees.compare(trees.column(self.names["time"]), "<", self.dialect.literal(before))
@@ -89,7 +127,7 @@ class Quarantine(Output):
         new = decision.marks.failing(decision.rejecting, [*map(trees.alias, values, names), *identity(self.values)])
         old = trees.select(identity(list(map(trees.column, self.columns))), self.table.name, where=earlier)
         same = same_columns(["__text", "__copy"], "old", "new")
-        recorded = exp.Exists(this=trees.select([trees.number(1)], trees.subquery(old, "old"), where=same))
+        recorded = exists(trees.subquery(old, "old"), same)
         return trees.select(map(trees.column, names), trees.subquery(new, "new"), where=exp.Not(this=recorded))
 
 

@@ -31,6 +31,7 @@ ORDER BY database_name <> current_database()"""
 class DuckDBWriter(Writer):
     driver: DuckDBDriver
     overwrite = Overwrite.ONE_TRANSACTION
+    reads_files = True
 
     @contextmanager
     def staging(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from uuid import uuid4
 
 from sqlglot import exp
 
 from insitu.dialects.relation import Relation
 from insitu.dialects.snowflake.driver import SnowflakeDriver
+from insitu.dialects.snowflake.lineage import Lineage
 from insitu.dialects.writer import Outputs, Overwrite, TargetTable, Writer, in_a_transaction
-from insitu.model import CheckError, SuiteError, find_name
+from insitu.model import SuiteError, find_name
 from insitu.sql import trees
 from insitu.sql.names import split_name
 from insitu.sql.trees import Expr
@@ -18,6 +20,7 @@ from insitu.sql.trees import Expr
 class SnowflakeWriter(Writer):
     driver: SnowflakeDriver
     overwrite = Overwrite.DML_TRANSACTION
+    locks_ledger = True
 
     @contextmanager
     def staging(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
@@ -29,6 +32,7 @@ class SnowflakeWriter(Writer):
         homes = [trees.parts_of(outputs.target.name)[:2]] if outputs.target.has_schema else []
         homes.append([raw.database, raw.schema])
         homes += [trees.parts_of(read.source)[:2] for read in reads if isinstance(read.source, exp.Table)]
+        self._lineage = Lineage(self.driver)
         self._home = next(filter(all, homes), [])
         try:
             yield
@@ -39,8 +43,12 @@ class SnowflakeWriter(Writer):
                     raw.cursor().execute(f"DROP TABLE IF EXISTS {self.sql(self.stages.pop())}")
 
     def begin_writing(self, outputs: Outputs) -> None:
+        """There is no LOCK TABLE. A DELETE locks a table that it changes, so a row is added for it to delete."""
         self.driver.run("BEGIN")
-        self.delete(outputs.existing[0], exp.false())  # there is no LOCK TABLE, but a DELETE holds its table
+        if outputs.ledger:
+            token = trees.text(f"lock {uuid4()}")
+            self.insert(outputs.ledger.name, ["RUN_ID"], trees.select([token]))
+            self.delete(outputs.ledger.name, trees.compare(trees.column("RUN_ID"), "=", token))
 
     def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
         raw = self.driver.raw
@@ -70,28 +78,33 @@ class SnowflakeWriter(Writer):
 
     def stage(self, query: Expr) -> exp.Table:
         """Copying from a stream would consume it, even in a dry run or one that is then blocked."""
-        ctes = {cte.alias.upper() for cte in query.find_all(exp.CTE)}
-        for table in {table for table in query.find_all(exp.Table) if table.name and table.name.upper() not in ctes}:
-            known = table in self.stages or table in self.driver.history_days
-            if not known and not self.driver.find(trees.parts_of(table)):
-                raise SuiteError(f"{table.name} is not a table or a view: if it is a stream, copy it to a table first")
+        self._lineage.tables(self._text(query))
         return super().stage(query)
 
     def new_stage(self) -> exp.Table:
         name = super().new_stage().name
         self.stages[-1] = trees.table(*self._home, name.upper())
+        self._lineage.stages.add(name.upper())
         return self.stages[-1]
 
     def tables_read(self, source: Expr) -> set[str]:
-        """The plan sees through views, other than secure ones."""
+        """The views' definitions name every table but those behind a SQL function, which the plan names."""
         with self.driver.dialect.pinned({}):
-            if source in self.driver.history_days:  # a stored table
-                return {self.sql(source)}
-            named = super().tables_read(source)
-            with suppress(CheckError):
-                plan = self.driver.listed(f"EXPLAIN USING TABULAR {self.sql(trees.select([exp.Star()], source))}")
-                named |= {self.sql(trees.table(*split_name(row["objects"]))) for row in plan if row["objects"]}
-        return named
+            read = {self.sql(table) for table in self._lineage.tables(self._text(source))}
+            if source not in self.driver.history_days:  # it is not simply a stored table
+                steps = self.driver.plan(source)
+                read |= {self.sql(trees.table(*split_name(step["objects"]))) for step in steps if step["objects"]}
+        return read
+
+    def refuse_masked(self, source: Expr) -> None:
+        with self.driver.dialect.pinned({}):
+            self._lineage.refuse_masked(self._text(source))
+
+    def _text(self, source: Expr) -> str:
+        """A table, a subquery or a query as the text of a query. A user's SQL is only text in the tree."""
+        if isinstance(source, exp.Table):
+            source = trees.select([exp.Star()], source)
+        return self.sql(source.this if isinstance(source, exp.Subquery) else source)
 
     def create(self, table: TargetTable, columns: Sequence[Expr] | exp.Select) -> TargetTable:
         raw = self.driver.raw

@@ -1,0 +1,156 @@
+"""A replay: a publication whose candidate is the target's quarantined rows."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import datetime
+
+from sqlglot import exp
+
+from insitu.bind.rows import Rows, needs_of
+from insitu.checks import make_check
+from insitu.checks.rule import Counts, Verdict
+from insitu.checks.scope import Scope
+from insitu.dialects import Relation
+from insitu.dialects.writer import Outputs, exists, same_columns
+from insitu.execute.runner import bind_suite
+from insitu.model import Check, Policy, SuiteError
+from insitu.model.publication import PublishRecord
+from insitu.plan import Answer, Bound, bind, to_result
+from insitu.publishing.candidate import ROW_ID, Candidate
+from insitu.publishing.decision import Decision, decide
+from insitu.publishing.ledger import Ledger
+from insitu.publishing.marks import Marks
+from insitu.publishing.overlap import Overlap
+from insitu.publishing.pending import STORED_TEXT, pending_rows
+from insitu.publishing.precedence import HELD_ID, held_rows
+from insitu.publishing.publisher import Publisher, refuse_hidden_rows
+from insitu.publishing.quarantine import Quarantine
+from insitu.publishing.steps import ConcurrentModificationError, step
+from insitu.publishing.target import Target
+from insitu.sql import trees
+
+
+class Replayer(Publisher):
+    """Judges each row alone, holds back those with a later version, and then judges the rest beside the target's."""
+
+    def _judge(self, outputs: Outputs, quarantine: Quarantine | None) -> tuple[Decision, Target]:
+        session, writer, ledger = self.session, self.writer, self._ledger(outputs)
+        assert quarantine and ledger
+        with session.read_snapshot():
+            Overlap(writer, outputs, None)
+            refuse_hidden_rows([self._with_row_security(outputs.target), quarantine.table.relation], "a replay")
+            if not outputs.target.relation and not quarantine.count_rows(quarantine.of_target):
+                raise SuiteError(
+                    f"{quarantine.table.label} has no rows for {outputs.target.label}, nor does that exist"
+                )
+            relation = pending_rows(quarantine, outputs.target)
+            scope, bounds = bind_suite(session, replace(self.request, table=relation, where=()))
+            target = Target(session, writer, outputs.target, scope, self.options)
+            self.timeline = ledger.timeline(self._fingerprint.tracking)
+        candidate = Candidate.freeze(session, writer, scope.rows, has_triggers=False)
+        checks = [self._with_policy(bound) for bound in bounds]
+        decision = self._judge_alone(candidate, checks, bounds)
+        self.judged = decision.run, decision.checks
+        if decision.blocked:
+            return decision, target
+        target.convert(decision)
+        decision = self._hold_back(decision, target, quarantine, ledger)
+        shared = [check for check, bound in zip(checks, bounds, strict=True) if _looks_at_other_rows(bound)]
+        if target.key:
+            options = {"ignore": "any_missing", "nulls": "fail", "on_fail": "drop", "name": "key_to_merge"}
+            shared.append(make_check("unique", columns=list(target.key), **options))
+        return self._judge_beside_target(decision, target, shared), target
+
+    def _with_policy(self, bound: Bound) -> Check:
+        """A row that fails stays in the quarantine, unless its check only warns."""
+        warns = (bound.written.on_fail or self.options.on_fail) is Policy.WARN
+        return replace(bound.written, on_fail=Policy.WARN if warns else Policy.DROP, change=None)
+
+    def _judge_alone(self, candidate: Candidate, checks: Sequence[Check], bounds: Sequence[Bound]) -> Decision:
+        left_out = {b.name for b in bounds if b.rule is not None and (b.fails is None or _looks_at_other_rows(b))}
+        suite = replace(self.request.suite, checks=tuple(replace(c, skip=c.skip or c.name in left_out) for c in checks))
+        request = replace(self.request, suite=suite, where=(), skip_is_shared=True, allow_empty=True)
+        decision = decide(candidate, self.writer, request, Policy.DROP)
+        why = ("a replay does not apply checks of the whole table",)
+        results = tuple(replace(r, diagnostics=why) if r.name in left_out else r for r in decision.run)
+        return replace(decision, run=replace(decision.run, results=results))
+
+    def _hold_back(self, decision: Decision, target: Target, quarantine: Quarantine, ledger: Ledger) -> Decision:
+        query = held_rows(target, quarantine, ledger, self.timeline, decision)
+        with step(self.session, query, "find the rows that have a later version"):
+            stage = self.writer.stage(query)
+        is_held = exists(stage, trees.compare(trees.column(HELD_ID), "=", trees.column(ROW_ID)))
+        remaining = decision.keeping(trees.not_(is_held))
+        if held := remaining.dropped - decision.dropped:
+            notice = (
+                f"Of the rows that now pass, {held:,} stayed in {quarantine.table.label}, "
+                f"because it or {target.table.label} may hold a later version."
+            )
+            return replace(remaining, run=replace(decision.run, notices=(*decision.run.notices, notice)))
+        return decision
+
+    def _judge_beside_target(self, decision: Decision, target: Target, checks: Sequence[Check]) -> Decision:
+        """A row that stays out leaves its old version in the target, so the others are then judged again."""
+        rows, bounds, failing = decision.published, dict[str, Bound](), dict[str, int]()
+        clean = decision.marks.passing(decision.marks.bits)
+        while checks:
+            pool = self._pool(decision, target)
+            with self.session.read_snapshot():
+                scope = Scope.open(self.session.main, pool.original, self.request.now, self.request.parameters)
+                bounds |= {str(check.name): bind(check, scope) for check in checks}
+            is_replayed = trees.not_(trees.is_null(trees.column(ROW_ID)))
+            tests = {str(c.name): trees.and_(is_replayed, _predicate(bounds[str(c.name)])) for c in checks}
+            marks = Marks(pool, self.writer, tests)
+            checks = [check for check in checks if check.on_fail is Policy.DROP]
+            dropping = [str(check.name) for check in checks]
+            dropped, *each = marks.counts([dropping, *([name] for name in tests)])
+            failing |= {name: failing.get(name, 0) + number for name, number in zip(tests, each, strict=True)}
+            clean = trees.both(clean, marks.passing(tests))
+            if not dropped:
+                break
+            decision = decision.keeping(marks.passing(dropping))
+        for name, bound in bounds.items():
+            if failing[name] or any(result.name == name for result in decision.run):
+                verdict = Verdict(not failing[name], counts=Counts(rows, None, failing[name]))
+                step_number = next((r.step for r in decision.run if r.name == name), len(decision.checks) + 1)
+                result = to_result(bound, step_number, Answer(verdict), self.request.suite.thresholds, str)
+                decision = decision.with_result(bound, result)
+        return replace(decision, failed=decision.rows - decision.marks.candidate.size(clean))
+
+    def _pool(self, decision: Decision, target: Target) -> Candidate:
+        """The target as it would be. Only the replayed rows have an id."""
+        rows: exp.Expr = target.converted(decision, ROW_ID)
+        if target.table.relation:
+            overwritten = exists(trees.subquery(rows, "new"), same_columns(target.key, "old", "new"))
+            old = trees.subquery(trees.select(map(trees.column, target.names), target.table.name), "old")
+            staying = trees.select([exp.Star(), exp.Null()], old, where=trees.not_(overwritten) if target.key else None)
+            rows = trees.union_all([rows, staying])
+        columns = tuple(column.target for column in target.columns)
+        relation = Relation(target.table.label, "pool", trees.subquery(rows, "pool"), columns)
+        return Candidate(self.session, relation, Rows(relation, target.dialect), staged=True)
+
+    def _changes_nothing(self, decision: Decision, quarantine: Quarantine | None) -> bool:
+        return not decision.published
+
+    def _write_quarantine(
+        self, decision: Decision, target: Target, quarantine: Quarantine, ledger: Ledger | None, time: datetime
+    ) -> None:
+        if ledger and ledger.timeline(self._fingerprint.tracking) != self.timeline:
+            raise ConcurrentModificationError  # where the lock is taken only now, another publisher came first
+        rows = trees.subquery(target.converted(decision, STORED_TEXT, quarantine.names["time"]), "new")
+        quarantine.mark_replayed(trees.select([trees.column(STORED_TEXT)], rows), decision.published)
+        quarantine.release_keys(rows, target.key, trees.column(quarantine.names["time"]))
+
+    def _record(self, decision: Decision, outputs: Outputs) -> PublishRecord:
+        return replace(super()._record(decision, outputs), quarantined=decision.rows - decision.published)
+
+
+def _looks_at_other_rows(bound: Bound) -> bool:
+    """Whether it may, as `unique` and `z_score` do."""
+    return any(needs_of([bound.fails]))
+
+
+def _predicate(bound: Bound) -> exp.Expr:
+    if bound.fails is None:
+        raise SuiteError(f"{bound.name} cannot be judged beside the target's rows: {bound.error}")
+    return bound.fails
