@@ -1,4 +1,4 @@
-"""Each day: load that day's orders, check them, and publish the good ones with the rest in quarantine."""
+"""Each night: load the orders of the day that has ended, check them, and publish the good ones with the rest in quarantine."""
 
 from datetime import UTC, datetime
 
@@ -7,11 +7,14 @@ from airflow.sdk import DAG, Asset, task
 
 from insitu.airflow.operators import InsituCheckOperator, InsituPublishOperator
 
+# Under @daily, ds is the day that has just begun. A run that an asset triggers has neither ds nor a data interval.
+YESTERDAY = "{{ ((dag_run.data_interval_end or dag_run.run_after) - macros.timedelta(days=1)) | ds }}"
+
 one_day = {
     "conn_id": "warehouse",
     "suite": "orders.yml",  # beside this file
     "where": "ordered_on = :day",
-    "parameters": {"day": "{{ ds }}"},
+    "parameters": {"day": YESTERDAY},
 }
 
 with DAG("orders", schedule="@daily", start_date=datetime(2025, 1, 1, tzinfo=UTC), default_args={"retries": 2}) as dag:
@@ -22,7 +25,7 @@ with DAG("orders", schedule="@daily", start_date=datetime(2025, 1, 1, tzinfo=UTC
             "DELETE FROM raw.orders WHERE ordered_on = %(day)s",
             "INSERT INTO raw.orders SELECT * FROM landing.orders WHERE ordered_on = %(day)s",
         ],
-        parameters={"day": "{{ ds }}"},
+        parameters={"day": YESTERDAY},
     )
     check = InsituCheckOperator(task_id="check", **one_day)
     publish = InsituPublishOperator(
@@ -40,7 +43,7 @@ with DAG("orders", schedule="@daily", start_date=datetime(2025, 1, 1, tzinfo=UTC
 
     @task
     def tell_the_team():
-        print("Some of today's orders were quarantined.")
+        print("Some of the day's orders were quarantined.")
 
     load >> check >> publish
     by_severity(check.output) >> tell_the_team()

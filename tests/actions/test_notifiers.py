@@ -6,11 +6,16 @@ import os
 import socket
 import ssl
 import subprocess
+import sys
+import time
+from dataclasses import replace
 from email import message_from_bytes, policy
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from threading import Thread
 from types import SimpleNamespace
 
+import jsonschema
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
@@ -18,7 +23,7 @@ from engines import free_port
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
 
 import insitu
-from insitu import Actions, Email, OpenTelemetry, Slack, Webhook, col
+from insitu import Actions, Email, OpenTelemetry, Slack, Teams, Webhook, col
 
 x, word = col("x"), col("word")
 ADDRESSES = {"to": ["data@example.com", "ops@example.com"], "sender": "insitu@example.com", "host": "127.0.0.1"}
@@ -31,16 +36,57 @@ TELLTALE = (
 )
 
 
+def shape(*optional, **keys):
+    """The schema of an object with these keys and no others. A key's schema may be its one value."""
+    properties = {key: rule if isinstance(rule, dict) else {"const": rule} for key, rule in keys.items()}
+    return {
+        "properties": properties | {key: {} for key in optional},
+        "required": list(keys),
+        "additionalProperties": False,
+    }
+
+
+def array(item, most):
+    return {"type": "array", "items": item, "minItems": 1, "maxItems": most}
+
+
+def string(longest):
+    return {"type": "string", "minLength": 1, "maxLength": longest}
+
+
+# From Slack's reference of blocks, and Microsoft's of the Teams webhook and of Adaptive Cards.
+SLACK_BLOCKS = [
+    shape(type="header", text=shape("emoji", type="plain_text", text=string(150))),
+    shape(type="section", text=shape("emoji", type="plain_text", text=string(3000))),
+    shape(type="context", elements=array(shape("emoji", type="plain_text", text=string(3000)), 10)),
+]
+SLACK = shape("mrkdwn", text=string(40_000), blocks=array({"anyOf": SLACK_BLOCKS}, 50))
+TEXT_RUN = shape("weight", "size", "isSubtle", type="TextRun", text=string(28_000))
+CARD_BODY = array(shape(type="RichTextBlock", inlines=array(TEXT_RUN, 100)), 100)
+CARD = shape("$schema", type="AdaptiveCard", version={"enum": ["1.2", "1.3", "1.4", "1.5"]}, body=CARD_BODY)
+ATTACHMENT = shape(contentType="application/vnd.microsoft.card.adaptive", contentUrl=None, content=CARD)
+TEAMS = shape(type="message", attachments=array(ATTACHMENT, 1))
+
+
+def vendors_status(path, body):
+    if path.startswith("/services/"):
+        return 200 if jsonschema.Draft202012Validator(SLACK).is_valid(json.loads(body)) else 400
+    if path.startswith("/workflows/"):
+        is_card = jsonschema.Draft202012Validator(TEAMS).is_valid(json.loads(body))
+        return 413 if len(body) > 28_000 else 202 if is_card else 400
+    return 200
+
+
 @pytest.fixture
 def web(monkeypatch):
-    """Keeps each request, and answers with the next of `replies` or else 200. Every notifier's URL points here."""
+    """Keeps each request, and answers with the next of `replies` or else as the vendor would. Every notifier's URL points here."""
     seen = SimpleNamespace(requests=[], replies=[])
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
-            seen.requests.append(SimpleNamespace(path=self.path, headers=self.headers, body=body))
-            status, headers = seen.replies.pop(0) if seen.replies else (200, {})
+            seen.requests.append(SimpleNamespace(path=self.path, headers=self.headers, body=body, time=time.time()))
+            status, headers = seen.replies.pop(0) if seen.replies else (vendors_status(self.path, body), {})
             self.send_response(status)
             for header in {"Content-Length": "0", **headers}.items():
                 self.send_header(*header)
@@ -56,6 +102,7 @@ def web(monkeypatch):
             monkeypatch.delenv(name)
         monkeypatch.setenv("no_proxy", "*")
         monkeypatch.setenv("SLACK_WEBHOOK_URL", f"{seen.url}/services/hunter2")
+        monkeypatch.setenv("TEAMS_WEBHOOK_URL", f"{seen.url}/workflows/hunter2")
         monkeypatch.setenv("INSITU_WEBHOOK_URL", f"{seen.url}/hooks/hunter2")
         monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", seen.url)
         yield seen
@@ -151,6 +198,33 @@ def test_slack_stays_within_its_limits_and_shows_names_as_text(validate, web):
     assert texts[-2]["text"] == "And 59 more checks."
 
 
+@pytest.mark.parametrize("name", ["[a](http://127.0.0.1) <at>all</at>", "😀" * 900])
+def test_teams_gets_a_card_of_plain_text_within_its_limit(validate, web, name):
+    run = validate(*(x.at_least(n, name=f"{n}{name}") for n in range(1, 40)), name=name, final_actions={"teams": None})
+    [request] = web.requests
+    blocks = json.loads(request.body)["attachments"][0]["content"]["body"]
+    title, verdict, worst, *_ = (block["inlines"][0]["text"] for block in blocks)
+    assert (run.problems, verdict[:8]) == ((), "39 of 39")
+    assert title.startswith(f"Failed: {name[:20]}")
+    assert worst.startswith(f"ERROR  39{name[:20]}")
+
+
+@pytest.mark.parametrize("notifier", [Slack(), Teams(), Webhook()])
+def test_a_runs_notices_are_sent(validate, web, notifier):
+    run = replace(validate(x.not_null()), notices=("Row security applies.",))
+    notifier.notify(run, run.results)
+    assert b"Row security applies." in web.requests[0].body
+
+
+@pytest.mark.parametrize(("notifier", "as_date"), [(Teams(), False), (Slack(), True), (OpenTelemetry(), False)])
+def test_the_wait_is_what_the_server_asks_for(validate, web, notifier, as_date):
+    run, until = validate(x.not_null()), int(time.time()) + 3
+    web.replies.append((429, {"Retry-After": formatdate(until, usegmt=True) if as_date else "2"}))
+    notifier.notify(run, run.results)
+    first, second = web.requests
+    assert second.time >= (until if as_date else first.time + 2) - 0.05
+
+
 def test_a_webhook_gets_counts_and_a_token(validate, web, monkeypatch):
     monkeypatch.setenv("HOOK_TOKEN", "sesame")
     run = validate(x.not_null(), x.at_least(3, name="few"), final_actions=Webhook(token_env="HOOK_TOKEN"))
@@ -161,7 +235,7 @@ def test_a_webhook_gets_counts_and_a_token(validate, web, monkeypatch):
     assert [(check["name"], check["n_failed"], check["severity"]) for check in sent["checks"]] == [("few", 3, "error")]
 
 
-@pytest.mark.parametrize("notifier", [Slack(), Webhook(), OpenTelemetry()])
+@pytest.mark.parametrize("notifier", [Slack(), Teams(), Webhook(), OpenTelemetry()])
 def test_no_row_value_is_posted(validate, web, notifier):
     run = validate(*TELLTALE, final_actions=notifier)
     assert "private-" in run["cast"].diagnostics[0]
@@ -227,6 +301,16 @@ def test_opentelemetry_exports_gauges(validate, web, monkeypatch):
     assert (points["insitu.check.failed", "few"], points["insitu.check.evaluated", "few"]) == (3, 100)
     assert (points["insitu.check.success", "typo"], points["insitu.run.checks", "errored"]) == (0, 1)
     assert ("insitu.check.failed", "typo") not in points
+
+
+def test_another_process_continues_the_same_series(validate, web, tmp_path):
+    run = validate(x.not_null(), final_actions=OpenTelemetry())
+    run.to_json(tmp_path / "run.json")
+    program = "import insitu; run = insitu.load_run('run.json'); insitu.OpenTelemetry().notify(run, run.results)"
+    subprocess.run([sys.executable, "-c", program], cwd=tmp_path, check=True)
+    first, second = (ExportMetricsServiceRequest.FromString(each.body).resource_metrics[0] for each in web.requests)
+    assert first.resource == second.resource
+    assert [label.value.string_value for label in first.resource.attributes] == ["insitu"]
 
 
 def test_a_collector_that_refuses_or_hangs_is_a_problem(validate, web, monkeypatch, silent_port):

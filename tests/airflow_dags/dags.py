@@ -37,7 +37,15 @@ tolerant = single("tolerant", fail_on=None, html="reports/{{ dag.dag_id }}.html"
 hostile = single("hostile", where="CAST(id AS text) <> :id", parameters={"id": "{{ dag.dag_id }}' OR '"}, fail_on=None)
 mistyped = single("mistyped", table="nowhere")
 unreachable = single("unreachable", conn_id="unreachable")
-with_options = single("with_options", conn_id="with_options", fail_on=None)
+with_options = single("with_options", conn_id="with_options", fail_on=None, history_conn_id="with_options")
+needs_tls = single("needs_tls", conn_id="needs_tls", fail_on=None, retries=0)
+needs_tls_in_query = single("needs_tls_in_query", conn_id="needs_tls_in_query", fail_on=None, retries=0)
+made_again = single("made_again", InsituPublishOperator, to="replaced", on_fail="warn")
+unheard = single("unheard", suite={**SUITE, "final_actions": [{"slack": {"url_env": "UNSET_HOOK"}}]}, fail_on=None)
+
+with DAG("mapped", default_args={"conn_id": "warehouse", "skip": "x.max", "timeout": 300}) as mapped:
+    InsituCheckOperator.partial(task_id="it", suite=SUITE).expand(where=["x > 0"])
+
 unwritable = single("unwritable", fail_on=None, html="file.duckdb/report.html")
 on_file = single("on_file", conn_id="file")
 retried = single("retried", FailsAfterPublishing, to="appended", mode="append", on_fail="warn")

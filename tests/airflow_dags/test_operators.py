@@ -6,12 +6,15 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import duckdb
 import pytest
+from sqlalchemy import make_url
 
 HERE = Path(__file__).parent
+PYTHON = os.environ.get("INSITU_TEST_AIRFLOW_PYTHON", sys.executable)  # to try another release of Airflow
 pytestmark = [
     pytest.mark.only_on("postgres", reason="the DAGs use a Postgres connection"),
     pytest.mark.xdist_group("airflow"),
@@ -29,20 +32,27 @@ def home(tmp_path_factory):
         "AIRFLOW__CORE__LOAD_EXAMPLES": "false",
         "PYTHONPATH": os.pathsep.join([str(folder / "dags"), os.environ.get("PYTHONPATH", "")]).rstrip(os.pathsep),
     }
-    subprocess.run([sys.executable, "-m", "airflow", "db", "migrate"], env=environment, check=True, capture_output=True)
+    subprocess.run([PYTHON, "-m", "airflow", "db", "migrate"], env=environment, check=True, capture_output=True)
     return environment
 
 
 @pytest.fixture
 def airflow(home, db, tmp_path):
+    def with_extras(**extras):
+        url = make_url(db.target)
+        login = {"login": url.username, "password": url.password, "host": url.host, "port": url.port}
+        return json.dumps({"conn_type": "postgres", **login, "schema": url.database, "extra": extras})
+
     def run(*dags, **more):
         connections = {
             "AIRFLOW_CONN_WAREHOUSE": db.target.replace("postgresql:", "postgres:"),
-            "AIRFLOW_CONN_WITH_OPTIONS": db.target.replace("postgresql:", "postgres:") + "?sslmode=disable",
+            "AIRFLOW_CONN_WITH_OPTIONS": with_extras(options="-c search_path=other", cursor="dictcursor"),
+            "AIRFLOW_CONN_NEEDS_TLS": with_extras(sslmode="verify-full"),
+            "AIRFLOW_CONN_NEEDS_TLS_IN_QUERY": with_extras(sqlalchemy_query={"sslmode": "require"}),
             "AIRFLOW_CONN_UNREACHABLE": "postgres://me:hunter2@127.0.0.1:1/db",
             "AIRFLOW_CONN_FILE": json.dumps({"conn_type": "duckdb", "host": str(tmp_path / "file.duckdb")}),
         }
-        command = [sys.executable, "-P", HERE / "run_dags.py", *dags]
+        command = [PYTHON, "-P", HERE / "run_dags.py", *dags]
         done = subprocess.run(
             command, cwd=tmp_path, env=home | connections | more, capture_output=True, text=True, timeout=500
         )
@@ -63,18 +73,21 @@ def test_the_example_dag_on_good_blemished_and_bad_days(db, airflow):
     rows = [
         (day * 10 + n, -777 if n < bad else 5, f"2025-01-0{day}") for day, bad in bad_rows.items() for n in range(10)
     ]
-    db.table("landing.orders", columns, rows)
+    yesterday = datetime.now(UTC).date() - timedelta(days=1)
+    db.table("landing.orders", columns, [*rows, (98, 5, yesterday), (99, 5, yesterday + timedelta(days=1))])
     db.table("raw.orders", columns)
 
-    outcomes = airflow(*(f"orders:2025-01-0{day}" for day in bad_rows))
-    good, blemished, bad = (outcomes[f"orders:2025-01-0{day}"] for day in bad_rows)
+    runs = [*(f"orders:2025-01-0{day + 1}" for day in bad_rows), "orders:undated"]  # as when an asset triggers it
+    outcomes = airflow(*runs)
+    good, blemished, bad, undated = map(outcomes.get, runs)
+    assert states(undated) == states(good)
     assert "insitu" in outcomes["providers"]
     assert states(good) == {"check": "success", "publish": "success", "tell_the_team": "skipped"}
     assert states(blemished) == {"check": "success", "publish": "success", "tell_the_team": "success"}
     assert states(bad) == {"check": "failed", "publish": "upstream_failed", "tell_the_team": "upstream_failed"}
     assert ([day["asset_events"] for day in (good, blemished, bad)], bad["check"]["tries"]) == ([1, 1, 0], 1)
 
-    assert db.sql("SELECT count(*), min(amount) FROM clean.orders") == [(19, 5)]
+    assert db.sql("SELECT count(*), min(amount) FROM clean.orders") == [(20, 5)]
     assert db.sql("SELECT order_id FROM rejects.orders") == [(20,)]
     assert blemished["publish"]["xcom"]["publication"]["quarantined"] == 1
     worst = bad["check"]["xcom"]["checks"][0]
@@ -84,6 +97,7 @@ def test_the_example_dag_on_good_blemished_and_bad_days(db, airflow):
 
 def test_what_retries_what_does_not_and_what_a_kill_cancels(db, airflow, tmp_path):
     db.column("integer", [-1, 424242])
+    db.sql("CREATE SCHEMA other; CREATE TABLE other.t AS SELECT 0 AS id, 0 AS x")
     with duckdb.connect(tmp_path / "file.duckdb") as file:
         file.execute("CREATE TABLE t AS SELECT 0 AS id, 0 AS x")
     wanted = {
@@ -92,15 +106,25 @@ def test_what_retries_what_does_not_and_what_a_kill_cancels(db, airflow, tmp_pat
         "mistyped": ("failed", 1),
         "unreachable": ("failed", 2),
         "with_options": ("success", 1),
+        "needs_tls": ("failed", 1),
+        "needs_tls_in_query": ("failed", 1),
+        "made_again": ("success", 1),
+        "unheard": ("success", 1),
+        "mapped": ("success", 1),
         "unwritable": ("failed", 1),
         "on_file": ("success", 1),
         "retried": ("success", 2),
         "killed": ("failed", 1),
     }
-    outcomes = airflow(*wanted)
+    outcomes = airflow("made_again", *wanted)
     tasks = {name: outcomes[name]["it"] for name in wanted}
     assert {name: (task["state"], task["tries"]) for name, task in tasks.items()} == wanted
     assert (tasks["tolerant"]["xcom"]["severity"], tasks["hostile"]["xcom"]["row_count"]) == ("error", 2)
+    assert tasks["with_options"]["xcom"]["table"] == "other.t"
+    assert all("SSL" in tasks[name]["xcom"]["problems"][0] for name in ("needs_tls", "needs_tls_in_query"))
+    assert tasks["made_again"]["xcom"]["publication"]["repeated"] is False
+    assert db.sql("SELECT count(*) FROM _insitu_ledger WHERE target = 'public.replaced'") == [(2,)]
+    assert "UNSET_HOOK is not set" in tasks["unheard"]["xcom"]["problems"][0]
     assert "424242" not in json.dumps(outcomes)
     assert "x.at_least" in (tmp_path / "reports/tolerant.html").read_text()
     assert db.sql("SELECT count(*) FROM appended") == [(2,)]
@@ -120,6 +144,23 @@ def test_a_snowflake_connection(db, airflow):
     assert (check["state"], check["tries"], check["xcom"]["counts"]) == ("failed", 1, {"error": 1, "warning": 1})
     assert (publish["state"], publish["tries"], publish["xcom"]["publication"]["repeated"]) == ("success", 2, True)
     assert (db.sql("SELECT x FROM clean"), db.sql("SELECT x FROM rejects")) == ([(5,)], [(-1,)])
+
+
+@pytest.mark.skipif("INSITU_TEST_AIRFLOW2" not in os.environ, reason="it needs the `airflow` command of Airflow 2")
+def test_the_example_for_airflow_2(db, tmp_path):
+    db.sql("CREATE SCHEMA raw")
+    rows = [(1, 5, "2025-01-01"), (2, -5, "2025-01-01")]
+    db.table("raw.orders", "order_id integer, amount integer, ordered_on date", rows)
+    shutil.copytree(HERE.parents[1] / "examples/airflow2", tmp_path / "dags")
+    shutil.copy(HERE.parents[1] / "examples/airflow/orders.yml", tmp_path / "dags")
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}
+    environment |= {"AIRFLOW_HOME": str(tmp_path), "AIRFLOW__CORE__LOAD_EXAMPLES": "false"}
+    environment |= {"INSITU_URL": db.target, "INSITU_PACKAGE": str(HERE.parents[1])}
+    for command in ("db migrate", "dags test orders 2025-01-01"):
+        command = [os.environ["INSITU_TEST_AIRFLOW2"], *command.split()]
+        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+    assert [db.sql(f"SELECT order_id FROM {schema}.orders") for schema in ("clean", "rejects")] == [[(1,)], [(2,)]]
 
 
 def test_parsing_a_dag_imports_no_driver(home):

@@ -22,13 +22,13 @@ def after_each_statement(act):
         event.remove(Engine, "after_cursor_execute", listener)
 
 
-def publish_and_die(checks, url, die_at=None, **options):
+def publish_and_die(checks, url, die_at=None, action=insitu.publish, **options):
     """Dies after that many statements that write or lock. The others leave nothing more to undo."""
-    seen, writes = count(1), ("CREATE", "ALTER", "INSERT", "DELETE", "DROP", "LOCK", "COMMIT")
+    seen, writes = count(1), ("CREATE", "ALTER", "INSERT", "DELETE", "UPDATE", "DROP", "LOCK", "COMMIT")
 
     def die(statement):
         if statement.startswith(writes) and next(seen) == die_at:
             os.kill(os.getpid(), signal.SIGKILL)
 
     with after_each_statement(die):
-        insitu.publish(insitu.Suite("test", checks), url, to="clean", quarantine="rejects", **options)
+        action(insitu.Suite("test", checks), url, to="clean", quarantine="rejects", **options)

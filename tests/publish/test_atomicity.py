@@ -26,12 +26,12 @@ def processes():
     return context
 
 
-@pytest.mark.parametrize("mode", ["replace", "append"])
+@pytest.mark.parametrize("mode", ["replace", "append", "merge"])
 def test_killed_at_each_statement(db, values, tables, processes, mode):
     db.column("integer", [1, -1, 2])
     db.table("clean", "id integer, x integer", [(0, 7)])
     db.release()
-    options = {"table": "SELECT * FROM t" if mode == "append" else "t", "mode": mode, "run_id": "one"}
+    options = {"table": "SELECT * FROM t" if mode == "append" else "t", "mode": mode, "run_id": "one", "key": "id"}
     before, after = (
         ([7], {"t", "clean"}),
         ([1, 2] + [7] * (mode == "append"), {"t", "clean", "rejects", "_insitu_ledger"}),
@@ -48,6 +48,45 @@ def test_killed_at_each_statement(db, values, tables, processes, mode):
     assert len(states) > 8
     assert states == [before] * (len(states) - 2) + [after] * 2  # killed after the commit, then retried
     assert values("rejects") == [-1]
+
+
+def test_a_replay_killed_at_each_statement(db, publish, values, processes):
+    for rows in ([1], [-1, -2]):
+        db.column("integer", rows)
+        publish(POSITIVE, mode="merge", key="id", quarantine="rejects")
+    db.sql("UPDATE rejects SET x = 10 - x")
+    db.release()
+    states = []
+    for die_at in count(1):
+        arguments = [POSITIVE], db.target, die_at, insitu.replay
+        process = processes.Process(target=publish_and_die, args=arguments, kwargs={"key": "id"})
+        process.start()
+        process.join()
+        states.append((values("clean"), values("rejects", "_insitu_outcome")))
+        if process.exitcode != -signal.SIGKILL:
+            break
+    before, after = ([1], ["dropped"] * 2), ([11, 12], ["replayed"] * 2)
+    assert (process.exitcode, len(states) > 6) == (0, True)
+    assert states == [before] * (len(states) - 2) + [after] * 2
+
+
+@pytest.mark.skip_on("spark", reason="Spark cannot publish")
+@pytest.mark.parametrize("key", ["id", None])
+def test_replays_and_merges_that_race(db, publish, key):
+    db.column("integer", [-1, -2])
+    publish(POSITIVE, mode="merge", key="id", quarantine="rejects")
+    db.sql("UPDATE rejects SET x = -x")
+    db.table("t", "id integer, x integer", [(1 if key else 2, 20), (3, 30)])
+
+    def race(n):
+        if n % 2:
+            return publish(POSITIVE, mode="merge", key="id", quarantine="rejects")
+        return insitu.replay(insitu.Suite("test", [POSITIVE], key=key), db.target, quarantine="rejects", to="clean")
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(race, range(4)))
+    middle = [(1, 20)] if key else [(1, 2), (2, 20)]
+    assert db.sql("SELECT id, x FROM clean ORDER BY id") == [(0, 1), *middle, (3, 30)]
 
 
 @pytest.mark.parametrize(("mode", "exists"), [("replace", True), ("replace", False), ("append", False)])

@@ -130,7 +130,7 @@ def test_actions_fire_once_the_rows_are_there(db, publish, values):
     check = insitu.expect("positive", "x >= 0", actions=insitu.Actions(error=lambda: seen.append(values("clean"))))
     done = publish(check, on_fail="drop")
     assert seen == [[1]]
-    assert done.run.publication.published == 1
+    assert done.run.publication.published == done.run.meta["publication"]["published"] == 1
 
 
 @pytest.mark.parametrize("table", ["t", "SELECT * FROM t"])

@@ -33,7 +33,7 @@ def test_old_tables_take_new_runs(db, release_0_2, values):
 
 def test_an_old_saved_run_says_what_was_published(tmp_path):
     run = insitu.load_run(Path(__file__).parent / "release_0_2_run.json")
-    assert (run.publication.status, run.publication.dropped, run.meta) == ("published", 2, {})
+    assert (run.publication.status, run.publication.dropped) == ("published", 2)
     assert "1 row published to main.clean" in run.to_markdown()
     run.to_json(tmp_path / "again.json")
     assert insitu.load_run(tmp_path / "again.json").publication == run.publication

@@ -73,7 +73,8 @@ def paragraphs(run: RunRecord, results: Sequence[Result], limit: int) -> list[st
         lines.append(f"And {words.count(len(pressing) - limit, 'more check')}.")
     if run.aborted:  # the cause stays behind, since a file's reader quotes the line that it could not read
         lines.append("The database or table could not be read. The run's own output has the cause.")
-    return [verdicts.verdict([run]).detail, *lines, " · ".join([*verdicts.facts(run), f"run {run.id}"])]
+    notices = ["\n".join(map(words.printable, run.notices))] if run.notices else []
+    return [verdicts.verdict([run]).detail, *notices, *lines, " · ".join([*verdicts.facts(run), f"run {run.id}"])]
 
 
 def secret(variable: str) -> str:

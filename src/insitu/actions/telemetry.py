@@ -17,23 +17,22 @@ class OpenTelemetry(Notifier):
             from opentelemetry.exporter.otlp.proto.http.metric_exporter import OTLPMetricExporter
             from opentelemetry.sdk.metrics import MeterProvider
             from opentelemetry.sdk.metrics.export import InMemoryMetricReader, MetricExportResult
-            from opentelemetry.sdk.resources import Resource
+            from opentelemetry.sdk.resources import OTELResourceDetector, Resource
         except ImportError:
             raise InsituError("it needs the otel extra: pip install 'insitu[otel]'") from None
 
         exporter = OTLPMetricExporter(timeout=self.timeout)
-        # A provider of its own leaves the application's alone, and exporting by hand shows whether it worked.
+        # A separate provider leaves the application's alone, and exporting by hand shows whether it worked.
         reader = InMemoryMetricReader()
-        resource = Resource.create()
-        if str(resource.attributes["service.name"]).startswith("unknown_service"):
-            resource = resource.merge(Resource({"service.name": "insitu"}))
+        # Resource.create() would add an id of this process, and so start new series on every run.
+        resource = Resource({"service.name": "insitu"}).merge(OTELResourceDetector().detect())
         provider = MeterProvider([reader], resource, shutdown_on_exit=False)
         try:
             meter = provider.get_meter("insitu")
             readings = list(_readings(run, results))
             gauges = {(name, unit): meter.create_gauge(name, unit) for name, unit in {each[:2] for each in readings}}
             for name, unit, number, labels in readings:
-                labels = {"suite": run.suite, "table": run.table, **labels}
+                labels = {"suite": run.suite, "table": run.table, **({"env": run.env} if run.env else {}), **labels}
                 gauges[name, unit].set(number, {f"insitu.{key}": words.printable(text) for key, text in labels.items()})
             data = reader.get_metrics_data()  # None when OTEL_SDK_DISABLED is set
             if data and exporter.export(data) is not MetricExportResult.SUCCESS:

@@ -22,6 +22,8 @@ def summarise(run: RunRecord) -> dict[str, Any]:
         "counts": outcomes.tally([run]),
         "row_count": run.row_count,
         "problems": list(verdicts.troubles(run)),
+        "notices": list(run.notices),
+        "publication": to_jsonable(vars(run.publication)) if run.publication else None,
         "checks": [_check(result) for result in listed],
         "checks_left_out": len(run.results) - len(listed),
     }
@@ -33,6 +35,7 @@ def _check(result: Result) -> dict[str, Any]:
         "name": result.name,
         "status": result.status.value,
         "severity": result.severity.value,
+        "muted": bool(result.muted),
         "metrics": to_jsonable(result.metrics),
         "notes": list(findings.notes(result)),
         "unexpected_index_query": query if query and len(query) <= MAX_QUERY_LENGTH else None,

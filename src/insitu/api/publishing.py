@@ -13,7 +13,7 @@ from insitu.api.validation import conclude
 from insitu.dialects.retry import RetryPolicy
 from insitu.execute import Request, connect, unevaluated
 from insitu.execute.request import refuse_unused_parameters
-from insitu.model import DatabaseError, Policy, Severity, SuiteError
+from insitu.model import DatabaseError, Policy, Severity, SuiteError, to_jsonable
 from insitu.model.publication import PublishRecord, PublishStatus
 from insitu.model.settings import as_tuple, read_settings
 from insitu.publishing import Publisher, PublishOptions, Replayer, RunFormat
@@ -132,6 +132,9 @@ def _carry_out(request: Request, options: PublishOptions) -> Publication:
         raise
     done = record.publication
     assert done
+    record = replace(
+        record, meta={"publication": to_jsonable(vars(done)), **record.meta}
+    )  # for programs; reports use the field
     if done.dry_run or done.repeated or publisher.judged is None:  # nothing happened that anyone should be told
         return Publication(**vars(done), run=Run.of(record, request))
     try:

@@ -23,7 +23,7 @@ STORED_TEXT = f"{PREFIX}_stored"  # the whole row of the quarantine, by which it
 
 
 def pending_rows(quarantine: Quarantine, target: TargetTable) -> Relation:
-    """Within `session.read_snapshot()`. The quarantine's `_insitu` columns and STORED_TEXT are carried as hidden ones."""
+    """Within `session.read_snapshot()`. The `_insitu` columns and STORED_TEXT are carried as hidden ones."""
     session, request, stored = quarantine.session, quarantine.session.request, quarantine.table
     every_row = trees.subquery(trees.select([exp.Star()], stored.name, where=quarantine.pending), "pending")
     values = _values(quarantine, target, every_row)

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlglot import exp
 
-from insitu.bind.rows import Rows, needs_of
+from insitu.bind.rows import Rows
 from insitu.checks import make_check
 from insitu.checks.rule import Counts, Verdict
 from insitu.checks.scope import Scope
@@ -28,6 +28,7 @@ from insitu.publishing.quarantine import Quarantine
 from insitu.publishing.steps import ConcurrentModificationError, step
 from insitu.publishing.target import Target
 from insitu.sql import trees
+from insitu.sql.notes import Dependency, traits
 
 
 class Replayer(Publisher):
@@ -40,9 +41,7 @@ class Replayer(Publisher):
             Overlap(writer, outputs, None)
             refuse_hidden_rows([self._with_row_security(outputs.target), quarantine.table.relation], "a replay")
             if not outputs.target.relation and not quarantine.count_rows(quarantine.of_target):
-                raise SuiteError(
-                    f"{quarantine.table.label} has no rows for {outputs.target.label}, nor does that exist"
-                )
+                raise SuiteError(f"there is no table {outputs.target.label}, and no quarantined row is for it")
             relation = pending_rows(quarantine, outputs.target)
             scope, bounds = bind_suite(session, replace(self.request, table=relation, where=()))
             target = Target(session, writer, outputs.target, scope, self.options)
@@ -146,8 +145,12 @@ class Replayer(Publisher):
 
 
 def _looks_at_other_rows(bound: Bound) -> bool:
-    """Whether it may, as `unique` and `z_score` do."""
-    return any(needs_of([bound.fails]))
+    """As `unique` does with a window, and `z_score` by reading the table again."""
+    if bound.fails is None:
+        return False
+    sql, rows = bound.scope.dialect.sql, bound.scope.rows
+    reads_again = sql(rows.select([bound.fails])).count(sql(rows.relation.source)) > 1
+    return reads_again or Dependency.WINDOW in traits(bound.fails).depends_on
 
 
 def _predicate(bound: Bound) -> exp.Expr:

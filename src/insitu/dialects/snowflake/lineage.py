@@ -31,14 +31,13 @@ class Lineage:
     def refuse_masked(self, query: str) -> None:
         """DESCRIBE shows a policy that is set on a column, but not one that comes with a tag."""
         for relation, reader in self._walk(_parse(query, "the query"), ()):
-            assert isinstance(relation.source, exp.Table)
             named = {column.name for column in reader.find_all(exp.Column)}
             takes_all = any(not isinstance(star.parent, exp.Count) for star in reader.find_all(exp.Star))
-            for column in self.driver.columns(relation.source):
-                if column.get("policy name") and (takes_all or column["name"] in named):
+            for name in relation.masked_columns:
+                if takes_all or name in named:
                     raise SuiteError(
-                        f"{column['name']} of {relation.label} has a masking policy, so its values may not be the "
-                        "real ones: publish a query that leaves it out"
+                        f"{name} of {relation.label} has a masking policy, so its values may not be the real ones: "
+                        "publish a query that leaves it out"
                     )
 
     def _walk(self, query: Expr, schema: Sequence[str]) -> Iterator[tuple[Relation, Expr]]:
