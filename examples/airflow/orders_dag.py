@@ -1,4 +1,4 @@
-"""Each night: load the orders of the day that has ended, check them, and publish the good ones with the rest in quarantine."""
+"""Each night: load the orders of the day that has ended, check them, publish the good ones and quarantine the rest."""
 
 from datetime import UTC, datetime
 

@@ -79,7 +79,7 @@ def vendors_status(path, body):
 
 @pytest.fixture
 def web(monkeypatch):
-    """Keeps each request, and answers with the next of `replies` or else as the vendor would. Every notifier's URL points here."""
+    """Keeps each request, and answers with the next of `replies` or else as the vendor would."""
     seen = SimpleNamespace(requests=[], replies=[])
 
     class Handler(BaseHTTPRequestHandler):

@@ -27,7 +27,7 @@ def test_the_temperatures(db, publish, values, tables, policy, status, left):
     assert values("clean") == left
     assert values("t") == [-1, 10, 20]
     assert done.run["positive"].on_fail == policy
-    assert tables() == {"t", "clean"}
+    assert tables() - ({"_insitu_ledger"} if db.name == "snowflake" else set()) == {"t", "clean"}
 
 
 def test_fail_is_the_default_and_a_blocked_run_creates_no_target(db, publish, tables):

@@ -141,6 +141,7 @@ def test_corrected_rows_can_be_published_from_the_quarantine(db, publish, values
     assert values("clean") == [1, 2]
 
 
+@pytest.mark.skip_on("snowflake", reason="its publishers take turns by a lock on the ledger")
 def test_a_replace_with_no_id_leaves_no_ledger_and_can_still_be_retried(db, publish, values, tables):
     db.column("integer", [1, -1])
     first = publish(DROP, quarantine="rejects")

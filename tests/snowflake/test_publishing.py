@@ -1,8 +1,10 @@
 """Publishing where DDL commits. The policies and the quarantine are in the shared suite."""
 
+import os
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from engines.snowflake import emulator
 
 import insitu
 
@@ -63,3 +65,57 @@ def test_racing_publishers_take_turns_and_a_run_lands_once(db):
     with ThreadPoolExecutor(3) as pool:
         assert sum(done.repeated for done in pool.map(publish, ["one", "one", "two"])) == 1
     assert (values(db, "clean"), values(db, "rejects")) == ([1, 1], [-1, -1])
+
+
+@pytest.fixture
+def answering(monkeypatch):
+    """Gives the catalog's answers, in their documented shapes, about objects that the emulator cannot make."""
+    if "INSITU_TEST_SNOWFLAKE_URL" in os.environ:
+        pytest.skip("it changes the emulator's answers")
+    execute, answers, sent = emulator.Cursor.execute, {}, []
+
+    def answer(cursor, sql, **more):
+        sent.append(sql)
+        return execute(cursor, next((reply for start, reply in answers.items() if sql.startswith(start)), sql), **more)
+
+    monkeypatch.setattr(emulator.Cursor, "execute", answer)
+    return answers, sent
+
+
+@pytest.mark.parametrize(
+    ("definition", "message"),
+    [
+        ("create view v as select * from changes", "CHANGES is a stream"),
+        ("create view v as with changes as (select * from changes) select * from changes", "CHANGES is a stream"),
+        ("create view v as select * from table(all_orders())", "table function"),
+        ("", "secure view V"),
+    ],
+)
+def test_a_view_that_may_hide_a_stream_or_the_target_is_never_copied(db, answering, definition, message):
+    answers, sent = answering
+    db.column("integer", [1])
+    db.native("CREATE VIEW v AS SELECT * FROM t")
+    answers["SHOW VIEWS"] = f"""SELECT 'V' AS "name", '{definition}' AS "text" """
+    sent.clear()
+    with pytest.raises(insitu.SuiteError, match=message):
+        insitu.publish(SUITE, db.target, table="v", to="clean", dry_run=True)
+    assert not [sql for sql in sent if sql.startswith(("CREATE", "INSERT"))]
+
+
+def test_a_masked_column_is_not_published(db, answering):
+    db.column("integer", [1])
+    column = """SELECT '{}' AS "name", 'NUMBER(38,0)' AS "type", {} AS "policy name" """.format
+    answers, _ = answering
+    answers[f'DESCRIBE TABLE "INSITU"."{db.schema}"."T"'] = f"{column('X', 'NULL')} UNION {column('ID', repr('MASK'))}"
+    for table in ("t", "SELECT id, x FROM t"):
+        with pytest.raises(insitu.SuiteError, match=r"ID of \S+ has a masking policy"):
+            insitu.publish(SUITE, db.target, table=table, to="clean")
+    assert insitu.publish(SUITE, db.target, table="SELECT x FROM t", to="clean").published == 1
+
+
+def test_racing_replaces_of_an_empty_target_do_not_double_it(db):
+    db.column("integer", [1, -1])
+    db.table("clean", "id integer, x integer")
+    with ThreadPoolExecutor(3) as pool:
+        assert all(pool.map(lambda _: insitu.publish(SUITE, db.target, to="clean"), range(3)))
+    assert (values(db, "clean"), db.native("SELECT count(*) FROM _insitu_ledger")) == ([1], [(3,)])

@@ -132,9 +132,7 @@ def _carry_out(request: Request, options: PublishOptions) -> Publication:
         raise
     done = record.publication
     assert done
-    record = replace(
-        record, meta={"publication": to_jsonable(vars(done)), **record.meta}
-    )  # for programs; reports use the field
+    record = replace(record, meta={"publication": to_jsonable(vars(done)), **record.meta})
     if done.dry_run or done.repeated or publisher.judged is None:  # nothing happened that anyone should be told
         return Publication(**vars(done), run=Run.of(record, request))
     try:

@@ -9,11 +9,10 @@ import click
 from insitu import api
 from insitu.actions import StopPipeline
 from insitu.cli.check import printing_aside, report, report_options
-from insitu.cli.common import run_options, setting_options, url_option
+from insitu.cli.common import run_options, setting_options
 from insitu.cli.group import fail
 from insitu.cli.progress import progress
 from insitu.model import LEVELS, DatabaseError, Severity
-from insitu.model.options import RunOptions
 from insitu.publishing import PublishOptions
 from insitu.report import verdicts
 
@@ -41,8 +40,7 @@ def publish(**options: Any) -> None:
 @click.argument("suite")
 @setting_options(PublishOptions, "mode", "retention")
 @_run_id_option
-@url_option
-@setting_options(RunOptions, "table", "allow_empty", "history", "series", "partition", "encoding", "sheet")
+@run_options
 @report_options
 @_fail_on_option
 def replay(**options: Any) -> None:

@@ -11,7 +11,7 @@ from insitu.dialects.relation import Relation
 from insitu.dialects.snowflake.driver import SnowflakeDriver
 from insitu.dialects.snowflake.lineage import Lineage
 from insitu.dialects.writer import Outputs, Overwrite, TargetTable, Writer, in_a_transaction
-from insitu.model import SuiteError, find_name
+from insitu.model import CheckError, SuiteError
 from insitu.sql import trees
 from insitu.sql.names import split_name
 from insitu.sql.trees import Expr
@@ -53,11 +53,9 @@ class SnowflakeWriter(Writer):
     def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
         raw = self.driver.raw
         database, schema = [raw.database, raw.schema][: 2 - len(qualifiers)] + list(qualifiers)
-        if (exact := self.driver.database(database)) is None:
+        if self.driver.database(database) is None:
             raise SuiteError(f"there is no database {database}, or this role may not use it")
-        found = self.driver.listed(f"SHOW TERSE SCHEMAS IN DATABASE {self.sql(trees.name(exact))}")
-        name = find_name(schema, [row["name"] for row in found])
-        return None if name is None else [exact, name]
+        return self.driver.schema(database, schema) if schema else None
 
     def find(self, parts: Sequence[str]) -> TargetTable:
         database = self.driver.raw.database  # named, so that a table in a new schema has three parts too
@@ -92,8 +90,9 @@ class SnowflakeWriter(Writer):
         with self.driver.dialect.pinned({}):
             read = {self.sql(table) for table in self._lineage.tables(self._text(source))}
             if source not in self.driver.history_days:  # it is not simply a stored table
-                steps = self.driver.plan(source)
-                read |= {self.sql(trees.table(*split_name(step["objects"]))) for step in steps if step["objects"]}
+                with suppress(CheckError):  # a query of INFORMATION_SCHEMA has no plan
+                    named = filter(None, (step["objects"] for step in self.driver.plan(source)))
+                    read |= {self.sql(trees.table(*split_name(name))) for name in named}
         return read
 
     def refuse_masked(self, source: Expr) -> None:
