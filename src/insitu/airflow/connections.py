@@ -2,7 +2,6 @@
 
 import json
 from contextlib import ExitStack
-from copy import copy
 from typing import Any
 
 from airflow.sdk import BaseHook
@@ -16,7 +15,7 @@ def open_connection(conn_id: str | None, cleanup: ExitStack) -> Any:
     """A plain login needs no hook, which takes longer to import than a small table takes to check."""
     if conn_id is None:
         return None
-    connection = copy(BaseHook.get_connection(conn_id))
+    connection = BaseHook.get_connection(conn_id)
     extras = dict(connection.extra_dejson)
     login = connection.login, connection.password, connection.host, connection.port, connection.schema
     if url := login_url(URL.create(connection.conn_type or "", *login), extras):
@@ -30,8 +29,7 @@ def open_connection(conn_id: str | None, cleanup: ExitStack) -> Any:
     extras = extras.pop("sqlalchemy_query", {}) | extras
     for name in ("cursor", "sqlalchemy_scheme"):  # rows must be tuples, from the client that `get_conn` uses
         extras.pop(name, None)
-    connection.extra = json.dumps(extras)
-    hook.connection = connection
+    hook.connection.extra = json.dumps(extras)
     engine = hook.get_sqlalchemy_engine({"creator": hook.get_conn})
     cleanup.callback(engine.dispose)
     return engine

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from sqlglot import exp
 
-from insitu.bind.rows import Rows, needs_of
+from insitu.bind.rows import Rows
 from insitu.dialects import Relation
 from insitu.dialects.writer import Writer
 from insitu.execute import Request, Session, run_suite
@@ -89,10 +89,8 @@ class Candidate:
 
 
 def looks_elsewhere(where: Expr | None) -> bool:
-    """Whether a filter may depend on more than the row itself. A function that sqlglot does not know may."""
-    return where is not None and bool(
-        traits(where).depends_on - {Dependency.CLOCK} or where.find(exp.Anonymous, exp.Select) or any(needs_of([where]))
-    )
+    """Whether a filter may depend on more than the row itself."""
+    return bool(traits(where).depends_on - {Dependency.CLOCK})
 
 
 def _columns(relation: Relation) -> list[Expr]:

@@ -169,7 +169,6 @@ def bind_slice(scope: Scope, relation: Relation) -> Expr | None:
         where = trees.and_(*map(Scope(scope.catalog, rows, scope.now, scope.parameters).test, scope.conditions))
     except CheckError as error:
         raise SuiteError(f"where does not apply to {relation.label}: {error}") from None
-    by_chance = Dependency.CHANCE in traits(where).depends_on or where.find(exp.Rand, exp.Randn, exp.Uuid)
-    if by_chance or any(isinstance(need, exp.Window) for need in needs_of([where])):
+    if traits(where).depends_on & {Dependency.CHANCE, Dependency.WINDOW}:
         raise SuiteError("where names a slice, so it cannot depend on chance or on other rows: publish a query instead")
     return where
