@@ -26,7 +26,7 @@ from insitu.model.privacy import without_cells
 from insitu.model.settings import settings_of
 from insitu.publishing import PublishOptions
 from insitu.report import findings, outcomes, verdicts
-from insitu.sources.names import file_format
+from insitu.sources.names import may_be_files
 
 F = TypeVar("F", bound=Callable[..., None])
 
@@ -94,7 +94,7 @@ class _InsituOperator(BaseOperator):
             with ExitStack() as cleanup:
                 sources = options["sources"] or {}
                 options["sources"] = {
-                    name: source if "/" in source or file_format(source) else open_connection(source, cleanup)
+                    name: source if may_be_files(source) else open_connection(source, cleanup)
                     for name, source in sources.items()
                 }
                 options["history"] = open_connection(self.history_conn_id, cleanup)

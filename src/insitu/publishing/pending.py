@@ -15,8 +15,9 @@ from insitu.publishing.conversion import Conversion
 from insitu.publishing.quarantine import Quarantine, stored_names
 from insitu.publishing.steps import count, step
 from insitu.publishing.target import bind_slice
-from insitu.sources.names import file_format
+from insitu.sources.names import file_format, may_be_files
 from insitu.sql import trees
+from insitu.sql.names import is_query
 from insitu.sql.trees import Expr
 
 STORED_TEXT = f"{PREFIX}_stored"  # the whole row of the quarantine, by which it is found again
@@ -89,4 +90,5 @@ def _from_text_files(quarantine: Quarantine, rows: Expr) -> bool:
     query = trees.select([source], rows, group=[source])
     with step(quarantine.session, query, "find the quarantined rows' sources"):
         sources = quarantine.session.main.driver.run(query)
-    return any(file_format(name or "") not in (None, "parquet") for (name,) in sources)
+    files = (name for (name,) in sources if name and not is_query(name) and may_be_files(name))
+    return any(file_format(name) not in ("parquet", "iceberg") for name in files)

@@ -1,9 +1,9 @@
 """One publication, from finding its tables to committing. It starts again if another publisher creates one."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
-from os.path import isfile
 from time import perf_counter
 
 from sqlglot import exp
@@ -25,8 +25,9 @@ from insitu.publishing.overlap import Overlap
 from insitu.publishing.quarantine import Quarantine
 from insitu.publishing.steps import ConcurrentModificationError, StepFailed, step
 from insitu.publishing.target import Target, bind_slice
+from insitu.sources.names import may_be_files
 from insitu.sql import trees
-from insitu.sql.names import split_name
+from insitu.sql.names import is_query, split_name
 
 _ATTEMPTS = 10
 _WAIT_SECONDS = 600  # for another publisher to finish
@@ -212,7 +213,9 @@ class Publisher:
         try:
             bind_suite(self.session, self.request)
         except CheckError:
-            if isinstance(table := self.request.table_meant(), str) and isfile(table):  # noqa: PTH113 (too long for Path)
+            table = self.request.table_meant()
+            is_name = isinstance(table, str) and not is_query(table)
+            if is_name and may_be_files(table) and ("/" in table or os.path.isfile(table)):  # noqa: PTH113
                 engine = self.session.main.dialect.name
                 raise SuiteError(
                     f"{table} is a file, which {engine} cannot read, and no row travels through the client: "
