@@ -21,6 +21,7 @@ class SnowflakeWriter(Writer):
     driver: SnowflakeDriver
     overwrite = Overwrite.DML_TRANSACTION
     locks_ledger = True
+    _delete_token: str | None = None  # the statement that removes the row which was added for the lock
 
     @contextmanager
     def staging(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
@@ -41,14 +42,26 @@ class SnowflakeWriter(Writer):
                 raw.rollback()
                 while self.stages:
                     raw.cursor().execute(f"DROP TABLE IF EXISTS {self.sql(self.stages.pop())}")
+                if self._delete_token:
+                    raw.cursor().execute(self._delete_token)
+                    raw.commit()
+            self._delete_token = None
 
     def begin_writing(self, outputs: Outputs) -> None:
-        """There is no LOCK TABLE. A DELETE locks a table that it changes, so a row is added for it to delete."""
-        self.driver.run("BEGIN")
+        """There is no LOCK TABLE. A DELETE locks a table that it changes, so a row is first added for it to delete."""
         if outputs.ledger:
             token = trees.text(f"lock {uuid4()}")
-            self.insert(outputs.ledger.name, ["RUN_ID"], trees.select([token]))
-            self.delete(outputs.ledger.name, trees.compare(trees.column("RUN_ID"), "=", token))
+            with self.transaction():
+                self.insert(outputs.ledger.name, ["RUN_ID"], trees.select([token]))
+            where = exp.Where(this=trees.compare(trees.column("RUN_ID"), "=", token))
+            self._delete_token = self.sql(exp.Delete(this=outputs.ledger.name, where=where))
+        self.driver.run("BEGIN")
+        if self._delete_token:
+            self.driver.run(self._delete_token)
+
+    def commit(self) -> None:
+        super().commit()
+        self._delete_token = None
 
     def find_schema(self, qualifiers: Sequence[str]) -> Sequence[str] | None:
         raw = self.driver.raw
