@@ -11,7 +11,7 @@ def publish(db):
     """Publishes `t` to `clean` under these checks."""
 
     def publish(*checks, target=None, **options):
-        suite = insitu.Suite("test", checks or [insitu.row_count(min=0)], table="t")
+        suite = insitu.Suite("test", checks or [insitu.row_count(max=10**9)], table="t")
         return insitu.publish(suite, db.target if target is None else target, **{"to": "clean", **options})
 
     return publish
