@@ -19,9 +19,9 @@ CREATE USER insitu TYPE = SERVICE DEFAULT_ROLE = insitu_reader DEFAULT_WAREHOUSE
 GRANT ROLE insitu_reader TO USER insitu;
 
 -- What publishing adds. Its stages are temporary tables, which need no privilege.
--- DELETE is needed even to append, because a DELETE is how publishers take turns.
+-- Publishers take turns by a DELETE on the ledger. UPDATE is for merge and replay.
 CREATE ROLE insitu_publisher;
 GRANT ROLE insitu_reader TO ROLE insitu_publisher;
 GRANT USAGE, CREATE TABLE ON SCHEMA shop.clean TO ROLE insitu_publisher;
-GRANT SELECT, INSERT, DELETE ON ALL TABLES IN SCHEMA shop.clean TO ROLE insitu_publisher;
+GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA shop.clean TO ROLE insitu_publisher;
 GRANT USAGE, CREATE TABLE ON SCHEMA shop.rejects TO ROLE insitu_publisher;

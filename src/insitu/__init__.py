@@ -8,6 +8,7 @@ from insitu.actions import (
     OpenTelemetry,
     Slack,
     StopPipeline,
+    Teams,
     Webhook,
     get_action_metadata,
     get_validation_summary,
@@ -22,6 +23,7 @@ from insitu.api import (
     load_run,
     load_suite,
     publish,
+    replay,
     validate,
 )
 from insitu.api.draft import Draft, draft, draft_schema
@@ -68,6 +70,7 @@ __all__ = [
     "StopPipeline",
     "Suite",
     "SuiteError",
+    "Teams",
     "Thresholds",
     "Webhook",
     "checkpoint",
@@ -83,6 +86,7 @@ __all__ = [
     "load_suite",
     "publish",
     "query_files",
+    "replay",
     "rows_at",
     "validate",
 ]

@@ -4,7 +4,7 @@ from insitu.actions.events import Event, Summary, get_action_metadata, get_valid
 from insitu.actions.firing import Fired, StopPipeline, check_action, fire
 from insitu.actions.mail import Email
 from insitu.actions.telemetry import OpenTelemetry
-from insitu.actions.web import Slack, Webhook
+from insitu.actions.web import Slack, Teams, Webhook
 
 __all__ = [
     "Email",
@@ -14,6 +14,7 @@ __all__ = [
     "Slack",
     "StopPipeline",
     "Summary",
+    "Teams",
     "Webhook",
     "check_action",
     "fire",

@@ -12,12 +12,13 @@ from insitu.actions.events import Event, Summary, current
 from insitu.actions.mail import Email
 from insitu.actions.notifier import Notifier, without_secrets
 from insitu.actions.telemetry import OpenTelemetry
-from insitu.actions.web import Slack, Webhook
+from insitu.actions.web import Slack, Teams, Webhook
 from insitu.model import LEVELS, Action, Actions, InsituError, Result, RunRecord, Severity, SuiteError, did_you_mean
 from insitu.report import outcomes, words
 
 NOTIFIERS: dict[str, type[Notifier]] = {
     "slack": Slack,
+    "teams": Teams,
     "webhook": Webhook,
     "email": Email,
     "opentelemetry": OpenTelemetry,

@@ -2,7 +2,7 @@
 
 from insitu.api.checkpoint import Project, checkpoint, load_project
 from insitu.api.options import load_suite
-from insitu.api.publishing import Publication, publish
+from insitu.api.publishing import Publication, publish, replay
 from insitu.api.run import Checkpoint, Run, load_run
 from insitu.api.validation import validate
 
@@ -16,5 +16,6 @@ __all__ = [
     "load_run",
     "load_suite",
     "publish",
+    "replay",
     "validate",
 ]

@@ -11,12 +11,14 @@ from insitu.cli.group import Commands
 from insitu.cli.history import history
 from insitu.cli.init import init
 from insitu.cli.plan import plan
-from insitu.cli.publish import publish
+from insitu.cli.publish import publish, replay
 from insitu.cli.rows import rows
 from insitu.cli.schema import schema
 
 
-@click.group(cls=Commands, commands=[init, check, rows, explain, plan, publish, draft, history, schema, doctor, demo])
+@click.group(
+    cls=Commands, commands=[init, check, rows, explain, plan, publish, replay, draft, history, schema, doctor, demo]
+)
 @click.version_option(package_name="insitu")
 def main() -> None:
     """Validate warehouse tables where they lie.

@@ -49,12 +49,11 @@ def _with_publication(run: RunRecord) -> RunRecord:
     """Release 0.2.0 saved a run's publication in its meta."""
     import msgspec
 
-    meta = dict(run.meta)
     try:
-        publication = run.publication or msgspec.convert(meta.pop("publication", None), PublishRecord)
+        publication = run.publication or msgspec.convert(run.meta.get("publication"), PublishRecord)
     except msgspec.ValidationError:  # there is none, or the suite's meta uses the word
         return run
-    return replace(run, publication=publication, meta=meta)
+    return replace(run, publication=publication)
 
 
 def _stored(item: Any) -> Any:
