@@ -20,7 +20,7 @@ SETTINGS = {
     "DO_NOT_TRACK": "1",
 }
 LEFT_OUT = {("gx", "DuckDB"), ("pointblank", "Postgres")}  # one cannot connect, and the other is far behind GX
-SLOW_SECONDS = 2  # a run this long varies too little to be worth repeating
+SLOW_SECONDS = 1  # a run this long varies too little to be worth repeating
 BEHIND = 1.2  # a peer that takes this many times as long as another is not run again
 
 

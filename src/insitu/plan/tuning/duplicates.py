@@ -27,7 +27,8 @@ def unique_key(measure: Measure, table: LargeTable) -> Rewrite | None:
     kinds = [column.kind for column in map(table.column, key) if column and column.kind not in (Kind.JSON, Kind.OTHER)]
     if not key or len(kinds) < len(key) or any(needs_of([measure.rows.where, where])):
         return None
-    if isinstance(measure, FailingRowSample) and (known := table.suspects.get((*key, *_filters(measure)))):
+    known = table.suspects.get((measure.rows.where, *key, *_filters(measure)))
+    if known and isinstance(measure, FailingRowSample):
         return Rewrite(lambda: _only(known, measure, "key bitmap: only crowded buckets are read"))
     rows, optimizer, names = measure.rows.narrowed(where), table.optimizer, ", ".join(column.name for column in key)
     is_quick = len(key) == 1 and kinds[0] in QUICK_TO_COMPARE
@@ -43,7 +44,7 @@ def unique_key(measure: Measure, table: LargeTable) -> Rewrite | None:
             if isinstance(measure, Groups):
                 return (yield from _count_by_bitmap(measure, bitmap, table, reason))
             suspect = bitmap.suspect(None)
-        elif count_unsorted and not unsorted and (counts := (yield from _count_in_order(key[0], rows))):
+        elif not unsorted and (counts := (yield from _count_in_order(key[0], rows))):
             return counts
         elif hashed:
             reason = f"key hashes: ({names}) is compared only in rows whose hash repeats"
@@ -54,9 +55,8 @@ def unique_key(measure: Measure, table: LargeTable) -> Rewrite | None:
 
     if not (bitmaps or hashed or count_unsorted):
         return None
-    count_present = exp.Count(this=key[0])
     count_distinct = map(optimizer.count_distinct, [key, *(bitmap.bucket for bitmap in bitmaps)])
-    return Rewrite(ask, [count_present, count_unsorted or count_present, *count_distinct])
+    return Rewrite(ask, [exp.Count(this=key[0]), count_unsorted or trees.number(1), *count_distinct])
 
 
 def _key(measure: Groups | FailingRowSample) -> list[Expr]:
@@ -85,7 +85,7 @@ def _count_by_bitmap(measure: Groups, bitmap: Bitmap, table: LargeTable, reason:
     key, filters, suspect = _key(measure), _filters(measure), bitmap.suspect(crowded)
     # A sample counts a key's rows before it filters them, so the filter must keep or drop whole keys.
     if crowded and traits(*filters).columns <= {column.name for column in key} and not traits(*filters).depends_on:
-        table.suspects[*key, *filters] = suspect
+        table.suspects[measure.rows.where, *key, *filters] = suspect
     # A key with an even number of rows has one surplus row at least. If no others are left, all are pairs.
     if surplus == even:
         return int(even or 0), 2 * int(even or 0)

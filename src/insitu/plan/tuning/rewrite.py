@@ -31,7 +31,7 @@ class LargeTable:
         self.relation, self.optimizer = relation, optimizer
         self.row_estimate = relation.row_estimate or 0
         self.probed_rows = max(1000, isqrt(self.row_estimate))  # enough for values drawn at random to collide
-        self.suspects: dict[tuple[Expr, ...], Expr] = {}  # for a key and its filter, a test that its duplicates pass
+        self.suspects: dict[tuple[Expr | None, ...], Expr] = {}  # by key and filters: a test that duplicates pass
         self._columns = {column.name: column for column in relation.columns}
 
     def column(self, value: Expr) -> Column | None:
