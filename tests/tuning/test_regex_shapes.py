@@ -29,6 +29,7 @@ ATOMS = [
     r"\w",
     "[ -~]",
 ]
+ATOMS += ["(a[a1]){1}", "([a1]){2}", "(1+){2}", "(a|1){2}", "[(a){2}]"]
 REPEATS = ["", "", "", "{2}", "{1,2}", "{2,}", "+", "*", "?"]
 TEXTS = [None, *("".join(text) for length in range(4) for text in product("a1_%!-'.\\é\n", repeat=length))]
 
@@ -40,7 +41,9 @@ def test_random_patterns(db, both_ways):
         runs = [random.choice(ATOMS) + random.choice(REPEATS) for _ in range(random.randint(1, 3))]
         return random.choice(["^", "^", "^", ""]) + "".join(runs) + random.choice(["$", "$", ""])
 
-    patterns = list(dict.fromkeys(pattern() for _ in range(300)))
+    # Leave out those with two quantifiers in a row, and those that any text matches.
+    patterns = [written for written in dict.fromkeys(pattern() for _ in range(400)) if not re.search("}[{+*]", written)]
+    patterns = [written for written in patterns if not re.search(written, "") or written[0] + written[-1] == "^$"]
     db.column("text", TEXTS)
     run = both_ways(*map(col("x").matches, patterns), result_format=None)
     for written, result in zip(patterns, run, strict=True):
@@ -56,3 +59,10 @@ def test_usual_patterns_need_no_regex_engine(db, both_ways, pattern):
     assert run.results[0].unexpected_count == 5
     assert not any("~" in statement.sql for statement in run.statements)
     assert "~" in run.results[0].unexpected_index_query
+
+
+def test_a_uuid_in_text_needs_no_regex_engine(db, both_ways):
+    db.column("text", ["123e4567-e89b-12d3-A456-426614174000", "123e4567-e89b-12d3-a456-42661417400g", "-" * 36])
+    run = both_ways(col("x").format("uuid"), result_format=None)
+    assert run.results[0].unexpected_count == 2
+    assert "fixed shapes" in run.statements[-1].reason

@@ -30,7 +30,6 @@ class TextColumn:
 class OptimizerHooks:
     """Only `streamed_rows` must be given. Override another where a measurement shows that it pays."""
 
-    row_wise: ClassVar[bool] = False
     fewest_rows: ClassVar[int] = 0  # in a table on which any rewrite saves more than planning it takes
     joins_one_row_freely: ClassVar[bool] = False  # so statistics that rows are compared with can stay in a join
     explain: ClassVar[str] = "EXPLAIN (FORMAT JSON)"  # gives the plan that `streamed_rows` reads

@@ -20,8 +20,6 @@ _HASHES = {Kind.TEXT: "HASHTEXTEXTENDED", Kind.UUID: "UUID_HASH_EXTENDED"}
 
 
 class PostgresOptimizer(OptimizerHooks):
-    row_wise = True
-
     def streamed_rows(self, plan: Any) -> int | None:
         node = (loads(plan) if isinstance(plan, str) else plan)[0]["Plan"]
         work = node["Plans"][-1] if node["Node Type"] == "Gather" else node  # starting workers reads no rows

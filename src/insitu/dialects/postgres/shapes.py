@@ -84,7 +84,13 @@ def _runs(pattern: str) -> tuple[list[_Run], str]:
             break
         runs.append(_Run(characters, least, most))
         position = found.end()
-    return runs, pattern[position:]
+    rest = pattern[position:]
+    if rest.startswith("("):  # such as (-[0-9]{4}){3}
+        group, after_group = _runs(rest[1:])
+        if (times := re.match(r"\)\{([1-9])\}", after_group)) and len(group) <= LONGEST:
+            more, rest = _runs(after_group[times.end() :])
+            runs += group * int(times[1]) + more
+    return runs, rest
 
 
 def _is_in_class(text: Expr, start: int, run: _Run) -> Expr:
