@@ -120,10 +120,6 @@ class Dialect(ABC):
         """A user's SQL, with any operator that sqlglot misreads put right."""
         return parsed
 
-    @property
-    def row_wise(self) -> bool:
-        return self.optimizer is not None and self.optimizer.row_wise
-
     # Values and types
 
     def cast(self, value: Expr, to: Kind | Column) -> Expr:

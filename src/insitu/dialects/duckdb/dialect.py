@@ -94,6 +94,10 @@ class DuckDB(Dialect):
     def count_if(self, test: Expr) -> Expr:
         if isinstance(test, exp.Is) and isinstance(test.expression, exp.Null):  # a column with none is not even read
             return exp.Paren(this=exp.Sub(this=trees.count_rows(), expression=exp.Count(this=test.this)))
+        match test:  # planning many ranges with the same bounds takes quadratic time, unless each side is counted apart
+            case exp.Or(this=exp.LT(expression=low) as under, expression=exp.GT(expression=high) as over):
+                if under.this == over.this and low.is_number and high.is_number and low.to_py() < high.to_py():
+                    return exp.Paren(this=exp.Add(this=self.count_if(under), expression=self.count_if(over)))
         return trees.call("COUNT_IF", test)  # a third cheaper than FILTER
 
     def search(self, text: Expr, pattern: Expr) -> Expr:
