@@ -104,7 +104,7 @@ def test_a_source_is_stale_only_when_it_is_past_its_limit(db, tmp_path, now, sev
 
 
 def test_a_suite_has_its_models_name_tags_and_owner(tmp_path):
-    models = [model("orders", tags=["daily"], config={"meta": {"owner": "finance"}}, version=2)]
+    models = [model("orders", tags=["daily"], config={"meta": {"owner": "finance"}, "limit": "a"}, version=2)]
     tests = [not_null(on="orders", tags=["keys"], meta={"owner": ["ops"]}), not_null(config={"enabled": False})]
     (suite,) = suites(write_manifest(tmp_path, tests, models=models))
     (check,) = suite.checks

@@ -94,6 +94,7 @@ def project(db, folder, files):
     url = make_url(db.target)
     login = {"host": url.host, "port": url.port, "user": url.username, "password": url.password or ""}
     output = {"path": url.database} if db.name == "duckdb" else {**login, "dbname": url.database, "schema": "public"}
+    output |= {"role": url.username, "search_path": "public, other"} if db.name == "postgres" else {}
     variables = {"dbt_date:time_zone": "Europe/Paris", "codes": ["a"]}
     settings = {
         "dbt_project.yml": {"name": "shop", "profile": "shop", "vars": variables},

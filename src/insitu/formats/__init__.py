@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from sqlalchemy import URL
 
-from insitu.formats import column_config, dbt, gx, native, odcs, soda
+from insitu.formats import column_config, dbt, gx, native
 from insitu.formats.dbt import manifest, profiles
 from insitu.formats.place import path_to
 from insitu.formats.shared import NO_PROJECT, Shared
@@ -72,10 +72,17 @@ def _read_by_format(document: Mapping[str, Any], default_name: str, shared: Shar
         return [gx.read(document, default_name)]
     if manifest.is_artifact(document):
         return dbt.read(manifest.from_document(document))
-    if odcs.is_contract(document):
+    if "apiVersion" in document or document.get("kind") == "DataContract":
+        from insitu.formats import odcs
+
         return odcs.read(document, default_name)
-    if soda.is_contract(document):
+    if "dataset" in document and not isinstance(document.get("columns"), Mapping):
+        from insitu.formats import soda
+
         return [soda.read(document, shared.variables or {})]
+    for key in map(str, document):
+        if key.startswith("checks for ") or key == "dataContractSpecification":
+            raise SuiteError("insitu reads ODCS 3 and Soda 4, not Soda 3 or the Data Contract Specification", key)
     if column_config.is_column_config(document):
         return [column_config.read(document, default_name)]
     return [native.read(document, default_name, shared)]

@@ -98,12 +98,6 @@ class _Contract(Struct, forbid_unknown_fields=True):
     soda_agent: Any = None
 
 
-def is_contract(document: Mapping[str, Any]) -> bool:
-    if any(key.startswith("checks for ") for key in map(str, document)):
-        raise SuiteError("this is SodaCL, of Soda 3, and insitu reads the contracts of Soda 4")
-    return "dataset" in document and not isinstance(document.get("columns"), Mapping)
-
-
 def read(document: Mapping[str, Any], variables: Mapping[str, Any]) -> Suite:
     """`variables` are the project's, which take the place of the contract's defaults."""
     with at("variables"):

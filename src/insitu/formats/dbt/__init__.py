@@ -11,10 +11,10 @@ from insitu.checks import make_check
 from insitu.checks.catalogue.recency import SECONDS
 from insitu.dialects.dbt_adapters import ADAPTERS, Adapter
 from insitu.formats.dbt.generic_tests import TESTS, Context, NeedsCompiledCode, subject
-from insitu.formats.dbt.manifest import Manifest, Node, Period, from_file
+from insitu.formats.dbt.manifest import Manifest, Node, Period, TestConfig, from_file
 from insitu.formats.dbt.overrides import Overrides
 from insitu.formats.dbt.profiles import project_variable
-from insitu.formats.imported import NO_TABLE, filtered, graded, unsupported, with_distinct_names
+from insitu.formats.imported import NO_TABLE, filtered, graded, typed, unsupported, with_distinct_names
 from insitu.model import Check, Suite, SuiteError
 from insitu.model.grading import Grading
 from insitu.model.settings import as_tuple
@@ -35,11 +35,11 @@ def read(manifest: Manifest, path: Path | None = None) -> list[Suite]:
     reader = _TestReader(manifest, path)
     checks: dict[str | None, list[Check]] = defaultdict(list)
     for _, test in sorted(manifest.nodes.items()):
-        if test.resource_type == "test" and test.config.enabled:
+        if test.resource_type == "test" and test.config.get("enabled", True):
             model = _tested_node(manifest, test)
             checks[model.unique_id if model else None].append(reader.check(test, model))
     for source in manifest.sources.values():
-        if source.config.enabled and (freshness := _freshness(source, reader.adapter)):
+        if source.config.get("enabled", True) and (freshness := _freshness(source, reader.adapter)):
             checks[source.unique_id].append(freshness)
     if not checks:
         raise SuiteError("the dbt project has no data tests and no source freshness", "nodes")
@@ -58,7 +58,7 @@ def _suite(node: Node | None, checks: list[Check], project: str) -> Suite:
 
 
 def _owner(node: Node) -> str | None:
-    for meta in (node.config.meta, node.meta, node.source_meta):
+    for meta in (node.config.get("meta"), node.meta, node.source_meta):
         for owner in as_tuple((meta or {}).get("owner")):
             return str(owner.get("name") or owner.get("email") if isinstance(owner, dict) else owner)
     return None
@@ -81,7 +81,10 @@ class _TestReader:
         self.project_time_zone = cache(lambda: path and project_variable(path, "dbt_date:time_zone"))
 
     def check(self, test: Node, model: Node | None) -> Check:
-        config = test.config
+        try:
+            config = typed(test.config, TestConfig)
+        except SuiteError as error:
+            raise SuiteError(f"in {test.unique_id}: {error}") from None
         counts_rows = "".join(config.fail_calc.lower().split()) == "count(*)"
         grading = Grading(
             error_if=config.error_if if config.severity.lower() == "error" else None,
@@ -120,7 +123,7 @@ class _TestReader:
         except (TypeError, AttributeError, SuiteError):  # an argument that it does not take, or of another type
             raise NeedsCompiledCode(f"insitu does not know these arguments of {generic.name}") from None
         grading = replace(grading, unit=translation.unit, value_name=translation.value_name)
-        return filtered(replace(check, grading=grading), test.config.where)
+        return filtered(replace(check, grading=grading), test.config.get("where"))
 
     def _time_zone(self, test: Node) -> str:
         """dbt_date's variable, which the manifest does not hold."""

@@ -33,10 +33,7 @@ class DependsOn(Struct):
     nodes: list[str] = []
 
 
-class Config(Struct):
-    enabled: bool = True
-    materialized: str | None = None
-    meta: dict[str, Any] | None = None
+class TestConfig(Struct):
     severity: str = "error"
     where: str | None = None
     limit: int | None = None
@@ -72,7 +69,7 @@ class Node(Struct):
     original_file_path: str = ""
     relation_name: str | None = None
     compiled_code: str | None = None
-    config: Config = field(default_factory=Config)
+    config: dict[str, Any] = {}  # a model may use a test's keys for its own ends
     depends_on: DependsOn = field(default_factory=DependsOn)
     tags: list[str] = []
     meta: dict[str, Any] | None = None
@@ -93,7 +90,7 @@ class Node(Struct):
     @property
     def table(self) -> str | None:
         """Its name in the database or, for an ephemeral model, its query if that has been compiled."""
-        return self.compiled_code if self.config.materialized == "ephemeral" else self.relation_name
+        return self.compiled_code if self.config.get("materialized") == "ephemeral" else self.relation_name
 
 
 class Macro(Struct):

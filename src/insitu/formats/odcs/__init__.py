@@ -28,12 +28,6 @@ _UNITS = {
 }
 
 
-def is_contract(document: Mapping[str, Any]) -> bool:
-    if "dataContractSpecification" in document:
-        raise SuiteError("this is the Data Contract Specification, and insitu reads ODCS 3")
-    return "apiVersion" in document or document.get("kind") == "DataContract"
-
-
 def read(document: Mapping[str, Any], default_name: str) -> list[Suite]:
     if document.get("kind", "DataContract") != "DataContract":
         raise SuiteError(f"kind is DataContract, not {document['kind']!r}", "kind")
