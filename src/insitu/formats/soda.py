@@ -133,7 +133,7 @@ def _with_variables(value: Any, variables: Mapping[str, Any]) -> Any:
         if (namespace, name) == ("soda", "NOW"):
             return datetime.now(UTC).isoformat(timespec="seconds")
         if namespace != "var" or variables.get(name) is None:
-            raise SuiteError(f"{found[0]} has no value: give the variable a default, or set it with --var")
+            raise SuiteError(f"{found[0]} has no value: give the variable a default, or set it in insitu.yml")
         others = {other: given for other, given in variables.items() if other != name}
         return str(_with_variables(variables[name], others))
 

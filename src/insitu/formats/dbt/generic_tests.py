@@ -114,7 +114,8 @@ def _accepted_values(c: Context, column_name: str, values: Any, quote: bool = Tr
 
 @_test("dbt.relationships")
 def _relationships(c: Context, column_name: str, to: str, field: str) -> Check:
-    return make_check("sql_references", column=c.column(column_name), to=c.table(to), key=c.column(field))
+    parent = {"to": c.table(to), "key": c.column(field), "description": f"{column_name} is in {field} of {to}"}
+    return make_check("sql_references", column=c.column(column_name), **parent)
 
 
 @_test("dbt_utils.unique_combination_of_columns", "values")
