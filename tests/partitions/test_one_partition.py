@@ -21,6 +21,7 @@ def test_its_rows_are_checked_and_its_keys_are_looked_for_in_the_whole_table(db,
     run = db.validate(*checks, partition_by="day", partition=partition)
     assert [db.failing_ids(result) for result in run] == [[6, 7], [5, 6], [5, 6], [5], [5, 6]]
     assert (run.partition, run.row_count, run.results[1].metrics["duplicate_group_count"]) == ("2025-01-03", 4, 2)
+    db.sql("INSERT INTO t VALUES (10, '2025-01-04', 'a', 3)")
     assert run.rows(run.results[1].name).iloc[:, 0].tolist() == [5, 6]
 
 

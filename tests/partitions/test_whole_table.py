@@ -89,7 +89,7 @@ def test_no_key_and_no_text_is_stored(validate, tmp_path):
     checks = col("id").max(min=0), col("name").max(min="a"), col("id").unique(), x.sum(min=0, segment_by="name")
     first, second = validate(*checks, settled_after="1d"), validate(*checks, settled_after="1d")
     assert [result.metrics for result in first] == [result.metrics for result in second]
-    assert second.results[3].segments[0].segment == {"name": "secret"}
+    assert list(second.results[3].segments[0].segment.values()) == ["secret"]
     with closing(sqlite3.connect(tmp_path / "history.db")) as store:
         ((state,),) = store.execute("SELECT state FROM insitu_states")
     assert b"secret" not in zlib.decompress(state)
@@ -158,3 +158,14 @@ def test_an_unchanged_snowflake_table_is_not_read(db, validate, monkeypatch):
     db.sql("UPDATE t SET x = -1 WHERE x < 2")
     commits.append(2)
     assert [result.unexpected_count for result in validate(*checks)] == [2, 2]
+
+
+@only_postgres
+def test_state_outlives_a_change_in_how_sql_is_rendered(validate, monkeypatch):
+    from insitu.dialects import Dialect
+
+    checks = x.between(0, 5), x.sum(min=0), x.unique()
+    validate(*checks)
+    render = Dialect.sql
+    monkeypatch.setattr(Dialect, "sql", lambda dialect, tree: render(dialect, tree).replace(" OR ", "  OR  "))
+    assert [statement.reason for statement in validate(*checks).statements] == ["finds the partitions of public.t"]

@@ -33,8 +33,8 @@ def plan(suites: tuple[str, ...], select: list[str], url: str | None, **options:
         _comment(f"{found.table}: {count(len(found.statements), 'statement')}")
         for number, statement in enumerate(found.statements, 1):
             _comment(f"  {number}. {_summary(statement)}")
-        for name, reason in found.in_full.items():
-            _comment(f"  {name} is measured in full in every run, as {reason}")
+        for notice in found.notices:
+            _comment(f"  {notice}")
     for found in previews:
         for number, statement in enumerate(found.statements, 1):
             click.echo()
@@ -50,7 +50,7 @@ def _summary(statement: PreviewedStatement) -> str:
     checks = ", ".join(statement.checks[:_NAMED_CHECKS])
     if (others := len(statement.checks) - _NAMED_CHECKS) > 0:
         checks += f" and {others:,} more"
-    return f"reads {statement.table}{rows} " + (f"for {checks}" if checks else "to choose the plan")
+    return f"reads {statement.table}{rows} " + (f"for {checks}" if checks else "to choose what to run")
 
 
 def _comment(text: str) -> None:

@@ -168,10 +168,7 @@ class PartitionedRun:
             f"Partitions by {self.partitioning.name}: {counts.measured:,} measured ({_rows(counts.measured_rows)}), "
             f"{counts.reused:,} reused ({_rows(counts.reused_rows)})."
         ]
-        if self._no_reuse:
-            notices.append(f"No partition can be reused, as {self._no_reuse}.")
-        elif self.signal(self.partitioning.rows.relation) is None:
-            notices.append("The table gives no safe signal of change, so only settled partitions can be reused.")
+        notices += self.limits_on_reuse()
         if self._request.settled_after is not None:
             notices.append(f"Partitions taken on trust as settled, and not looked at: {counts.trusted:,}.")
         if counts.reused and self.incremental:
@@ -184,6 +181,13 @@ class PartitionedRun:
                 f"Partitions that had changed after all: {'; '.join(counts.changed[:_NAMED_PARTITIONS])}{more}."
             )
         return counts, notices
+
+    def limits_on_reuse(self) -> list[str]:
+        if self._no_reuse:
+            return [f"No partition can be reused, as {self._no_reuse}."]
+        if self._use_signals and self.signal(self.partitioning.rows.relation) is None:
+            return ["The table gives no safe signal of change, so only settled partitions can be reused."]
+        return []
 
     def _changed_after_all(self, found: Survey) -> tuple[str, ...]:
         watched = set(self._stored.partitions) if self._request.settled_after is None else self._settled

@@ -1,6 +1,5 @@
 """The statements that a run would send."""
 
-from contextlib import ExitStack
 from dataclasses import dataclass
 
 from sqlglot import exp
@@ -9,8 +8,8 @@ from insitu.bind.rows import Rows
 from insitu.execute.answers import only_probes, run_round
 from insitu.execute.partitioned import PartitionedRun
 from insitu.execute.request import Request
-from insitu.execute.runner import bind_suite, with_partition
-from insitu.execute.session import Session, connect
+from insitu.execute.runner import bind_suite, reading
+from insitu.execute.session import Session
 from insitu.model import CheckError
 from insitu.plan import Answer, Task, build_plan
 from insitu.plan.fuse import fuse
@@ -34,22 +33,21 @@ class Preview:
     table: str
     statements: list[PreviewedStatement]  # the first round; what follows depends on its answers
     problems: dict[str, str]  # the checks that cannot be evaluated, and why
-    in_full: dict[str, str]  # with partitions, the checks that read them all in every run, and why
+    notices: list[str]  # with partitions, what cannot be reused and why
 
 
 def preview(request: Request) -> Preview:
     """What a run would send, found without reading any row but a few of a large table."""
-    with connect(request) as session, ExitStack() as reading:
-        request = with_partition(session, request)
-        reading.enter_context(session.read_snapshot())
+    with reading(request) as (session, request):
         scope, checks = bind_suite(session, request)
-        plan, in_full, as_first_run = list[Planned](), dict[str, str](), None
+        plan, notices, as_first_run = list[Planned](), list[str](), None
         if request.partition_by and request.partition is None:
             partitioned = PartitionedRun(session, request, scope, checks)
-            as_first_run = partitioned.as_first_run
+            as_first_run, notices = partitioned.as_first_run, partitioned.limits_on_reuse()
             for bound in bind_suite(session, request)[1]:  # a check can be started only once
                 reasons = filter(None, map(partitioned.merging.why_not, Task(judge(bound)).asked))
-                in_full |= {bound.name: reason} if (reason := next(reasons, None)) else {}
+                if reason := next(reasons, None):
+                    notices.append(f"{bound.name} is measured in full in every run, as {reason}")
             plan += fuse([partitioned.listing()])
         task = Task(build_plan(checks, as_first_run))
         while not task.done and only_probes(task.asked):
@@ -74,7 +72,7 @@ def preview(request: Request) -> Preview:
             for number, planned in enumerate([*plan, *first_round], 1)
         ]
     problems = {name: str(answer.error) for name, answer in answers.items() if answer.error not in (None, _NOT_RUN)}
-    return Preview(scope.relation.label, statements, problems, in_full)
+    return Preview(scope.relation.label, statements, problems, notices)
 
 
 def _row_estimate(session: Session, rows: Rows) -> int | None:

@@ -1,7 +1,8 @@
 """The pipeline: bind to the real schema, then measure in one snapshot, then grade."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -16,7 +17,7 @@ from insitu.execute.answers import run_to_end
 from insitu.execute.one_partition import EarlierPartitions, narrowed_to_partition
 from insitu.execute.partitioned import PartitionedRun
 from insitu.execute.request import Request
-from insitu.execute.session import Session
+from insitu.execute.session import Session, connect
 from insitu.model import Check, CheckError, DatabaseError, Result, RunRecord, Suite, SuiteError, to_jsonable
 from insitu.partitions.incremental import Incremental
 from insitu.plan import Answer, Bound, Task, bind, build_plan, named_checks, to_result
@@ -57,6 +58,15 @@ def with_partition(session: Session, request: Request) -> Request:
     with session.read_snapshot():
         scope, _ = bind_suite(session, replace(request, suite=Suite("", table=request.suite.table)))
         return narrowed_to_partition(session, request, scope)
+
+
+@contextmanager
+def reading(request: Request) -> Iterator[tuple[Session, Request]]:
+    """Connects and begins a snapshot, for reading what a run would see. The request is limited to its partition."""
+    with connect(request) as session:
+        request = with_partition(session, request)
+        with session.read_snapshot():
+            yield session, request
 
 
 def run_suite(session: Session, request: Request) -> tuple[RunRecord, list[Bound]]:

@@ -1,14 +1,13 @@
 """One check's failing rows, whole and in chunks."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from insitu.dialects import Row
 from insitu.execute.answers import run_to_end
 from insitu.execute.request import Request
-from insitu.execute.runner import bind_suite, with_partition
-from insitu.execute.session import connect
+from insitu.execute.runner import bind_suite, reading
 from insitu.model import Column, Kind, SuiteError, did_you_mean
 from insitu.plan import Bound, Task, build_plan
 from insitu.plan.transactions import refuse_fallible
@@ -24,9 +23,7 @@ class RowStream:
 @contextmanager
 def failing_rows(request: Request, name: str, chunk_size: int, *, as_written: bool = False) -> Iterator[RowStream]:
     """All of one check's failing rows, as the table is now."""
-    with connect(request) as session, ExitStack() as reading:
-        request = with_partition(session, request)
-        reading.enter_context(session.read_snapshot())
+    with reading(request) as (session, request):
         scope, checks = bind_suite(session, replace(request, skip=()))
         by_name = {bound.name: bound for bound in checks}
         if name not in by_name:
