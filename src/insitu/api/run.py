@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias, overload
 
@@ -64,6 +64,7 @@ class Run(_Reports, RunRecord):
 
     @classmethod
     def of(cls, record: RunRecord, request: Request | None = None) -> "Run":
+        request = request and replace(request, partition=record.partition)  # the latest may soon be another
         return cls(**{each.name: getattr(record, each.name) for each in fields(RunRecord)}, _request=request)
 
     def __getstate__(self) -> dict[str, Any]:
