@@ -101,7 +101,7 @@ class Run(_Reports, RunRecord):
             raise InsituError("a loaded run has no database: run the suite with explain=True")
         from insitu.explaining.checks import explain
 
-        return explain(self._request, self[name], self.partition)
+        return explain(self._request, self[name])
 
     def n_failed(self) -> dict[int, int]:
         """The failing rows of each step."""

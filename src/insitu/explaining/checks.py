@@ -19,13 +19,14 @@ from insitu.sql import trees
 _OF_NULLS = ("null_rate", "not_null_rate")
 
 
-def explain(request: Request, result: Result, partition: str | None) -> Explanation:
-    """Reads the table as it is now. `partition` is the one that the run was limited to."""
+def explain(request: Request, result: Result) -> Explanation:
+    """Reads the table as it is now."""
     if result.unevaluated:
         return Explanation(f"it could not be evaluated: {result.diagnostics[0]}")
     if result.success and not result.n_failed:
         return Explanation("it passed")
     moved = UNMET in result.metrics or any(UNMET in segment.metrics for segment in result.segments)
+    partition = request.partition
     compares_partitions = bool(moved and request.partition_by and not result.segments)
     with connect(request) as session:
         request = replace(
