@@ -185,3 +185,18 @@ def test_numbered_partitions_are_in_order_of_number(days):
 def test_a_wrong_auto_is_refused(change, words):
     with pytest.raises(insitu.SuiteError, match=words):
         row_count(change=change)
+
+
+@pytest.mark.parametrize("options", [{}, {"partition": None}])
+def test_a_partition_with_none_of_a_checks_rows_counts_as_zero(loads, options):
+    check = row_count(where="x < 0", change="auto")
+    for bad, passes in ((0, True), (40, False)):
+        loads.fill([100] * 15, f"n - if(d = 14, {bad}, 0) AS x")
+        (result,) = loads.run(14, check, history=None, **options)
+        assert (result.success, result.metrics["baseline"]) == (passes, 0)
+
+
+def test_old_partitions_are_no_baseline_for_freshness(loads):
+    loads.fill([1] * 20)
+    check = col("day").freshness("9d", change={"within": "10%", "last": 1})
+    assert [str(loads.run(n, check).results[0].status) for n in (18, 19)] == ["skipped", "passed"]

@@ -201,4 +201,4 @@ def _described(description: str, metric: str, change: Change) -> str:
 
 
 def _shown(number: Fraction | float) -> str:
-    return f"{round(number):,}" if abs(number) >= 10_000 else f"{float(number):,.5g}"
+    return f"{round(number):,}" if 10_000 <= abs(number) < 1e18 else f"{float(number):,.5g}"

@@ -14,7 +14,7 @@ from insitu.history.baselines import Points, has_enough
 from insitu.history.reading import Point
 from insitu.history.series import RunKey, partition_slice
 from insitu.history.tracked import Tracked, is_unfit, segment_id
-from insitu.model import Result
+from insitu.model import Result, Status
 from insitu.model.change import PARTITION_AGE
 
 
@@ -37,6 +37,9 @@ class TableHistory:
         filled = {}
         for check in checks:
             results = found.get(check.name, {})
+            if check.result.kind == "row_count" and check.result.where:  # a partition with no such row is left out
+                none = replace(check.result, status=Status.PASSED, metrics={"row_count": 0}, segments=())
+                results = dict.fromkeys(labels, none) | results
             measured = {label: results[label] for label in [*wanted[check.name], current] if label in results}
             filled[check.name] = self._merged(check, stored.get(check.name, {}), measured), results.get(current)
         return filled

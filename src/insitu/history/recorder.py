@@ -34,7 +34,7 @@ from insitu.plan.identity import Fingerprint, digest
 LOOK_BACK = 5_000  # runs of one series
 STATE_LIFETIME = timedelta(days=60)
 
-_NO_STORE = "change needs a history store or partition_by: give history=, --history or INSITU_HISTORY"
+_NO_STORE = "change needs a history store: give history=, --history or INSITU_HISTORY"
 _AFRESH = "History starts afresh: no earlier run of this suite had this database, table and filter."
 
 
@@ -85,9 +85,10 @@ class HistoryRecorder:
             name: problem or Evidence(stored.points.get(name, {}), key, name in stored.restarting, is_empty)
             for name in (check.name for check in changing)
         }
-        if partitions and changing and not is_empty:
+        timeless = [check for check in changing if check.metric != "age_seconds"]  # an old partition was fresh once
+        if partitions and timeless and not is_empty:
             follows_latest = session.request.partition in (None, "latest")
-            evidence |= _from_table(TableHistory(partitions, request), changing, stored, key, follows_latest)
+            evidence |= _from_table(TableHistory(partitions, request), timeless, stored, key, follows_latest)
         results = [judged(check, evidence[check.name]) if check.is_judged else check.result for check in tracked]
         record = replace(record, results=tuple(results))
         if problem:
@@ -201,7 +202,9 @@ def _from_table(
         points, latest = filled[check.name]
         evidence[check.name] = Evidence(points, key, latest=latest, lateness=lateness if check is watcher else None)
         if table.request.partition is None and latest is None:
-            evidence[check.name] = CheckError("change judges the latest partition, where this could not be measured")
+            evidence[check.name] = CheckError(
+                "change judges the latest partition, where this check has no rows or no answer"
+            )
     return evidence
 
 
