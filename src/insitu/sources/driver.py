@@ -17,6 +17,7 @@ from sqlglot import exp
 from insitu.dialects.driver import first_line
 from insitu.dialects.duckdb.driver import DuckDBDriver, in_memory
 from insitu.dialects.relation import Relation
+from insitu.dialects.signal import ChangeSignal
 from insitu.model import CheckError, InsituError, RunRecord, Status, SuiteError
 from insitu.model.options import RunOptions
 from insitu.sources.names import FORMATS, NoSuchSheet, file_format, is_data, is_lake_table, may_be_files, split_option
@@ -130,6 +131,10 @@ class FileDriver(DuckDBDriver):
         helper._opened, helper.reveal_values = self._opened, self.reveal_values
         self._helpers.append(helper)
         return helper
+
+    def change_signal(self, relation: Relation) -> ChangeSignal | None:
+        opened = self._opened.get(relation.label)
+        return opened.change_signal(relation) if opened and not relation.copy_of else super().change_signal(relation)
 
     # Runs
 

@@ -4,21 +4,24 @@ import codecs
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
 
 from insitu.dialects import Relation
 from insitu.dialects.duckdb.driver import DuckDBDriver
+from insitu.dialects.signal import ChangeSignal
 from insitu.model import CheckError, DatabaseError, SuiteError
 from insitu.sources import json_file
 from insitu.sources.csv_file import CsvFiles
 from insitu.sources.csv_layout import Layout, find_layouts
 from insitu.sources.locations import Location
 from insitu.sources.parquet_file import read_parquet
-from insitu.sources.readers import FileSet
+from insitu.sources.readers import FILENAME, FileSet
 from insitu.sources.text_file import TextFile
 from insitu.sources.text_table import TextTable
+from insitu.sql import trees
 
 _WORTH_SAMPLING = 10_000_000  # bytes
 _SAMPLE_ROWS = 5_000
@@ -67,6 +70,15 @@ class Files:
             if self.location.format != "parquet" and self._size >= _WORTH_SAMPLING and not self._errors:
                 return self._read_text(driver, _SAMPLE_ROWS)
         return None
+
+    def change_signal(self, relation: Relation) -> ChangeSignal | None:
+        """As the files were when they were found. If they change after that, the run ends or reads its copy."""
+        versions = {name: repr(version) for name, version in self.location.files.items()}
+        if any(version.identity is None for version in self.location.files.values()):
+            return None
+        if not relation.coercions.unlisted:
+            return ChangeSignal(sha256(repr([self.name, versions]).encode()).hexdigest())
+        return ChangeSignal(self.name, trees.column(FILENAME.name), versions)
 
     @contextmanager
     def reading(self, driver: DuckDBDriver, sql: str) -> Iterator[None]:

@@ -14,6 +14,7 @@ from sqlglot import exp
 
 from insitu.dialects import Relation
 from insitu.dialects.duckdb.driver import DuckDBDriver
+from insitu.dialects.signal import ChangeSignal
 from insitu.model import CheckError
 from insitu.sources.locations import Location
 from insitu.sources.object_store import reading, s3_settings
@@ -33,25 +34,24 @@ class LakeTable:
         with reading(self.location, Exception):
             if self._is_delta:
                 self.name = f"{self.location}#version={table.version()}"  # opens this very version again
-                self._schema, self._rows = pa.schema(table.scan().schema), table.count()
+                self._schema = pa.schema(table.scan().schema)
                 self._version = [table.metadata().id, table.version(), sorted(table.file_uris())]
             else:
-                self.name, self._tasks, metadata = (
-                    table.metadata_location,
-                    list(table.scan().plan_files()),
-                    table.metadata,
-                )
-                self._schema, self._rows = table.schema().as_arrow(), sum(t.file.record_count for t in self._tasks)
+                self.name, metadata = table.metadata_location, table.metadata
+                self._schema, self._tasks = table.schema().as_arrow(), list(table.scan().plan_files())
                 self._version = [metadata.table_uuid, metadata.current_snapshot_id, metadata.current_schema_id]
         self.handle = f"insitu_lake_{crc32(self.name.encode()):08x}"
 
     def relation(self, driver: DuckDBDriver, label: str) -> Relation:
         name = PurePosixPath(self.location).name
         source = exp.Table(this=trees.name(self.handle), alias=exp.TableAlias(this=trees.name(name)))
-        return Relation(label, name, source, driver.describe(source, collations=False), row_estimate=self._rows)
+        return Relation(label, name, source, driver.describe(source, collations=False))
 
     def sample(self, driver: DuckDBDriver) -> None:
         """Its columns have their types already."""
+
+    def change_signal(self, relation: Relation) -> ChangeSignal:
+        return ChangeSignal(repr(self._version))
 
     @contextmanager
     def reading(self, driver: DuckDBDriver, sql: str) -> Iterator[None]:

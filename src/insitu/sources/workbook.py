@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Callable
 from datetime import timedelta
 from decimal import Decimal
+from functools import reduce
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -17,7 +18,7 @@ from insitu.model import CheckError, find_name
 from insitu.sources.names import NoSuchSheet
 from insitu.sources.text_file import refuse_if
 
-MAX_CELLS = 10_000_000  # from A1 to the last row and the last column that hold anything
+MAX_CELLS = 10_000_000  # in the rectangle around all that a sheet holds
 MAX_BYTES = 500_000_000  # unzipped
 
 
@@ -29,13 +30,14 @@ def write_sheet(path: Path, label: str, sheet: str | None, destination: Path, ca
             cells = _choose(CalamineWorkbook.from_filelike(file), label, sheet)
     except (CalamineError, OSError, zipfile.BadZipFile, zlib.error) as error:
         raise CheckError(f"cannot read {label} as an Excel workbook: {error}") from None
+    _refuse_area(cells.height * cells.width, label)
     errors = set[str]()
 
     def error_text(cell: CellError) -> str:
         errors.add(cell.value)
         return cell.value
 
-    as_text: dict[type, Callable[[Any], str]] = {float: _number, timedelta: _duration, CellError: error_text}
+    as_text: dict[type, Callable[[Any], object]] = {float: _number, timedelta: _duration, CellError: error_text}
     with destination.open("w", encoding="utf-8", newline="") as copy:
         copy.write("\r\n" * cells.start[0])  # so that rows keep their numbers
         writer = csv.writer(copy)
@@ -67,20 +69,16 @@ def _refuse_too_large(path: Path, label: str) -> None:
     with zipfile.ZipFile(path) as archive:
         if sum(part.file_size for part in archive.infolist()) > MAX_BYTES:
             raise CheckError(f"{label} is over {MAX_BYTES:,} bytes when unzipped: save the sheet as CSV")
-        for name in filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, archive.namelist()):
-            with archive.open(name) as part:
-                head = part.read(2_000)
-                declared = re.findall(rb'dimension ref="\w+:([A-Z]+)(\d+)"', head)  # formatting alone may widen it
-                if declared and _area(declared) <= MAX_CELLS:
-                    continue
-                if _area(re.findall(rb'c r="([A-Z]+)(\d+)"[^>]*(?<!/)>', head + part.read())) > MAX_CELLS:
-                    raise CheckError(f"a sheet of {label} spans over {MAX_CELLS:,} cells: save it as CSV")
+        for xml in map(archive.read, filter(re.compile(r"xl/worksheets/[^/]*\.xml").fullmatch, archive.namelist())):
+            past_z = set(re.findall(rb' r="([A-Z][A-Z]+)\d+"[^>]*(?<!/)>', xml))  # columns with more than a format
+            width = max((reduce(lambda n, letter: n * 26 + letter - 64, letters, 0) for letters in past_z), default=0)
+            last_cell = re.match(rb'(?s).* r="[A-Z]+(\d+)"[^>]*(?<!/)>', xml)
+            _refuse_area(width * int(last_cell[1] if last_cell else 0), label)
 
 
-def _area(addresses: list[tuple[bytes, bytes]]) -> int:
-    columns = {letters for letters, _ in addresses}
-    widths = [sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1])) for letters in columns]
-    return max(widths, default=0) * max((int(row) for _, row in addresses), default=0)
+def _refuse_area(cells: int, label: str) -> None:
+    if cells > MAX_CELLS:
+        raise CheckError(f"a sheet of {label} spans over {MAX_CELLS:,} cells: save it as CSV")
 
 
 def _number(value: float) -> str:
