@@ -92,7 +92,7 @@ def bucket(moto, monkeypatch):
         fs.copy_files(str(path), f"{name}/{path.name}", destination_filesystem=store, use_threads=False)
         return f"s3://{name}/{path.name}"
 
-    return SimpleNamespace(url=f"s3://{name}", upload=upload, endpoint=moto, key=key, secret=secret)
+    return SimpleNamespace(url=f"s3://{name}", store=store, upload=upload, endpoint=moto, key=key, secret=secret)
 
 
 @pytest.fixture

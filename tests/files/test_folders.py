@@ -95,6 +95,14 @@ def test_a_wrong_encoding_names_the_line_and_an_unknown_one_is_refused(write):
         insitu.validate(COUNT, write("a\nx\n"), encoding="zip")
 
 
+def test_an_object_that_goes_during_the_run_ends_it(bucket, tmp_path):
+    duckdb.connect().execute(f"COPY (SELECT 1 AS id) TO '{tmp_path}/a [1].parquet'")
+    url = bucket.upload(tmp_path / "a [1].parquet")
+    assert insitu.validate(COUNT, url).success
+    with pytest.raises(insitu.DatabaseError, match="changed while it was being read"):
+        insitu.validate(COUNT, url, progress=lambda _: bucket.store.delete_file(url.removeprefix("s3://")))
+
+
 def test_a_store_takes_no_credentials_in_its_url_and_names_what_is_missing(bucket):
     url = bucket.url.replace("//", f"//{bucket.key}:{bucket.secret}@")
     for target, table in ((f"{url}/a.csv", None), (None, f"{url}/a.csv")):

@@ -59,6 +59,11 @@ def test_a_missing_file_or_url_is_named(tmp_path, result):
     assert "hunter2" not in str(raised.value)
 
 
+def test_a_query_on_a_file_is_not_taken_for_a_pattern(write, result):
+    path = write("a\n1\n2\n")
+    assert result(insitu.row_count(2, 2), None, table=f"SELECT * FROM '{path}'").success
+
+
 def test_the_command_line_needs_no_url(write, cli):
     suite = write("columns: {x: [not_null]}", "suite.yml")
     assert cli("check", suite, "--table", write("id,x\n1,\n")).exit_code == 1

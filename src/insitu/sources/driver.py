@@ -36,7 +36,7 @@ _UNPARSEABLE = re.compile(r"""["'](.*?)( has a value that is not [a-z ]+): ?(.*?
 class FileDriver(DuckDBDriver):
     _frame: "Frame | None" = None
     _guess: "Guess | None" = None
-    _has_table = False  # the run's own table has been found, so any other is one check's
+    _run_table: str | None = None  # the first table that was found; any other is one check's
 
     def __init__(self, *given: Any, options: RunOptions, **more: Any) -> None:
         self._options, self._cancelled, self._helpers = options, Event(), list[FileDriver]()
@@ -79,7 +79,7 @@ class FileDriver(DuckDBDriver):
             found = super().relation(table)
         else:
             return self._in_target(table)
-        self._has_table = True
+        self._run_table = self._run_table or table
         return found
 
     def _as_files(self, table: str) -> str | None:
@@ -87,8 +87,8 @@ class FileDriver(DuckDBDriver):
         with suppress(CheckError):
             if not may_be_files(table) or (self._in_database and super().relation(table)):
                 return None
-        sheet = None if self._has_table or split_option(table)[1] else self._options.sheet
-        return table if sheet is None else f"{table}#sheet={sheet}"
+        takes_sheet = self._options.sheet and self._run_table in (None, table) and not split_option(table)[1]
+        return f"{table}#sheet={self._options.sheet}" if takes_sheet else table
 
     def _in_target(self, table: str) -> Relation:
         """A sheet of the workbook that is the target. To a `source` that is one table, any name means that table."""
@@ -96,10 +96,10 @@ class FileDriver(DuckDBDriver):
         with suppress(NoSuchSheet):
             if file_format(path) == "excel":
                 return self.open_files(f"{path}#sheet={table}").relation(self, f"{path}#sheet={table}")
-        if self.default_table and not self._has_table:
+        if self.default_table and not self._run_table:
             name = self.default_table
             return self._frame.relation(self) if self._frame else self.open_files(name).relation(self, name)
-        error = CheckError if self._has_table else SuiteError
+        error = CheckError if self._run_table else SuiteError
         raise error(f"{table!r} is not {FORMATS}, and no database URL was given")
 
     def open_files(self, name: str) -> "Files | LakeTable":
@@ -139,37 +139,39 @@ class FileDriver(DuckDBDriver):
     # Runs
 
     def run_on(self, table: Any, written: Any, run: Callable[[Any], tuple[RunRecord, T]]) -> tuple[RunRecord, T]:
-        name = self._as_files(table) if isinstance(table, str) and not self._frame else None
-        record, more = (name and self._run_on_guess(name, written, run)) or run(table)
+        record, more = (isinstance(table, str) and self._run_on_guess(table, written, run)) or run(table)
         notices = [opened.notice for opened in self._opened.values() if opened.notice]
         return replace(record, notices=(*record.notices, *notices)), more
 
     def _run_on_guess(
-        self, name: str, written: Any, run: Callable[[Relation], tuple[RunRecord, T]]
+        self, table: str, written: Any, run: Callable[[Relation], tuple[RunRecord, T]]
     ) -> tuple[RunRecord, T] | None:
         """None if the table is not large text files, or if the types of its first rows did not hold."""
+        # A wrong guess is an error in the data, which would abort the user's open transaction.
+        if not (name := self._as_files(table)) or self.in_transaction():
+            return None
+        sample = None
+        with suppress(CheckError):  # it is a query, or reading all of it will say why
+            sample = self.open_files(name).sample(self)
+        if sample is None:
+            return None
         from insitu.sources.guess import Guess, WrongGuess, needed_columns
 
-        # A wrong guess is an error in the data, which would abort the user's open transaction.
-        if self.in_transaction() or (sample := self.open_files(name).sample(self)) is None:
-            return None
         needed = needed_columns(written, sample.columns)
         if needed is None and not sample.is_csv:  # a later record may have another key
             return None
         guess = Guess(self.run, self.dialect, name, sample, sample.columns if needed is None else needed)
-        self._guess, self._has_table = guess, True
+        self._guess, self._run_table = guess, table
         try:
             record, more = run(guess.relation)
             if not guess.is_proved:
                 self.run(guess.proof)
-            if sample.is_csv or not any(result.status is Status.ERRORED for result in record.results):  # for a key
-                return record, more
         except WrongGuess:
-            pass
+            return None
         finally:
             self._guess = None
-        self._has_table = False
-        return None
+        may_lack_a_key = not sample.is_csv and any(result.status is Status.ERRORED for result in record.results)
+        return None if may_lack_a_key else (record, more)
 
     def prepare_to_write(self) -> None:
         if self._vanishes and self.writable:

@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from hashlib import sha256
 from pathlib import Path
@@ -12,7 +12,7 @@ from threading import Event
 from insitu.dialects import Relation
 from insitu.dialects.duckdb.driver import DuckDBDriver
 from insitu.dialects.signal import ChangeSignal
-from insitu.model import CheckError, DatabaseError, SuiteError
+from insitu.model import CheckError, SuiteError
 from insitu.sources import json_file
 from insitu.sources.csv_file import CsvFiles
 from insitu.sources.csv_layout import Layout, find_layouts
@@ -66,10 +66,8 @@ class Files:
 
     def sample(self, driver: DuckDBDriver) -> TextTable | None:
         """The first rows of text files, if they are large."""
-        with suppress(CheckError):  # reading all of them will say why
-            if self.location.format != "parquet" and self._size >= _WORTH_SAMPLING and not self._errors:
-                return self._read_text(driver, _SAMPLE_ROWS)
-        return None
+        is_large = self.location.format != "parquet" and self._size >= _WORTH_SAMPLING
+        return self._read_text(driver, _SAMPLE_ROWS) if is_large and not self._errors else None
 
     def change_signal(self, relation: Relation) -> ChangeSignal | None:
         """As the files were when they were found. If they change after that, the run ends or reads its copy."""
@@ -83,10 +81,11 @@ class Files:
     @contextmanager
     def reading(self, driver: DuckDBDriver, sql: str) -> Iterator[None]:
         """Files have no snapshot, so one that changes ends the run."""
-        yield
-        is_read = not self.is_copy and f'"{self._files.alias}"' in sql and not sql.startswith("DESCRIBE")
-        if is_read and self.location.has_changed():
-            raise DatabaseError(f"{self.location.path} changed while it was being read", transient=True)
+        try:
+            yield
+        finally:  # the change may be why the statement failed
+            if not self.is_copy and f'"{self._files.alias}"' in sql and not sql.startswith("DESCRIBE"):
+                self.location.refuse_changes()
 
     def translate_error(self, message: str) -> CheckError | None:
         """DuckDB's message, if it is about a file that is not what its name says."""
@@ -139,8 +138,7 @@ class Files:
                 self._errors |= write_sheet(original, label, self._option, copy, self._cancelled)
             elif self._option:
                 TextFile(original, label, self._cancelled, self._option).copy_as_utf8(copy)
-        if location.is_local and location.has_changed():
-            raise DatabaseError(f"{location.path} changed while it was being read", transient=True)
+        location.refuse_changes()
         return f"{folder.as_posix()}/files/"
 
 

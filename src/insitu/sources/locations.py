@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.request import url2pathname
 
-from insitu.model import CheckError
+from insitu.model import CheckError, DatabaseError
 from insitu.sources.names import file_format, is_storage_url
 from insitu.sources.stores import LocalStore, Store, Version
 
@@ -29,9 +29,10 @@ class Location:
     def is_local(self) -> bool:
         return isinstance(self.store, LocalStore)
 
-    def has_changed(self) -> bool:
+    def refuse_changes(self) -> None:
         found = self.store.find(self.root, self.pattern)
-        return self.files != (found if self.is_one_file else _data_files(found, self.path))
+        if self.files != (found if self.is_one_file else _data_files(found, self.path)):
+            raise DatabaseError(f"{self.path} changed while it was being read", transient=True)
 
 
 def locate(name: str, *, with_etags: bool) -> Location:

@@ -35,7 +35,7 @@ class ObjectStore:
                 self._filesystem, self._base = fs.FileSystem.from_uri(self._bucket.replace("s3a:", "s3:", 1))
 
     def is_file(self, path: str) -> bool:
-        return not glob.has_magic(path) and self._info(path).type == fs.FileType.File
+        return bool(self._info(path).type == fs.FileType.File)
 
     def is_folder(self, path: str) -> bool:
         return not glob.has_magic(path) and self._info(path).type == fs.FileType.Directory
@@ -49,7 +49,7 @@ class ObjectStore:
             else:
                 listed = [self._info(root + pattern)]
             files = {info.path[len(folder) + 1 :]: info for info in listed if info.type == fs.FileType.File}
-            names = [name for name in sorted(files) if matches(name) and "/." not in f"/{name}"]
+            names = [name for name in sorted(files) if matches(name) and (name == pattern or "/." not in f"/{name}")]
             return {name: Version(files[name].size, files[name].mtime_ns, self._etag(files[name])) for name in names}
 
     def download(self, url: str, destination: Path, cancelled: Event) -> None:
