@@ -16,7 +16,8 @@ from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 MAX_SQL_LENGTH = 1_000_000
-_MAX_PARSED_DEPTH = 40  # of brackets; sqlglot's parser recurses
+MAX_DEPTH = 200  # of brackets
+_MAX_PARSED_DEPTH = 40  # sqlglot's parser recurses
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 _QUERY_STARTS = {"select", "with", "from", "values", "table", "pivot", "unpivot"}
@@ -78,6 +79,8 @@ class RawSql:
                     raise self.not_one()
         if stack:
             raise self.not_one()
+        if self.depth > MAX_DEPTH:
+            raise CheckError(f"the SQL is nested too deeply: at most {MAX_DEPTH} brackets")
 
     def not_one(self) -> CheckError:
         return CheckError(f"SQL must be exactly one expression or query, with its brackets paired: {self.excerpt}")
