@@ -24,7 +24,7 @@ def test_each_broken_check_names_its_cause_and_the_others_get_their_answers(db):
         (s.matches("(unclosed"), "(unclosed"),
         (x.equals(s), "cannot be compared"),
         (x.references("nowhere.id"), "no table or view 'nowhere'"),
-        (expect("x >"), "cannot parse"),
+        (expect("x >"), "syntax error"),
         (expect("no_such_function(x)"), "no_such_function"),
         (expect("CAST(s AS integer) > 0"), "withheld"),
         (expect(lambda t: t.nope > 0), "nope"),

@@ -63,7 +63,7 @@ def test_a_skip_that_fits_no_check_of_any_suite_is_refused(db):
 def test_a_file_whose_name_starts_as_sql_does_is_a_file(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / name).write_text("x\n1\n-1\n")
-    suite = insitu.Suite("test", [x.at_least(0), x.references(name, key="x")])
+    suite = insitu.Suite("test", [x.at_least(0), col("x * 1").references(name, key="x")])
     for run in (insitu.validate(suite, name), insitu.validate(suite, table=name)):
         assert answers(run) == [("failed", 1), ("passed", 0)]
     with pytest.raises(insitu.DatabaseError, match="there is no file"):

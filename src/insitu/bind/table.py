@@ -25,6 +25,10 @@ class Catalog(Protocol):
     def error_aborts_transaction(self) -> bool:
         """Whether an error in the data would abort the user's open transaction."""
 
+    @property
+    def default_table(self) -> str | None:
+        """Where the database is itself one table, as a file is."""
+
     def relation(self, table: str | Expr) -> Relation: ...
 
     def schema_of(self, kind: str, name: str) -> Expr | None: ...

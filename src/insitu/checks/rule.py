@@ -1,6 +1,6 @@
 """What a check's definition returns: a test of each row or group, or a verdict on the table."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -8,7 +8,7 @@ from sqlglot import exp
 
 from insitu.bind.field import Field
 from insitu.measures import MeasureCoroutine
-from insitu.model import Nulls, Sample, Severity
+from insitu.model import Column, Nulls, Sample, Severity
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
@@ -71,16 +71,23 @@ class Counts:
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """A metric's name gives its unit: `*_count`, `*_rate` (a ratio) or `*_seconds`; otherwise it is a value."""
+class FetchedRows:
+    """Failing rows that no one query returns, because they come from two databases."""
 
+    columns: tuple[Column, ...]
+    read: Callable[[], Iterator[Sequence[Any]]]
+
+
+@dataclass(frozen=True)
+class Verdict:
     success: bool
     observed: Any = None
     metrics: Mapping[str, Any] = field(default_factory=dict)
     details: Mapping[str, Any] = field(default_factory=dict)  # further keys of GX's `result`
     diagnostics: tuple[str, ...] = ()
     counts: Counts | None = None
-    query: exp.Query | None = None  # returns exactly what failed
+    query: Expr | None = None  # returns exactly what failed
+    rows: FetchedRows | None = None  # where there is no such query
     sample: Sample | None = None
     segments: tuple[tuple[Mapping[str, Any], "Verdict"], ...] = ()
     severity: Severity | None = None  # of a failure, in place of the check's

@@ -66,7 +66,7 @@ class Scope(BoundTable):
         mostly = share(unwrap(resolve(check.mostly, self.parameters, self.now)))
         scope = replace(self, fields={}, missing=check.missing, mostly=mostly)
         # Other tools have their own rules, and history can fail a check.
-        scope.must_be_able_to_fail = not (check.gx or check.grading or check.change)
+        scope.must_be_able_to_fail = not (check.gx or check.grading or check.may_be_vacuous or check.change)
         scope.refuse_vacuous(not (mostly or check.thresholds or check.on_fail), "mostly is 0")
         if check.where is not None:
             scope.where, scope.conditions = self.untracked().test(check.where), (*self.conditions, check.where)

@@ -203,7 +203,9 @@ def select(
     return exp.Select(expressions=list(columns), **{key: clause for key, clause in clauses.items() if clause})
 
 
-def subquery(query: Expr, called: str) -> exp.Subquery:
+def subquery(query: Expr, called: str) -> Expr:
+    if isinstance(query, exp.Whens):  # a user's text, in which some of sqlglot's generators would look for a SELECT
+        return exp.Alias(this=exp.Paren(this=query), alias=name(called))
     return exp.Subquery(this=query, alias=exp.TableAlias(this=name(called)))
 
 

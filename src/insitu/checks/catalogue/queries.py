@@ -6,7 +6,7 @@ from sqlglot import exp
 
 from insitu.bind.user_query import batch_query
 from insitu.bind.values import as_typed
-from insitu.checks.catalogue.query_differences import in_database, on_disk
+from insitu.checks.catalogue.query_differences import by_checksums, in_database
 from insitu.checks.definition import check
 from insitu.checks.rule import Counts, Verdict
 from insitu.checks.scope import Scope
@@ -34,13 +34,13 @@ def no_rows(t: Scope, query: str) -> MeasureCoroutine[Verdict]:
 def query_equals(t: Scope, query: str, other: str, source: str | None = None) -> MeasureCoroutine[Verdict]:
     """Two queries return the same rows, each as many times, in any order. Column names are ignored.
 
-    `other` may run in one of the run's `sources`. Both results then stream through a temporary file.
+    `other` may run in one of the run's `sources`. Checksums then find the rows that may differ, and those are fetched.
     """
     here = source is None or t.catalog.source(source) is t.catalog
     t.refuse_vacuous(here and query.split() == other.split(), "both queries are the same")
     ours = t.other(batch_query(query, t).query)
     theirs = t.other(batch_query(other, t).query) if here else t.other(other, source)
-    compare = in_database if here and _comparable(ours, theirs) else on_disk
+    compare = in_database if here and _comparable(ours, theirs) else by_checksums
     found = yield from compare(ours, theirs, _limit(t))
     failing = max(found.extra, found.missing)
     rows = found.matched + failing
@@ -51,9 +51,8 @@ def query_equals(t: Scope, query: str, other: str, source: str | None = None) ->
             unexpected_rows=(ours, found.extra_rows, found.extra),
         )
     metrics = {"missing_row_count": found.missing, "extra_row_count": found.extra}
-    return Verdict(
-        t.tolerates(failing, rows), None, metrics, details, counts=Counts(rows, None, failing), query=found.query
-    )
+    success, counts = t.tolerates(failing, rows), Counts(rows, None, failing)
+    return Verdict(success, None, metrics, details, counts=counts, query=found.query, rows=found.rows)
 
 
 def _comparable(ours: Scope, theirs: Scope) -> bool:

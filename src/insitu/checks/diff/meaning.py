@@ -1,0 +1,149 @@
+"""Makes two columns comparable by meaning: as text for a checksum in SQL, and as values in Python."""
+
+import json
+import re
+import struct
+from collections.abc import Callable, Hashable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date
+from decimal import Decimal
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.bind.doubles import ALL_WHOLE
+from insitu.bind.field import Field
+from insitu.bind.values import as_typed, comparable, instant
+from insitu.model import Column, Kind, to_jsonable
+from insitu.sql import trees
+from insitu.sql.trees import Expr
+
+_PADDED = re.compile(r"(bp|n)?char(acter)?(\(\d+\))?", re.IGNORECASE)
+_ALSO_COMPARABLE = ({Kind.UUID, Kind.TEXT}, {Kind.JSON, Kind.TEXT}, {Kind.BOOLEAN, Kind.INTEGER})
+_FREE_TEXT = (Kind.TEXT, Kind.JSON, Kind.OTHER)
+_REAL = Column("", "real", Kind.FLOAT, 32)
+
+
+@dataclass(frozen=True)
+class Side:
+    """One table's column, as it is compared with the other's."""
+
+    column: Column
+    value: Expr  # to fetch and show
+    texts: tuple[Expr, ...] = ()  # for a checksum: never NULL, and equal to the other's only if the values are
+    exact: Expr | None = None  # where it is not NULL, it stands for a value that Python would not get exactly
+    meaning: Callable[[Any], Hashable] | None = None  # of a fetched value other than NULL, if that is not itself
+
+
+def sides_of(ours: Field, theirs: Field) -> tuple[Side, Side] | None:
+    """None if no value of one could equal a value of the other."""
+    ours, theirs = ours.beside(theirs)
+    if not comparable(ours.kind, theirs.kind) and {ours.kind, theirs.kind} not in _ALSO_COMPARABLE:
+        return None
+    sides = [_side(ours, theirs), _side(theirs, ours)]
+    if not all(side.exact for side in sides):
+        sides = [replace(side, exact=None) for side in sides]
+    return _with_strays(sides[0], ours), _with_strays(sides[1], theirs)
+
+
+def unpaired(field: Field) -> Side:
+    return Side(field.column, field.value, meaning=_any_value)
+
+
+def shared_column(ours: Column, theirs: Column) -> Column:
+    """One that can show the values of both."""
+    alike = ours.kind is theirs.kind and (ours.precision, ours.scale) == (theirs.precision, theirs.scale)
+    return ours if alike else Column(ours.name, "text", Kind.TEXT)
+
+
+def _side(field: Field, other: Field) -> Side:
+    dialect, value, column, kinds = field.dialect, field.value, field.column, {field.kind, other.kind}
+    meaning: Callable[[Any], Hashable] | None = None
+    if Kind.JSON in kinds:
+        value, column, meaning = dialect.cast(value, Kind.TEXT), replace(column, kind=Kind.TEXT), _json
+        text: Expr | None = value
+    elif Kind.UUID in kinds:
+        text = value = exp.Lower(this=dialect.cast(value, Kind.TEXT))
+        column = replace(column, kind=Kind.TEXT)
+    elif field.kind is Kind.TEXT:
+        is_padded = any(_PADDED.fullmatch(each.column.type) and each.column.as_text for each in (field, other))
+        text = value = exp.Trim(this=value, position="TRAILING") if is_padded else value
+    elif field.kind is Kind.BOOLEAN:
+        text = trees.cases([(value, trees.text("1")), (trees.not_(value), trees.text("0"))])
+    elif field.kind.is_moment:
+        day_only = kinds == {Kind.DATE}
+        clock = dialect.in_utc(value) if field.kind is Kind.TIMESTAMPTZ else value
+        clock = dialect.cast(clock, Kind.TIMESTAMP) if field.kind is Kind.DATE and not day_only else clock
+        text = dialect.exact_text(clock, replace(column, kind=Kind.DATE if day_only else Kind.TIMESTAMP))
+        return Side(column, value, (_or_empty(text),) if text else (), text, _any_value)
+    elif _scale(field) is not None and _scale(field) == _scale(other):
+        text = dialect.cast(value, Kind.TEXT)
+    else:
+        text = dialect.exact_text(value, column)
+        meaning = _real if field.column.is_float32 else _maybe_real if other.column.is_float32 else _any_value
+    texts = [text] if text else []
+    if text and column.kind in _FREE_TEXT:  # with its length, a text cannot be taken for its neighbours, or for NULL
+        texts.insert(0, dialect.cast(dialect.length(text), Kind.TEXT))
+    return Side(column, value, tuple(map(_or_empty, texts)), meaning=meaning)
+
+
+def _with_strays(side: Side, field: Field) -> Side:
+    """A file's cell that is not of the other column's type equals nothing, not even NULL."""
+    if field.readable is None:
+        return side
+    stray = trees.not_(field.readable)
+    texts = tuple(trees.case(stray, trees.text("?"), text) for text in side.texts)
+    marked = field.dialect.join_texts([trees.text(""), field.stored])  # after a mark that no other value begins with
+    return replace(side, texts=texts, exact=trees.case(stray, marked, side.exact))
+
+
+def _scale(field: Field) -> int | None:
+    return {Kind.INTEGER: 0, Kind.DECIMAL: field.column.scale}.get(field.kind)
+
+
+def _or_empty(text: Expr) -> Expr:
+    return exp.Coalesce(this=text, expressions=[trees.text("")])
+
+
+def exact_meaning(text: str) -> str:
+    """Engines put the era in different places."""
+    return re.sub(r" \(?BC\)?(.*)", r"\1 BC", text) if "BC" in text else text
+
+
+def _real(value: float) -> Hashable:
+    return _any_value(as_typed(value, _REAL))
+
+
+def _maybe_real(value: Any) -> Hashable:
+    """A 32-bit 0.1 may have been copied as 0.1, or widened to 0.10000000149."""
+    with suppress(OverflowError):
+        if isinstance(value, float) and struct.unpack("f", struct.pack("f", value))[0] == value:
+            return _real(value)
+    return _any_value(value)
+
+
+def _json(text: str) -> Hashable:
+    try:
+        return ("json", _any_value(json.loads(text, parse_float=Decimal)))
+    except (ValueError, RecursionError):
+        return text
+
+
+def _any_value(value: Any) -> Hashable:
+    """The same for equal values from any driver: 1, 1.0 and 1.00, or one instant in two zones."""
+    match value:
+        case bool():
+            return ("boolean", value)
+        case None | str() | int():
+            return value
+        case float() | Decimal():
+            number = Decimal(repr(value) if isinstance(value, float) and abs(value) < ALL_WHOLE else value)
+            return ("NaN",) if number.is_nan() else number
+        case date():
+            return instant(value)
+        case dict():
+            return frozenset((key, _any_value(item)) for key, item in value.items())
+        case list() | tuple():
+            return ("list", *map(_any_value, value))
+    return str(to_jsonable(value))

@@ -1,0 +1,226 @@
+"""Comparing a table by key with one in another database or a file."""
+
+import csv
+import io
+import random
+from collections import Counter, defaultdict
+from datetime import datetime
+from decimal import Decimal
+
+import duckdb
+import pandas as pd
+import pytest
+from engines import postgres
+from sqlalchemy import make_url
+
+import insitu
+from insitu.checks.diff import buckets, spool
+
+needs_types = pytest.mark.skip_on("spark", "snowflake", reason="the types are those of Postgres and DuckDB")
+
+
+@pytest.fixture
+def legacy(servers):
+    """Another Postgres database, beside `db`."""
+    server = postgres.Postgres(servers["postgres"])
+    server.sql("CREATE DATABASE legacy")
+    yield postgres.Postgres(make_url(server.target).set(database="legacy").render_as_string(hide_password=False))
+    server.sql("DROP DATABASE legacy WITH (FORCE)")
+
+
+def reconciled(db, other, table="t", **arguments):
+    run = db.validate(insitu.reconcile(table, source="other", **arguments), sources={"other": other})
+    assert not run["reconcile"].unevaluated, run["reconcile"].diagnostics
+    return run
+
+
+def counts(result):
+    names = ("missing_row_count", "extra_row_count", "changed_row_count", "duplicate_group_count")
+    return [result.metrics[name] for name in names]
+
+
+def fetches(run):
+    return [statement.reason for statement in run.statements if "fetches" in statement.reason]
+
+
+VALUES = {
+    "n": [None, 0, -1, 2**53 + 1, 2**53],
+    "d": [None, Decimal("0"), Decimal("1.5"), Decimal("-10"), Decimal("100.25")],
+    "f": [None, 0.1, 2.0, -1e20, 1 / 3],
+    "s": [None, "", " ", "a", "A", "a|", "|a", "1|a", "é", "e\N{COMBINING ACUTE ACCENT}"],
+    "u": [None, "", "a", "|", "1"],
+    "ts": [None, datetime(2024, 1, 1), datetime(2024, 1, 1, 0, 0, 0, 500_000), datetime(2024, 1, 1, 0, 0, 0, 1)],
+}
+
+
+@pytest.mark.parametrize(("seed", "key"), [(1, ["id"]), (2, ["code"]), (3, ["id", "code"])])
+def test_the_differences_are_those_that_python_finds(db, legacy, seed, key):
+    chooser = random.Random(seed)
+    base = [
+        {"id": n - 20, "code": f"k{n}", **{name: chooser.choice(values) for name, values in VALUES.items()}}
+        for n in range(150)
+    ]
+    base += [base[0], base[1] | {"id": None, "code": None}]  # the same on both sides, and still wrong
+
+    def spoiled():
+        rows = [dict(row) for row in base if chooser.random() > 0.03]
+        for row in chooser.sample(rows, 12):
+            name = chooser.choice(list(VALUES))
+            row[name] = chooser.choice(VALUES[name])
+        return rows + chooser.sample(rows, 2)
+
+    ours, theirs = spoiled(), spoiled()
+    columns = "id bigint, code text, n bigint, d numeric({}), f double precision, s text, u text, ts timestamp"
+    db.table("t", columns.format("12, 2"), [row.values() for row in ours])
+    legacy.table("old", columns.format("20, 4"), [row.values() for row in theirs])
+
+    by_key, wanted, by_column = defaultdict(lambda: ([], [])), Counter(), Counter()
+    for side, rows in enumerate((ours, theirs)):
+        for row in rows:
+            values = tuple(row[name] for name in key)
+            by_key[object() if None in values else values][side].append(row)
+    for left, right in by_key.values():
+        if max(len(left), len(right)) > 1:
+            wanted["duplicate"] += 1
+        elif not (left and right):
+            wanted["extra" if left else "missing"] += 1
+        elif changed := [name for name in left[0] if left[0][name] != right[0][name]]:
+            wanted["changed"] += 1
+            by_column.update(changed)
+
+    run = reconciled(db, legacy.target, "old", key=key)
+    result = run["reconcile"]
+    assert counts(result) == [wanted[how] for how in ("missing", "extra", "changed", "duplicate")]
+    assert (result.unexpected_count, result.element_count) == (wanted.total(), len(by_key))
+    assert {name.lower(): n for name, n in result.details["details"]["changed_by_column"].items()} == by_column
+    assert Counter(run.rows("reconcile")["difference"]) == wanted
+
+
+SAME = [
+    ("char(6)", "A1", "text", "A1    "),
+    ("timestamptz", "2024-01-01 23:00+00", "timestamp", "2024-01-01 23:00"),
+    ("timestamptz", "2024-01-02 08:00:00.5+09", "timestamptz", "2024-01-01 23:00:00.500+00"),
+    ("date", "2024-01-01", "timestamp", "2024-01-01 00:00"),
+    ("date", "infinity", "date", "infinity"),
+    ("numeric", "1.500", "numeric(10, 1)", "1.5"),
+    ("numeric", "100", "integer", "100"),
+    ("numeric(8, 2)", "19.99", "real", "19.99"),
+    ("float8", "100000", "float8", "1e5"),
+    ("text", "0AA1B2C3-0000-4000-8000-00000000000F", "uuid", "0aa1b2c3-0000-4000-8000-00000000000f"),
+    ("integer", "1", "boolean", "true"),
+    ("bytea", "ab", "bytea", "ab"),
+    ("time", "01:02:03.5", "time", "01:02:03.50"),
+]
+ALSO_SAME = [
+    ("float8", "NaN", "float8", "NaN"),
+    ("jsonb", '{"b": 1.0, "a": [null]}', "json", '{"a":[null],"b":1}'),
+    ("real", "0.1", "float8", "0.10000000149011612"),
+    ("integer[]", "{1,2}", "integer[]", None),
+    ("date", "0044-03-15 BC", "date", None),
+]
+DIFFERENT = [
+    ("text", "", "text", None),
+    ("text", "a", "text", "a "),
+    ("text", "a", "text", "A"),
+    ("date", "infinity", "date", "9999-12-31"),
+    ("timestamp", "2024-01-01 00:00:00.000001", "timestamp", "2024-01-01 00:00"),
+    ("numeric", "0.1000000000000000000001", "float8", "0.1"),
+    ("bigint", "9007199254740993", "float8", "9007199254740992"),
+    ("jsonb", "null", "json", None),
+    ("jsonb", "[true]", "json", "[1]"),
+    ("numeric", "10", "numeric(10, 1)", "1"),
+]
+
+
+def side_by_side(db, legacy, cases):
+    for database, at in ((legacy, 0), (db, 2)):
+        columns = ", ".join(f"c{n} {case[at]}" for n, case in enumerate(cases))
+        database.table("t", f"id integer, {columns}", [(0, *(case[at + 1] for case in cases))])
+
+
+@needs_types
+def test_equal_values_in_other_types_have_equal_checksums(db, legacy):
+    side_by_side(db, legacy, SAME)
+    run = reconciled(db, legacy.target)
+    assert (run.success, fetches(run)) == (True, [])
+
+
+@needs_types
+def test_fetched_values_are_compared_by_meaning(db, legacy):
+    side_by_side(db, legacy, [*DIFFERENT, *SAME, *ALSO_SAME])
+    last = len(DIFFERENT + SAME + ALSO_SAME) - 1
+    before_christ = "0044-03-15 (BC)" if db.name == "duckdb" else "0044-03-15 BC"
+    db.sql(f"UPDATE t SET c{last - 1} = ARRAY[1, 2], c{last} = '{before_christ}'")
+    changed = reconciled(db, legacy.target)["reconcile"].details["details"]["changed_by_column"]
+    assert changed == {f"c{n}": 1 for n in range(len(DIFFERENT))}
+
+
+@needs_types
+def test_a_checksum_hides_no_difference(db, legacy):
+    side_by_side(db, legacy, DIFFERENT)
+    checks = [insitu.reconcile("t", compare=f"c{n}", source="other") for n in range(len(DIFFERENT))]
+    run = db.validate(*checks, sources={"other": legacy.target})
+    assert [result.metrics["changed_row_count"] for result in run] == [1] * len(DIFFERENT)
+
+
+@needs_types
+@pytest.mark.parametrize("key", ["id", "code"])
+def test_only_the_buckets_that_differ_are_fetched_unless_most_do(db, legacy, key, monkeypatch):
+    monkeypatch.setattr(buckets, "FEW_ROWS", 2)
+    monkeypatch.setattr(spool, "_CELLS_IN_MEMORY", 9_000)
+    for database in (db, legacy):
+        database.sql("CREATE TABLE t AS SELECT n AS id, 'k' || n AS code, n AS x FROM generate_series(1, 20000) s (n)")
+    db.sql("UPDATE t SET x = 0 WHERE id IN (7, 8, 19000)")
+    run = reconciled(db, legacy.target, key=key)
+    assert counts(run["reconcile"]) == [0, 0, 3, 0]
+    assert sum("checksums" in statement.reason for statement in run.statements) > 2
+    assert all("may differ" in reason for reason in fetches(run))
+    db.sql("UPDATE t SET x = -x WHERE id > 10")
+    run = reconciled(db, legacy.target, key=key)
+    assert counts(run["reconcile"]) == [0, 0, 19_992, 0]
+    assert all("every row" in reason for reason in fetches(run))
+
+
+def test_duplicate_keys_and_lone_columns_are_named(db):
+    db.table("t", "id integer, x text, added integer", [(1, "a", 0), (2, "b", 0)])
+    other = duckdb.connect().execute(
+        "CREATE TABLE t AS FROM (VALUES (1, 'a', 0), (2, 'b', 0), (2, 'c', 0)) v (id, x, gone)"
+    )
+    check, sources = insitu.reconcile(source="other", mostly=0.1), {"other": other}
+    quiet, shown = (db.result(check, sources=sources, result_format=form) for form in (None, "SUMMARY"))
+    assert not quiet.success
+    said = " ".join(quiet.diagnostics).lower()
+    assert all(word in said for word in ("repeats", "added", "gone"))
+    assert "duplicate_keys" not in quiet.details["details"]
+    assert shown.details["details"]["duplicate_keys"] == [[2]]
+
+
+def test_a_file_or_a_data_frame_can_be_the_source(db, tmp_path):
+    db.table("t", "id integer, x integer, day date", [(1, 5, "2024-01-31"), (2, None, "2024-02-01"), (3, 7, None)])
+    (path := tmp_path / "export.csv").write_text("id,x,day\n1,5,2024-01-31\n2,oops,2024-02-01\n3,7,\n4,1,\n")
+    assert counts(reconciled(db, str(path), "export")["reconcile"]) == [1, 0, 1, 0]
+    frame = pd.DataFrame({"id": [1, 2, 3], "x": [5, None, 8]})
+    assert counts(reconciled(db, frame, None, compare="x")["reconcile"]) == [0, 0, 1, 0]
+
+
+@pytest.mark.only_on("postgres", reason="the command line takes a URL")
+def test_rows_streams_the_differences_with_both_sides(db, cli, tmp_path):
+    db.column("text", ["a", "b", "c"])
+    (tmp_path / "old.csv").write_text("id,x\n0,a\n1,B\n9,z\n")
+    equal = "{query_equals: {query: 'SELECT x FROM {batch}', other: \"SELECT 'a' UNION ALL SELECT 'z'\", source: old}}"
+    (suite := tmp_path / "suite.yml").write_text(
+        f"{{table: t, key: id, checks: [reconcile: {{source: old}}, {equal}]}}"
+    )
+
+    def rows(name):
+        done = cli("rows", suite, name, "--url", db.target, "--source", f"old={tmp_path / 'old.csv'}")
+        header, *found = csv.reader(io.StringIO(done.stdout))
+        return [header, *sorted(found)]
+
+    assert rows("reconcile") == [
+        ["id", "difference", "x", "other.x"],
+        ["1", "changed", "b", "B"],
+        ["2", "extra", "c", ""],
+        ["9", "missing", "", "z"],
+    ]
+    assert rows("query_equals") == [["x", "surplus"], ["b", "1"], ["c", "1"], ["z", "-1"]]
