@@ -1,7 +1,7 @@
 """The rows that one query returns more often than another, found in their database or across two."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice, repeat
+from itertools import chain, cycle, islice, repeat
 from typing import Any, NamedTuple
 
 from insitu.checks.diff import compare_rows, sides_of
@@ -83,14 +83,13 @@ def by_checksums(ours: Scope, theirs: Scope, limit: int) -> MeasureCoroutine[Dif
         return _repeated(((row, count) for row, count in surpluses() if count * sign > 0), limit)
 
     def shown() -> Iterator[Sequence[Any]]:
-        return ([*row, *[None] * (len(columns) - len(row))][: len(columns)] + [count] for row, count in surpluses())
+        for row, count in surpluses():
+            yield [*islice(chain(row, repeat(None)), len(columns)), count]  # the other query may have another width
 
     extra = missing = 0
     for _, count in surpluses():
         extra, missing = extra + max(count, 0), missing + max(-count, 0)
-    columns = [
-        shared_column(side.column, other.column) for side, other in zip(keys[0], keys[1] * len(keys[0]), strict=False)
-    ]
+    columns = [shared_column(side.column, other.column) for side, other in zip(keys[0], cycle(keys[1]))]
     rows = FetchedRows((*columns, Column("surplus", "bigint", Kind.INTEGER)), shown)
     return Differences(found.our_rows - extra, extra, missing, first(1), first(-1), rows=rows)
 
