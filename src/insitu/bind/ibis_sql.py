@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from importlib.metadata import version
 from typing import Any
 
 import ibis
-import sqlglot
 from ibis.backends.sql import compilers
 from ibis.backends.sql.compilers.base import SQLGlotCompiler
 from ibis.expr import operations
@@ -28,7 +28,7 @@ _TYPES = {
     Kind.TIMESTAMPTZ: "timestamp('UTC')",
     Kind.INTERVAL: "interval('us')",
 }
-_SHIFTS_SUBSCRIPTS = tuple(map(int, sqlglot.__version__.split(".")[:2])) > (30, 22)  # from where Ibis 12 expects them
+_SHIFTS_SUBSCRIPTS = tuple(map(int, version("sqlglot").split(".")[:2])) > (30, 22)  # from where Ibis 12 expects them
 
 
 def evaluate(function: Any, table: BoundTable) -> Any:
@@ -133,7 +133,7 @@ def _compile(table: Any, dialect: Dialect) -> Expr:
     for node in compiled.walk():  # sqlglot does not look into the tuples that Ibis leaves in a window
         node.args.update({key: list(value) for key, value in node.args.items() if isinstance(value, tuple)})
     if _SHIFTS_SUBSCRIPTS and dialect.grammar.INDEX_OFFSET and compiled.find(exp.Bracket):
-        raise Unsupported(f"with sqlglot {sqlglot.__version__}, Ibis would take the wrong item of an array: write SQL")
+        raise Unsupported(f"with sqlglot {version('sqlglot')}, Ibis would take the wrong item of an array: write SQL")
     tree: Expr = compiled.copy()  # Ibis shares nodes, and these are edited
     return tree
 

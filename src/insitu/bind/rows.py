@@ -129,7 +129,7 @@ def _joins(needs: Iterable[Expr]) -> list[exp.Join]:
 
 def _computed(window: exp.Window) -> Expr:
     is_whole = isinstance(note := note_of(window), Named) and note.whole
-    return window.this if is_whole else window  # type: ignore[no-any-return]
+    return window.this if is_whole else window
 
 
 def _lift(expression: Expr, names: dict[exp.Window, str]) -> Expr:

@@ -9,7 +9,7 @@ from itertools import pairwise
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
-from sqlglot.tokens import TokenType
+from sqlglot.tokenizer_core import Token, TokenType
 
 from insitu.model import CheckError
 from insitu.sql import trees
@@ -27,6 +27,10 @@ _WRITING_WORDS = {"insert", "update", "delete", "merge", "into", "copy", "create
 
 class RawSql:
     """One balanced expression or query. Tokens are known by their index; the first and last are brackets around it."""
+
+    text: str
+    tokens: list[Token]
+    symbols: list[str]  # each token as it is written, in lower case and with its quotes
 
     def __init__(self, written: str, grammar: sqlglot.Dialect) -> None:
         self.grammar = grammar
@@ -57,7 +61,6 @@ class RawSql:
             self.text, self.tokens = text, self.grammar.tokenize(text)
         except SqlglotError:
             raise CheckError(f"the SQL {self.excerpt} has a quote or a comment that does not end") from None
-        # Each token as it is written, in lower case and with its quotes.
         self.symbols = [text[token.start : token.end + 1].lower() for token in self.tokens]
 
     def _pair_brackets(self) -> None:
