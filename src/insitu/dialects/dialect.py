@@ -54,7 +54,6 @@ class Dialect(ABC):
     lag_ignores_nulls: ClassVar[bool] = False  # it can, and that is faster than sorting them aside
     exact_averages: ClassVar[bool] = False  # AVG and STDDEV_SAMP of integers and decimals keep a float's digits
     renders_a_copy: ClassVar[bool] = True  # false, for speed, where a test shows that rendering edits no tree
-    utc_as_text: ClassVar[str] = ""  # what follows the time when an instant is cast to text in UTC
 
     def __init_subclass__(cls) -> None:
         if missing := [name for name in Dialect.__annotations__ if not hasattr(cls, name)]:
@@ -115,10 +114,6 @@ class Dialect(ABC):
     def rewrite(self, tree: Expr) -> Expr:
         """Edits the copy that is about to be rendered, which may be a statement or any part of one."""
         return tree
-
-    def postprocess(self, parsed: Expr) -> Expr:
-        """A user's SQL, with any operator that sqlglot misreads put right."""
-        return parsed
 
     # Values and types
 
@@ -235,6 +230,29 @@ class Dialect(ABC):
     def discrete_quantiles(self, value: Expr, column: Column, fractions: Sequence[float]) -> list[Expr]:
         """`quantiles` that are values of the column itself."""
         return self.quantiles(value, fractions)
+
+    # Checksums, by which rows are compared with another database's. An engine that has none streams every row.
+
+    def md5_number(self, text: Expr) -> Expr | None:
+        """The first 16 hex digits of the MD5 of a text's UTF-8, as an integer with or without a sign.
+
+        Its SUM must be exact, or wrap around at 64 bits.
+        """
+        return None
+
+    def exact_text(self, value: Expr, column: Column) -> Expr | None:
+        """A value as text that no other value of its type has. None if the engine has no such text.
+
+        To agree with other engines: a number has no needless zeros, as in `-1.5` and `20`; a date is `2024-01-31`; and
+        a timestamp, which has no zone here, must be `2024-01-31 06:00:00` with a fraction such as `.25` if it has one.
+        """
+        return None
+
+    def join_texts(self, texts: Sequence[Expr]) -> Expr:
+        """Texts that are not NULL, with | between them."""
+        if len(texts) > 90:  # a function takes only so many arguments
+            return self.join_texts([self.join_texts(texts[start : start + 90]) for start in range(0, len(texts), 90)])
+        return trees.call("CONCAT_WS", trees.text("|"), *texts) if texts[1:] else texts[0]
 
     # Other functions
 

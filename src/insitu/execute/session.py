@@ -36,6 +36,10 @@ class Database:
     def error_aborts_transaction(self) -> bool:
         return self.driver.error_aborts_transaction
 
+    @property
+    def default_table(self) -> str | None:
+        return self.driver.default_table
+
     def relation(self, table: str | Expr) -> Relation:
         written = table if isinstance(table, str) else self.dialect.sql(table)
         if written not in self.relations:

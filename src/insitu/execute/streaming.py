@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from insitu.dialects import Row
 from insitu.execute.answers import run_to_end
@@ -35,6 +36,10 @@ def failing_rows(request: Request, name: str, chunk_size: int, *, as_written: bo
             (answer,) = run_to_end(session, Task(build_plan([bound])))
             if answer.error:
                 raise answer.error
+            if answer.value and answer.value.rows:
+                rows = answer.value.rows.read()
+                yield RowStream(answer.value.rows.columns, iter(lambda: list(islice(rows, chunk_size)), []))
+                return
             if answer.value is None or (query := answer.value.query) is None:
                 raise SuiteError(f"{name} has no failing rows to show: it is skipped, or judges the table as a whole")
             columns = session.main.relation(query).columns

@@ -171,7 +171,7 @@ def _python_command(entry: Mapping[str, Any], subjects: Sequence[str]) -> Callab
 
 
 def _titled(check: Check, title: str) -> Check:
-    return replace(check, meta={"title": title})
+    return replace(check, meta={"title": title}, may_be_vacuous=True)
 
 
 def _in_words(command: str) -> str:

@@ -174,6 +174,7 @@ class Check:
     if_column: str | None = setting(TEXT, None, "It is skipped where the table lacks this column")
     grading: Grading | None = None  # how the tool that it came from counts and judges failures
     gx: Mapping[str, Any] | None = None  # the expectation that it was read from
+    may_be_vacuous: bool = False  # it may be unable to fail, as the format that it was read from allows
     origin: str | None = field(default=None, compare=False)  # the file, and the place or id in it, that it came from
     refusal: CheckError | None = None  # why it can have no answer, where reading it was enough to tell
 

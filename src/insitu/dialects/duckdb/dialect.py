@@ -47,7 +47,6 @@ class DuckDB(Dialect):
     set_utc = "SET TimeZone = 'UTC'"
     max_columns, max_branches, max_bytes = 10_000, 500, 50_000_000
     optimizer = DuckDBOptimizer()
-    utc_as_text = "+00"
     unordered_kinds = frozenset()
     lag_ignores_nulls = True
     exact_averages = True
@@ -56,13 +55,6 @@ class DuckDB(Dialect):
         {"nextval", "setval", "*checkpoint", "query", "json_execute_serialized_sql", "*_execute", "write_log"}
         | {"enable_*", "disable_*", "truncate_duckdb_logs", "dbgen", "dsdgen", "start_ui*", "load_aws_credentials"}
     )
-
-    def postprocess(self, parsed: Expr) -> Expr:
-        def searching(node: Expr) -> Expr:  # since version 2, ~ searches
-            is_operator = isinstance(node, exp.RegexpFullMatch) and "called" not in node.meta
-            return self.search(node.this, node.expression) if is_operator else node
-
-        return parsed.transform(searching, copy=False)
 
     def widened(self, value: Expr, column: Column) -> Expr:
         if column.kind is Kind.INTEGER:
@@ -108,6 +100,17 @@ class DuckDB(Dialect):
         digits = exp.Glob(this=trees.wrap(text), expression=trees.text("-".join("[0-9]" * n for n in (4, 2, 2))))
         day = trees.try_cast(text, "DATE")
         return trees.and_(digits, trees.is_true(trees.compare(day, ">=", self.literal(date.min))))
+
+    def md5_number(self, text: Expr) -> Expr:
+        digits = trees.call("LEFT", trees.call("MD5", text), trees.number(16))
+        return trees.cast(exp.DPipe(this=trees.text("0x"), expression=digits), "UBIGINT")
+
+    def exact_text(self, value: Expr, column: Column) -> Expr:
+        if column.kind is Kind.BINARY:
+            return trees.call("LOWER", trees.call("HEX", value))
+        text = self.cast(value, Kind.TEXT)
+        needless_zeros = map(trees.text, (r"\.0+$|(\.\d*[1-9])0+$", r"\1"))
+        return trees.call("REGEXP_REPLACE", text, *needless_zeros) if column.kind.is_number else text
 
     def is_json(self, text: Expr) -> Expr:
         # The parser allows trailing commas, which the pattern does not, and refuses half a surrogate pair.

@@ -53,7 +53,6 @@ class Postgres(Dialect):
     max_columns, max_branches, max_bytes = 1600, 500, 50_000_000
     exact_averages = True
     renders_a_copy = False
-    utc_as_text = "+00"
     side_effects = frozenset(
         {"nextval", "setval", "set_config", "dblink*", "lo_*", "query_to_xml*", "ts_stat", "ts_rewrite"}
         | {"pg_*_backend", "pg_*advisory_*", "pg_reload_conf", "pg_rotate_logfile", "pg_switch_wal", "pg_promote"}
@@ -144,6 +143,16 @@ class Postgres(Dialect):
             return super().discrete_quantiles(value, column, fractions)
         # Floats sort a third faster, and give back any decimal of up to 15 digits unchanged.
         return [self.cast(found, column) for found in self.quantiles(self.cast(value, Kind.FLOAT), fractions)]
+
+    def md5_number(self, text: Expr) -> Expr:
+        utf8 = text if self.encoding == "UTF8" else trees.call("CONVERT_TO", text, trees.text("UTF8"))
+        digits = exp.DPipe(this=trees.text("x"), expression=trees.call("MD5", utf8))
+        return trees.cast(trees.cast(digits, "BIT(64)"), "BIGINT")  # the cast keeps the first 64 bits
+
+    def exact_text(self, value: Expr, column: Column) -> Expr:
+        if column.kind is Kind.BINARY:
+            return trees.call("ENCODE", value, trees.text("hex"))
+        return self.cast(trees.call("TRIM_SCALE", value) if column.kind is Kind.DECIMAL else value, Kind.TEXT)
 
     def is_json(self, text: Expr) -> Expr:
         if self.version >= 160000:

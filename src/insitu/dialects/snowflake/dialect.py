@@ -105,6 +105,21 @@ class Snowflake(Dialect):
         anything = f"{POSIX.any_character}*"
         return trees.call("REGEXP_LIKE", text, trees.text(f"{anything}({pattern.name}){anything}"))
 
+    def md5_number(self, text: Expr) -> Expr:
+        return trees.call("MD5_NUMBER_UPPER64", text)
+
+    def exact_text(self, value: Expr, column: Column) -> Expr | None:
+        if column.kind in (Kind.INTEGER, Kind.DECIMAL) and not column.scale:
+            return self.cast(value, Kind.TEXT)
+        if column.kind is Kind.DATE:
+            return trees.call("TO_CHAR", value, trees.text("YYYY-MM-DD"))
+        if column.kind not in (Kind.DECIMAL, Kind.TIMESTAMP):  # a float's text has too few digits
+            return None
+        is_number = column.kind is Kind.DECIMAL
+        clock = trees.call("TO_CHAR", value, trees.text("YYYY-MM-DD HH24:MI:SS.FF9"))
+        text = self.cast(value, Kind.TEXT) if is_number else clock
+        return trees.call("RTRIM", trees.call("RTRIM", text, trees.text("0")), trees.text("."))
+
     def is_json(self, text: Expr) -> Expr:
         # The parser is lenient, so it only pairs the brackets: every scalar is blanked, and keys may repeat.
         scalars = self.literal(translate(rf"{json.STRING}|[-+.\w]+", POSIX))

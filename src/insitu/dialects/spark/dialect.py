@@ -118,6 +118,16 @@ class Spark(Dialect):
         too_long = trees.and_(*(trees.compare(size, ">", trees.number(limit[1])) for size in sizes))
         return trees.case(too_long, trees.call("RAISE_ERROR", trees.text(TOO_LONG)), found)
 
+    def md5_number(self, text: Expr) -> Expr:
+        digits = trees.call("LEFT", trees.call("MD5", text), trees.number(16))
+        return trees.cast(trees.call("CONV", digits, trees.number(16), trees.number(10)), "DECIMAL(20, 0)")
+
+    def exact_text(self, value: Expr, column: Column) -> Expr | None:
+        text = self.cast(value, Kind.TEXT)
+        if column.kind.is_number:
+            return trees.call("REGEXP_REPLACE", text, *map(trees.text, (r"\.0+$|(\.\d*[1-9])0+$", "$1")))
+        return text if column.kind.is_moment else None
+
     def is_json(self, text: Expr) -> Expr:
         """Spark's parsers are lenient, so values are replaced by 0, from the inside out, until one is left."""
 
