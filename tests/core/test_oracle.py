@@ -96,7 +96,7 @@ def agree(db, table, cases, slice_):
     db.table("t", "id integer, n bigint, x double precision, s text", [(r["id"], r["n"], r["x"], r["s"]) for r in rows])
     db.table("parent", "n bigint", [(n,) for n in PARENT])
     suite = [build(where=where, nulls=nulls) for (build, _), where, nulls in cases]
-    run = db.validate(*suite, where=slice_, result_format="COMPLETE")
+    run = db.validate(*suite, where=slice_, result_format="COMPLETE", allow_empty=True)
     for result, ((_, truth), where, nulls) in zip(run, cases, strict=True):
         covered = [row for row in rows if FILTERS[slice_](row) and FILTERS[where](row)]
         truths = {row["id"]: truth(row, covered) for row in covered}

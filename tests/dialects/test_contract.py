@@ -1,5 +1,6 @@
 """What keeps a new engine from being silently wrong."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -68,3 +69,13 @@ def test_another_package_adds_an_engine_by_an_entry_point(db, tmp_path, monkeypa
     assert run.results[0].unexpected_count == 1
     with pytest.raises(insitu.SuiteError, match="did you mean 'pond'"):
         insitu.validate({"table": "t", "checks": [{"not_null": "x"}]}, "ponds:///x")
+
+
+def test_only_functions_that_every_engine_has_are_called_by_name():
+    """Sources are read by DuckDB, a rewrite is used only by an engine that asks for it, and Ibis knows the engine."""
+    portable = {"ABS", "COALESCE", "COUNT", "LAG", "LEAD", "LN", "MAX", "MIN", "ROW_NUMBER", "SUBSTR", "SUM", "TRIM"}
+    files = [
+        path for path in SOURCE.rglob("*.py") if {"dialects", "sources", "tuning", "ibis_sql.py"}.isdisjoint(path.parts)
+    ]
+    called = {(name, path.name) for path in files for name in re.findall(r'trees.call\(\s*"(\w+)"', path.read_text())}
+    assert called and {(name, file) for name, file in called if name not in portable} == set()

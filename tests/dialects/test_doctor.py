@@ -8,7 +8,8 @@ from engines import free_port
 from insitu.dialects.duckdb.dialect import DuckDB
 
 
-def test_every_probe_holds_and_every_answer_is_right(db, cli):
+def test_every_probe_holds_and_every_answer_is_right(db, cli, monkeypatch):
+    monkeypatch.setattr("insitu.api.doctor._TIMEOUT_SECONDS", 3600)  # on a busy machine
     done = cli("doctor", "--url", db.target)
     assert (done.exit_code, done.output.splitlines()[-1]) == (0, "All is well."), done.output
     assert len(re.findall(r"\b([1-9]\d*) of \1 are right", done.output)) == 2

@@ -14,7 +14,7 @@ from sqlalchemy import make_url
 import insitu
 from insitu import col
 from insitu.dialects import driver_for
-from insitu.dialects.postgres.driver import _OPTIONAL_SETTINGS
+from insitu.dialects.postgres.driver import _OPTIONAL_SETTINGS, _SETTINGS
 from insitu.sql import trees
 
 pytestmark = pytest.mark.only_on("postgres", reason="it is about Postgres itself")
@@ -129,6 +129,12 @@ def test_a_server_that_refuses_an_optional_setting_still_works(db, monkeypatch, 
         connection.execute("INSERT INTO t VALUES (1, 1)")
         run = insitu.validate(suite, connection if lent else db.target)
         assert (run.success, run.row_count) == (True, 2 if lent else 1)
+
+
+def test_a_refusal_of_a_setting_that_is_needed_keeps_its_cause(db, monkeypatch):
+    monkeypatch.setitem(_SETTINGS, "TimeZone", "Nowhere/Land")
+    with pytest.raises(insitu.DatabaseError, match='"TimeZone": "Nowhere/Land"'):
+        insitu.validate(ONE_ROW, db.target)
 
 
 def test_an_administrators_timeout_is_not_worth_a_retry(db):

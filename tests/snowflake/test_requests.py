@@ -210,4 +210,24 @@ def test_dates_and_times_are_written_with_their_format():
 def test_time_travel_does_not_rename_a_column_that_has_no_alias():
     check = {"query_equals": {"query": "SELECT (SELECT MAX(x) FROM t)", "other": "SELECT -1"}}
     run = insitu.validate({"table": "t", "checks": [check]}, URL)
-    assert (run.success, run.snapshot) == (True, True), run.results
+    assert (run.success, run.snapshot) == (True, True), run.results[0].diagnostics
+
+
+def test_the_emulator_commits_at_ddl_and_locks_only_where_a_delete_finds_a_row(login):
+    with connector.connect(**login) as one, connector.connect(**login) as two:
+        first, second = one.cursor(), two.cursor()
+        for sql in (
+            "CREATE TABLE u (x INT)",
+            "BEGIN",
+            "INSERT INTO u VALUES (1)",
+            "DROP TABLE IF EXISTS v",
+            "ROLLBACK",
+        ):
+            first.execute(sql)
+        assert second.execute("SELECT x FROM u").fetchall() == [(1,)]
+        for sql in ("BEGIN", "DELETE FROM u WHERE FALSE"):
+            first.execute(sql)
+        for sql in ("BEGIN", "INSERT INTO u VALUES (2)", "DELETE FROM u WHERE x = 2"):
+            second.execute(sql, _statement_params={"LOCK_TIMEOUT": "0"})
+        with pytest.raises(connector.ProgrammingError, match="locked"):
+            first.execute("DELETE FROM u WHERE x = 1", _statement_params={"LOCK_TIMEOUT": "0"})

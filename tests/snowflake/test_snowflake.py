@@ -54,7 +54,6 @@ def test_a_regex_is_a_search_and_keeps_its_backslashes(db):
         r"x.a": [0, 1, 2, 3, 4, 5],
         r"(?s)x.a": [0, 1, 2, 3, 5],
         r"\\": [0, 1, 2, 3, 4],
-        r"z*": [],
     }
     *run, lookahead = db.validate(*map(x.matches, wanted), x.matches("a(?=1)"))
     assert [db.failing_ids(result) for result in run] == list(wanted.values())

@@ -87,16 +87,21 @@ class Cursor(FakeSnowflakeCursor):
 
     @contextmanager
     def _locking(self, command):
-        """A DELETE holds its table until the transaction ends. It then sees what was committed while it waited."""
+        """A DELETE that finds a row holds its table until the transaction ends. No other is promised to."""
         held = self._conn.locks
         if command == "BEGIN":
-            self._conn.explicit = True
+            self._conn.explicit, self._conn.changes = True, []
         if self._conn.explicit and command.startswith("DELETE FROM "):
             lock = _LOCKS[command.partition(" WHERE ")[0]]
-            if lock not in held:
+            if lock not in held and super().execute(command.replace("DELETE", "SELECT 1", 1)).fetchone():
                 if not lock.acquire(timeout=int(self._conn.settings.get("LOCK_TIMEOUT", 60))):
                     raise ProgrammingError("the table is locked", errno=625, sqlstate="57014")
                 held.append(lock)
+                # Snowflake now sees what was committed meanwhile. DuckDB does so only in a new transaction.
+                for statement in ("ROLLBACK", "BEGIN", *self._conn.changes):
+                    super().execute(statement)
+        if self._conn.explicit and command.startswith(("INSERT", "UPDATE", "DELETE")):
+            self._conn.changes.append(command)
         try:
             yield
         finally:

@@ -14,9 +14,7 @@ from insitu.sql import trees
 from insitu.sql.patterns import ARE, json, translate
 from insitu.sql.trees import Expr
 
-_WITHOUT_EQUALITY = (
-    "json|jsonpath|xml|point|line|lseg|box|path|polygon|circle|pg_snapshot|txid_snapshot|refcursor|[xc]id"
-)
+_WITHOUT_EQUALITY = "json|jsonpath|xml|point|line|lseg|box|path|polygon|circle|(pg|txid)_snapshot|refcursor|[xc]id"
 _NOT_ASCII = r"[^\0-\x7f]|\\U(?!000000[0-7])"  # in a regex
 
 

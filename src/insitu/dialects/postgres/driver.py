@@ -250,7 +250,8 @@ class PostgresDriver(Driver):
             return CheckError("a function raised an error (message withheld)")
         # A name that is looked up as the statement runs has no position in it, and may have come from a cell.
         in_the_text = getattr(diagnosis, "statement_position", None) and not state.startswith("22")
-        if in_the_text or (state.startswith(_NOT_ABOUT_DATA) and state not in _UNKNOWN_NAMES):
+        about_a_setting = state == "22023" and getattr(diagnosis, "source_file", None) == "guc.c"
+        if in_the_text or about_a_setting or (state.startswith(_NOT_ABOUT_DATA) and state not in _UNKNOWN_NAMES):
             return CheckError(message)
         return CheckError(self.without_values(message))
 

@@ -19,8 +19,8 @@ SELECT TYPEOF(PERCENTILE_DISC(0.5) WITHIN GROUP (ORDER BY x)) = 'double' FROM VA
 -- REGEXP_LIKE searches. Java's $ also matches before a final newline, and \z does not.
 SELECT REGEXP_LIKE('abc', 'b') AND REGEXP_LIKE('a\n', 'a$') AND NOT REGEXP_LIKE('a\n', 'a\\z');
 
--- A backslash escapes in a literal, and a doubled quote is a quote.
-SELECT LENGTH('\\') = 1 AND 'a''b' = 'a\'b';
+-- A backslash escapes in a literal.
+SELECT LENGTH('\\') = 1 AND '\'' = CHR(39);
 
 -- A variable is filled in even inside a literal, unless its dollar sign is escaped.
 SELECT LENGTH('\u0024{system:file.separator}') = 24;

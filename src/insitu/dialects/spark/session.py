@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from uuid import uuid4
 from warnings import catch_warnings
 
+from insitu.dialects.retry import RetryPolicy
 from insitu.dialects.spark import frames
 from insitu.dialects.spark.errors import cause
 from insitu.model import DatabaseError, InsituError, SuiteError
@@ -78,8 +79,16 @@ class RunSession:
             self._cleanup.callback(clone.client.close)
             self._cleanup.callback(_release, clone)
             return clone
-        if ".connect." in type(session).__module__:
-            raise SuiteError("this PySpark cannot copy a Spark Connect session: upgrade it, or give a URL")
+        if ".connect." in type(session).__module__:  # PySpark 4.0 cannot clone one, so its settings are put back
+            self._cleanup.enter_context(RetryPolicy(600).lock(id(session), "another run is using this session"))
+            before = session.conf.getAll
+            for setting in (*_SETTINGS, *_HIVE_SYNTAX):
+                if setting in before:
+                    self._cleanup.callback(session.conf.set, setting, before[setting])
+                else:
+                    self._cleanup.callback(session.conf.unset, setting)
+            self._cleanup.callback(session.catalog.dropTempView, frames.VIEW)
+            return session
         self._context = session.sparkContext
         if self._context._jsc is None:
             raise DatabaseError("the Spark session has been stopped")
@@ -108,6 +117,9 @@ class RunSession:
                 for key, value in self._job_properties.items():
                     undo.callback(self._context.setLocalProperty, key, self._context.getLocalProperty(key))
                     self._context.setLocalProperty(key, value)
+                if not self._context:
+                    self.spark.addTag(self._job_group)
+                    undo.callback(self.spark.removeTag, self._job_group)
                 yield
         except (KeyboardInterrupt, SystemExit):
             with suppress(Exception):
@@ -128,7 +140,7 @@ class RunSession:
         if self._context:
             self._context.cancelJobGroup(self._job_group)
         else:
-            self.spark.interruptAll()
+            self.spark.interruptTag(self._job_group)
 
 
 def _refuse_old_spark(session: Any) -> None:
