@@ -39,18 +39,12 @@ WHERE NOT internal AND lower({0}_name) = lower({1}) AND in_search_path(database_
 ORDER BY database_name <> 'temp', list_position(current_schemas(true), schema_name)"""
 
 _NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False}
-_ABOUT_THE_STATEMENT = (
-    duckdb.BinderException,
-    duckdb.CatalogException,
-    duckdb.DependencyException,
-    duckdb.ParserException,
-    duckdb.IOException,
-    duckdb.PermissionException,
-    duckdb.OutOfMemoryException,
-    duckdb.SerializationException,
-    duckdb.TransactionException,
+# Errors of the statement or the set-up, which quote no cell. A failed commit may quote a key.
+_NOT_ABOUT_DATA = re.compile(
+    r"(Binder|Catalog|Dependency|Parser|IO|HTTP|Permission|Out of Memory|Serialization|Extension Autoloading|Missing Extension) Error: "
+    r"|TransactionContext Error: (?!.*[Cc]onstraint)"
+    r"|Invalid Input Error: (Cannot execute statement of type|Required module)"
 )
-_ABOUT_THE_SETUP = re.compile("Invalid Input Error: (Cannot execute statement of type|Required module)")
 
 
 class _SameTransactionCursor:
@@ -233,11 +227,11 @@ class DuckDBDriver(Driver):
         fatal = duckdb.InterruptException | duckdb.ConnectionException | duckdb.FatalException
         if isinstance(error, fatal) or "transaction is aborted" in message:
             return DatabaseError(message)
-        about_the_data = not (isinstance(error, _ABOUT_THE_STATEMENT) or _ABOUT_THE_SETUP.match(message))
-        if isinstance(error, duckdb.InvalidInputException) and about_the_data and not self.reveal_values:
+        if self.reveal_values or _NOT_ABOUT_DATA.match(message):
+            return CheckError(message)
+        if isinstance(error, duckdb.InvalidInputException):  # error(x) says just x
             return CheckError("invalid input (the message is withheld, unless a result_format asks for values)")
-        quotes_a_key = isinstance(error, duckdb.TransactionException) and "constraint" in message.lower()
-        return CheckError(self.without_values(message) if about_the_data or quotes_a_key else message)
+        return CheckError(self.without_values(message))
 
 
 def in_memory() -> duckdb.DuckDBPyConnection:
