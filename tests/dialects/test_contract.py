@@ -72,8 +72,22 @@ def test_another_package_adds_an_engine_by_an_entry_point(db, tmp_path, monkeypa
 
 
 def test_only_functions_that_every_engine_has_are_called_by_name():
-    """Sources are read by DuckDB, a rewrite is used only by an engine that asks for it, and Ibis knows the engine."""
-    portable = {"ABS", "COALESCE", "COUNT", "LAG", "LEAD", "LN", "MAX", "MIN", "ROW_NUMBER", "SUBSTR", "SUM", "TRIM"}
+    """DuckDB reads the sources, an engine asks for its rewrites, and Ibis knows the engine."""
+    portable = {
+        "ABS",
+        "COALESCE",
+        "COUNT",
+        "LAG",
+        "LEAD",
+        "LN",
+        "MAX",
+        "MIN",
+        "RANK",
+        "ROW_NUMBER",
+        "SUBSTR",
+        "SUM",
+        "TRIM",
+    }
     files = [
         path for path in SOURCE.rglob("*.py") if {"dialects", "sources", "tuning", "ibis_sql.py"}.isdisjoint(path.parts)
     ]

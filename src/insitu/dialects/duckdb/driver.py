@@ -41,7 +41,8 @@ ORDER BY database_name <> 'temp', list_position(current_schemas(true), schema_na
 _NO_DOWNLOADS: dict[str, Any] = {"autoinstall_known_extensions": False}
 # Errors of the statement or the set-up, which quote no cell. A failed commit may quote a key.
 _NOT_ABOUT_DATA = re.compile(
-    r"(Binder|Catalog|Dependency|Parser|IO|HTTP|Permission|Out of Memory|Serialization|Extension Autoloading|Missing Extension) Error: "
+    r"(Binder|Catalog|Dependency|Parser|IO|HTTP|Permission|Out of Memory|Serialization) Error: "
+    r"|(Extension Autoloading|Missing Extension) Error: "
     r"|TransactionContext Error: (?!.*[Cc]onstraint)"
     r"|Invalid Input Error: (Cannot execute statement of type|Required module)"
 )
@@ -55,6 +56,11 @@ class _SameTransactionCursor:
 
     def __getattr__(self, name: str) -> Any:
         return getattr(self._raw, name)
+
+    @property
+    def description(self) -> list[tuple[Any, ...]] | None:
+        """Names alone, since SQLAlchemy hashes the types, and those of DuckDB 1.4.0 cannot be."""
+        return [(column[0], *[None] * 6) for column in self._raw.description or ()] or None
 
     def close(self) -> None:
         pass
