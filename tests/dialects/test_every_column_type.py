@@ -19,7 +19,7 @@ BOTH = {
     "time": ("00:00", "24:00"),
     "timetz": ("00:00:00+02", "23:00:00-02"),
     "timestamp": ("-infinity", "294246-01-01"),
-    "timestamptz": ("0001-01-01 00:00+00", "infinity"),
+    "timestamptz": ("0001-01-01 00:00:00+00", "infinity"),
     "interval": ("-1 microsecond", "170000000 years"),
     "uuid": ("00000000-0000-0000-0000-000000000000", "ffffffff-ffff-ffff-ffff-ffffffffffff"),
     "bytea": ("", r"\xFF"),

@@ -26,4 +26,4 @@ SELECT (1 NOT IN (2, NULL)) IS NULL;
 SELECT count(CASE WHEN regexp_matches(s, '^[0-9]+$') THEN s::INTEGER END) = 1 FROM (VALUES ('1'), ('x')) AS v (s);
 
 -- AT TIME ZONE turns a clock time into an instant whatever the session's zone.
-SELECT TIMESTAMP '2024-01-01 00:00' AT TIME ZONE 'UTC' = TIMESTAMPTZ '2024-01-01 00:00+00';
+SELECT TIMESTAMP '2024-01-01 00:00' AT TIME ZONE 'UTC' = TIMESTAMPTZ '2024-01-01 00:00:00+00';
