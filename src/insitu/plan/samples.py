@@ -17,8 +17,8 @@ _MAX_SORT_COLUMNS = 50  # each takes a place in the statement, which a wide tabl
 
 def sample(t: Scope, fails: Expr, shown: list[Field], failing: int) -> MeasureCoroutine[Sample]:
     wanted, checked, unordered = t.result_format, tuple(t.fields.values()), t.dialect.unordered_kinds
-    order = tuple(field for field in shown if field.kind not in unordered)[:_MAX_SORT_COLUMNS]
     shown = each_once([*shown, *t.segments])
+    order = tuple(field for field in shown if field.kind not in unordered)[:_MAX_SORT_COLUMNS]
     if wanted.include_unexpected_rows:
         shown = each_once([*shown, *map(t.column, t.columns)])
     names = tuple(field.name for field in shown)
