@@ -4,6 +4,7 @@ import sqlite3
 import zlib
 from contextlib import closing
 
+import duckdb
 import pytest
 
 import insitu
@@ -83,6 +84,22 @@ def test_a_partition_is_trusted_only_once_it_was_seen_settled(db, validate):
     validate(settled_after="3d")
     db.sql("UPDATE t SET x = -1 WHERE day = '2025-01-09'")
     assert not validate(settled_after="3d", now="2025-03-01T00:00:00Z").success
+
+
+def test_what_was_only_trusted_is_never_taken_for_proved(tmp_path):
+    def write(day, value):
+        duckdb.execute(f"COPY (SELECT DATE '2025-01-0{day}' AS day, {value} AS x) TO '{tmp_path}/{day}.parquet'")
+
+    def validate(**options):
+        suite = insitu.Suite("s", [x.at_least(0)], table=f"{tmp_path}/*.parquet", partition_by="day")
+        return insitu.validate(suite, history=tmp_path / "history.db", **options)
+
+    write(1, 1), write(2, 1)
+    validate()
+    assert validate().statements == ()
+    write(1, -1)
+    assert validate(settled_after="1d").success
+    assert not validate().success
 
 
 def test_no_key_and_no_text_is_stored(validate, tmp_path):

@@ -28,4 +28,5 @@ def unique_in(whole_table: Rows, t: BoundTable, rule: GroupRule) -> RowRule:
 def is_among(keys: Sequence[Expr], rows: Rows) -> Expr:
     """Whether one of these rows has the same keys. It is not true if any key is NULL."""
     values = exp.Tuple(expressions=list(keys)) if keys[1:] else trees.wrap(keys[0])
-    return exp.In(this=values, query=exp.Subquery(this=rows.select(keys)))
+    no_null = trees.not_(trees.or_(*map(trees.is_null, keys)))  # engines differ on whether two such tuples are equal
+    return exp.In(this=values, query=exp.Subquery(this=rows.select(keys, where=no_null)))

@@ -98,7 +98,8 @@ class PartitionedRun:
             self._survey = found = yield from self._surveyed()
             if not self._no_reuse:
                 self._state.partitions = found.partitions
-                self._state.table_signal = table_signal(self.signal(self.partitioning.rows.relation))
+                if not found.trusted:  # or the next run would take them for proved
+                    self._state.table_signal = table_signal(self.signal(self.partitioning.rows.relation))
                 reusable = State("", self._request.now) if self._request.full else self._stored
                 self.incremental = Incremental(found, self.merging, self.signal, reusable, self._state)
         return (yield from self.incremental.answer(measures)) if self.incremental else (yield measures)

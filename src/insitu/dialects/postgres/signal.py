@@ -17,7 +17,7 @@ _TABLES = """
 WITH RECURSIVE tree (oid) AS (
   SELECT CAST(to_regclass({}) AS oid) UNION SELECT inhrelid FROM pg_catalog.pg_inherits JOIN tree ON inhparent = oid)
 SELECT CAST(c.oid AS bigint), c.relkind IN ('r', 'm', 'p'), concat_ws(' ', pg_relation_filenode(c.oid), (
-    SELECT md5(string_agg(concat_ws(' ', attnum, attname, atttypid, atttypmod, attcollation), ',' ORDER BY attnum))
+    SELECT md5(string_agg(concat_ws(' ', attnum, attname, atttypid, atttypmod, xmin), ',' ORDER BY attnum))
     FROM pg_catalog.pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND NOT attisdropped)),
   concat_ws(' ', extract(epoch FROM pg_postmaster_start_time()), (
     SELECT oid FROM pg_catalog.pg_database WHERE datname = current_database()), (
