@@ -112,10 +112,12 @@ def sql_schema(
 
 def _fits(t: Scope, declared: str, name: str) -> bool:
     """A size counts only where both types have one, since some engines do not keep it."""
+    if t.dialect.same_type(declared, name):
+        return True
     try:
         types = [exp.DataType.build(written, dialect=t.dialect.grammar) for written in (declared, name)]
     except (SqlglotError, ValueError):
-        return declared.lower() == name.lower()
+        return False
     if not all("(" in written for written in (declared, name)):
         types = [parsed if parsed.args.get("nested") else exp.DataType(this=parsed.this) for parsed in types]
     return t.dialect.sql(types[0]) == t.dialect.sql(types[1])
