@@ -104,7 +104,7 @@ def test_a_condition_must_be_true_or_false(db):
 
 @pytest.mark.skip_on("snowflake", "spark", reason="its checks are written in the SQL of Postgres and DuckDB")
 def test_sql_about_times_gives_the_same_rows_in_any_zone(db):
-    rows = [(0, "2024-01-01 23:00+00", "2024-01-01 23:00"), (1, "2024-01-02 00:30+00", "2024-01-02 00:30")]
+    rows = [(0, "2024-01-01 23:00:00+00", "2024-01-01 23:00"), (1, "2024-01-02 00:30:00+00", "2024-01-02 00:30")]
     db.table("t", "id integer, z timestamptz, naive timestamp", rows)
     wanted = {
         "CASE WHEN id >= 0 THEN z END >= '2024-01-02'": [0],

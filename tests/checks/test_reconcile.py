@@ -98,7 +98,7 @@ def test_the_differences_are_those_that_python_finds(db, legacy, seed, key):
 
 SAME = [
     ("char(6)", "A1", "text", "A1    "),
-    ("timestamptz", "2024-01-01 23:00+00", "timestamp", "2024-01-01 23:00"),
+    ("timestamptz", "2024-01-01 23:00:00+00", "timestamp", "2024-01-01 23:00"),
     ("timestamptz", "2024-01-02 08:00:00.5+09", "timestamptz", "2024-01-01 23:00:00.500+00"),
     ("date", "2024-01-01", "timestamp", "2024-01-01 00:00"),
     ("date", "infinity", "date", "infinity"),

@@ -12,12 +12,12 @@ only_real_engines = pytest.mark.skip_on("spark", "snowflake", reason="the SQL is
 
 COLUMNS = "id int, n int, m int, d numeric(8, 3), f float8, s text, b boolean, day date, ts timestamp, z timestamptz"
 ROWS = [
-    (0, 1, 1, "1.5", 0.5, "Hello", True, "2024-01-31", "2024-01-01 00:00", "2024-01-01 23:00+00"),
-    (1, 2, None, "-2.5", -1.5, "a_b%", False, "2024-02-29", "2024-01-02 01:00", "2024-01-02 00:30+00"),
+    (0, 1, 1, "1.5", 0.5, "Hello", True, "2024-01-31", "2024-01-01 00:00", "2024-01-01 23:00:00+00"),
+    (1, 2, None, "-2.5", -1.5, "a_b%", False, "2024-02-29", "2024-01-02 01:00", "2024-01-02 00:30:00+00"),
     (2, None, None, None, None, None, None, None, None, None),
-    (3, -7, 4, "0", 2.5, "it's", True, "2023-12-31", "2024-01-01 01:15", "2024-04-06 14:00+00"),
-    (4, 10, -3, "99.999", 1e10, " 12 ", False, "2024-01-01", "2024-03-31 12:00", "2023-12-31 11:30+00"),
-    (5, 0, 3, "0.001", 0, "a\\b", None, "2025-06-15", "2024-01-02 13:00", "2024-01-01 00:00+00"),
+    (3, -7, 4, "0", 2.5, "it's", True, "2023-12-31", "2024-01-01 01:15", "2024-04-06 14:00:00+00"),
+    (4, 10, -3, "99.999", 1e10, " 12 ", False, "2024-01-01", "2024-03-31 12:00", "2023-12-31 11:30:00+00"),
+    (5, 0, 3, "0.001", 0, "a\\b", None, "2025-06-15", "2024-01-02 13:00", "2024-01-01 00:00:00+00"),
 ]
 INTERVALS = ["1 day 12:00:00", "1.5 hours", "90 min", "1 day ago", "0.5 days", "1 month 2 days", "-1 day", "01:15:00"]
 # Values of one type, any two of which can be compared. The last item has those that only one engine has.
@@ -250,6 +250,12 @@ def test_failing_row_queries_read_as_a_person_would_write_them(db):
         assert words in result.unexpected_index_query
         assert "__" not in result.unexpected_index_query
     assert [db.failing_ids(result) for result in run] == [[0, 1, 2], [2], [2], [0, 1]]
+
+
+def test_negations_keep_their_meaning_when_they_are_reworded(db):
+    db.column("text", ["ab", "b", None])
+    run = db.validate(col("x").like("a%"), expect("x = 'ab' OR x = 'c'"), insitu.any(expect("x = 'b'"), "id = 0"))
+    assert [db.failing_ids(result) for result in run] == [[1], [1, 2], [2]]
 
 
 @only_real_engines

@@ -1,5 +1,6 @@
 """A user's own SQL gives the counted rows in a client with another time zone and search path."""
 
+import duckdb
 import psycopg
 import pytest
 
@@ -80,7 +81,9 @@ def test_functions_and_types_are_given_their_schema(db):
         )
         connection = db.connect()
     conditions = ["soundex(x)", '"My own".soundex(x)', "x::letter > 'b'::LETTER", 'x IN (SELECT f.x FROM "Firsts"() f)']
-    conditions += ["CAST(ARRAY[x] AS letter[]) = CAST(ARRAY['a'] AS letter[])", "length(x::letter::text) > id"]
+    conditions += ["length(x::letter::text) > id"]
+    if db.name == "postgres" or duckdb.__version__ >= "2":  # before, it had no way to write an array's schema
+        conditions += ["CAST(ARRAY[x] AS letter[]) = CAST(ARRAY['a'] AS letter[])"]
     with connection:
         path = connection.execute("SELECT current_schema()").fetchone()[0] + ',"My own"'
         connection.execute(f"SET search_path = '{path}'" if db.name == "duckdb" else f"SET search_path = {path}")

@@ -4,14 +4,15 @@ An expression carries all that it needs. A value looked up in another relation c
 may stand anywhere, even in a filter. So one predicate serves the count, the query, the samples and the quarantine.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 from zlib import crc32
 
 from sqlglot import exp
 
+from insitu.bind.field import Field
 from insitu.dialects import Dialect, Relation
 from insitu.model import Column
 from insitu.sql import trees
@@ -33,6 +34,12 @@ class Rows:
     @cached_property
     def columns(self) -> dict[str, Column]:
         return {column.name: column for column in self.relation.columns}
+
+    @cached_property
+    def field(self) -> Callable[[str], Field]:
+        """By a column's real name. Checks get the same trees for it, so a test that they share is rendered once."""
+        columns, dialect, coercions = self.columns, self.dialect, self.relation.coercions
+        return cache(lambda name: Field.of(columns[name], trees.column(name), dialect, coercions))
 
     def narrowed(self, where: Expr | None) -> "Rows":
         return self if where is None else replace(self, where=trees.both(self.where, where))
@@ -70,7 +77,9 @@ class Rows:
 
     def failing_query(self, columns: Sequence[Expr], where: Expr, order: Sequence[Expr] = ()) -> exp.Select:
         """As `select`, worded for a person to read."""
-        return replace(self, where=self.where and worded(self.where)).select(columns, where=worded(where), order=order)
+        generator = self.dialect.generator
+        rows = replace(self, where=self.where and worded(self.where, generator))
+        return rows.select(columns, where=worded(where, generator), order=order)
 
     def _names(self, windows: Iterable[exp.Window]) -> dict[exp.Window, str]:
         taken, names = {name.lower() for name in self.columns}, {}

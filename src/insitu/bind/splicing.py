@@ -90,6 +90,9 @@ class Spliced:
     def _qualify_table(self, table: exp.Table) -> None:
         """Also makes the table one that the snapshot holds. One that is not found is left for the engine to name."""
         first, last = self.sql.position(table.parts[0]), self.sql.position(table.this)
+        if last and self.sql.symbols[last].startswith("'"):  # the path of a file
+            self.unknown_tables.append(trees.table(table.name))
+            return
         with suppress(CheckError):
             self.relations.append(self.catalog.relation(join_name(*trees.parts_of(table), quoted=True)))
             if first and last and isinstance(source := self.relations[-1].source, exp.Table):

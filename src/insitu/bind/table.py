@@ -69,7 +69,7 @@ class BoundTable:
                 if column.name == name.lower():
                     return Field.of(column, trees.column(column.name), self.dialect, self.relation.coercions)
             raise CheckError(f"there is no column {name!r} in {self.relation.label}{did_you_mean(name, self.columns)}")
-        return Field.of(self.columns[found], trees.column(found), self.dialect, self.relation.coercions)
+        return self.rows.field(found)
 
     def describe(self, value: Expr) -> Column:
         """Asks the engine for an expression's type, without running it."""

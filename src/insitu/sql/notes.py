@@ -88,18 +88,19 @@ def traits(*expressions: Expr | None) -> Traits:
     stack = [expression for expression in expressions if expression is not None]
     while stack:
         node = stack.pop()
-        note = note_of(node)
+        kind, note = type(node), node.args.get("note")
         if isinstance(note, Lookup):
             depends_on.add(Dependency.SUBQUERY)
             stack.append(note.join)
             continue
-        if isinstance(note, Traits | UserSql):
+        if note and isinstance(note, Traits | UserSql):
             noted.append(note if isinstance(note, Traits) else note.traits)
-        if isinstance(node, exp.Column) and not node.is_star:
-            columns.add(node.name)
-        elif isinstance(node, exp.Window):
+        if kind is exp.Window:
             depends_on.add(Dependency.WINDOW)
-        stack.extend(node.iter_expressions())
+        if kind is exp.Column:
+            columns.update([] if type(node.this) is exp.Star else [node.name])
+        elif kind is not exp.Literal and kind is not exp.Identifier:
+            stack.extend(node.iter_expressions())
     return Traits(
         frozenset(columns.union(*(part.columns for part in noted))),
         any(part.may_raise for part in noted),

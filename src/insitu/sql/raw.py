@@ -20,7 +20,6 @@ MAX_DEPTH = 200  # of brackets
 _MAX_PARSED_DEPTH = 40  # sqlglot's parser recurses
 
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
-_QUERY_STARTS = {"select", "with", "from", "values", "table", "pivot", "unpivot"}
 _WRITES = (exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.Command, exp.Into, exp.Lock, exp.NextValueFor, exp.QueryTransform)
 _WRITING_WORDS = {"insert", "update", "delete", "merge", "into", "copy", "create", "drop", "alter"}
 
@@ -89,7 +88,10 @@ class RawSql:
         return CheckError(f"SQL must be exactly one expression or query, with its brackets paired: {self.excerpt}")
 
     def starts_query(self, at: int) -> bool:
-        return self.symbols[at] in _QUERY_STARTS
+        word = self.symbols[at]
+        if word in ("values", "table", "pivot", "unpivot"):  # which may also name a column
+            return self.symbols[at + 1] == "(" or self.is_identifier(at + 1)
+        return word in ("select", "with", "from")
 
     def is_identifier(self, at: int) -> bool:
         """Whether a token is a name and no keyword."""
@@ -191,12 +193,17 @@ def verbatim(parts: Sequence[str | Expr], mentions: Sequence[Expr] = ()) -> Expr
             nodes.append(part)
             texts.append("")
     # A Tag is any text around one node, and Whens is a list with only a space between its items.
-    tags, prefix = [], texts[0]
+    tags: list[Expr] = []
+    prefix = texts[0]
     for node, text in zip(nodes, texts[1:], strict=True):
-        postfix, _, rest = text.partition(" ") if re.match(r"[\w.,()]* ", text) else ("", "", text)
+        if len(tags) + 1 == len(nodes):
+            postfix, rest = text, ""
+        else:
+            postfix, _, rest = text.partition(" ") if re.match(r"[\w.,()]* ", text) else ("", "", text)
         tags.append(exp.Tag(prefix=prefix, this=node, postfix=postfix))
         prefix = rest
-    return exp.Whens(expressions=[*tags, exp.Var(this=prefix)], mentions=list(mentions), exactly=trees.text(str(texts)))
+    items = tags or [exp.Var(this=prefix)]
+    return exp.Whens(expressions=items, mentions=list(mentions), exactly=trees.text(str(texts)))
 
 
 def _is_cte(table: exp.Table) -> bool:
