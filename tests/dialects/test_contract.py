@@ -9,8 +9,10 @@ from sqlglot import exp
 
 import insitu
 from insitu import col
-from insitu.dialects import Dialect
+from insitu.dialects import Dialect, driver_for
 from insitu.dialects.duckdb.dialect import DuckDB
+from insitu.dialects.snowflake.dialect import Snowflake
+from insitu.dialects.spark.dialect import Spark
 from insitu.sql import trees
 
 SOURCE = Path(insitu.__file__).parent
@@ -48,14 +50,14 @@ def test_a_tree_that_sqlglot_rewrites_renders_the_same_twice():
     assert "UNION" in dialect.sql(query) == dialect.sql(query)
 
 
-@pytest.mark.only_on("duckdb", reason="it stands in for an engine with no FULL JOIN")
+@pytest.mark.only_on("duckdb", reason="it stands in for an engine with no outer joins")
 def test_a_check_that_needs_a_join_that_the_engine_lacks_is_unsupported(db, monkeypatch):
-    monkeypatch.setattr(DuckDB, "outer_joins", frozenset({"LEFT"}))
+    monkeypatch.setattr(DuckDB, "outer_joins", frozenset())
     db.column("integer", [1])
     db.sql("CREATE TABLE copy AS SELECT * FROM t")
-    reconciled, looked_up = db.validate(insitu.reconcile("copy"), col("x").references("copy.x"))
-    assert (reconciled.status, looked_up.status) == ("unsupported", "passed")
-    assert "has no FULL JOIN" in reconciled.diagnostics[0]
+    looked_up, present = db.validate(col("x").references("copy.x"), col("x").not_null())
+    assert (looked_up.status, present.status) == ("unsupported", "passed")
+    assert "has no LEFT JOIN" in looked_up.diagnostics[0]
 
 
 @pytest.mark.only_on("duckdb", reason="the new engine is DuckDB under another name")
@@ -93,3 +95,15 @@ def test_only_functions_that_every_engine_has_are_called_by_name():
     ]
     called = {(name, path.name) for path in files for name in re.findall(r'trees.call\(\s*"(\w+)"', path.read_text())}
     assert called and {(name, file) for name, file in called if name not in portable} == set()
+
+
+def test_any_text_reaches_the_engine_as_it_is(db):
+    texts = ["\\", "\\'", "a\\nb", "a\nb\\", "\\$q$", "\\$q", "$$\\", "\\x41", "%s \\ :x ${y}", "\a\b\f\v\\v"]
+    dialect = driver_for(db.target)[0].dialect_class()
+    query = dialect.sql(trees.select(map(dialect.literal, texts)))
+    assert list(db.paste(query)[0]) == texts
+
+
+def test_control_characters_are_written_by_number_under_any_sqlglot():
+    assert Snowflake().sql(trees.text("\v\\v'")) == r"'\x0b\\v\''"
+    assert Spark().sql(trees.select([trees.text("\f${x}$")])) == r"SELECT '\u000c\u0024{x}$'"

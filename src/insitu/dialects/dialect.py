@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime, time, timedelta
@@ -113,6 +114,19 @@ class Dialect(ABC):
 
     def rewrite(self, tree: Expr) -> Expr:
         """Edits the copy that is about to be rendered, which may be a statement or any part of one."""
+        return tree
+
+    def escape_by_number(self, tree: Expr, characters: str, escape: str) -> Expr:
+        """For `rewrite`: in each text, what matches the regex `characters` is written as its code, in a format.
+
+        Older releases of sqlglot write \\a, \\f and \\v, which some engines read as letters.
+        """
+        for node in list(tree.find_all(exp.Literal)):
+            if node.is_string and len(parts := re.split(f"({characters})", node.name)) > 1:
+                parts[::2] = [self.generator.sql(trees.text(part))[1:-1] for part in parts[::2]]
+                parts[1::2] = [escape.format(ord(character)) for character in parts[1::2]]
+                escaped = node.replace(exp.Var(this=f"'{''.join(parts)}'"))
+                tree = escaped if node is tree else tree
         return tree
 
     # Values and types

@@ -64,8 +64,13 @@ class Postgres(Dialect):
         self.optimizer = PostgresOptimizer() if version >= 140000 and encoding != "SQL_ASCII" else None
 
     def text(self, value: str) -> Expr:
-        # E'...' reads the same whatever standard_conforming_strings is in the client that a query is pasted into.
-        return trees.in_its_case(exp.ByteString(this=value)) if "\\" in value else trees.text(value)
+        """Between dollar signs, a backslash reads the same whatever the client's standard_conforming_strings."""
+        if "\\" not in value:
+            return trees.text(value)
+        tag = "q"  # not E'...', whose backslashes older releases of sqlglot do not double
+        while f"${tag}$" in f"{value}$":
+            tag += "q"
+        return trees.in_its_case(exp.Heredoc(this=value, tag=tag))
 
     def is_null(self, value: Expr, column: Column) -> Expr:
         if column.kind is Kind.OTHER:  # a composite IS NULL when all of its fields are

@@ -62,6 +62,7 @@ class Snowflake(Dialect):
             self.pins = before
 
     def rewrite(self, tree: Expr) -> Expr:
+        tree = self.escape_by_number(tree, r"[\a\v]", r"\x{:02x}")
         for node in reversed(list(tree.find_all(exp.Table, exp.Ordered))):
             if isinstance(node, exp.Ordered):  # an account can change where NULL sorts by default
                 direction = " DESC" if node.args.get("desc") else ""

@@ -67,13 +67,7 @@ class Spark(Dialect):
 
     def rewrite(self, tree: Expr) -> Expr:
         """A client fills in ${name} before it parses, even inside a literal."""
-
-        def escaped(node: Expr) -> Expr:
-            if node.is_string and "${" in node.name:
-                return exp.Var(this=self.generator.sql(node).replace("${", r"\u0024{"))
-            return node
-
-        return tree.transform(escaped, copy=False)
+        return self.escape_by_number(tree, r"[\a\f\v]|\$(?=\{)", r"\u{:04x}")
 
     def by_code_point(self, text: Expr) -> Expr:
         return exp.Collate(this=trees.wrap(text), expression=trees.name("UTF8_BINARY"))
