@@ -34,7 +34,7 @@ class PostgresOptimizer(OptimizerHooks):
             return FasterTest(by_bytes, "short lengths: characters are counted only where bytes leave a doubt")
         if not isinstance(test, exp.RegexpLike) or test.this != text or test.args.get("flag"):
             return None
-        if not (test.expression.is_string or isinstance(test.expression, exp.ByteString)):
+        if not (test.expression.is_string or isinstance(test.expression, exp.Heredoc)):
             return None
         if by_shape := without_regex(text, test.expression.name):
             return FasterTest(by_shape, "fixed shapes: a simple regex is tested with LIKE and BTRIM")
