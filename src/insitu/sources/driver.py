@@ -99,7 +99,8 @@ class FileDriver(DuckDBDriver):
         if self.default_table and not self._run_table:
             name = self.default_table
             return self._frame.relation(self) if self._frame else self.open_files(name).relation(self, name)
-        error = CheckError if self._run_table else SuiteError
+        is_in_query = table.startswith('"')  # DuckDB itself reads FROM 'sales.csv'
+        error = CheckError if self._run_table or is_in_query else SuiteError
         raise error(f"{table!r} is not {FORMATS}, and no database URL was given")
 
     def open_files(self, name: str) -> "Files | LakeTable":

@@ -68,8 +68,8 @@ def _words(written: Any, columns: Collection[str]) -> Iterator[str]:
                 yield _ANY_COLUMN
             only_counts_nulls = kind in _ONLY_COUNT_NULLS and not written.missing
             yield from _words([written.where, written.segment_by, None if only_counts_nulls else args], columns)
-        case str() | ColumnRef():
-            yield getattr(written, "column", written)
+        case str(text) | ColumnRef(text):
+            yield text
         case Mapping() | list() | tuple():
             for item in written.values() if isinstance(written, Mapping) else written:
                 yield from _words(item, columns)

@@ -128,7 +128,8 @@ def open_lake(location: Location, version: str | None) -> LakeTable:
 
         options = {"aws_endpoint_url": settings["endpoint_override"], "allow_http": "true"} if settings else None
         with reading(location.path, Exception):
-            table: Any = DeltaTable(location.path, version and int(version), None if location.is_local else options)
+            number = int(version) if version else None
+            table: Any = DeltaTable(location.path, number, options if location.path.startswith("s3") else None)
     else:
         from pyiceberg.table import StaticTable
 

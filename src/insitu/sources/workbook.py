@@ -51,7 +51,7 @@ def _choose(book: CalamineWorkbook, label: str, sheet: str | None) -> Any:
     names = [each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet]
     if sheet is not None and not find_name(sheet, names):
         raise NoSuchSheet(f"{label} has no sheet {sheet!r}. Its sheets are {', '.join(map(repr, names))}")
-    filled, cells = [], None
+    filled, cells = list[str](), None
     for name in names if sheet is None else [find_name(sheet, names) or sheet]:
         if (loaded := book.get_sheet_by_name(name, load_merged_cells=False)).start is not None:
             filled, cells = [*filled, name], loaded
