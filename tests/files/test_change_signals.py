@@ -49,3 +49,12 @@ def test_only_a_change_is_measured(store, tmp_path):
     assert first.success and again.success
     assert not any('"n" < 0' in statement.sql for statement in again.statements), again.notices
     assert run(store(-1)).results[0].unexpected_count == 1
+
+
+def test_a_new_file_that_changes_how_the_others_are_read_has_them_measured_again(write, tmp_path):
+    suite = insitu.Suite("s", [col("d").at_most("2024-01-31")], partition_by="filename")
+    write("d\n01/02/2024\n", "t/a.csv")
+    for telling, failing in (("13/01/2024", 1), ("01/13/2024", 0)):
+        write(f"d\n{telling}\n", "t/b.csv")
+        run = insitu.validate(suite, tmp_path / "t", history=tmp_path / "history.db")
+        assert run.results[0].unexpected_count == failing

@@ -36,6 +36,7 @@ class Files:
         self.location, self._cancelled = location, cancelled
         self.notice: str | None = None
         self._layouts: list[Layout] = []
+        self._formats: list[object] = []  # how each column's text is parsed, which one new file can change for all
         self._errors = set[str]()  # the values of a workbook's error cells
         option = {"excel": "sheet", "parquet": None}.get(location.format, "encoding")
         value = options.get(option or "")
@@ -61,6 +62,7 @@ class Files:
             return relation
         table = self._read_text(driver, None)
         relation, self.notice = table.relation(driver.run, label), table.notice
+        self._formats = [(name, each.format.pattern, each.name) for name, each in table.inferred.types.items()]
         relation.coercions.error_values = tuple(sorted(self._errors))
         return relation
 
@@ -76,7 +78,7 @@ class Files:
             return None
         if not relation.coercions.unlisted:
             return ChangeSignal(sha256(repr([self.name, versions]).encode()).hexdigest())
-        return ChangeSignal(self.name, trees.column(FILENAME.name), versions)
+        return ChangeSignal(repr([self.name, self._formats]), trees.column(FILENAME.name), versions)
 
     @contextmanager
     def reading(self, driver: DuckDBDriver, sql: str) -> Iterator[None]:

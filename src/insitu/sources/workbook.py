@@ -58,7 +58,8 @@ def _choose(book: CalamineWorkbook, label: str, sheet: str | None) -> Any:
     if not filled:
         raise CheckError(f"{label} is empty" if sheet is None else f"the sheet {sheet!r} of {label} is empty")
     if filled[1:]:
-        raise CheckError(f"{label} has data in the sheets {', '.join(map(repr, filled))}: choose one with `sheet`")
+        listed = ", ".join(map(repr, filled))
+        raise CheckError(f"{label} has data in the sheets {listed}: choose one with `sheet`, or add #sheet=NAME")
     return cells
 
 
