@@ -94,7 +94,7 @@ def test_a_test_that_needs_its_sql_runs_from_it_or_says_to_compile(db, tmp_path,
     [("2020-02-03T00:10:00Z", "none"), ("2020-02-03T00:10:01Z", "warning"), ("2020-02-04T00:00:01Z", "error")],
 )
 def test_a_source_is_stale_only_when_it_is_past_its_limit(db, tmp_path, now, severity):
-    create_tables(db)
+    db.table("items", "id integer, day date", [(1, "2020-02-03"), (2, None), (8, "2999-01-01")])
     limits = {"warn_after": {"count": 10, "period": "minute"}, "error_after": {"count": 1, "period": "day"}}
     source = {**model("items"), "unique_id": "source.shop.raw.items", "resource_type": "source", "source_name": "raw"}
     source |= {"loaded_at_field": "day", "freshness": {**limits, "filter": "id < 8"}}

@@ -35,6 +35,14 @@ def sql_value(t: Scope, value: Any) -> Expr:
     return t.field(value).stored if value.column in t.columns else t.expression(value.column)
 
 
+def within(t: Scope, value: Expr, min: Any, max: Any, strict_min: bool, strict_max: bool) -> Expr:
+    sides = [(">" if strict_min else ">=", min), ("<" if strict_max else "<=", max)]
+    tests = [trees.compare(value, sign, sql_value(t, bound)) for sign, bound in sides if bound is not None]
+    if not tests:
+        raise CheckError("give min, max or both")
+    return trees.and_(*tests)
+
+
 @check("sql_in", "{column} is in {values}")
 def sql_in(t: Scope, column: Subject, values: Values) -> RowRule:
     """Each value is one of these, by the engine's own `IN`. `{column: SQL}` stands for a column or an expression."""
@@ -51,12 +59,7 @@ def sql_between(
     t: Scope, column: Subject, min: Value = None, max: Value = None, strict_min: bool = False, strict_max: bool = False
 ) -> RowRule:
     """Each value is within bounds, by the engine's own order of text and NaN."""
-    x = t.field(column)
-    sides = [(">" if strict_min else ">=", min), ("<" if strict_max else "<=", max)]
-    tests = [trees.compare(x.stored, sign, sql_value(t, bound)) for sign, bound in sides if bound is not None]
-    if not tests:
-        raise CheckError("give min, max or both")
-    return RowRule.unknown_when_null(trees.and_(*tests))
+    return RowRule.unknown_when_null(within(t, t.field(column).stored, min, max, strict_min, strict_max))
 
 
 @check("sql_matches", "{column} matches {regex}")

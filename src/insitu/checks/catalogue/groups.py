@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from sqlglot import exp
 
-from insitu.checks.catalogue.engine_rules import sql_value
+from insitu.checks.catalogue.engine_rules import sql_value, within
 from insitu.checks.definition import Subject, Subjects, Value, Values, check
 from insitu.checks.rule import Verdict
 from insitu.checks.scope import Scope
@@ -36,9 +36,6 @@ def group_metric(
     strict_max: bool = False,
 ) -> MeasureCoroutine[Verdict]:
     """In each group, or else in the whole table, a count or a share is within bounds. A share of no rows passes."""
-    sides = [(">" if strict_min else ">=", min), ("<" if strict_max else "<=", max)]
-    if min is None and max is None:
-        raise CheckError("give min, max or both")
     if of != "row_count" and column is None:
         raise CheckError(f"{of} needs a column")
     where = None if group_by else t.where  # without groups, it shares the table's scan
@@ -48,8 +45,7 @@ def group_metric(
     if of == "not_null_rate":
         some_rows = exp.Nullif(this=rows, expression=trees.number(0))
         metric = exp.Div(this=t.dialect.cast(metric, Kind.FLOAT), expression=some_rows, typed=True)
-    within = [trees.compare(metric, sign, sql_value(t, bound)) for sign, bound in sides if bound is not None]
-    fails = trees.not_(trees.and_(*within))
+    fails = trees.not_(within(t, metric, min, max, strict_min, strict_max))
     if not group_by:
         observed, failed = yield [Aggregate(t.rows, metric), Aggregate(t.rows, fails)]
         return Verdict(not failed, observed, {of: observed})
