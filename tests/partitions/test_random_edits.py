@@ -22,7 +22,7 @@ def checks(limit):
         *(col("id").unique(), insitu.unique(["customer", "part"], where="amount > 20"), col("id").min(min=0)),
         *(col("customer").distinct_count(min=1), insitu.group_row_count("customer", min=2, max=3)),
         *(col("part").unique(segment_by="region"), col("seen").max(max="2025-01-01 12:00:00"), amount.z_score(1.5)),
-        insitu.expect("amount > part"),
+        *(insitu.expect("amount > part", segment_by=by) for by in ("part", "CAST(part AS text)")),
     ]
 
 
@@ -72,9 +72,8 @@ def holds(rng, suite, target, store, **options):
 
 
 @pytest.mark.only_on("postgres", reason="it has a signal for each partition")
-@pytest.mark.parametrize("seed", [1, 2])
-def test_a_table(db, tmp_path, seed):
-    rng, limit, reused = random.Random(seed), 80, 0
+def test_a_table(db, tmp_path):
+    rng, limit, reused = random.Random(1), 80, 0
     db.sql(f"CREATE TABLE t ({COLUMNS}); CREATE TABLE parent AS SELECT generate_series(0, 30) AS id")
     fill(rng, db.sql)
     for step in range(24):

@@ -60,7 +60,7 @@ def digest(*parts: Any) -> str:
 
 def name_of(key: Key) -> str:
     """What stands for a partition's or a segment's values in the store."""
-    return digest(*(value if value is None else str(value) for value in key))
+    return digest(*((type(value).__name__, str(value)) for value in key))
 
 
 def table_signal(signal: ChangeSignal | None) -> str | None:
