@@ -34,7 +34,7 @@ def test_it_may_be_null_or_have_several_values(db):
 def test_one_that_does_not_exist_is_not_green(db):
     run = db.validate(x.at_least(0), insitu.row_count(max=9), partition_by="day", partition="2025-01-09")
     assert (run.exit_code(), "there is no partition 2025-01-09" in run.results[0].diagnostics[0]) == (3, True)
-    db.sql("DELETE FROM t WHERE day IS NOT NULL")
+    db.table("t", "id integer, day date, x integer", [(1, None, 1)])
     assert not db.validate(x.at_least(0), partition_by="day", partition="latest").success
 
 

@@ -12,6 +12,7 @@ from insitu import col
 
 x = col("x")
 NOW = "2025-01-10T06:00:00Z"
+needs_update = pytest.mark.skip_on("spark", reason="its plain tables have no UPDATE")
 only_postgres = pytest.mark.only_on("postgres", reason="it has a signal for each partition")
 
 
@@ -69,6 +70,7 @@ def test_a_view_is_measured_in_full(db, validate):
     assert [counts(validate(table="v")) for _ in range(2)] == [(10, 0, 0)] * 2
 
 
+@needs_update
 def test_settled_partitions_are_trusted_until_a_full_run(db, validate):
     validate(settled_after="3d")
     db.sql("UPDATE t SET x = -1 WHERE day IN ('2025-01-02', '2025-01-08')")
@@ -80,6 +82,7 @@ def test_settled_partitions_are_trusted_until_a_full_run(db, validate):
     assert validate(settled_after="3d").results[0].unexpected_count == 4
 
 
+@needs_update
 def test_a_partition_is_trusted_only_once_it_was_seen_settled(db, validate):
     validate(settled_after="3d")
     db.sql("UPDATE t SET x = -1 WHERE day = '2025-01-09'")

@@ -54,10 +54,9 @@ def _rule_verdict(bound: Bound) -> MeasureCoroutine[Verdict | None]:
 
 
 def _judge_metric(bound: Bound, t: Scope, rule: Any) -> MeasureCoroutine[Verdict]:
-    verdict: Verdict
     if bound.check.change and bound.check.change.auto:  # how much a metric varies by chance depends on its rows
         found, rows = yield from gather([rule, value_of(t.count())])
-        verdict = replace(found, metrics={"row_count": rows, **found.metrics})
+        verdict: Verdict = replace(found, metrics={"row_count": rows, **found.metrics})
     else:
         verdict = yield from rule
     if bound.check.nulls is Nulls.FAIL and t.fields:
