@@ -74,14 +74,11 @@ class Publisher:
                 if self._locate() != outputs:
                     raise ConcurrentModificationError
                 self.triggers = [name for table in outputs.existing for name in writer.triggers(table)]
-            quarantine = None
-            if outputs.quarantine:
-                quarantine = Quarantine(session, writer, outputs.quarantine, outputs.target.label)
-            decision, target = self._judge(outputs, quarantine)
+            decision, target, quarantine = self._judge(outputs)
             self.judged = decision.run, decision.checks
             return self._write(decision, outputs, target, quarantine)
 
-    def _judge(self, outputs: Outputs, quarantine: Quarantine | None) -> tuple[Decision, Target]:
+    def _judge(self, outputs: Outputs) -> tuple[Decision, Target, Quarantine | None]:
         session, writer, options = self.session, self.writer, self.options
         with session.read_snapshot():
             scope, checks = bind_suite(session, self.request)
@@ -92,7 +89,9 @@ class Publisher:
             target = Target(session, writer, outputs.target, scope, options)
             if options.mode is not Mode.APPEND:
                 refuse_hidden_rows([self._with_row_security(outputs.target)], f"a {options.mode}")
-        if quarantine:
+        quarantine = None
+        if outputs.quarantine:
+            quarantine = Quarantine(session, writer, outputs.quarantine, outputs.target.label)
             quarantine.match_columns(scope.relation, options.key)
         with overlap.watching(session, scope.rows):
             candidate = Candidate.freeze(session, writer, scope.rows, bool(self.triggers))
@@ -101,7 +100,7 @@ class Publisher:
             refuse_hidden_rows([scope.relation, *behind_functions], "a replace")
         decision = decide(candidate, writer, self.request, options.on_fail)
         self.judged = decision.run, decision.checks
-        return decision if decision.blocked else target.admit(decision), target
+        return decision if decision.blocked else target.admit(decision), target, quarantine
 
     def _write(self, decision: Decision, outputs: Outputs, target: Target, quarantine: Quarantine | None) -> RunRecord:
         done, ledger = self._record(decision, outputs), self._ledger(outputs)
@@ -116,8 +115,10 @@ class Publisher:
             if ledger and ledger.table.relation and not target.table.relation:
                 ledger.forget(target.table)  # first, since on some engines creating the target commits
             target.prepare(decision)
-        for output in filter(None, [ledger, None if self.options.is_replay else quarantine]):
-            output.prepare()
+        if ledger:
+            ledger.prepare()
+        if quarantine and not self.options.is_replay:
+            quarantine.prepare()
 
         prepared = Outputs(target.table, quarantine.table if quarantine else None, ledger.table if ledger else None)
         self.writer.begin_writing(prepared)

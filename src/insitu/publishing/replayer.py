@@ -13,7 +13,7 @@ from insitu.checks.scope import Scope
 from insitu.dialects import Relation
 from insitu.dialects.writer import Outputs, exists, same_columns
 from insitu.execute.runner import bind_suite
-from insitu.model import Check, Policy, SuiteError
+from insitu.model import Check, Nulls, Policy, SuiteError
 from insitu.model.publication import PublishRecord
 from insitu.plan import Answer, Bound, bind, to_result
 from insitu.publishing.candidate import ROW_ID, Candidate
@@ -34,9 +34,11 @@ from insitu.sql.notes import Dependency, traits
 class Replayer(Publisher):
     """Judges each row alone, holds back those with a later version, and then judges the rest beside the target's."""
 
-    def _judge(self, outputs: Outputs, quarantine: Quarantine | None) -> tuple[Decision, Target]:
+    def _judge(self, outputs: Outputs) -> tuple[Decision, Target, Quarantine]:
         session, writer, ledger = self.session, self.writer, self._ledger(outputs)
-        assert quarantine and ledger
+        assert outputs.quarantine
+        assert ledger
+        quarantine = Quarantine(session, writer, outputs.quarantine, outputs.target.label)
         with session.read_snapshot():
             Overlap(writer, outputs, None)
             refuse_hidden_rows([self._with_row_security(outputs.target), quarantine.table.relation], "a replay")
@@ -51,14 +53,14 @@ class Replayer(Publisher):
         decision = self._judge_alone(candidate, checks, bounds)
         self.judged = decision.run, decision.checks
         if decision.blocked:
-            return decision, target
+            return decision, target, quarantine
         target.convert(decision)
         decision = self._hold_back(decision, target, quarantine, ledger)
         shared = [check for check, bound in zip(checks, bounds, strict=True) if _looks_at_other_rows(bound)]
         if target.key:
-            options = {"ignore": "any_missing", "nulls": "fail", "on_fail": "drop", "name": "key_to_merge"}
-            shared.append(make_check("unique", columns=list(target.key), **options))
-        return self._judge_beside_target(decision, target, shared), target
+            key_check = make_check("unique", columns=target.key, ignore="any_missing", name="key_to_merge")
+            shared.append(replace(key_check, nulls=Nulls.FAIL, on_fail=Policy.DROP))
+        return self._judge_beside_target(decision, target, shared), target, quarantine
 
     def _with_policy(self, bound: Bound) -> Check:
         """A row that fails stays in the quarantine, unless its check only warns."""

@@ -16,6 +16,7 @@ from insitu.dialects.retry import RetryPolicy
 from insitu.dialects.writer import Outputs, Overwrite, Writer
 from insitu.model import Column, DatabaseError, Kind
 from insitu.sql import trees
+from insitu.sql.names import split_name
 from insitu.sql.trees import Expr
 
 _INFERRED = "insitu: typed from a file"  # a stored format
@@ -63,8 +64,15 @@ class DuckDBWriter(Writer):
         return None
 
     def filled_columns(self, table: exp.Table) -> dict[str, bool]:
-        columns = self._catalog(table, "columns", "column_name, column_default, is_generated")
-        return {name: generated for name, default, generated in columns if default is not None}
+        """Before DuckDB 2, only the table's definition tells a formula from a default."""
+        ((definition,),) = self._catalog(table, "tables", "sql")
+        definition = definition.replace('"', "").replace("(", " ")
+        columns = self._catalog(table, "columns", "column_name, column_name || ' ' || data_type, column_default")
+        return {
+            name: f" {declared} GENERATED ALWAYS".replace('"', "").replace("(", " ") in definition
+            for name, declared, default in columns
+            if default is not None
+        }
 
     def triggers(self, table: exp.Table) -> list[str]:
         found = [] if _VERSION_1 else self._catalog(table, "triggers", "trigger_name")
@@ -105,11 +113,18 @@ class DuckDBWriter(Writer):
 
     def tables_read(self, source: Expr) -> set[str]:
         """The plan sees through views and macros."""
-        ((_, plan),) = self.driver.run(f"EXPLAIN (FORMAT JSON) {self.sql(trees.select([exp.Star()], source))}")
-        nodes, scanned = json.loads(plan), super().tables_read(source)
-        while nodes:
-            node = nodes.pop()
-            nodes += node.get("children", [])
-            if table := node.get("extra_info", {}).get("Table"):
-                scanned |= super().tables_read(exp.to_table(table, dialect="duckdb"))
-        return scanned
+        query, names = self.sql(trees.select([exp.Star()], source)), list[list[str]]()
+
+        def note(node: dict[str, Any]) -> dict[str, Any]:
+            if {"catalog", "schema", "table"} <= node.keys():
+                names.append([node["catalog"], node["schema"], node["table"]])
+            elif "Table" in node:  # before DuckDB 2 it has no schema, and so may be any table of that name
+                tables = self.driver.run("SELECT database_name, schema_name, table_name FROM duckdb_tables()")
+                alike = [list(parts) for parts in tables if parts[2] == node["Table"]]
+                names.extend(alike or [split_name(node["Table"])])
+            return node
+
+        plan = self.driver.run(f"SELECT json_serialize_plan({self.driver.quote(query)})")[0][0]
+        if json.loads(plan, object_hook=note)["error"]:  # a plan that reads a file cannot be serialised
+            json.loads(self.driver.run(f"EXPLAIN (FORMAT JSON) {query}")[0][1], object_hook=note)
+        return {self.sql(found.source) for found in map(self.driver.find, names) if found} | super().tables_read(source)
