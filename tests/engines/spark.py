@@ -63,6 +63,9 @@ class Spark(Database):
     def release(self):
         pass
 
+    def tables(self):
+        return {table.name for table in self.session.catalog.listTables()}
+
     def validate(self, *checks, **options):
         """In the session, which is twice as quick. A test that takes `target` goes through Spark Connect."""
         return Database.validate(SimpleNamespace(target=self.session), *checks, **options)

@@ -126,7 +126,9 @@ class SnowflakeDriver(Driver):
         if not isinstance(table, str) and any("SELECT" in name for name in names):
             # A subquery with no alias is named after its text, which Time Travel's clause will change.
             alias = exp.TableAlias(this=trees.name(relation.name), columns=list(map(trees.name, names)))
-            relation = replace(relation, source=exp.Subquery(this=table, alias=alias))
+            source = relation.source.copy()
+            source.set("alias", alias)
+            relation = replace(relation, source=source)
         with suppress(CheckError):  # the checks will say why
             filtered = any(step["operation"] == "DynamicSecureView" for step in self.plan(relation.source))
             return replace(relation, row_security=filtered)
