@@ -90,9 +90,9 @@ def test_the_differences_are_those_that_python_finds(db, legacy, seed, key):
 
     run = reconciled(db, legacy.target, "old", key=key)
     result = run["reconcile"]
+    assert {name.lower(): n for name, n in result.details["details"]["changed_by_column"].items()} == by_column
     assert counts(result) == [wanted[how] for how in ("missing", "extra", "changed", "duplicate")]
     assert (result.unexpected_count, result.element_count) == (wanted.total(), len(by_key))
-    assert {name.lower(): n for name, n in result.details["details"]["changed_by_column"].items()} == by_column
     assert Counter(run.rows("reconcile")["difference"]) == wanted
 
 

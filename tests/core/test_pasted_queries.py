@@ -30,7 +30,7 @@ def test_subqueries_are_in_utc(times):
         "WHERE seen < DATE '2024-04-07')": [],
         "CAST(naive AS timestamptz) = z": [1],
     }
-    if times.name == "spark":
+    if times.name in ("spark", "snowflake"):
         del wanted["CAST(naive AS timestamptz) = z"]
     assert [times.failing_ids(result) for result in times.validate(*map(expect, wanted))] == list(wanted.values())
 

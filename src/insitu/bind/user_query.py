@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from string import Formatter
 from typing import Any
@@ -14,7 +14,7 @@ from insitu.bind.table import BoundTable, Catalog
 from insitu.bind.user_sql import mentions, place_batch, reading
 from insitu.model import CheckError, Column, Unsupported
 from insitu.sql import trees
-from insitu.sql.notes import UserSql, with_note
+from insitu.sql.notes import Dependency, UserSql, with_note
 from insitu.sql.raw import RawSql, verbatim
 from insitu.sql.trees import Expr
 
@@ -78,20 +78,23 @@ def _only_filter(spliced: Spliced, table: BoundTable) -> Expr | None:
             return None
         aliases.add(source.alias_or_name.lower())
         select, depth = source.this if isinstance(source, exp.Subquery) else source, depth + 1
-    if not isinstance(select, exp.Table) or sql.symbols.count("select") != depth or "over" in sql.calls.values():
+    has_subquery = sum(isinstance(node, exp.Select | exp.Values) for node in sql.nodes) > depth
+    if not isinstance(select, exp.Table) or has_subquery or "over" in sql.calls.values():
         return None
     is_sliced = table.rows.where is not None or table.where is not None
     is_same = [relation.label for relation in spliced.relations] == [table.relation.label] and not is_sliced
     if not (select.name == BATCH or is_same) or any(node.alias_column_names for node in sql.nodes):
         return None
     names, aliases = mentions(sql, table), aliases | {table.relation.name.lower()}
+    traits = spliced.traits(table.relation.columns)
+    note = UserSql(replace(traits, depends_on=traits.depends_on - {Dependency.SUBQUERY}))
     conditions: list[Expr] = []
     for start in (at for at, symbol in enumerate(sql.symbols) if symbol == "where"):
         end = sql.closer[sql.opener[start]] - 1
         if not _unqualify(sql, start, end, aliases, table):
             return None
         node = verbatim(["(", *sql.parts(start + 1, end), ")"], list(map(trees.column, names)))
-        conditions.append(with_note(node, UserSql(spliced.traits(table.relation.columns))))
+        conditions.append(with_note(node, note))
     return trees.and_(*conditions) if conditions else None
 
 

@@ -87,8 +87,8 @@ class Table:
                     if meant[at] is not None:
                         meant[at] = meaning(meant[at])
                 for at, text in zip(exact, row[len(sides) :], strict=True):
-                    if text is not None:
-                        meant[at] = exact_meaning(text)
+                    if text and (exactly := exact_meaning(text)):
+                        meant[at] = exactly
                         shown[at] = text[1:] if shown[at] is None else shown[at]
                 key = tuple(meant[:width])
                 matches_nothing = not null_keys_match and None in key

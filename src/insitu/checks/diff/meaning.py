@@ -22,6 +22,7 @@ from insitu.sql.trees import Expr
 _PADDED = re.compile(r"(bp|n)?char(acter)?(\(\d+\))?", re.IGNORECASE)
 _ALSO_COMPARABLE = ({Kind.UUID, Kind.TEXT}, {Kind.JSON, Kind.TEXT}, {Kind.BOOLEAN, Kind.INTEGER})
 _FREE_TEXT = (Kind.TEXT, Kind.JSON, Kind.OTHER)
+_BEYOND_PYTHON = re.compile(r"\A\||infinity|\A\d{5}|\.\d{6}0*[1-9]")  # a stray cell, a far date, or nanoseconds
 _REAL = Column("", "real", Kind.FLOAT, 32)
 
 
@@ -32,7 +33,7 @@ class Side:
     column: Column
     value: Expr  # to fetch and show
     texts: tuple[Expr, ...] = ()  # for a checksum: never NULL, and equal to the other's only if the values are
-    exact: Expr | None = None  # where it is not NULL, it stands for a value that Python would not get exactly
+    exact: Expr | None = None  # as text, for the values that Python would not get exactly
     meaning: Callable[[Any], Hashable] | None = None  # of a fetched value other than NULL, if that is not itself
 
 
@@ -41,10 +42,7 @@ def sides_of(ours: Field, theirs: Field) -> tuple[Side, Side] | None:
     ours, theirs = ours.beside(theirs)
     if not comparable(ours.kind, theirs.kind) and {ours.kind, theirs.kind} not in _ALSO_COMPARABLE:
         return None
-    sides = [_side(ours, theirs), _side(theirs, ours)]
-    if not all(side.exact for side in sides):
-        sides = [replace(side, exact=None) for side in sides]
-    return _with_strays(sides[0], ours), _with_strays(sides[1], theirs)
+    return _with_strays(_side(ours, theirs), ours), _with_strays(_side(theirs, ours), theirs)
 
 
 def unpaired(field: Field) -> Side:
@@ -106,9 +104,11 @@ def _or_empty(text: Expr) -> Expr:
     return exp.Coalesce(this=text, expressions=[trees.text("")])
 
 
-def exact_meaning(text: str) -> str:
-    """Engines put the era in different places."""
-    return re.sub(r" \(?BC\)?(.*)", r"\1 BC", text) if "BC" in text else text
+def exact_meaning(text: str) -> str | None:
+    """What a side's `exact` text stands for, if the value that Python got may not be that."""
+    if "BC" in text:  # engines put the era in different places
+        return re.sub(r" \(?BC\)?(.*)", r"\1 BC", text)
+    return text if _BEYOND_PYTHON.search(text) else None
 
 
 def _real(value: float) -> Hashable:
