@@ -190,6 +190,8 @@ class Cursor(FakeSnowflakeCursor):
                 return _duck("timezone({}, {})", node.args["target_tz"], node.args["timestamp"])
             case exp.UnixToTime() if node.args.get("scale") == exp.UnixToTime.NANOS:
                 return _duck("timezone('UTC', make_timestamp(CAST({} AS BIGINT) // 1000))", node.this)
+            case exp.MD5NumberUpper64():
+                return _duck("CAST('0x' || left(md5({}), 16) AS UBIGINT)", node.this)
             case exp.Uniform():
                 return _duck("({0} + random() * ({1} - {0}))", node.this, node.expression)
             case exp.Cast() if node.to.is_type("timestampntz"):
