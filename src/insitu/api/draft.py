@@ -17,6 +17,8 @@ from insitu.report.files import refuse_other_kinds, write_text
 class DraftOptions(TypedDict, total=False):
     where: "Condition | None"  # profiles one slice; the suite is not limited to it
     now: datetime | str | None  # the time that freshness is drafted against
+    sheet: str | None
+    encoding: str | None
     timeout: float | None
     progress: Callable[[str], object] | None
 
@@ -92,7 +94,9 @@ def _draft_each(
 
 
 def _try_out(session: Session, drafted: Request, suite: Suite) -> RunRecord:
-    request = make_request(suite, drafted.target, {"table": drafted.table, "now": drafted.now})
+    request = make_request(
+        suite, drafted.target, {name: getattr(drafted, name) for name in ("table", "now", "sheet", "encoding")}
+    )
     return run_suite(session, request)[0]
 
 

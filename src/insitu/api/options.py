@@ -1,6 +1,7 @@
 """Makes a run's request: its options, merged with those of its suite and of the project's environment."""
 
 import os
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from glob import glob
@@ -74,8 +75,9 @@ def _from_environment(environment: Environment, suite: Suite, given: Mapping[str
     if target is None or (isinstance(target, str) and "://" in target):
         target = target or environment.url
         table = table or _file_in(environment.file.parent, suite.table)
-        on_a_server = not is_file_url(target or "")  # which cannot read a file here
-        target = None if on_a_server and _file_in(Path(), table) else target
+        is_on_disk = _file_in(Path(), table) or is_storage_url(table or suite.table)
+        if is_on_disk and not is_file_url(target or ""):  # a server cannot read it
+            target = None
     return {
         "env": environment.name,
         "vars": variables,
@@ -89,8 +91,10 @@ def _from_environment(environment: Environment, suite: Suite, given: Mapping[str
 
 def _file_in(folder: Path, table: Any) -> str | None:
     """The table as a path from `folder`, if it is a file or a pattern of files there."""
-    is_path = isinstance(table, str) and ("." in table or "/" in table) and "\n" not in table
-    return str(folder / table) if is_path and glob(table, root_dir=folder) else None  # noqa: PTH207, as it may be absolute
+    if not isinstance(table, str) or not re.search("[./]", table) or "\n" in table:
+        return None
+    found = glob(table.partition("#")[0], root_dir=folder)  # noqa: PTH207, as it may be absolute
+    return str(folder / table) if found else None
 
 
 def read_now(given: datetime | str | None) -> datetime:

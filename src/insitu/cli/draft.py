@@ -24,6 +24,8 @@ from insitu.report.words import count, printable
 @click.option("--where", metavar="SQL", help="Profile only this slice. The suite is not limited to it.")
 @click.option("--output", "-o", type=click.Path(path_type=Path), help="Write to this file; for a schema, this folder.")
 @click.option("--overwrite", is_flag=True, help="Replace suite files that are already there.")
+@click.option("--sheet", metavar="NAME", help="The sheet, where the table is a workbook.")
+@click.option("--encoding", metavar="NAME", help="That of a text file, if it is not UTF-8.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="Cancel after this long.")
 @click.option("--now", metavar="TIME", help="The time that freshness is drafted against.")
 def draft(

@@ -10,19 +10,20 @@ from insitu.cli.draft import files_in
 from insitu.cli.progress import progress
 from insitu.model import SuiteError
 from insitu.project.environment import FILE_NAMES
-from insitu.project.template import SUITES, URL_VARIABLE, holds_secret, project_text
 from insitu.report.files import write_text
 from insitu.report.words import count, printable
 
 
 @click.command()
-@click.option("--url", envvar=URL_VARIABLE, show_envvar=True, required=True, help="The database.")
+@click.option("--url", envvar="INSITU_URL", show_envvar=True, required=True, help="The database.")
 @click.option("--schema", help="The schema to check. By default, the connection's current one.")
 @click.option("--env", "env_name", default="dev", show_default=True, help="What to call this environment.")
 @click.option("--timeout", type=float, metavar="SECONDS", help="Cancel after this long.")
 @click.option("--now", metavar="TIME", help="The time that freshness is drafted against.")
 def init(url: str, schema: str | None, env_name: str, timeout: float | None, now: str | None) -> None:
     """Write a project here, with a drafted suite for each table of a schema."""
+    from insitu.project.template import SUITES, URL_VARIABLE, holds_secret, project_text
+
     for taken in (*filter(Path.exists, map(Path, FILE_NAMES)), *Path(SUITES).glob("*")):
         raise SuiteError(f"{taken} already exists, so nothing was written: `insitu draft` adds a suite to a project")
     with progress() as tell:

@@ -15,16 +15,15 @@ _EVIDENCE_AT = 44  # the column where comments start
 _BARE = re.compile(r"(?!(null|true|false|yes|no|on|off)\Z)[a-z_]([\w./ -]*\w)?|\d+d|[\d.]+%", re.IGNORECASE | re.ASCII)
 
 
-def document(table: TableFacts, name: str, source: str | None, where: str | None) -> str:
+def document(table: TableFacts, settings: Mapping[str, str | None], where: str | None) -> str:
     rows = f"{table.rows:,} row{'s' * (table.rows != 1)}"
     lines = [
         _comment(f"Drafted on {table.now:%Y-%m-%d} from {rows} of {table.label}{f' where {where}' if where else ''}."),
         _comment("Every check passed then. Tighten or delete whatever you know better."),
         *(_comment(f"Not profiled: {problem}") for problem in dict.fromkeys(table.problems)),
-        f"name: {as_yaml(name)}",
+        f"name: {as_yaml(table.name)}",
+        *(f"{name}: {as_yaml(value)}" for name, value in settings.items() if value is not None),
     ]
-    if source is not None:
-        lines.append(f"table: {as_yaml(source)}")
     if key := proposals.row_key(table):
         lines.append(f"key: {as_yaml(list(key) if key[1:] else key[0])}")
     if table.partition_by:

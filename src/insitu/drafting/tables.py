@@ -50,7 +50,12 @@ def draft_table(
     if schema_as:
         named, table.schema_names = f"{schema_as}.{join_name(table.name)}", {join_name(*schema): schema_as}
     where = " AND ".join(map(show_test, request.where))
-    return table.name, document(table, table.name, named if isinstance(named, str) else None, where)
+    settings = {
+        "table": named if isinstance(named, str) else None,
+        "sheet": request.sheet,
+        "encoding": request.encoding,
+    }
+    return table.name, document(table, settings, where)
 
 
 def current_schema(session: Session) -> str:
