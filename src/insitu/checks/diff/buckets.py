@@ -55,7 +55,10 @@ class Table:
     def checksums(self, count: int, chosen: "_Buckets | None") -> RawQuery:
         bucket, digest = trees.column("bucket"), trees.column("digest")
         hashed = [trees.alias(self.bucket(count), "bucket"), trees.alias(self.hash(self.sides) or exp.Null(), "digest")]
-        rows = trees.subquery(self.scope.select(hashed, where=self.within(chosen)), "hashed")
+        select = self.scope.select(hashed, where=self.within(chosen))
+        if optimizer := self.scope.dialect.optimizer:  # expecting a bucket for each key, an engine would sort the rows
+            select = optimizer.without_statistics(select)
+        rows = trees.subquery(select, "hashed")
         query = trees.select([bucket, trees.count_rows(), trees.call("SUM", digest)], rows, group=[bucket])
         return self.scope.listing(query, f"checksums of {self.scope.relation.label}, for buckets of keys")
 
