@@ -80,7 +80,7 @@ def _parse(text: str, label: str) -> Expr:
         tree = sqlglot.parse_one(text, read="snowflake")
     except SqlglotError:
         tree = exp.Command()
-    query = tree.expression if isinstance(tree, exp.Create) else tree
+    query = tree.expression if isinstance(tree, exp.Create) else tree.unnest()
     if not isinstance(query, exp.Query):
         raise SuiteError(f"insitu cannot read {label}, {_ADVICE}")
     return normalize_identifiers(query, dialect="snowflake")

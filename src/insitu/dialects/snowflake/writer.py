@@ -113,10 +113,10 @@ class SnowflakeWriter(Writer):
             self._lineage.refuse_masked(self._text(source))
 
     def _text(self, source: Expr) -> str:
-        """A table, a subquery or a query as the text of a query. A user's SQL is only text in the tree."""
+        """A table, a subquery or a query as text to parse, since a user's SQL is opaque in the tree."""
         if isinstance(source, exp.Table):
             source = trees.select([exp.Star()], source)
-        return self.sql(source.this if isinstance(source, exp.Subquery) else source)
+        return self.sql(source.this if isinstance(source, exp.Subquery | exp.Alias) else source)
 
     def create(self, table: TargetTable, columns: Sequence[Expr] | exp.Select) -> TargetTable:
         raw = self.driver.raw
