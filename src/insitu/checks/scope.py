@@ -37,6 +37,7 @@ class Scope(BoundTable):
     key_names: tuple[str, ...] = ()
     conditions: tuple[Any, ...] = ()  # the run's and the check's `where`, as they were written
     whole_table: Rows | None = None  # where the run is on one partition of it
+    written_as: str | None = None  # the table's name, as the suite or the run gives it
     in_one_segment: bool = False  # `where` then also picks it out
     mostly: float = 1
     must_be_able_to_fail: bool = False
@@ -51,6 +52,7 @@ class Scope(BoundTable):
             table = ibis_sql.query(table, catalog.dialect)
         if isinstance(table, str) and is_query(table):
             table = user_query.query(table, catalog, now, parameters)
+        more["written_as"] = table if isinstance(table, str) else None
         relation = table if isinstance(table, Relation) else catalog.relation(table)
         return cls(catalog, Rows(relation, catalog.dialect, database=catalog.database), now, parameters, **more)
 

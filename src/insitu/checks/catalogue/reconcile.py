@@ -35,8 +35,8 @@ def reconcile(
 ) -> MeasureCoroutine[Verdict]:
     """No row is missing, extra or changed against another table, matched by `key` (by default the run's).
 
-    `other` may be in one of the run's `sources`, where it defaults to this table's name. `compare` defaults to every
-    other column of this table. Each `where` applies to both tables.
+    `other` may be in one of the run's `sources`, where it defaults to this table's name, as it is written. `compare`
+    defaults to every other column of this table. Each `where` applies to both tables.
     """
     if t.in_one_segment:
         raise Unsupported("reconcile would not see a segment that this table lacks: use where in place of segment_by")
@@ -69,7 +69,11 @@ def _other_table(t: Scope, other: Table, source: str | None) -> Scope:
     itself = t.catalog.source(source).default_table if source else None  # of a file or a DataFrame
     if itself and (other is None or (isinstance(other, str) and not is_query(other))):
         return t.other(itself, source)
-    return t.other(t.relation.name if other is None else other, source)
+    if other is None:
+        relation = t.relation.copy_of or t.relation
+        is_named = isinstance(relation.source, exp.Table) and relation.source.db  # not a file or a query
+        other = (t.written_as or relation.label) if is_named else relation.name
+    return t.other(other, source)
 
 
 def _verdict(t: Scope, rows: int, found: Mapping[str, int], by_column: Mapping[str, int], repeats: bool) -> Verdict:
