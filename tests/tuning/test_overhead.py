@@ -5,6 +5,7 @@ import pstats
 import subprocess
 import sys
 
+import duckdb
 import pytest
 
 from insitu import col
@@ -37,3 +38,12 @@ def test_work_grows_in_step_with_the_number_of_checks(db):
 
     calls(1)  # imports
     assert calls(1000) < 5.5 * calls(200)
+
+
+def test_a_run_on_parquet_imports_no_reader_of_text(tmp_path):
+    path = tmp_path / "t.parquet"
+    duckdb.sql(f"COPY (SELECT 1 AS x) TO '{path}'")
+    script = PLAIN_RUN.replace('"table": "t", ', "")
+    imported = subprocess.check_output([sys.executable, "-c", script, path], text=True).split()
+    assert "insitu.sources.parquet_file" in imported
+    assert {"insitu.sources.csv_file", "insitu.sources.inference", "urllib.request"}.isdisjoint(imported)
