@@ -64,13 +64,15 @@ def definitions(folder: Path) -> dict[str, str]:
 
 def locate(folder: Path, workload: Workload, postgres_url: str) -> Location:
     """Where the workload's rows are: in Postgres if its URL is given, or else in DuckDB. They are made on first use."""
-    name = workload.table
+    parents = [check.value[0] for check in workload.checks if check.kind == "references"]
     database = generated(folder, workload) if workload.query else fixed(folder)
     if not postgres_url:
         files = parquet_files(folder, workload)
         return Location(f"duckdb:///{database}", str(files or ""))
     with psycopg.connect(postgres_url, autocommit=True) as server:
-        if server.execute("SELECT to_regclass(%s)", [name]).fetchone() == (None,):
+        for name in [workload.table, *parents]:
+            if server.execute("SELECT to_regclass(%s)", [name]).fetchone() != (None,):
+                continue
             with duckdb.connect(database, read_only=True) as duck:
                 stored = f"{name}_rows" if workload.source == "view" else name
                 copy(duck, server, stored, folder / "copy.csv", partitioned=workload.source == "partitions")
