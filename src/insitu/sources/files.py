@@ -1,4 +1,7 @@
-"""A file, or the files of a folder or a pattern, as one run reads them."""
+"""A file, or the files of a folder or a pattern, as one run reads them.
+
+The readers of text are imported where they are used, as they would add a tenth to a short run on Parquet.
+"""
 
 import codecs
 from collections.abc import Iterator
@@ -8,20 +11,21 @@ from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
+from typing import TYPE_CHECKING
 
 from insitu.dialects import Relation
 from insitu.dialects.duckdb.driver import DuckDBDriver
 from insitu.dialects.signal import ChangeSignal
 from insitu.model import CheckError, SuiteError
-from insitu.sources import json_file
-from insitu.sources.csv_file import CsvFiles
-from insitu.sources.csv_layout import Layout, find_layouts
 from insitu.sources.locations import Location
 from insitu.sources.parquet_file import read_parquet
 from insitu.sources.readers import FILENAME, FileSet
 from insitu.sources.text_file import TextFile
-from insitu.sources.text_table import TextTable
 from insitu.sql import trees
+
+if TYPE_CHECKING:
+    from insitu.sources.csv_layout import Layout
+    from insitu.sources.text_table import TextTable
 
 _WORTH_SAMPLING = 10_000_000  # bytes
 _SAMPLE_ROWS = 5_000
@@ -66,7 +70,7 @@ class Files:
         relation.coercions.error_values = tuple(sorted(self._errors))
         return relation
 
-    def sample(self, driver: DuckDBDriver) -> TextTable | None:
+    def sample(self, driver: DuckDBDriver) -> "TextTable | None":
         """The first rows of text files, if they are large."""
         is_large = self.location.format != "parquet" and self._size >= _WORTH_SAMPLING
         return self._read_text(driver, _SAMPLE_ROWS) if is_large and not self._errors else None
@@ -91,6 +95,8 @@ class Files:
 
     def translate_error(self, message: str) -> CheckError | None:
         """DuckDB's message, if it is about a file that is not what its name says."""
+        from insitu.sources import json_file
+
         if message.startswith("No magic bytes found") or "too small to be a Parquet file" in message:
             return CheckError(message.replace(self._files.root, self.location.root))
         return json_file.translate_error(message, self._text_files())
@@ -107,7 +113,11 @@ class Files:
         root, shown, is_sheet = self._files.root, self.location.root, self.location.format == "excel"
         return [TextFile(Path(root + n), shown + n, self._cancelled, is_sheet=is_sheet) for n in self._files.names]
 
-    def _read_text(self, driver: DuckDBDriver, sample: int | None) -> TextTable:
+    def _read_text(self, driver: DuckDBDriver, sample: int | None) -> "TextTable":
+        from insitu.sources import json_file
+        from insitu.sources.csv_file import CsvFiles
+        from insitu.sources.csv_layout import find_layouts
+
         if self.location.format == "json":
             return json_file.read_json(driver.run, self._files, self._text_files(), sample)
         self._layouts = self._layouts or find_layouts(self._text_files())

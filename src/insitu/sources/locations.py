@@ -5,7 +5,6 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from urllib.request import url2pathname
 
 from insitu.model import CheckError, DatabaseError
 from insitu.sources.names import file_format, is_storage_url
@@ -42,7 +41,11 @@ def locate(name: str, *, with_etags: bool) -> Location:
 
         store, path = ObjectStore(name, with_etags=with_etags), name.rstrip("/")
     else:
-        path = url2pathname(name.removeprefix("file://")) if name.startswith("file://") else name
+        path = name
+        if name.startswith("file://"):
+            from urllib.request import url2pathname
+
+            path = url2pathname(name.removeprefix("file://"))
         store, path = LocalStore(), Path(os.path.expanduser(path)).absolute().as_posix()  # noqa: PTH111
     if store.is_file(path):
         folder, _, file = path.rpartition("/")
