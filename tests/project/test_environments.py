@@ -125,3 +125,10 @@ def test_the_json_schema_covers_the_project_and_its_suites(shop, cli):
     for wrong in ({"envs": {"dev": {"ulr": "x"}}}, {"definitions": {"a": ["not_nul"]}}, {"envs": {}, "table": "t"}):
         with pytest.raises(jsonschema.ValidationError):
             jsonschema.validate(wrong, schema)
+
+
+def test_a_suites_project_outranks_the_shells_url_from_outside_it_too(shop, cli, monkeypatch, tmp_path_factory):
+    monkeypatch.chdir(tmp_path_factory.mktemp("outside"))
+    monkeypatch.setenv("INSITU_URL", "duckdb:///elsewhere.duckdb")
+    assert cli("check", shop.folder / "checks", "--env", "prod").exit_code == 0
+    assert cli("check", shop.folder / "checks", "--url", "duckdb:///elsewhere.duckdb").exit_code == 3

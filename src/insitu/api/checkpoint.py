@@ -6,7 +6,6 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
-from threading import Event
 from typing import Any
 
 from insitu.actions import StopPipeline
@@ -18,7 +17,8 @@ from insitu.dialects import ConnectionPool
 from insitu.execute import Request, unevaluated
 from insitu.execute.jobs import run_all
 from insitu.execute.request import refuse_unused_parameters
-from insitu.model import DatabaseError, SuiteError
+from insitu.model import DatabaseError, RunRecord, SuiteError
+from insitu.plan import Bound
 from insitu.plan.naming import named_checks, refuse_unknown_skips
 from insitu.project.environment import Environment, find_project, read_environment
 from insitu.project.owners import notify_owners
@@ -115,41 +115,56 @@ def run_checkpoint(
         pool.close()  # and it may want a database's file for itself
 
     runs: dict[int, Run] = {}
+    stop = None
+    try:
+        with closing(pool):
+            _run_each(requests, jobs or DEFAULT_JOBS, selection, runs, advance)
+    except StopPipeline as raised:
+        stop = raised
+    finally:  # even after an interrupt, since the runs so far are in the history and will not be news again
+        in_order = [runs[position] for position in sorted(runs)]
+        for position, problems in notify_owners(in_order, requests[0].owners).items():
+            in_order[position] = replace(in_order[position], problems=in_order[position].problems + problems)
+    if stop:
+        stop.run = Checkpoint(tuple(in_order))
+        raise stop
+    return Checkpoint(tuple(in_order))
+
+
+def _run_each(
+    requests: Sequence[Request],
+    jobs: int,
+    selection: Selection | None,
+    runs: dict[int, Run],
+    advance: Callable[[int, int], object],
+) -> None:
+    """Puts each run in `runs`, by its position, as soon as it is stored and its actions have fired."""
+
+    def finish(position: int, record: RunRecord, checks: Sequence[Bound]) -> None:
+        try:
+            runs[position] = conclude(replace(requests[position], owners={}), record, checks)  # they hear at the end
+        except StopPipeline as stop:
+            runs[position] = stop.run
+            raise
+
     refusals: dict[int, SuiteError] = {}
     matched: set[str] = set()
-    stop = None
     advance(0, len(requests))
-    with closing(pool), closing(run_all(requests, jobs or DEFAULT_JOBS, options.get("cancel") or Event())) as outcomes:
+    with closing(run_all(requests, jobs)) as outcomes:
         for done, (position, outcome) in enumerate(outcomes, 1):
-            request = replace(requests[position], owners={})  # they hear once, at the end
             if isinstance(outcome, SuiteError):
                 refusals[position] = outcome
-            elif outcome[1]:  # the selection may turn out to fit none of its checks
-                matched |= (
-                    selection.matched_by(request.suite, (bound.check for bound in outcome[1])) if selection else set()
-                )
-                try:
-                    runs[position] = conclude(request, *outcome)
-                except StopPipeline as raised:
-                    runs[position], stop = raised.run, raised
-                    break
+            elif checks := outcome[1]:  # the selection may turn out to fit none
+                if selection:
+                    matched |= selection.matched_by(requests[position].suite, (bound.check for bound in checks))
+                finish(position, *outcome)
             advance(done, len(requests))
-
     if refusals and not runs:
         raise refusals[min(refusals)]
     for position, error in refusals.items():
-        request = replace(requests[position], owners={})
-        runs[position] = conclude(request, *unevaluated(request, DatabaseError(str(error))))
-    if selection and not stop and not any(run.aborted for run in runs.values()):
+        finish(position, *unevaluated(requests[position], DatabaseError(str(error))))
+    if selection and not any(run.aborted for run in runs.values()):
         selection.refuse_unmatched(matched)
-    done_runs = [runs[position] for position in sorted(runs)]
-    for position, problems in notify_owners(done_runs, requests[0].owners).items():
-        done_runs[position] = replace(done_runs[position], problems=done_runs[position].problems + problems)
-    result = Checkpoint(tuple(done_runs))
-    if stop:
-        stop.run = result
-        raise stop
-    return result
 
 
 def _has_python_action(request: Request) -> bool:

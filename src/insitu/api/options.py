@@ -15,7 +15,7 @@ from insitu.dialects.file_urls import is_file_url
 from insitu.execute import Request
 from insitu.formats.variables import fill_table
 from insitu.model import Suite, SuiteError
-from insitu.model.options import RunOptions
+from insitu.model.options import Fallback, RunOptions
 from insitu.model.settings import as_tuple, read_settings, settings_of
 from insitu.project.environment import Environment, find_project, read_environment
 from insitu.project.suites import SuiteLike as SuiteLike
@@ -40,8 +40,12 @@ def environment_for(suites: Any, options: Mapping[str, Any], target: Any = None)
     file = find_project(Path(), *paths[:1]) if paths or name or variables else None
     if file is None and (name or variables):
         raise SuiteError("env and vars need a project, and there is no insitu.yml in this folder or above it")
-    replaced = [key for key, value in (("url", target), ("history", options.get("history"))) if value is not None]
+    replaced = [key for key, value in (("url", target), ("history", options.get("history"))) if _is_chosen(value)]
     return read_environment(file, name, variables, replaced) if file else None
+
+
+def _is_chosen(location: Any) -> bool:
+    return location is not None and not isinstance(location, Fallback)
 
 
 def make_request(suite: SuiteLike, target: Any, options: Mapping[str, Any]) -> Request:
@@ -56,7 +60,7 @@ def request_in(environment: Environment | None, suite: Suite, target: Any, optio
     if not is_storage_url(table := given.get("table", suite.table)):
         refuse_url("the table", table)
     for name in (settings_of(Suite).keys() & settings_of(RunOptions).keys()) - {"table", "where", "parameters"}:
-        given[name] = given.get(name) or getattr(suite, name)
+        given.setdefault(name, getattr(suite, name))
     if "result_format" in given:
         given["key"] = given["result_format"].unexpected_index_column_names or given["key"]
     given["where"] = (*as_tuple(suite.where), *given.get("where", ()))
@@ -70,10 +74,10 @@ def request_in(environment: Environment | None, suite: Suite, target: Any, optio
 
 
 def _from_environment(environment: Environment, suite: Suite, given: Mapping[str, Any]) -> dict[str, Any]:
-    variables, target = environment.shared.variables, given["target"]
+    variables, target, history = environment.shared.variables, given["target"], given.get("history")
     table = fill_table(given.get("table"), variables)
     if target is None or (isinstance(target, str) and "://" in target):
-        target = target or environment.url
+        target = target if _is_chosen(target) else environment.url or target
         table = table or _file_in(environment.file.parent, suite.table)
         is_on_disk = _file_in(Path(), table) or is_storage_url(table or suite.table)
         if is_on_disk and not is_file_url(target or ""):  # a server cannot read it
@@ -84,7 +88,7 @@ def _from_environment(environment: Environment, suite: Suite, given: Mapping[str
         "owners": environment.owners,
         "target": target,
         "table": table,
-        "history": given.get("history") or environment.history,
+        "history": history if _is_chosen(history) else environment.history or history,
         "sources": {**environment.sources, **given.get("sources", {})},
     }
 

@@ -13,6 +13,7 @@ from insitu.api.validation import conclude
 from insitu.dialects.retry import RetryPolicy
 from insitu.execute import Request, connect, unevaluated
 from insitu.execute.request import refuse_unused_parameters
+from insitu.formats.variables import fill_table
 from insitu.model import DatabaseError, Policy, Severity, SuiteError, to_jsonable
 from insitu.model.publication import PublishRecord, PublishStatus
 from insitu.model.settings import as_tuple, read_settings
@@ -112,6 +113,10 @@ def _settings(run_options: Mapping[str, Any], **given: Any) -> dict[str, Any]:
 
 
 def _carry_out(request: Request, options: PublishOptions) -> Publication:
+    variables = request.vars if request.env else None
+    options = replace(
+        options, to=fill_table(options.to, variables), quarantine=fill_table(options.quarantine, variables)
+    )
     publisher, retry = None, RetryPolicy(request.timeout or _FILE_WAIT_SECONDS, request.cancel)
     doubt = f"it was committing, so the rows may have been published: retry with the run id {request.run_id!r}"
     try:

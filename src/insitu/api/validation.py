@@ -12,6 +12,7 @@ from insitu.execute.request import refuse_unused_parameters
 from insitu.model import DatabaseError, InsituError, Result, RunRecord, Status
 from insitu.model.explanation import Explanation
 from insitu.plan import Bound
+from insitu.plan.rounds import as_check_error
 from insitu.project.owners import notify_owners
 
 
@@ -58,7 +59,8 @@ def _with_explanations(run: Run) -> Run:
             return result
         try:
             return replace(result, explanation=run.explain(result.name))
-        except InsituError as error:  # the check's own answer stands
-            return replace(result, explanation=Explanation(f"it could not be explained: {error}"))
+        except Exception as error:  # the check's own answer stands
+            cause = error if isinstance(error, InsituError) else as_check_error(error, after_reading=True)
+            return replace(result, explanation=Explanation(f"it could not be explained: {cause}"))
 
     return replace(run, results=tuple(map(explained, run.results)))

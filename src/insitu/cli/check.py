@@ -16,6 +16,7 @@ from insitu.cli.group import echo_document, fail
 from insitu.cli.progress import progress
 from insitu.formats import default_target
 from insitu.model import LEVELS, Severity
+from insitu.model.options import Fallback
 from insitu.report.dbt import to_run_results
 from insitu.report.terminal import print_runs
 
@@ -65,9 +66,9 @@ def check(
     """Validate tables against SUITES: files, or folders of them. By default, those of the project."""
     stop = None
     chosen, environment = suites_and_environment(suites, url, options)
-    if url and target:
-        raise click.UsageError("--target names a database, and so does --url or INSITU_URL: give one")
-    if not url and (target or profiles_dir or not (environment and environment.url)):
+    if target and url and not isinstance(url, Fallback):
+        raise click.UsageError("--target names a database, and so does --url: give one")
+    if target or not (url or (environment and environment.url and not profiles_dir)):
         url = default_target(chosen, target, profiles_dir)
     with progress() as tell, printing_aside(output):
         try:

@@ -1,7 +1,7 @@
 """What the commands share: their options."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -10,13 +10,12 @@ from click.core import ParameterSource
 
 from insitu.api.options import environment_for
 from insitu.model import SuiteError
-from insitu.model.options import SECONDS, RunOptions
+from insitu.model.options import SECONDS, Fallback, RunOptions
 from insitu.model.settings import FLAG, MAPPING, NAMES, Form, settings_of
 from insitu.project.environment import Environment, find_project, read_environment
 from insitu.report.files import refuse_other_kinds
 
 F = TypeVar("F", bound=Callable[..., Any])
-_QUIET_SECONDS = 1.0
 
 
 def _pairs(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> dict[str, str]:
@@ -36,12 +35,14 @@ def _parameters(ctx: click.Context, option: click.Parameter, given: Sequence[str
     }
 
 
-def _names(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> list[str]:
-    return [name.strip() for names in given for name in names.split(",") if name.strip()]
+def _names(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> list[str] | None:
+    """Commas separate names, but not inside an expression's brackets."""
+    parts = (name for names in given for name in ([names] if "(" in names else names.split(",")))
+    return [name.strip() for name in parts if name.strip()] or None
 
 
 def _all_of(ctx: click.Context, option: click.Parameter, given: Sequence[str]) -> str | None:
-    return " AND ".join(f"({own}\n)" for own in given) if given[1:] else next(iter(given), None)
+    return " AND ".join(f"({sql}\n)" for sql in given) if given[1:] else next(iter(given), None)
 
 
 def _html_file(ctx: click.Context, option: click.Parameter, path: str | None) -> str | None:
@@ -60,12 +61,21 @@ def _remember(ctx: click.Context, option: click.Parameter, name: str | None) -> 
     return name
 
 
+def _as_fallback(ctx: click.Context, option: click.Parameter, given: str | None) -> str | None:
+    from_variable = ctx.get_parameter_source(option.name or "") is ParameterSource.ENVIRONMENT
+    return Fallback(given) if from_variable else given
+
+
 def _or_the_environments(ctx: click.Context, option: click.Parameter, given: str | None) -> str | None:
-    """A flag outranks the project's environment, which outranks INSITU_URL and INSITU_HISTORY."""
-    if ctx.get_parameter_source(option.name or "") is ParameterSource.COMMANDLINE or not (file := find_project(Path())):
+    """For a command that runs no suite. A flag outranks the environment, and that outranks INSITU_URL."""
+    name, env = option.name or "", ctx.meta.get("env")
+    if ctx.get_parameter_source(name) is ParameterSource.COMMANDLINE:
         return given
-    unused = {"url", "history", "sources"} - {option.name}
-    return getattr(read_environment(file, ctx.meta.get("env"), {}, unused), option.name or "") or given
+    if not (file := find_project(Path())):
+        if env:
+            raise SuiteError("--env needs a project, and there is no insitu.yml in this folder or above it")
+        return given
+    return getattr(read_environment(file, env, {}, {"url", "history", "sources"} - {name}), name) or given
 
 
 def _env_option(*, expose_value: bool) -> Callable[[F], F]:
@@ -81,26 +91,22 @@ def _env_option(*, expose_value: bool) -> Callable[[F], F]:
     )
 
 
-_url_option = click.option(
-    "--url",
-    envvar="INSITU_URL",
-    show_envvar=True,
-    callback=_or_the_environments,
-    help="The database. A file needs none.",
+_url_option = partial(
+    click.option, "--url", envvar="INSITU_URL", show_envvar=True, help="The database. A file needs none."
 )
 
 
 def url_option(command: F) -> F:
     """`url`, for a command that runs no suite."""
-    return with_options([_url_option, _env_option(expose_value=False)], command)
+    return with_options([_url_option(callback=_or_the_environments), _env_option(expose_value=False)], command)
 
 
-def _run_option(name: str, owner: Any = RunOptions) -> Callable[[F], F]:
+def _run_option(name: str, owner: Any = RunOptions, **overrides: Any) -> Callable[[F], F]:
     """The flag for one of a run's options."""
     setting = settings_of(owner)[name]
     flag, _, metavar = (setting.flag or "").partition(" ")
     by_form: dict[Form, dict[str, Any]] = {
-        FLAG: {"is_flag": True},
+        FLAG: {"is_flag": True, "default": None},
         SECONDS: {"type": float},
         NAMES: {"multiple": True, "callback": _names},
         MAPPING: {"multiple": True, "callback": _pairs},
@@ -108,12 +114,12 @@ def _run_option(name: str, owner: Any = RunOptions) -> Callable[[F], F]:
     by_name: dict[str, dict[str, Any]] = {
         "parameters": {"multiple": True, "callback": _parameters},
         "where": {"multiple": True, "callback": _all_of},
-        "history": {"envvar": "INSITU_HISTORY", "show_envvar": True, "callback": _or_the_environments},
+        "history": {"envvar": "INSITU_HISTORY", "show_envvar": True, "callback": _as_fallback},
     }
     details = by_name.get(name) or by_form.get(setting.form, {})
     if choices := setting.form.schema.get("enum"):
         details = {"type": click.Choice(choices, case_sensitive=False)}
-    return click.option(flag, name, metavar=metavar or None, help=setting.help, **details)
+    return click.option(flag, name, metavar=metavar or None, help=setting.help, **details | overrides)
 
 
 def setting_options(owner: Any, *left_out: str) -> Callable[[F], F]:
@@ -123,7 +129,9 @@ def setting_options(owner: Any, *left_out: str) -> Callable[[F], F]:
 
 
 def history_option(command: F) -> F:
-    return with_options([_run_option("history"), _env_option(expose_value=False)], command)
+    return with_options(
+        [_run_option("history", callback=_or_the_environments), _env_option(expose_value=False)], command
+    )
 
 
 select_option = click.option(
@@ -150,7 +158,10 @@ def suites_and_environment(
 
 def run_options(command: F) -> F:
     """`url`, and the keyword arguments of `validate`."""
-    return with_options([_url_option, _env_option(expose_value=True), setting_options(RunOptions, "env")], command)
+    return with_options(
+        [_url_option(callback=_as_fallback), _env_option(expose_value=True), setting_options(RunOptions, "env")],
+        command,
+    )
 
 
 def with_options(options: Sequence[Callable[[Any], Any]], command: F) -> F:

@@ -1,5 +1,6 @@
 """insitu draft"""
 
+import os
 import re
 import sys
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ from insitu.api.draft import Draft
 from insitu.cli.common import url_option
 from insitu.cli.group import echo_document
 from insitu.cli.progress import progress
+from insitu.dialects.file_urls import is_file_url
 from insitu.model import InsituError, SuiteError
 from insitu.report.words import count, printable
 
@@ -34,6 +36,8 @@ def draft(
     """Write a first suite from what a table holds, with the evidence in comments."""
     if table is not None and schema is not None:
         raise SuiteError("give --table or --schema, not both")
+    if table and url and not is_file_url(url) and os.path.isfile(table):  # noqa: PTH113, as a query may be too long for pathlib
+        url = None  # a server cannot read the file
     with progress() as tell:
         found: dict[str, Draft | InsituError] = (
             {"": drafts.draft(url, table, progress=tell, **options)}

@@ -9,6 +9,7 @@ from insitu.api.checkpoint import make_requests
 from insitu.cli.common import run_options, select_option, suites_and_environment
 from insitu.execute import Preview, preview
 from insitu.execute.previewing import PreviewedStatement
+from insitu.formats import default_target
 from insitu.model import DatabaseError
 from insitu.report.words import count, printable
 
@@ -23,7 +24,8 @@ def plan(suites: tuple[str, ...], select: list[str], url: str | None, **options:
     """Show the statements that SUITES would run, and their SQL, without scanning the tables."""
     previews, problems = list[Preview](), list[str]()
     chosen, environment = suites_and_environment(suites, url, options)
-    for request in make_requests(environment, chosen, url, select, options):
+    target = url or (None if environment and environment.url else default_target(chosen, None, None))
+    for request in make_requests(environment, chosen, target, select, options):
         try:
             previews.append(found := preview(request))
             problems += [f"{name} cannot be evaluated: {problem}" for name, problem in found.problems.items()]

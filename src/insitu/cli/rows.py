@@ -26,7 +26,7 @@ def rows(suite: str, name: str, url: str | None, output: str | None, **options: 
     if output and not output.lower().endswith((".csv", ".parquet")):
         raise click.BadParameter("it must end in .csv or .parquet", param_hint="--output")
     request = make_request(suite, url, options)
-    inputs = (own for own in (url, request.table_meant()) if isinstance(own, str))
+    inputs = (each for each in (url, request.table_meant(), *request.sources.values()) if isinstance(each, str))
     if output and os.path.realpath(output) in map(os.path.realpath, inputs):
         raise click.BadParameter("it is the file being checked", param_hint="--output")
     as_written = not output or output.lower().endswith(".csv")

@@ -25,7 +25,7 @@ def why_no_rows_is_wrong(request: Request, relation: Relation, checks: Sequence[
 def _bounds_the_row_count(bound: Bound) -> bool:
     check = bound.check
     is_bounded = check.args.get("min") is not None or check.args.get("max") is not None or bool(check.change)
-    return check.kind == "row_count" and is_bounded and check.where is None and not check.skip
+    return check.kind == "row_count" and is_bounded and check.where is None and not (check.skip or check.mute)
 
 
 def without_passes(results: Sequence[Result], why: str) -> list[Result]:

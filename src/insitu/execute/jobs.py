@@ -22,16 +22,19 @@ from insitu.sql.names import split_name
 Outcome: TypeAlias = tuple[RunRecord, list[Bound]] | SuiteError
 
 
-def run_all(requests: Sequence[Request], jobs: int, cancel: Event) -> Generator[tuple[int, Outcome], None, None]:
+def run_all(requests: Sequence[Request], jobs: int) -> Generator[tuple[int, Outcome], None, None]:
     """Gives each request's position and outcome as it ends. Closing this early cancels those that are running."""
     if jobs == 1 or len(requests) == 1 or not all(map(_can_connect_again, requests)):
         yield from enumerate(map(_run, requests))
         return
     waiting = iter(_longest_first(requests) if len(requests) > jobs else range(len(requests)))
+    cancel, callers_cancel = Event(), requests[0].cancel
     running: dict[Future[Outcome], int] = {}
     with ThreadPoolExecutor(jobs, "insitu-job") as workers:
         try:
             while True:
+                if callers_cancel and callers_cancel.is_set():
+                    cancel.set()
                 # Enough are queued to keep the workers busy, and too few for their outcomes to pile up.
                 for position in islice(waiting, 2 * jobs - len(running)):
                     running[workers.submit(_run, replace(requests[position], cancel=cancel))] = position

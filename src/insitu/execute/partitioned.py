@@ -150,7 +150,8 @@ class PartitionedRun:
         return bool(self._survey and self._survey.unchanged - self._survey.trusted)
 
     def save(self) -> None:
-        if self.incremental and self._request.history:
+        is_whole_suite = self._request.select is None  # or the other checks would lose their state
+        if self.incremental and self._request.history and is_whole_suite:
             with suppress(DatabaseError):  # it costs the next run time, and storing the run itself will say why
                 self._request.history.save_state(self._request, self._id, self._state.to_bytes())
 

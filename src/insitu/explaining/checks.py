@@ -8,8 +8,7 @@ from insitu.execute import Request, Session, connect
 from insitu.execute.runner import bind_suite, with_partition
 from insitu.explaining import moves
 from insitu.explaining.rows import FailingRows, explain_rows
-from insitu.model import Nulls, Result, SuiteError
-from insitu.model.change import UNMET
+from insitu.model import Nulls, Result, Status, SuiteError
 from insitu.model.explanation import Explanation
 from insitu.partitions.partitioning import Partitioning
 from insitu.plan import Bound
@@ -23,9 +22,9 @@ def explain(request: Request, result: Result) -> Explanation:
     """Reads the table as it is now."""
     if result.unevaluated:
         return Explanation(f"it could not be evaluated: {result.diagnostics[0]}")
-    if result.success and not result.n_failed:
-        return Explanation("it passed")
-    moved = UNMET in result.metrics or any(UNMET in segment.metrics for segment in result.segments)
+    if result.status is not Status.FAILED and not result.n_failed:
+        return Explanation("it passed" if result.success else "it was skipped")
+    moved = result.broke_change
     partition = request.partition
     compares_partitions = bool(moved and request.partition_by and not result.segments)
     with connect(request) as session:
@@ -84,5 +83,5 @@ def _of_rows(
         nulls, rows = (sum(part.metrics.get(name, 0) for part in parts) for name in ("null_count", "row_count"))
         is_null = scope.field(bound.check.args["column"]).is_null
         return explain_rows(session, FailingRows(scope, is_null, None, *(counts or (nulls, rows))), "are null")
-    hint = ": with segment_by or partition_by, its move can be traced" if UNMET in result.metrics else ""
+    hint = ": with segment_by or partition_by, its move can be traced" if result.broke_change else ""
     return Explanation(f"it judges the table as a whole, so no row is at fault{hint}")

@@ -29,7 +29,7 @@ def candidates(scope: Scope) -> list[Field]:
     return [scope.column(name) for name in scope.columns if name not in passed_over]
 
 
-def sampled(field: Field) -> Expr:
+def value_to_sample(field: Field) -> Expr:
     """What is fetched of a column: of one that is private or has no order, only whether it is NULL."""
     return field.value if _has_usable_values(field) else trees.case(trees.not_(field.is_null), trees.number(1))
 
@@ -54,6 +54,8 @@ class Dimension:
     def __init__(self, field: Field, cells: Sequence[Any]) -> None:
         self.field = field
         ordinary = {cell for cell in set(cells) if cell is not None and cell == cell and _is_finite(cell)}
+        if field.kind.is_moment:  # a date that Python cannot hold arrives as text
+            ordinary = {cell for cell in ordinary if not isinstance(cell, str)}
         self.values = sorted(ordinary)
         code_of = {None: 0} | {value: code for code, value in enumerate(self.values, 1)}
         beyond = len(self.values)  # NaN and the infinities are in no range that a person would write

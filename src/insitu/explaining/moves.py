@@ -35,7 +35,10 @@ class Periods:
 def latest_periods(session: Session, scope: Scope, partitioning: Partitioning, up_to: str | None) -> Periods | None:
     known = trees.and_(*(trees.not_(field.is_null) for field in partitioning.fields))
     if up_to is not None:
-        known = trees.and_(known, partitioning.fields[0].compare("<=", partitioning.parse(up_to)[0]))
+        pairs = list(zip(partitioning.fields, partitioning.parse(up_to), strict=True))
+        equal = [field.compare("=", value) for field, value in pairs]
+        before = (trees.and_(*equal[:n], field.compare("<", value)) for n, (field, value) in enumerate(pairs))
+        known = trees.and_(known, trees.or_(trees.and_(*equal), *before))
     order = [trees.descending(value) for value in partitioning.by]
     query = scope.select(
         [*partitioning.by, trees.count_rows()], where=known, group=partitioning.by, order=order, limit=1 + _EARLIER
@@ -63,7 +66,9 @@ def by_declared_segments(scope: Scope, result: Result) -> Explanation:
                 for name, cell in (part.segment or {}).items()
             ),
             where=scope.dialect.sql(
-                trees.and_(scope.rows.where, scope.where, segments.test(scope, tuple((part.segment or {}).values())))
+                trees.and_(
+                    scope.rows.where, scope.where, segments.in_segment(scope, tuple((part.segment or {}).values()))
+                )
             ),
             rows=_rows(part),
             failing=part.unexpected_count,

@@ -9,7 +9,7 @@ from sqlglot import exp
 from insitu.bind.field import Field
 from insitu.checks.scope import Scope
 from insitu.execute import Session
-from insitu.explaining.dimensions import Dimension, Term, sampled
+from insitu.explaining.dimensions import Dimension, Term, value_to_sample
 from insitu.explaining.search import Description, Mask
 from insitu.sql import trees
 from insitu.sql.trees import Expr
@@ -36,7 +36,7 @@ def draw(
     chance = trees.case(first, *(dialect.literal(float(f"{share:.4g}")) for share in shares))
     chance = chance if weight is None else exp.Mul(this=chance, expression=weight)
     drawn = trees.compare(dialect.random(), "<", chance) if weight or min(shares) < 1 else None
-    values = [trees.case(first, trees.number(1), trees.number(0)), *map(sampled, fields)]
+    values = [trees.case(first, trees.number(1), trees.number(0)), *map(value_to_sample, fields)]
     columns = [trees.alias(value, f"c{n}") for n, value in enumerate(values)]
     query = scope.select(columns, where=drawn, limit=10 * size)  # the table may have grown since the run
     rows = session.run(dialect.sql(query), f"a sample of {scope.relation.label}, to find what sets some rows apart")

@@ -25,7 +25,6 @@ from insitu.history.series import RunKey, partition_slice, series_and_slice, wit
 from insitu.history.tracked import Tracked
 from insitu.history.writing import result_row, storable, write
 from insitu.model import CheckError, DatabaseError, RunRecord, Unsupported
-from insitu.model.change import UNMET
 from insitu.model.errors import without_passwords
 from insitu.model.history import ChangeKind, Past
 from insitu.plan import Bound
@@ -109,7 +108,7 @@ class HistoryRecorder:
         past, outage_id = record.past or Past(request.series or ""), _outage_id(request)
         series_id = self._series_id(record) if record.past else outage_id
         series = {"series_id": series_id, "series": storable(past.series), "database": self._database}
-        agrees = all(UNMET not in part.metrics for result in record.results for part in (result, *result.segments))
+        agrees = not any(result.broke_change for result in record.results)
         try:
             with for_writing(self.store, _retry(request)) as connection:
                 if record.past is None:

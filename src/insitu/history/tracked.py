@@ -104,7 +104,7 @@ def is_unfit(result: Result) -> bool:
     # A check of rows fails with its first failing row, and the usual share of those is what `change` is for.
     out_of_bounds = result.status is Status.FAILED and result.unexpected_count is None
     is_empty = row_count(result) == 0 and result.kind != "row_count"
-    return out_of_bounds or is_empty or any(UNMET in part.metrics for part in (result, *result.segments))
+    return out_of_bounds or is_empty or result.broke_change
 
 
 def segment_id(segment: Result) -> str:

@@ -7,7 +7,9 @@ from typing import Any
 
 # In a URL, which may have lost its scheme or, as a path, a slash; or as a keyword.
 _PASSWORD = re.compile(
-    r"([\w/]:)(?!/|password@)\S+(?=@[\w\[])|(\b(?:password|pwd|token) *= *)(?:'[^']*'|[^&;\s']+)", re.I
+    r"([\w/]:)(?!/|password@)\S+(?=@[\w\[])"
+    r"|(\b\w{0,30}(?:password|passphrase|pwd|token|secret) *= *)(?:'[^']*'|[^&;\s']+)",
+    re.IGNORECASE,
 )
 
 _hidden: dict[re.Pattern[str], str] = {}  # see `hide`

@@ -16,6 +16,10 @@ from insitu.model.settings import ANYTHING, FLAG, MAPPING, NAMES, TEXT, Form, as
 from insitu.model.suite import Condition
 
 
+class Fallback(str):
+    """A URL from INSITU_URL or INSITU_HISTORY, which a project's environment outranks."""
+
+
 def _read_result_format(given: Any) -> ResultFormat:
     given = asdict(given) if isinstance(given, ResultFormat) else given
     written = {"result_format": given} if isinstance(given, str) else dict(MAPPING.read(given))

@@ -6,6 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, Literal
 
+from insitu.model.change import UNMET
 from insitu.model.errors import did_you_mean
 from insitu.model.explanation import Explanation
 from insitu.model.history import Past
@@ -120,6 +121,11 @@ class Result:
     def unevaluated(self) -> bool:
         """It should have had an answer and has none, so it fails every gate."""
         return self.status in (Status.ERRORED, Status.UNSUPPORTED)
+
+    @property
+    def broke_change(self) -> bool:
+        """Whether its `change`, or that of one of its segments, did not hold."""
+        return any(UNMET in part.metrics for part in (self, *self.segments))
 
     @property
     def n_evaluated(self) -> int:

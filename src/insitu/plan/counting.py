@@ -35,7 +35,9 @@ def judge_rows(bound: Bound, rule: RowRule | GroupRule) -> MeasureCoroutine[Verd
 
     if t.segments:
         by_segment = yield from segments.measure(t, measures)
-        parts = {key: verdict_of(row, trees.and_(segments.test(t, key), fails)) for key, row in by_segment.items()}
+        parts = {
+            key: verdict_of(row, trees.and_(segments.in_segment(t, key), fails)) for key, row in by_segment.items()
+        }
         totals = [measure.merge([row[n] for row in by_segment.values()]) for n, measure in enumerate(measures)]
         verdict = segments.combine(t, verdict_of(totals, fails), parts)
     else:

@@ -31,7 +31,7 @@ def measure(t: Scope, measures: Sequence[Measure]) -> MeasureCoroutine[dict[Key,
     }
 
 
-def test(t: Scope, key: Key) -> Expr:
+def in_segment(t: Scope, key: Key) -> Expr:
     """True of the rows in one segment."""
     return trees.and_(*(has_value(x, value) for x, value in zip(t.segments, key, strict=True)))
 
@@ -65,7 +65,7 @@ def judge_metric(t: Scope, judge: Callable[[Scope], MeasureCoroutine[Verdict]]) 
     found = yield from measure(t, first if can_group else [])
     if not found:  # an empty table must still fail a row count
         return (yield from judge(whole))
-    task = Task(gather([judge(whole.replace(where=trees.both(t.where, test(t, key)))) for key in found]))
+    task = Task(gather([judge(whole.replace(where=trees.both(t.where, in_segment(t, key)))) for key in found]))
     if can_group and not task.done:
         task.reply([value for values in found.values() for value in values])
     while not task.done:

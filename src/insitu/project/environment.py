@@ -175,8 +175,9 @@ def _environment_variable(reference: re.Match[str]) -> str:
         raise SuiteError(f"the environment variable {name} is not set")
     for secret in (value, *_parts_of_url(value)):
         hide(secret, f"${{env.{name}}}")
-    in_login = "://" in reference.string[: reference.start()] and "@" in reference.string[reference.end() :]
-    return quote(value, safe="") if in_login else value
+    before, after = reference.string[: reference.start()], reference.string[reference.end() :]
+    in_login_or_query = "://" in before and ("@" in after or "?" in before)
+    return quote(value, safe="") if in_login_or_query else value
 
 
 def _parts_of_url(value: str) -> list[str]:

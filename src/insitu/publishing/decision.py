@@ -9,7 +9,6 @@ from insitu.checks.rule import GroupRule, Verdict
 from insitu.dialects.writer import Writer
 from insitu.execute import Request
 from insitu.model import Check, Policy, Result, RunRecord, Severity, Status, SuiteError
-from insitu.model.change import UNMET
 from insitu.plan import Answer, Bound, to_result
 from insitu.publishing.candidate import Candidate
 from insitu.publishing.marks import Marks
@@ -106,7 +105,7 @@ def decide(candidate: Candidate, writer: Writer, request: Request, default: Poli
 
 def _blocks(result: Result) -> bool:
     """A drop check blocks too if it has no answer or its `change` fails, since dropping rows mends neither."""
-    if result.unevaluated or any(UNMET in part.metrics for part in (result, *result.segments)):
+    if result.unevaluated or result.broke_change:
         return result.on_fail is not Policy.WARN
     return result.status is Status.FAILED and result.on_fail is Policy.FAIL
 

@@ -22,7 +22,7 @@ _WIDE_INTEGER = re.compile(r"hugeint|ubigint|number|decimal", re.IGNORECASE)
 def write_rows(path: str | os.PathLike[str], columns: Sequence[Column], chunks: Chunks) -> None:
     """Parquet if the name ends in .parquet, else CSV. The file is whole, or is left as it was."""
     with replacing(path) as draft:
-        if Path(path).suffix.lower() in (".parquet", ".pq"):
+        if Path(path).suffix.lower() == ".parquet":
             _write_parquet(draft, columns, chunks)
         else:
             with draft.open("w", encoding="utf-8", newline="") as file:

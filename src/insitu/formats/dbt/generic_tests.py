@@ -84,17 +84,17 @@ def _without_or(row_condition: str | None) -> str | None:
     return row_condition or None
 
 
-class Translation(NamedTuple):
+class GenericTest(NamedTuple):
     check: Callable[..., Check]
     unit: Unit  # what dbt counts
     value_name: str | None  # what its query calls a failing value
 
 
-TESTS: dict[str, Translation] = {}
+TESTS: dict[str, GenericTest] = {}
 
 
 def _test(name: str, unit: Unit = "rows", value_name: str | None = None) -> Callable[[Callable[..., Check]], None]:
-    return lambda function: TESTS.update({name: Translation(function, unit, value_name)})
+    return lambda function: TESTS.update({name: GenericTest(function, unit, value_name)})
 
 
 @_test("dbt.not_null")
