@@ -14,7 +14,7 @@ from airflow.sdk import BaseOperator, Context
 try:
     from airflow.sdk.exceptions import AirflowException, AirflowFailException
 except ImportError:  # Airflow 3.1
-    from airflow.exceptions import AirflowException, AirflowFailException  # type: ignore[attr-defined]
+    from airflow.exceptions import AirflowException, AirflowFailException  # type: ignore[attr-defined, no-redef]
 
 import insitu
 from insitu.airflow.connections import open_connection

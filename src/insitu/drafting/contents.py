@@ -36,8 +36,8 @@ def guess(table: TableFacts, found: Found, share: float) -> dict[tuple[str, Any]
     """Sets each column's guesses. Returns the values that only a full count can show to be common or rare."""
     doubtful: dict[tuple[str, Any], ColumnFacts] = {}
     for column in table.columns.values():
-        if (typed := _but_for_strays(column, found)) is not column.field:
-            kind, column.mostly = typed.kind, typed
+        if (coerced := _but_for_strays(column, found)) is not column.field:
+            kind, column.mostly = coerced.kind, coerced
             wanted = _DATA_TYPES.get(kind, kind.value)
             column.well_typed = Inference(make_check("data_type", column=column.name, type=wanted))
             if not names.is_category(column.name):  # grades 1, 2, 3 and K are still a set

@@ -88,7 +88,7 @@ def by_found_segments(session: Session, scope: Scope, result: Result, periods: P
         return Explanation("; ".join(result.diagnostics))
     amount = next((field.value for field in scope.fields.values()), None)
     scope = scope.replace(rows=scope.rows.narrowed(trees.or_(periods.latest, periods.earlier)))
-    totals = periods.rows
+    totals: tuple[float, float] = periods.rows
     if amount is not None:
         per_row = (
             (seen / totals[0], expected * periods.earlier_count / totals[1])

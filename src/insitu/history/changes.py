@@ -149,7 +149,8 @@ class _Judge:
         if change.auto:
             limits = f"{_shown(expected.low or 0)} to {_shown(expected.high or 0)}"
             return f"{metric} is {_shown(value)}; expected {_shown(expected.value)} ({limits}) from {source}"
-        baseline, gap = expected.value, abs(value - expected.value)
+        baseline = Fraction(expected.value)
+        gap = abs(value - baseline)
         in_percent = baseline and gap < 10 * abs(baseline)
         by = f"{round(float(100 * gap / abs(baseline)), 2):.4g}%" if in_percent else _shown(gap)
         side, middle = "above" if value > baseline else "below", "nearest" if expected.of_siblings else "median"
@@ -201,4 +202,4 @@ def _described(description: str, metric: str, change: Change) -> str:
 
 
 def _shown(number: Fraction | float) -> str:
-    return f"{round(number):,}" if 10_000 <= abs(number) < 1e18 else f"{float(number):,.5g}"
+    return f"{round(number):,}" if 10_000 <= number < 1e18 or -1e18 < number <= -10_000 else f"{float(number):,.5g}"

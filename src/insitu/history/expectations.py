@@ -7,6 +7,7 @@ from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 from itertools import pairwise
+from operator import attrgetter
 from statistics import median
 from typing import NamedTuple
 
@@ -147,7 +148,7 @@ class LearntBounds(Expectations):
         """Each run's time in days, and the usual step between runs. With no calendar, runs are only numbered."""
         keys = sorted({self.key, *(point.key for points in self.points.values() for point in points)})
         runs = [*(point.key for point in reversed(self.points.get("", ())) if not point.accepted), self.key]
-        for time_of in (lambda key: key.time, lambda key: key.as_of):
+        for time_of in (attrgetter("time"), attrgetter("as_of")):
             if all(map(time_of, keys)):
                 step = median([time_of(later) - time_of(earlier) for earlier, later in pairwise(runs)] or [timedelta()])
                 if step >= timedelta(minutes=1):

@@ -90,7 +90,7 @@ class TableHistory:
         starts = [time for label in labels if (time := self.key(label).time)]
         if len(starts) < 8:
             return None
-        step = median(later - earlier for earlier, later in pairwise(starts))
+        step = timedelta(seconds=median((later - earlier).total_seconds() for earlier, later in pairwise(starts)))
         age, allowed = (self.request.now - _next_start(starts, step)).total_seconds(), step.total_seconds()
         ages = [(float(p.metrics[PARTITION_AGE]), p) for p in stored.get("", ()) if PARTITION_AGE in p.metrics]
         usual = [age for age, point in ages if not point.failed]

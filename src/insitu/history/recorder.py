@@ -129,7 +129,8 @@ class HistoryRecorder:
         if self.store is None:
             return None
         with for_a_run(self.store, _retry(request)) as connection:
-            return connection and connection.scalar(select(states.c.state).where(states.c.state_id == state_id))
+            query = select(states.c.state).where(states.c.state_id == state_id)
+            return None if connection is None else connection.scalar(query)
 
     def save_state(self, request: Request, state_id: str, state: bytes) -> None:
         if self.store is not None:
