@@ -15,7 +15,7 @@ from importlib import import_module
 import engines
 import pytest
 from click.testing import CliRunner
-from hypothesis import HealthCheck, settings
+from hypothesis import HealthCheck, Phase, settings
 
 from insitu.cli import main
 
@@ -33,7 +33,15 @@ ALL_ENGINES = [module.name for module in pkgutil.iter_modules(engines.__path__)]
 ENGINES = os.environ.get("INSITU_TEST_ENGINES", "").split() or ALL_ENGINES
 LEFT_OUT = "left out: "
 
-settings.register_profile("ci", derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck))
+# Shrinking an example takes minutes on a database, so it is left for `--hypothesis-profile default`.
+settings.register_profile(
+    "ci",
+    phases=[Phase.explicit, Phase.generate],
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
 settings.load_profile("ci")
 
 

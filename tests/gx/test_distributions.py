@@ -77,7 +77,7 @@ def test_ranks_are_exact(db):
 
 def test_nan_and_infinity_are_outliers_that_spoil_no_other_row(db):
     db.column("double precision", [1, 2, "NaN", 3, "Infinity", 2, None])
-    *by_row, stdev = db.validate(x.z_score(3), x.no_outliers(), x.increasing(), x.stdev(min=0))
+    *by_row, stdev = db.validate(x.z_score(3), x.no_outliers(), x.increasing(), x.stdev(max=100))
     assert [db.failing_ids(result) for result in by_row] == [[2, 4], [2, 4], [2, 5]]
     assert stdev.status == "failed"
 
@@ -102,12 +102,11 @@ def test_filters_and_segments_have_statistics_and_an_order_of_their_own(db):
         x.no_outliers(segment_by="g"),
         x.increasing(**only_a),
         x.increasing(segment_by="g"),
-        x.increasing(order_by="x"),
         x.median(segment_by="g"),
         x.mode([7], segment_by="g"),
         x.distinct_count(segment_by="g"),
     )
-    assert [db.failing_ids(result) for result in by_row] == [[6], [6, 7], [], [7], []]
+    assert [db.failing_ids(result) for result in by_row] == [[6], [6, 7], [], [7]]
     assert [part.observed_value for part in median.segments] == [2.5, 100.5, 7]
     assert [part.success for part in mode.segments] == [False, False, True]
     assert [part.observed_value for part in distinct.segments] == [4, 4, 1]

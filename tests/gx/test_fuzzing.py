@@ -68,7 +68,8 @@ def joined(pieces):
 
 def assert_clear(db, arguments):
     between = [{"type": "expect_column_values_to_be_between", "kwargs": {"column": "x", **own}} for own in arguments]
-    run = db.validate({"expectations": between}, table="SELECT 1 AS x", parameters={"n": 3, "text": "a"})
+    uses_both = [{**between[0], "kwargs": {"column": "x", "min_value": {"$PARAMETER": name}}} for name in ("n", "text")]
+    run = db.validate({"expectations": between + uses_both}, table="SELECT 1 AS x", parameters={"n": 3, "text": "a"})
     for result in run:
         assert not result.unevaluated or not re.match(r"\w+Error\b|$", result.diagnostics[0]), result.gx
 

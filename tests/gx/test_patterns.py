@@ -35,12 +35,13 @@ patterns = st.recursive(
 def found_in(db, texts, checks):
     """For each check, the texts that pass it; None where it is unsupported."""
     db.column("text", texts)
-    return [
-        None
-        if result.status == "unsupported"
-        else [texts[n] for n in sorted({*range(len(texts))} - {*db.failing_ids(result)})]
-        for result in db.validate(*checks)
-    ]
+
+    def passing(result):
+        if "could never fail" in str(result.diagnostics):
+            return list(texts)
+        return [texts[n] for n in sorted({*range(len(texts))} - {*db.failing_ids(result)})]
+
+    return [None if result.status == "unsupported" else passing(result) for result in db.validate(*checks)]
 
 
 @pytest.mark.skip_on("spark", reason="tests/spark holds Java's regexes to Python's")

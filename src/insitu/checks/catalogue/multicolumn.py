@@ -69,7 +69,7 @@ def all_different(t: Scope, columns: Subjects, ignore: Ignore = "all_missing") -
 @check("row_sum", "{columns} add up to {total}")
 def row_sum(t: Scope, columns: Subjects, total: Value, ignore: Ignore = "all_missing") -> RowRule:
     """The columns add up to a value, or to another column, exactly. A NULL beside a value fails."""
-    fields = _several(columns, t.number)
+    fields = list(map(t.number, columns)) if columns[1:] else _several(columns, t.number)  # one may be added twice
     if total is None:
         raise CheckError("give the total")
     summed, wanted = _sum(t, fields), t.operand(total)
