@@ -275,7 +275,7 @@ def age(column: Any = ..., min: Any = ..., max: Any = ..., unit: Any = ..., quer
     """The time since a column's latest value, or since the time that `query` returns, is within bounds."""
 def has_recent(column: Any, within: Any, unit: Any = ..., timezone: Any = ..., **options: Any) -> Check:
     """Some value, cast to a timestamp, is in the period that ends at the time now in `timezone`."""
-def reconcile(other: Any, key: Any = ..., compare: Any = ..., **options: Any) -> Check:
+def reconcile(other: Any = ..., key: Any = ..., compare: Any = ..., source: Any = ..., **options: Any) -> Check:
     """No row is missing, extra or changed against another table, matched by `key` (by default the run's)."""
 def no_overlaps(start: Any, end: Any, group_by: Any = ..., gaps: Any = ..., allow_zero_length: Any = ..., **options: Any) -> Check:
     """Each range ends after it starts, and no later than the next of its group starts. A NULL bound fails."""
