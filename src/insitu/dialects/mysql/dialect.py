@@ -1,0 +1,209 @@
+"""What SQL means on MySQL and on MariaDB."""
+
+import math
+import re
+import sys
+from collections.abc import Sequence
+from datetime import UTC, datetime, timedelta
+from typing import Any
+from uuid import UUID
+
+from sqlglot import exp
+
+from insitu.dialects.dialect import Dialect
+from insitu.dialects.types import FLOAT32, FLOAT64, TEXT_BY_CAST, TypeMap
+from insitu.model import Column, Kind, Unsupported
+from insitu.sql import trees
+from insitu.sql.notes import Traits, with_note
+from insitu.sql.patterns import JAVA, json
+from insitu.sql.trees import Expr
+
+_INTEGER = r"(?:tiny|small|medium|big)?int\b.*"
+_NEEDS_UTC = Traits(needs_utc=True)
+_UTF8 = "CHAR CHARACTER SET utf8mb4"
+
+# CAST has its own names for types. The first pattern that matches a declared type gives its name there.
+_CAST_NAMES = {
+    f"{_INTEGER}unsigned.*": "UNSIGNED",
+    f"{_INTEGER}|year.*": "SIGNED",
+    r"(decimal\(.*\)|double|float).*": r"\1",
+    r"timestamp(.*)": r"DATETIME\1",
+    r"(?:var)?char(\(\d+\))": r"CHAR\1 CHARACTER SET utf8mb4",
+    r"\w*text|(enum|set)\(.*": _UTF8,
+    r"\w*blob|varbinary.*": "BINARY",
+}
+
+# There is no infinity, so the largest float stands for it, and these comparisons with it become the ones that hold.
+_INFINITIES: dict[str, dict[type[Expr], type[Expr]]] = {
+    repr(sys.float_info.max): {exp.LT: exp.LTE, exp.GTE: exp.GT, exp.EQ: exp.GT, exp.NEQ: exp.LTE},
+    repr(-sys.float_info.max): {exp.GT: exp.GTE, exp.LTE: exp.LT, exp.EQ: exp.LT, exp.NEQ: exp.GTE},
+}
+
+
+class MySQL(Dialect):
+    name = "mysql"
+    types = TypeMap(
+        {
+            r"tinyint\(1\)": Kind.BOOLEAN,
+            f"{_INTEGER}|year.*": Kind.INTEGER,
+            r"decimal.*": Kind.DECIMAL,
+            r"float.*": FLOAT32,
+            r"double.*": FLOAT64,
+            r"varchar.*|\w*text": Kind.TEXT,
+            r"(char|enum|set)\(.*": TEXT_BY_CAST,
+            r"datetime.*": Kind.TIMESTAMP,
+            r"timestamp.*": Kind.TIMESTAMPTZ,
+            r"time.*": Kind.TIME,
+            r"\w*blob|(var)?binary.*|bit.*": Kind.BINARY,
+            **{kind: kind for kind in (Kind.DATE, Kind.JSON, Kind.UUID)},
+        }
+    )
+    type_names = {  # noqa: RUF012
+        Kind.INTEGER: "BIGINT",
+        Kind.FLOAT: "DOUBLE",
+        Kind.TEXT: "LONGTEXT",
+        Kind.DATE: "DATE",
+        Kind.TIME: "TIME(6)",
+        Kind.TIMESTAMP: "DATETIME(6)",
+        Kind.TIMESTAMPTZ: "TIMESTAMP(6)",
+    }
+    regex = JAVA  # ICU and PCRE read it alike
+    length_function = "CHAR_LENGTH"
+    sorts_by_code_point = True  # every text column is `collated`
+    nan_kinds = frozenset[Kind]()
+    nan_sorts_highest = False
+    outer_joins = frozenset({"LEFT"})
+    subqueries_in_aggregates = True
+    quantile_kinds = frozenset[Kind]()
+    enforces_read_only = True
+    side_effects = frozenset({"get_lock", "release_*lock*", "last_insert_id", "nextval", "setval", "sys_e*"})
+    set_utc = "SET time_zone = '+00:00'"
+    max_columns, max_branches, max_bytes = 1000, 200, 4_000_000
+    binary_collation = "utf8mb4_0900_bin"  # utf8mb4_bin ignores trailing spaces
+    has_md5 = True  # from MySQL 9.6, only if the component classic_hashing is installed
+
+    def rewrite(self, tree: Expr) -> Expr:
+        root = exp.Paren(this=tree)  # so that the tree itself can be replaced
+        for node in list(root.find_all(exp.Cast, exp.Literal, exp.RegexpReplace)):
+            if isinstance(
+                node, exp.RegexpReplace
+            ):  # only Ibis writes one, and the two servers spell groups differently
+                raise Unsupported(f"Ibis cannot extract or replace by regex on {self.name}: write SQL")
+            if isinstance(node, exp.Cast) and isinstance(declared := node.to.args.get("kind"), str):
+                node.set("to", trees.data_type(_cast_name(declared)))
+            elif not node.is_string and node.name in _INFINITIES and (test := node.parent):
+                if isinstance(test, exp.In):
+                    node.replace(test.expressions[0].copy())
+                elif holding := _INFINITIES[node.name].get(type(test)):
+                    test.replace(holding(**test.args))
+        return self.escape_by_number(root.this.pop(), r"[\a\f\v]", "{:c}")
+
+    def cast(self, value: Expr, to: Kind | Column) -> Expr:
+        if to is Kind.TEXT and value.args.get("is_float32"):
+            value = _shortest(value)
+        return trees.cast(value, _cast_name(super().cast(value, to).args["to"].args["kind"]))
+
+    def literal(self, value: Any) -> Expr:
+        match value:
+            case float() if math.isinf(value):
+                return trees.number(repr(math.copysign(sys.float_info.max, value)))
+            case float() if math.isnan(value):
+                raise Unsupported(f"{self.name} has no NaN")
+            case datetime() if value.tzinfo:
+                return self.as_instant(self.literal(value.astimezone(UTC).replace(tzinfo=None)))
+            case timedelta():
+                raise Unsupported(f"{self.name} has no interval type")
+        return super().literal(str(value) if isinstance(value, UUID) else value)
+
+    def same_type(self, declared: str, name: str) -> bool:
+        """MariaDB shows an integer's display width, as in int(11), which says nothing of its values."""
+        spellings = (declared, re.sub(r"(?<=int)\(\d+\)", "", declared), declared.replace("tinyint(1)", "boolean"))
+        return any(Dialect.same_type(self, spelling, name) for spelling in spellings)
+
+    def by_code_point(self, text: Expr) -> Expr:
+        if isinstance(text, exp.Collate):
+            return text
+        return exp.Collate(this=self.cast(text, Kind.TEXT), expression=exp.var(self.binary_collation))
+
+    def comparable(self, value: Expr, column: Column) -> Expr:
+        if column.kind is Kind.TEXT:
+            return self.by_code_point(value)
+        if column.kind is Kind.TIMESTAMPTZ:  # it is compared as the session's clock shows it
+            return with_note(value, _NEEDS_UTC)
+        if column.is_float32:  # it would be sent with only six digits
+            return exp.Cast(this=value, to=trees.data_type("DOUBLE"), is_float32=True)
+        return self.cast(value, Kind.INTEGER) if column.type.startswith("year") else value  # or 24 would mean 2024
+
+    def widened(self, value: Expr, column: Column) -> Expr:
+        return trees.cast(value, "DECIMAL(20, 0)") if column.kind is Kind.INTEGER else value
+
+    def summable(self, value: Expr, column: Column) -> Expr:
+        return value  # integers are added up as decimals, and floats as doubles
+
+    def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
+        raise Unsupported(f"{self.name} has no aggregate for interpolated quantiles")
+
+    def in_utc(self, zoned: Expr) -> Expr:
+        """A TIMESTAMP is always read in the session's zone, so a query with one starts by setting that."""
+        return with_note(self.cast(zoned, Kind.TIMESTAMP), _NEEDS_UTC)
+
+    def as_instant(self, naive: Expr) -> Expr:
+        return with_note(naive if isinstance(naive, exp.Cast) else exp.Paren(this=naive), _NEEDS_UTC)
+
+    def search(self, text: Expr, pattern: Expr) -> Expr:
+        return trees.call("REGEXP_LIKE", self.by_code_point(text), pattern)
+
+    def md5_number(self, text: Expr) -> Expr | None:
+        digits = trees.call("LEFT", trees.call("MD5", text), trees.number(16))
+        return (
+            trees.cast(trees.call("CONV", digits, trees.number(16), trees.number(10)), "UNSIGNED")
+            if self.has_md5
+            else None
+        )
+
+    def exact_text(self, value: Expr, column: Column) -> Expr | None:
+        if column.kind is Kind.BINARY:
+            return trees.call("LOWER", trees.call("HEX", value))
+        if column.kind is Kind.TIMESTAMP or (column.kind is Kind.DECIMAL and column.scale):
+            text = self.cast(self.cast(value, Kind.TIMESTAMP) if column.kind is Kind.TIMESTAMP else value, Kind.TEXT)
+            for needless in "0.":
+                text = exp.Trim(this=text, expression=trees.text(needless), position="TRAILING")
+            return text
+        is_exact = column.kind.is_number or column.kind in (Kind.DATE, Kind.TIME)
+        return self.cast(value, Kind.TEXT) if is_exact else None
+
+    def is_json(self, text: Expr) -> Expr:
+        """JSON_VALID refuses NaN, huge numbers and lone surrogates, so it sees only the punctuation."""
+        bare = self.by_code_point(text)
+        for pattern, stand_in in ((json.STRING.replace(")*", ")*+"), '""'), (json.WORD.replace(r"\d", "[0-9]"), "0")):
+            bare = trees.call("REGEXP_REPLACE", bare, trees.text(pattern), trees.text(stand_in))
+        return trees.call("JSON_VALID", bare)
+
+
+class MariaDB(MySQL):
+    binary_collation = "utf8mb4_nopad_bin"
+
+    def search(self, text: Expr, pattern: Expr) -> Expr:
+        return trees.compare(trees.call("REGEXP_INSTR", self.by_code_point(text), pattern), ">", trees.number(0))
+
+    def is_json(self, text: Expr) -> Expr:
+        """JSON_VALID is lenient, and stops at a depth of 32. PCRE can follow the grammar itself."""
+        space, string = r"[ \t\n\r]*+", json.STRING.replace(")*", ")*+")
+        pair = f"{space}{string}{space}:(?1)"
+        nested = rf"\[((?1)(,(?1))*+|{space})\]|\{{({pair}(,{pair})*+|{space})\}}"
+        word = json.WORD.replace(r"\d", "[0-9]")
+        return self.search(text, trees.text(rf"^({space}(?>{string}|{word}|{nested}){space})\z"))
+
+
+def _shortest(widened: Expr) -> Expr:
+    """A FLOAT as the double with the fewest digits that names it: 19.99, not 19.989999771118164."""
+    size = trees.call("FLOOR", trees.call("LOG10", trees.call("NULLIF", trees.call("ABS", widened), trees.number(0))))
+    rounded = (trees.call("ROUND", widened, exp.Sub(this=trees.number(n), expression=size)) for n in range(5, 9))
+    return trees.cases(((trees.compare(trees.cast(one, "FLOAT"), "=", widened), one) for one in rounded), widened)
+
+
+def _cast_name(declared: str) -> str:
+    for pattern, name in _CAST_NAMES.items():
+        if found := re.fullmatch(pattern, declared, re.IGNORECASE | re.DOTALL):
+            return found.expand(name)
+    return declared
