@@ -13,3 +13,11 @@ services:
       test: ["CMD", "pg_isready", "-U", "postgres"]
       interval: 2s
       retries: 15
+  mysql:  # mysql://root:mysql@127.0.0.1:3306/shop
+    image: mysql:9
+    environment: {MYSQL_ROOT_PASSWORD: mysql, MYSQL_DATABASE: shop}
+    ports: ["127.0.0.1:3306:3306"]
+  mariadb:  # mariadb://root:mariadb@127.0.0.1:3307/shop
+    image: mariadb:10.11
+    environment: {MARIADB_ROOT_PASSWORD: mariadb, MARIADB_DATABASE: shop}
+    ports: ["127.0.0.1:3307:3306"]

@@ -20,6 +20,7 @@ __all__ = ["ConnectionPool", "Dialect", "Driver", "Relation", "Row", "driver_for
 _GROUP = "insitu.engines"
 _BUILT_IN = {
     "insitu.dialects.duckdb.driver:DuckDBDriver": "duckdb _duckdb",
+    "insitu.dialects.mysql.driver:MySQLDriver": "mysql mariadb pymysql",
     "insitu.dialects.postgres.driver:PostgresDriver": "postgresql postgres psycopg psycopg2",
     "insitu.dialects.snowflake.driver:SnowflakeDriver": "snowflake fakesnow",
     "insitu.dialects.spark.driver:SparkDriver": "sc pyspark",

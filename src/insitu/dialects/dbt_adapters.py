@@ -53,6 +53,11 @@ def _duckdb(target: Mapping[str, Any], project: Path) -> URL:
     return URL.create("duckdb", database=str(project / Path(path).expanduser()))
 
 
+def _mysql(target: Mapping[str, Any], project: Path) -> URL:
+    options = {name: target.get(name) for name in ("unix_socket", "ssl_disabled")}
+    return server_url("mysql", target, target.get("schema"), target.get("server"), **options)
+
+
 def _snowflake(target: Mapping[str, Any], project: Path) -> URL:
     for key in ("private_key", "private_key_passphrase", "token"):
         if target.get(key):
@@ -67,6 +72,8 @@ def _snowflake(target: Mapping[str, Any], project: Path) -> URL:
 _INLINE_FLAGS = (("", ""), ("c", ""), ("i", "(?i)"))
 
 ADAPTERS = {
+    "mysql": Adapter(_mysql),
+    "mariadb": Adapter(_mysql),
     "postgres": Adapter(_postgres, str.lower, Nulls.FAIL, _INLINE_FLAGS),
     "duckdb": Adapter(_duckdb, str, Nulls.SKIP, _INLINE_FLAGS),
     "snowflake": Adapter(_snowflake, str.upper, Nulls.SKIP),

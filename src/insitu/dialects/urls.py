@@ -1,5 +1,6 @@
 """Database URLs. No message quotes one, since a password may be anywhere in a URL that is wrong."""
 
+import json
 import re
 from collections.abc import Mapping
 from contextlib import suppress
@@ -37,4 +38,9 @@ def login_url(login: URL, options: Mapping[str, Any]) -> URL | None:
     if login.drivername == "duckdb":  # its path may be in any of these
         path = options.get("database") or "/".join(filter(None, [login.host, login.database]))
         return URL.create("duckdb", database=path)
+    if login.drivername == "mysql":  # its hook would connect with mysqlclient
+        tls = json.loads(options["ssl"]) if isinstance(options.get("ssl"), str) else options.get("ssl", {})
+        given = {f"ssl_{name}": value for name, value in tls.items()} | dict(options)
+        kept = {name: str(value) for name, value in given.items() if name.startswith(("ssl_", "unix_socket"))}
+        return None if options.get("iam") or "ssl_mode" in kept else login.set(query=kept)
     return login if login.drivername == "postgres" and not options else None
