@@ -18,6 +18,7 @@ class ConnectionPool:
     def __init__(self) -> None:
         self._idle: defaultdict[URL, list[Any]] = defaultdict(list)
         self._shared: dict[URL, Any] = {}
+        self._catalogs: defaultdict[URL, dict[Any, Any]] = defaultdict(dict)
         self._refusals: dict[URL, DatabaseError] = {}
         self._lock, self._login_lock, self._closed = Lock(), Lock(), False
         weakref.finalize(self, _close, self._shared.values())
@@ -55,6 +56,11 @@ class ConnectionPool:
                         self._refusals[url] = error
                     raise
             return self._shared[url]
+
+    def catalog(self, url: URL) -> dict[Any, Any] | None:
+        """A place for what runs read from a catalog that cannot change while the pool holds it open."""
+        with self._lock:
+            return None if self._closed else self._catalogs[url]
 
     def _take(self, url: URL) -> Any:
         with self._lock:

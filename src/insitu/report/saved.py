@@ -1,4 +1,4 @@
-"""Runs as our own JSON, from which they can be loaded and rendered again. docs/reports.md gives the format."""
+"""Runs as our own JSON, from which they can be loaded and rendered again. docs/stored-formats.md gives the format."""
 
 import json
 from collections.abc import Sequence

@@ -1,6 +1,7 @@
 """A connection to DuckDB: its catalog, its snapshot and its errors."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import chain
@@ -73,6 +74,7 @@ class DuckDBDriver(Driver):
     stream = Driver.fetchmany
     nested = False  # `read_snapshot` is inside a transaction that it did not begin: the user's, or a publisher's
     _publishing = False
+    _catalog: dict[Any, Any] | None = None  # shared by a checkpoint's runs, since each listing walks every table
 
     def connect(self, target: Any, cleanup: ExitStack) -> Connection:
         self._untouched = isinstance(target, URL)  # so it has no transaction, and nothing temporary
@@ -84,6 +86,9 @@ class DuckDBDriver(Driver):
             (before,) = self.run("SELECT current_setting('TimeZone'), current_setting('enable_progress_bar')")
             cleanup.callback(self.quietly, settings.format(*map(self.quote, before)))
         self.run(settings.format("'UTC'", "false"))
+        catalog = self._pool.catalog(target) if self._untouched and self._pool else None
+        if catalog or (catalog is not None and self.run("SELECT current_setting('access_mode')") == [("read_only",)]):
+            self._catalog = catalog
         return self.connection
 
     def cursor(self) -> Any:
@@ -164,7 +169,7 @@ class DuckDBDriver(Driver):
         *qualifiers, table = (part.lower() for part in parts)
         # Listing views is slow the first time, and only a temporary one could hide a table.
         listings = (_TABLES, _TABLES + _VIEWS) if self._untouched else (_TABLES + _VIEWS,)
-        found = (self.run(_RELATIONS.format(sql, f"lower(table_name) = {self.quote(table)}")) for sql in listings)
+        found = (self._named(listing, table) for listing in listings)
         for database, schema, name, estimate, collations, current, on_path in chain.from_iterable(found):
             here = database in (current, "temp")
             spellings = [[database, schema], [schema] * here, [database] * (schema == "main")]
@@ -174,6 +179,16 @@ class DuckDBDriver(Driver):
                 label = name if schema == "main" and here else f"{schema}.{name}"
                 return Relation(label, name, source, self.describe(source, collations), estimate is not None, estimate)
         return None
+
+    def _named(self, listing: str, table: str) -> list[Row]:
+        if self._catalog is None:
+            return self.run(_RELATIONS.format(listing, f"lower(table_name) = {self.quote(table)}"))
+        if listing not in self._catalog:
+            by_name = defaultdict(list)
+            for row in self.run(_RELATIONS.format(listing, "true")):
+                by_name[row[2].lower()].append(row)
+            self._catalog[listing] = dict(by_name)
+        return list(self._catalog[listing].get(table, ()))
 
     def table_names(self, schema: str | None = None) -> list[str]:
         wanted = self.quote(schema) if schema else "current_schema()"
