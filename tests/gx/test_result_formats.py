@@ -118,5 +118,5 @@ def test_the_suite_as_a_whole(db):
         "unsuccessful_expectations": 2,
         "success_percent": 1 / 3 * 100,
     }
-    empty = db.validate({"expectations": []}, table="t").to_gx()
-    assert (empty["success"], empty["statistics"]["success_percent"]) == (True, None)
+    with pytest.raises(insitu.SuiteError, match="has no checks"):  # GX would call it a success
+        db.validate({"expectations": []}, table="t")

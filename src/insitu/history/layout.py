@@ -1,4 +1,4 @@
-"""The store's tables. They are a stored format, which docs/stored-formats.md documents: every later release must read them."""
+"""The store's tables. Every later release must read them: see docs/stored-formats.md."""
 
 from datetime import UTC, datetime
 from typing import Any

@@ -1,4 +1,4 @@
-"""The runs that were published, so that a retry changes nothing. A stored format, described in docs/stored-formats.md."""
+"""The runs that were published, so that a retry changes nothing. See docs/stored-formats.md."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace

@@ -1,4 +1,4 @@
-"""The quarantine: rejected rows, whole, with why. Its layout is a stored format, described in docs/stored-formats.md."""
+"""The quarantine: rejected rows, whole, with why. See docs/stored-formats.md."""
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
