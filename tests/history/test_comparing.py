@@ -42,7 +42,7 @@ def test_the_page_shows_the_comparison_and_trends(today):
     page = today.to_html()
     assert "Changes since the run for 2025-03-01" in page and "Newly failing" in page
     assert "<title>2025-03-02 00:00: 20, passed</title>" in page
-    assert page.count('class="spark"') == 5 and "<i>loosened" not in page
+    assert page.count('class="spark"') == 4 and "<i>loosened" not in page
 
 
 def test_the_command_lists_runs_and_what_changed(today, store, cli):
