@@ -1,6 +1,7 @@
 """One Trino on loopback, with a fresh schema of its memory catalog for each test, and local Iceberg tables.
 
 INSITU_TEST_TRINO_URL names a server to use instead. It needs the catalogs `memory` and `iceberg`.
+INSITU_TEST_TRINO_ALL=1 also runs the tests that are left out for being slow.
 """
 
 import json
@@ -40,10 +41,17 @@ CATALOGS = {
 }
 
 TESTS = Path(__file__).parents[1]
-SLOW = "too slow for every run: each statement costs the server a tenth of a second or more"
+RUNS_ALL = bool(os.environ.get("INSITU_TEST_TRINO_ALL"))
+SLOW = [
+    *(f"tests/{path.name}/*" for path in TESTS.iterdir() if path.name not in ("checks", "core", "dialects", "trino")),
+    *(f"tests/core/{path.name}::*" for path in (TESTS / "core").iterdir() if path.name != "test_oracle.py"),
+    *(f"tests/checks/test_{name}.py::*" for name in ("expressions", "reconcile", "sql_as_written")),
+    "*::test_rendering_changes_no_tree",
+]
 NOT_ITS_SQL = "the check's own SQL is not Trino's"
 GAPS = {
-    **{f"tests/{path.name}/*": SLOW for path in TESTS.iterdir() if path.name not in ("checks", "dialects", "trino")},
+    **dict.fromkeys(() if RUNS_ALL else SLOW, "too slow for every run, at a tenth of a second for each statement"),
+    "tests/core/test_flights.py::*": "it loads the tables in another way, in tests/trino/",
     "tests/publish/*": "it cannot publish",
     "*::test_dates_that_python_lacks_can_be_markers_bounds_and_segments": "it has no infinite dates",
     "*::test_runs_in_turn_use_one_connection_until_it_is_lost": "a closed HTTP connection opens again by itself",
@@ -51,6 +59,14 @@ GAPS = {
     "*::test_markers_that_a_column_cannot_hold_are_passed_over": f"{NOT_ITS_SQL}: INTERVAL '1 day'",
     "*::test_sql_about_times_gives_the_same_rows_in_any_zone": f"{NOT_ITS_SQL}: it compares a time with text",
     "*::test_times_mean_the_same_in_any_client": f"{NOT_ITS_SQL}: it compares a time with text",
+    "*::test_hundreds_of_expressions_get_the_engines_own_answer": f"{NOT_ITS_SQL}: it is Postgres's and DuckDB's",
+    "*::test_only_a_colon_that_is_not_the_engines_own_starts_a_parameter": f"{NOT_ITS_SQL}: slices and ::",
+    "*::test_sql_that_sqlglot_cannot_parse_runs_if_it_only_reads": "only parsing shows that SQL does not write",
+    "*::test_missing_values_reach_into_subqueries_and_queries": "it refuses a correlated subquery with no table",
+    "*::test_a_query_sets_the_zone_only_where_it_could_matter": f"{NOT_ITS_SQL}: it compares a date with text",
+    "*::test_equal_values_in_other_types_have_equal_checksums": "it has no infinite dates",
+    "*::test_fetched_values_are_compared_by_meaning": "the set-up casts text to an array, which Trino cannot",
+    "*::test_only_the_buckets_that_differ_are_fetched_unless_most_do": "the memory connector has no UPDATE",
 }
 
 

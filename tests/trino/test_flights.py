@@ -5,7 +5,7 @@ from pathlib import Path
 
 import flights
 import pytest
-from engines.trino import Trino
+from engines.trino import RUNS_ALL, Trino
 
 SUITE = Path(__file__).parents[2] / "examples/flights/flights.yml"
 ROWS_IN_A_STATEMENT = 12_000  # so that it is under Trino's limit of a million characters
@@ -24,6 +24,7 @@ def load(db, table):
         db.native(f"INSERT INTO {table} SELECT {', '.join(cells)} FROM UNNEST(SPLIT('{text}', '~')) AS v (line)")
 
 
+@pytest.mark.skipif(not RUNS_ALL, reason="it takes over a minute: set INSITU_TEST_TRINO_ALL=1")
 @pytest.mark.only_on("trino", reason="other engines load the tables in their own way")
 def test_new_york_flights(db):
     with closing(Trino(db.url, "iceberg")) as lake:

@@ -2,9 +2,11 @@
 
 import math
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
+from threading import Event
 
 import pytest
 from engines import free_port
@@ -90,21 +92,33 @@ def test_reconcile_takes_the_same_checksums_as_another_engine(db, tmp_path):
     other.sql("UPDATE t SET x = 0.1 WHERE id = 3")
     changed = db.validate(check, sources=sources)
     other.release()
-    reasons = [statement.reason for statement in same.statements]
-    assert same.success and all("checksums" in reason for reason in reasons), reasons
+    fetched = [any("fetches" in statement.reason for statement in run.statements) for run in (same, changed)]
+    assert same.success and fetched == [False, True]
     assert changed.results[0].unexpected_count == 1
 
 
-def test_a_timeout_stops_the_query_on_the_server(db):
+def test_a_cancelled_run_stops_its_query_on_the_server(db):
     db.column("integer", [1])
-    endless = f"x < (SELECT max(sequential_number) AS {db.schema} FROM TABLE(sequence(1, 100000000000000)))"
-    run = db.validate(holds(endless), timeout=3)
-    assert "timed out" in run.aborted
-    ours = f"source = 'insitu' AND query LIKE '%{db.schema}%'"
-    running = f'SELECT 1 FROM system.runtime.queries WHERE {ours} AND "end" IS NULL'
-    deadline = time.monotonic() + 60
-    while db.native(running):
-        assert time.monotonic() < deadline
+    trillion = ", ".join(f"UNNEST(sequence(1, 1000)) AS {name} (n)" for name in "abcd")
+    endless = f"x < (SELECT max(a.n + b.n + c.n + d.n) AS {db.schema} FROM {trillion})"
+    ours = f"source = 'insitu' AND query LIKE 'SELECT COUNT%AS {db.schema}%'"
+
+    def wait_for(state):
+        deadline = time.monotonic() + 300
+        while not db.native(f"SELECT 1 FROM system.runtime.queries WHERE {ours} AND {state}"):
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
+
+    cancel = Event()
+    with ThreadPoolExecutor(1) as pool:
+        run = pool.submit(db.validate, holds(endless), cancel=cancel)
+        try:
+            wait_for("state = 'RUNNING'")
+        finally:
+            cancel.set()
+        with pytest.raises(insitu.DatabaseError, match="cancelled"):
+            run.result()
+    wait_for("error_code = 'USER_CANCELED'")
 
 
 def test_a_users_connection_is_in_utc_only_during_the_run(db):
@@ -122,10 +136,22 @@ def test_a_users_connection_is_in_utc_only_during_the_run(db):
 
 def test_an_error_shows_no_cell(db):
     db.column("text", ["hunter2"])
-    checks = ["CAST(x AS date) IS NULL", "fail(x) IS NULL", "nope(x)", "x IN (FROM TABLE(pg.system.query('DROP')))"]
+    checks = [
+        "CAST(x AS date) < DATE '2024-01-01'",
+        "CAST(fail(x) AS boolean)",
+        "nope(x)",
+        "x IN (FROM TABLE(pg.system.query('DROP')))",
+    ]
     run = db.validate(*map(holds, checks), result_format="BOOLEAN_ONLY")
     assert {result.status for result in run} == {"errored"} and "hunter2" not in run.to_json()
     assert "nope" in run.results[2].diagnostics[0] and "side effects" in run.results[3].diagnostics[0]
+
+
+def test_a_correlated_subquery_that_trino_refuses_is_unsupported(db):
+    db.column("integer", [1, 2])
+    run = db.validate(holds("EXISTS (SELECT 1 FROM t AS u WHERE u.id = t.x)"), holds("EXISTS (SELECT 1 WHERE t.x > 1)"))
+    assert db.failing_ids(run.results[0]) == [1]
+    assert run.results[1].status == "unsupported"
 
 
 def test_a_failed_login_shows_no_password(cli):

@@ -107,6 +107,13 @@ class Trino(Dialect):
     def is_nan(self, value: Expr, column: Column) -> Expr:
         return trees.call("IS_NAN", value)
 
+    def compare(self, left: Expr, operator: str, right: Expr, kind: Kind) -> Expr:
+        """Against a plain number, in a form by which a connector can skip files. It holds when it is negated."""
+        if kind is not Kind.FLOAT or not right.is_number:
+            return super().compare(left, operator, right, kind)
+        test, is_nan = trees.compare(left, operator, right), trees.call("IS_NAN", left)
+        return trees.or_(test, is_nan) if operator in (">", ">=", "<>") else trees.and_(test, trees.not_(is_nan))
+
     def null_safe_eq(self, left: Expr, right: Expr) -> Expr:
         # Only = makes a hash join. An array is empty for NULL and NaN, which the second test then tells apart.
         equals_itself = exp.Var(this="v -> v = v")

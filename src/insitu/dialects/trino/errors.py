@@ -3,7 +3,7 @@
 import re
 
 from insitu.dialects.driver import first_line
-from insitu.model import CheckError, DatabaseError, InsituError
+from insitu.model import CheckError, DatabaseError, InsituError, Unsupported
 
 _STOPPED = re.compile(r"USER_CANCELED|ADMINISTRATIVELY_\w+|ABANDONED_QUERY|QUERY_QUEUE_FULL")
 _FINAL = re.compile(r"EXCEEDED_(TIME|CPU|SCAN)_LIMIT|QUERY_REJECTED|INVALID_SESSION_PROPERTY")
@@ -29,6 +29,8 @@ def explained(error: BaseException, *, reveal_values: bool) -> InsituError:
     message, has_place = re.subn(r"^line \d+:\d+: ", "", first_line(Exception(error.message)))
     if not (has_place or reveal_values or _QUOTES_NO_CELL.fullmatch(name)):
         message = f"{name.lower().replace('_', ' ')} (value withheld)"
+    if name == "NOT_SUPPORTED" and "correlated" in message.lower():
+        return Unsupported("trino cannot run this correlated subquery: write it as a join, or correlate it only by =")
     if _FINAL.fullmatch(name):
         return DatabaseError(message)
     if error.error_type == "USER_ERROR" or _STATEMENT_ONLY.fullmatch(name):
