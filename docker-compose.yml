@@ -21,3 +21,7 @@ services:
     image: mariadb:10.11
     environment: {MARIADB_ROOT_PASSWORD: mariadb, MARIADB_DATABASE: shop}
     ports: ["127.0.0.1:3307:3306"]
+  trino:  # export INSITU_TEST_TRINO_URL=trino://test@127.0.0.1:8080
+    image: trinodb/trino:434
+    ports: ["127.0.0.1:8080:8080"]
+    volumes: ["./dialects/trino/iceberg.properties:/etc/trino/catalog/iceberg.properties:ro"]
