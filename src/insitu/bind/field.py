@@ -60,6 +60,11 @@ class Field:
         return trees.not_(self.dialect.is_nan(self.value, self.column)) if can_be else None
 
     @property
+    def has_unequal_nan(self) -> bool:
+        """Whether it can be a NaN that `=` does not match with itself, so that a join needs `null_safe_eq`."""
+        return self.kind in self.dialect.nan_kinds and not self.dialect.nan_sorts_highest
+
+    @property
     def present(self) -> Expr | None:
         """True where it has a value. None if only NULL counts as missing."""
         return trees.not_(self.is_null) if self.markers else None

@@ -101,9 +101,8 @@ class Spliced:
                     this=table.this.copy(), db=schema.args.get("db"), catalog=schema.args.get("catalog")
                 )
                 # A node is what an engine's time travel is added to, and this table has the user's own.
-                self.sql.splice(
-                    first, last, self.dialect.generator.generate(qualified) if table.args.get("when") else qualified
-                )
+                travels = table.args.get("when") or table.args.get("version")
+                self.sql.splice(first, last, self.dialect.generator.generate(qualified) if travels else qualified)
                 return
         self.unknown_tables.append(trees.table(*trees.parts_of(table)))
 

@@ -24,6 +24,7 @@ _BUILT_IN = {
     "insitu.dialects.postgres.driver:PostgresDriver": "postgresql postgres psycopg psycopg2",
     "insitu.dialects.snowflake.driver:SnowflakeDriver": "snowflake fakesnow",
     "insitu.dialects.spark.driver:SparkDriver": "sc pyspark",
+    "insitu.dialects.trino.driver:TrinoDriver": "trino",
 }
 
 

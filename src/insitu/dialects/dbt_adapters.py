@@ -1,5 +1,6 @@
 """What insitu knows of each dbt adapter. An engine joins with one entry of `ADAPTERS`."""
 
+import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -69,6 +70,19 @@ def _snowflake(target: Mapping[str, Any], project: Path) -> URL:
     return server_url("snowflake", login, database, target["account"], private_key_file=key_file, **options)
 
 
+def _trino(target: Mapping[str, Any], project: Path) -> URL:
+    method = target.get("method", "none")
+    if method not in ("none", "ldap", "jwt") or target.get("impersonation_user"):
+        raise ValueError("its method must be none, ldap or jwt, with no impersonation_user")
+    as_json = {name: target.get(name) for name in ("session_properties", "roles", "http_headers", "client_tags")}
+    options = {name: json.dumps(value) for name, value in as_json.items() if value}
+    options["verify"] = "" if target.get("cert") is None else json.dumps(target["cert"])
+    options["http_scheme"] = target.get("http_scheme", "")
+    database = f"{target.get('catalog') or target['database']}/{target['schema']}"
+    login = {**target, "password": target.get("password") if method == "ldap" else None}
+    return server_url("trino", login, database, access_token=target.get("jwt_token"), **options)
+
+
 _INLINE_FLAGS = (("", ""), ("c", ""), ("i", "(?i)"))
 
 ADAPTERS = {
@@ -77,4 +91,5 @@ ADAPTERS = {
     "postgres": Adapter(_postgres, str.lower, Nulls.FAIL, _INLINE_FLAGS),
     "duckdb": Adapter(_duckdb, str, Nulls.SKIP, _INLINE_FLAGS),
     "snowflake": Adapter(_snowflake, str.upper, Nulls.SKIP),
+    "trino": Adapter(_trino, str.lower),
 }

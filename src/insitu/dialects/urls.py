@@ -43,4 +43,7 @@ def login_url(login: URL, options: Mapping[str, Any]) -> URL | None:
         given = {f"ssl_{name}": value for name, value in tls.items()} | dict(options)
         kept = {name: str(value) for name, value in given.items() if name.startswith(("ssl_", "unix_socket"))}
         return None if options.get("iam") or "ssl_mode" in kept else login.set(query=kept)
+    if login.drivername == "trino" and "catalog" in options and options.keys() <= {"catalog", "protocol"}:
+        scheme = {"http_scheme": options["protocol"]} if "protocol" in options else {}
+        return login.set(database=f"{options['catalog']}/{login.database or ''}".rstrip("/"), query=scheme)
     return login if login.drivername == "postgres" and not options else None

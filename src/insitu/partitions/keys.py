@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
-from insitu.checks.whole_table import is_among
+from insitu.checks.whole_table import is_among, missed_by_in
 from insitu.measures import Count, Groups, MeasureCoroutine
 from insitu.partitions.state import Total
 from insitu.partitions.survey import Survey
@@ -69,7 +69,7 @@ def _groups_of_keys(
         narrowed, reason = rows.narrowed(test), "only for the keys of the partitions that changed"
         return [Groups(narrowed, measure.keys, where, measure.sizes, reason=reason) for where in filters]
 
-    has_null = trees.or_(*map(trees.is_null, keys))
+    has_null = missed_by_in(measure.keys)
     counting_nulls = by_partition(Count(measure.rows, trees.and_(measure.where, has_null)), tuple(partitions))
     null_keys, *found = yield from gather([counting_nulls, *map(value_of, groups(is_among(keys, within)))])
     if any(null_keys.values()):  # IN finds no key with a NULL in it

@@ -170,6 +170,9 @@ class _FullJoin:
             for scope, side, values in zip((t, there), ("ours", "theirs"), zip(*self.pairs, strict=True), strict=True)
         )
         self.matched = trees.and_(*(trees.compare(self.ours[n], "=", self.theirs[n]) for n in range(width)))
+        if any(key.has_unequal_nan for key in keys):
+            same = map(t.dialect.null_safe_eq, self.ours[:width], self.theirs[:width])
+            self.matched = trees.and_(*same, trees.not_(trees.or_(*map(trees.is_null, self.ours[:width]))))
         self.changes = [trees.differ(zip(self.ours[a:b], self.theirs[a:b], strict=True)) for a, b in pairwise(ends)]
         self.changed = trees.or_(*self.changes)
         self.joins = [exp.Join(this=other, side="FULL", on=self.matched)]

@@ -34,8 +34,9 @@ def references(t: Scope, columns: Subjects, to: Table, key: Subjects | None = No
     same_columns = [field.name for field in fields] == [field.name for field in keys]
     t.refuse_vacuous(parent.relation is t.relation and same_columns, "each value refers to itself")
     children, parents = zip(*chain.from_iterable(map(Field.joined, fields, keys)), strict=True)
-    found, *_ = look_up(parent.select(parents).distinct(copy=False), children, t.dialect)
-    if isinstance(lookup := note_of(found), Lookup):
+    null_safe = any(field.has_unequal_nan for field in fields)
+    found, *_ = look_up(parent.select(parents).distinct(copy=False), children, t.dialect, null_safe=null_safe)
+    if not null_safe and isinstance(lookup := note_of(found), Lookup):
         found = with_note(found, Lookup(lookup.join, _not_exists(t, parent, children, parents)))
     return RowRule(trees.not_(t.dialect.is_null(found, keys[0].column)), ignored(fields, "any_missing"))
 
