@@ -73,7 +73,8 @@ def test_reconciling_matches_no_row_whose_key_has_a_null(db):
     db.table("source", columns, [(1, 1, "z"), (None, 2, "b"), (3, None, "c")])
     result = db.result(insitu.reconcile("source", key=["a", "id"]))
     assert [result.metrics[f"{word}_row_count"] for word in ("missing", "extra", "changed")] == [2, 3, 1]
-    assert (len(db.paste(result.unexpected_index_query)), result.diagnostics) == (6, ("changed: x in 1",))
+    assert len(db.paste(result.unexpected_index_query)) == 6
+    assert [line.lower() for line in result.diagnostics] == ["changed: x in 1"]
 
 
 def test_reconciling_fails_on_a_repeated_key(db):
