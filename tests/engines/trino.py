@@ -62,7 +62,7 @@ GAPS = {
     "*::test_hundreds_of_expressions_get_the_engines_own_answer": f"{NOT_ITS_SQL}: it is Postgres's and DuckDB's",
     "*::test_only_a_colon_that_is_not_the_engines_own_starts_a_parameter": f"{NOT_ITS_SQL}: slices and ::",
     "*::test_sql_that_sqlglot_cannot_parse_runs_if_it_only_reads": "only parsing shows that SQL does not write",
-    "*::test_missing_values_reach_into_subqueries_and_queries": "it refuses a correlated subquery with no table",
+    "*::test_missing_values_reach_into_subqueries_and_queries": "unsupported: it cannot plan that correlated subquery",
     "*::test_a_query_sets_the_zone_only_where_it_could_matter": f"{NOT_ITS_SQL}: it compares a date with text",
     "*::test_equal_values_in_other_types_have_equal_checksums": "it has no infinite dates",
     "*::test_fetched_values_are_compared_by_meaning": "the set-up casts text to an array, which Trino cannot",

@@ -149,7 +149,8 @@ def test_an_error_shows_no_cell(db):
 
 def test_a_correlated_subquery_that_trino_refuses_is_unsupported(db):
     db.column("integer", [1, 2])
-    run = db.validate(holds("EXISTS (SELECT 1 FROM t AS u WHERE u.id = t.x)"), holds("EXISTS (SELECT 1 WHERE t.x > 1)"))
+    by_equality = holds("EXISTS (SELECT 1 FROM t AS u WHERE u.id = t.x)")
+    run = db.validate(by_equality, holds("x > (SELECT u.x FROM t AS u WHERE u.id < t.id ORDER BY u.id DESC LIMIT 1)"))
     assert db.failing_ids(run.results[0]) == [1]
     assert run.results[1].status == "unsupported"
 
