@@ -4,14 +4,11 @@ from datetime import UTC, datetime, time, timedelta
 from typing import Any
 
 import pymysql
-from pymysql import converters
+from pymysql import converters, cursors
 from pymysql.constants import CLIENT, FIELD_TYPE, FLAG
-from pymysql.cursors import Cursor, SSCursor
 from sqlalchemy import URL
 from sqlalchemy.dialects.mysql.pymysql import MySQLDialect_pymysql
 from sqlalchemy.util import asbool
-
-__all__ = ["DECODERS", "Cursor", "SSCursor", "connect", "declared_type", "kill_query"]
 
 _SWITCHES = ("ssl_disabled", "ssl_verify_cert", "ssl_verify_identity")  # to PyMySQL, the text "false" is true
 _BINARY = 63  # the number of that character set
@@ -40,6 +37,33 @@ def _time(text: str) -> time | timedelta | str:
 
 
 DECODERS = {**converters.decoders, FIELD_TYPE.TIMESTAMP: _instant, FIELD_TYPE.TIME: _time}
+
+
+class Cursor(cursors.Cursor):
+    """Gives the 0 and 1 of a TINYINT(1) as booleans."""
+
+    def execute(self, query: Any, args: Any = None) -> int:
+        count = super().execute(query, args)
+        self._flags = {n for n, field in enumerate(self.description or ()) if field[1:4:2] == (FIELD_TYPE.TINY, 1)}
+        return count
+
+    def _typed(self, row: Any) -> Any:
+        if not (self._flags and row):
+            return row
+        return tuple(bool(cell) if n in self._flags and cell in (0, 1) else cell for n, cell in enumerate(row))
+
+    def fetchone(self) -> Any:
+        return self._typed(super().fetchone())
+
+    def fetchmany(self, size: int | None = None) -> Any:
+        return list(map(self._typed, super().fetchmany(size)))
+
+    def fetchall(self) -> Any:
+        return list(map(self._typed, super().fetchall()))
+
+
+class StreamingCursor(Cursor, cursors.SSCursor):  # type: ignore[misc]
+    pass
 
 
 def connect(url: URL) -> Any:

@@ -93,9 +93,16 @@ class MySQL(Dialect):
                 node.set("to", trees.data_type(_cast_name(declared)))
             elif not node.is_string and node.name in _INFINITIES and (test := node.parent):
                 if isinstance(test, exp.In):
-                    node.replace(test.expressions[0].copy())
+                    node.replace(
+                        next((other for other in test.expressions if other.name not in _INFINITIES), node).copy()
+                    )
                 elif holding := _INFINITIES[node.name].get(type(test)):
                     test.replace(holding(**test.args))
+        for total in reversed(list(root.find_all(exp.Add))):  # FLOATs would be added up as doubles
+            if all(term.args.get("is_float32") for term in total.unnest_operands()):
+                total.replace(exp.Cast(this=total.copy(), to=trees.data_type("FLOAT"), is_float32=True))
+        for having in root.find_all(exp.Having):
+            _aggregate_keys(having)
         return self.escape_by_number(root.this.pop(), r"[\a\f\v]", "{:c}")
 
     def cast(self, value: Expr, to: Kind | Column) -> Expr:
@@ -175,7 +182,7 @@ class MySQL(Dialect):
     def is_json(self, text: Expr) -> Expr:
         """JSON_VALID refuses NaN, huge numbers and lone surrogates, so it sees only the punctuation."""
         bare = self.by_code_point(text)
-        for pattern, stand_in in ((json.STRING.replace(")*", ")*+"), '""'), (json.WORD.replace(r"\d", "[0-9]"), "0")):
+        for pattern, stand_in in ((json.STRING.replace(")*", ")*+"), '""'), (json.WORD.replace(r"\d", "[0-9]"), " 0 ")):
             bare = trees.call("REGEXP_REPLACE", bare, trees.text(pattern), trees.text(stand_in))
         return trees.call("JSON_VALID", bare)
 
@@ -193,6 +200,18 @@ class MariaDB(MySQL):
         nested = rf"\[((?1)(,(?1))*+|{space})\]|\{{({pair}(,{pair})*+|{space})\}}"
         word = json.WORD.replace(r"\d", "[0-9]")
         return self.search(text, trees.text(rf"^({space}(?>{string}|{word}|{nested}){space})\z"))
+
+
+def _aggregate_keys(having: exp.Having) -> None:
+    """HAVING does not see a computed key of the grouping, but it sees the key's MIN, which is the same."""
+    group = having.parent and having.parent.args.get("group")
+    keys = group.expressions if group else []
+
+    def is_last(node: Expr) -> bool:
+        return node in keys or isinstance(node, exp.AggFunc | exp.Select) or node.name in ("MIN", "MAX", "SUM")
+
+    for key in [node for node in having.walk(prune=is_last) if node in keys]:
+        key.replace(trees.call("MIN", key.copy()))
 
 
 def _shortest(widened: Expr) -> Expr:

@@ -199,7 +199,7 @@ class MySQLDriver(Driver):
         return sql.replace("SELECT", f"{_SORT_WHOLE_TEXTS} SELECT", 1) if sorts_text else sql
 
     def cursor(self) -> Any:
-        return self.raw.cursor(self._client.SSCursor if self._streaming else self._client.Cursor)
+        return self.raw.cursor(self._client.StreamingCursor if self._streaming else self._client.Cursor)
 
     def send(self, cursor: Any, sql: str) -> None:
         if isinstance(self.dialect, MariaDB) and " GROUP BY " in sql:  # it does not see that an expression is grouped

@@ -135,6 +135,9 @@ class MySQLWriter(Writer):
         if isinstance(columns, exp.Select):
             run(f"CREATE TABLE {name} {options} AS {self.sql(columns)}")
             self._unfinished.append(table.name)
+            for column in self.driver.columns(table.name):
+                if column["Type"].endswith(("char(0)", "binary(0)")):  # a bare NULL, which could take no value later
+                    run(f"ALTER TABLE {name} MODIFY {self.sql(trees.name(column['Field']))} LONGTEXT")
         else:
             run(f"CREATE TABLE {name} ({', '.join(map(self.sql, columns))}) {options}")
         return self.find(trees.parts_of(table.name))
