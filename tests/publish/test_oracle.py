@@ -53,7 +53,7 @@ def test_published_and_quarantined_rows(db, publish, rows, policies, least, tabl
     checks = [CHECKS[name][0](name=name, on_fail=policy) for name, policy in policies.items()]
     options = {"table": table, "mode": mode, "where": "day = 1" if sliced else None, "quarantine": "rejects"}
 
-    done = publish(*checks, insitu.row_count(min=least), **options)
+    done = publish(*checks, insitu.row_count(min=least, max=99), **options)
 
     candidate = [row for row in rows if not sliced or row[0] == 1]
     judged = [(row, tuple(name for name in policies if CHECKS[name][1](row, candidate))) for row in candidate]

@@ -23,7 +23,7 @@ _TYPE_NAMES = {
 _CLOCKS = {FIELD_TYPE.DATETIME: "datetime", FIELD_TYPE.TIMESTAMP: "timestamp", FIELD_TYPE.TIME: "time"}
 
 
-def _instant(text: str) -> datetime | str:
+def _instant(text: str) -> Any:
     """The session is in UTC. A zero date stays as text."""
     moment = converters.convert_datetime(text)
     return moment.replace(tzinfo=UTC) if isinstance(moment, datetime) else moment
@@ -62,13 +62,13 @@ class Cursor(cursors.Cursor):
         return list(map(self._typed, super().fetchall()))
 
 
-class StreamingCursor(Cursor, cursors.SSCursor):  # type: ignore[misc]
+class StreamingCursor(Cursor, cursors.SSCursor):
     pass
 
 
 def connect(url: URL) -> Any:
     """The URL takes the options that SQLAlchemy's does, such as ssl_ca and unix_socket."""
-    _, login = MySQLDialect_pymysql().create_connect_args(url)  # type: ignore[no-untyped-call]
+    login: dict[str, Any] = dict(MySQLDialect_pymysql().create_connect_args(url)[1])
     login |= {name: asbool(login[name]) for name in _SWITCHES if name in login}
     password = login.pop("password", "").encode()  # PyMySQL would encode it as Latin-1
     return pymysql.connect(**{**login, "password": password, "charset": "utf8mb4", "autocommit": True})

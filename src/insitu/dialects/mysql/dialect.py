@@ -84,25 +84,20 @@ class MySQL(Dialect):
 
     def rewrite(self, tree: Expr) -> Expr:
         root = exp.Paren(this=tree)  # so that the tree itself can be replaced
-        for node in list(root.find_all(exp.Cast, exp.Literal, exp.RegexpReplace)):
-            if isinstance(
-                node, exp.RegexpReplace
-            ):  # only Ibis writes one, and the two servers spell groups differently
-                raise Unsupported(f"Ibis cannot extract or replace by regex on {self.name}: write SQL")
-            if isinstance(node, exp.Cast) and isinstance(declared := node.to.args.get("kind"), str):
-                node.set("to", trees.data_type(_cast_name(declared)))
-            elif not node.is_string and node.name in _INFINITIES and (test := node.parent):
-                if isinstance(test, exp.In):
-                    node.replace(
-                        next((other for other in test.expressions if other.name not in _INFINITIES), node).copy()
-                    )
-                elif holding := _INFINITIES[node.name].get(type(test)):
-                    test.replace(holding(**test.args))
-        for total in reversed(list(root.find_all(exp.Add))):  # FLOATs would be added up as doubles
-            if all(term.args.get("is_float32") for term in total.unnest_operands()):
-                total.replace(exp.Cast(this=total.copy(), to=trees.data_type("FLOAT"), is_float32=True))
-        for having in root.find_all(exp.Having):
-            _aggregate_keys(having)
+        for node in reversed(list(root.walk())):  # children first
+            match node:
+                case exp.Cast() if isinstance(declared := node.to.args.get("kind"), str):
+                    node.set("to", trees.data_type(_cast_name(declared)))
+                case exp.Add() if all(term.args.get("is_float32") for term in node.unnest_operands()):
+                    node.replace(exp.Cast(this=node.copy(), to=trees.data_type("FLOAT"), is_float32=True))
+                case exp.In() if finite := [member for member in node.expressions if not _as_infinity(member)]:
+                    node.set("expressions", finite)
+                case exp.Binary() if holding := _as_infinity(node.expression).get(type(node)):
+                    node.replace(holding(**node.args))
+                case exp.Having():
+                    _aggregate_keys(node)
+                case exp.RegexpReplace():  # only Ibis writes one, and the two servers spell groups differently
+                    raise Unsupported(f"Ibis cannot extract or replace by regex on {self.name}: write SQL")
         return self.escape_by_number(root.this.pop(), r"[\a\f\v]", "{:c}")
 
     def cast(self, value: Expr, to: Kind | Column) -> Expr:
@@ -200,6 +195,11 @@ class MariaDB(MySQL):
         nested = rf"\[((?1)(,(?1))*+|{space})\]|\{{({pair}(,{pair})*+|{space})\}}"
         word = json.WORD.replace(r"\d", "[0-9]")
         return self.search(text, trees.text(rf"^({space}(?>{string}|{word}|{nested}){space})\z"))
+
+
+def _as_infinity(value: Expr | None) -> dict[type[Expr], type[Expr]]:
+    """The comparisons to change, if the value stands for an infinity."""
+    return _INFINITIES.get(value.name, {}) if isinstance(value, exp.Literal) and not value.is_string else {}
 
 
 def _aggregate_keys(having: exp.Having) -> None:

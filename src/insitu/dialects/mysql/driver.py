@@ -31,10 +31,12 @@ _SETTINGS = {
     "lock_wait_timeout": 60,
     "net_write_timeout": 3600,  # the reader of a stream may be slow
     "sort_buffer_size": 2**25,
+    "tmp_table_size": 2**27,  # a larger grouping goes to disk, and is several times as slow
 }
 _MARIADB_SETTINGS = {
     "default_regex_flags": "",
     "max_sort_length": 2**20,  # texts that agree for this many bytes are sorted as equal
+    "max_heap_table_size": 2**27,
     "join_cache_level": 4,  # allows hash joins
     "join_buffer_size": 2**25,
     "join_buffer_space_limit": 2**27,

@@ -1,0 +1,238 @@
+-- one scan of main.t for 69 counts and aggregates
+SELECT COUNT(*), COUNT(CASE WHEN `n` IS NULL THEN 1 END), COUNT(CASE WHEN NOT `n` IS NULL THEN 1 END), COUNT(CASE WHEN `n` < 0 OR `n` > 9 THEN 1 END), COUNT(CASE WHEN `n` <= 0 THEN 1 END), COUNT(CASE WHEN NOT `n` IS NULL AND NOT `id` IS NULL AND `n` < `id` THEN 1 END), COUNT(CASE WHEN `n` IS NULL OR `id` IS NULL THEN 1 END), COUNT(CASE WHEN `n` >= 9 THEN 1 END), COUNT(CASE WHEN `n` > 9 THEN 1 END), COUNT(CASE WHEN `n` <> 1 THEN 1 END), COUNT(CASE WHEN `n` = 1 THEN 1 END), COUNT(CASE WHEN NOT `n` IS NULL AND `lookup_49e07cc7`.`__column1` IS NULL THEN 1 END), MIN(`n`), MAX(`n`), COUNT(CASE WHEN `n` < 0 OR `n` >= 9 THEN 1 END), COUNT(CASE WHEN `n` IS NULL AND (`n` >= 0 AND `n` < 9) IS NULL THEN 1 END), COUNT(CASE WHEN NOT `n` IS NULL AND `n` < 0 THEN 1 END), COUNT(CASE WHEN `n` IS NULL AND (`n` IS NULL OR `n` >= 0) IS NULL THEN 1 END), COUNT(CASE WHEN NOT `n` IS NULL AND FALSE THEN 1 END), COUNT(CASE WHEN NOT COALESCE(`n` = `id`, `n` IS NULL AND `id` IS NULL) THEN 1 END), COUNT(CASE WHEN COALESCE(`n` = 9, FALSE) THEN 1 END), SUM(`price`), COUNT(CASE WHEN `price` IS NULL THEN 1 END), STDDEV_SAMP(CAST(`price` AS DOUBLE)), COUNT(CASE WHEN `x` < 0 THEN 1 END), COUNT(CASE WHEN `x` IS NULL THEN 1 END), COUNT(CASE WHEN NOT `x` IS NULL AND (ABS(`x`) > 1.7976931348623157e+308 OR NOT COALESCE(`x` > `lookup_f27166f2`.`__column1` AND `x` < `lookup_f27166f2`.`__column2`, TRUE)) THEN 1 END), COUNT(CASE WHEN NOT (CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) IN ('a', 'b') THEN 1 END), COUNT(CASE WHEN `s` IS NULL THEN 1 END), COUNT(CASE WHEN (CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) = 'c' THEN 1 END), COUNT(CASE WHEN REGEXP_INSTR(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, '^[0-9A-Z_a-z]+\\.[0-9]\\z') <= 0 THEN 1 END), COUNT(CASE WHEN REGEXP_INSTR(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, '[\\t-\\r ]') > 0 THEN 1 END), COUNT(CASE WHEN NOT ((CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) LIKE 'a!_%' ESCAPE '!') THEN 1 END), COUNT(CASE WHEN ((CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) LIKE '%z') THEN 1 END), COUNT(CASE WHEN REGEXP_INSTR(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, '^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}\\z') <= 0 THEN 1 END), COUNT(CASE WHEN REGEXP_INSTR(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, '^([01]?[0-9]|2[0-3]):[0-5]?[0-9]\\z') <= 0 THEN 1 END), COUNT(CASE WHEN NOT `s` IS NULL AND REGEXP_INSTR(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, '^([ \\t\\n\\r]*+(?>"([^"\\\\\\x00-\\x1f]|\\\\["\\\\/bfnrt]|\\\\u[0-9A-Fa-f]{4})*+"|-?(0|[1-9][0-9]*)(\\.[0-9]+)?([Ee][+-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\\[((?1)(,(?1))*+|[ \\t\\n\\r]*+)\\]|\\{([ \\t\\n\\r]*+"([^"\\\\\\x00-\\x1f]|\\\\["\\\\/bfnrt]|\\\\u[0-9A-Fa-f]{4})*+"[ \\t\\n\\r]*+:(?1)(,[ \\t\\n\\r]*+"([^"\\\\\\x00-\\x1f]|\\\\["\\\\/bfnrt]|\\\\u[0-9A-Fa-f]{4})*+"[ \\t\\n\\r]*+:(?1))*+|[ \\t\\n\\r]*+)\\})[ \\t\\n\\r]*+)\\z') <= 0 THEN 1 END), COUNT(CASE WHEN CHAR_LENGTH(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) < 1 OR CHAR_LENGTH(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) > 3 THEN 1 END), MAX(`ts`), COUNT(CASE WHEN `n` IS NULL OR `s` IS NULL THEN 1 END), COUNT(CASE WHEN `id` IS NULL OR `n` IS NULL OR `price` IS NULL OR `x` IS NULL OR `s` IS NULL OR `d` IS NULL OR `ts` IS NULL THEN 1 END), COUNT(CASE WHEN FALSE AND (NOT `id` IS NULL AND NOT `n` IS NULL AND NOT `price` IS NULL AND NOT `x` IS NULL AND NOT `s` IS NULL AND NOT `d` IS NULL AND NOT `ts` IS NULL) IS NULL THEN 1 END), COUNT(CASE WHEN `n` IS NULL AND `s` IS NULL THEN 1 END), COUNT(CASE WHEN NOT COALESCE((ts >= d), FALSE) THEN 1 END), COUNT(CASE WHEN NOT CASE WHEN (n > 0) THEN NOT `price` IS NULL END THEN 1 END), COUNT(CASE WHEN CASE WHEN (n > 0) THEN NOT `price` IS NULL END IS NULL THEN 1 END), (sum(price * n)), COUNT(CASE WHEN (NOT `price` IS NULL OR NOT `n` IS NULL) AND (`price` IS NULL OR `n` IS NULL OR `price` <= `n`) THEN 1 END), COUNT(CASE WHEN `price` IS NULL AND `n` IS NULL THEN 1 END), COUNT(CASE WHEN (NOT `id` IS NULL OR NOT `n` IS NULL) AND (`id` IS NULL OR `n` IS NULL OR `id` <> `n`) THEN 1 END), COUNT(CASE WHEN `id` IS NULL AND `n` IS NULL THEN 1 END), COUNT(CASE WHEN (NOT `id` IS NULL OR NOT `n` IS NULL) AND NOT (NOT `id` <=> `n`) THEN 1 END), COUNT(CASE WHEN (NOT `id` IS NULL OR NOT `n` IS NULL) AND (`id` IS NULL OR `n` IS NULL OR (CAST(`id` AS DECIMAL(20, 0)) + CAST(`n` AS DECIMAL(20, 0))) <> 2) THEN 1 END), COUNT(CASE WHEN (NOT `n` IS NULL OR NOT `s` IS NULL) AND NOT COALESCE(`n` = 1 AND (`s` IS NULL OR (CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) = 'a'), FALSE) THEN 1 END), COUNT(CASE WHEN NOT `s` IN ('a', (lower(s))) THEN 1 END), COUNT(CASE WHEN (`s` IN ('a', (lower(s)))) IS NULL THEN 1 END), COUNT(CASE WHEN `n` < 0 OR `n` > `id` THEN 1 END), COUNT(CASE WHEN (`n` >= 0 AND `n` <= `id`) IS NULL THEN 1 END), COUNT(CASE WHEN REGEXP_INSTR(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, '^a') <= 0 THEN 1 END), COUNT(CASE WHEN (n > 9) THEN 1 END), COUNT(CASE WHEN (n > 9) IS NULL THEN 1 END), COUNT(CASE WHEN TRIM(`s`) = '' THEN 1 END), COUNT(CASE WHEN (`price` % 0.01) <> 0 THEN 1 END), MIN(CHAR_LENGTH(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin)), MAX(CHAR_LENGTH(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin)), SUM(CHAR_LENGTH(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin)), COUNT(CASE WHEN `d` IS NULL THEN 1 END), COUNT(CASE WHEN CAST(`d` AS DATETIME(6)) >= CAST('2023-12-31 00:00:00' AS DATETIME(6)) AND CAST(`d` AS DATETIME(6)) <= CAST('2024-01-02 00:00:00' AS DATETIME(6)) THEN 1 END), COUNT(CASE WHEN (n < 0) THEN 1 END) FROM `main`.`t` LEFT JOIN (SELECT DISTINCT `id` AS `__column1` FROM `main`.`other`) AS `lookup_49e07cc7` ON `n` = `lookup_49e07cc7`.`__column1` LEFT JOIN (SELECT AVG(CAST(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END AS DOUBLE)) - NULLIF(CASE WHEN MIN(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END) < MAX(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END) THEN STDDEV_SAMP(CAST(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END AS DOUBLE)) END, 0) * 3.0 AS `__column1`, AVG(CAST(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END AS DOUBLE)) + NULLIF(CASE WHEN MIN(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END) < MAX(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END) THEN STDDEV_SAMP(CAST(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END AS DOUBLE)) END, 0) * 3.0 AS `__column2` FROM `main`.`t`) AS `lookup_f27166f2` ON TRUE;
+
+-- one grouping of main.t by n
+SELECT COUNT(CASE WHEN `__size0` > 1 THEN 1 END), SUM(CASE WHEN `__size0` > 1 THEN `__size0` END), COUNT(CASE WHEN `__size0` > 0 THEN 1 END), SUM(CASE WHEN `__size0` > 0 THEN `__size0` END), COUNT(CASE WHEN `__size0` > 0 THEN 1 END), SUM(CASE WHEN `__size0` > 0 THEN `__size0` END), COUNT(CASE WHEN `__size1` > 1 THEN 1 END), SUM(CASE WHEN `__size1` > 1 THEN `__size1` END) FROM (SELECT COUNT(CASE WHEN NOT `n` IS NULL THEN 1 END) AS `__size0`, COUNT(CASE WHEN TRUE THEN 1 END) AS `__size1` FROM `main`.`t` GROUP BY `n` HAVING COUNT(CASE WHEN NOT `n` IS NULL THEN 1 END) > 1 OR COUNT(CASE WHEN NOT `n` IS NULL THEN 1 END) > 0 OR COUNT(CASE WHEN NOT `n` IS NULL THEN 1 END) > 0 OR COUNT(CASE WHEN TRUE THEN 1 END) > 1) AS `groups`;
+
+-- one scan of main.t for 2 counts and aggregates
+SELECT COUNT(*), COUNT(CASE WHEN NOT `n` IS NULL AND NOT `previous` IS NULL AND `n` < `previous` THEN 1 END) FROM (SELECT `n`, LAG(`n`) OVER (ORDER BY CASE WHEN CASE WHEN NOT `n` IS NULL THEN `id` END IS NULL THEN 1 ELSE 0 END, CASE WHEN NOT `n` IS NULL THEN `id` END, CASE WHEN CASE WHEN NOT `n` IS NULL THEN `n` END IS NULL THEN 1 ELSE 0 END, CASE WHEN NOT `n` IS NULL THEN `n` END) AS `previous` FROM `main`.`t`) AS `t`;
+
+-- one scan of main.t for 2 counts and aggregates
+SELECT COUNT(*), COUNT(CASE WHEN NOT `n` IS NULL AND NOT `previous` IS NULL AND `n` >= `previous` THEN 1 END) FROM (SELECT `n`, LAG(`n`) OVER (ORDER BY CASE WHEN CASE WHEN NOT `n` IS NULL THEN `id` END IS NULL THEN 1 ELSE 0 END, CASE WHEN NOT `n` IS NULL THEN `id` END, CASE WHEN NOT `n` IS NULL THEN `n` END DESC) AS `previous` FROM `main`.`t`) AS `t`;
+
+-- the distinct values of n
+SELECT `__value`, `__listed`, COUNT(CASE WHEN `__listed` = 0 THEN 1 END) OVER () FROM (SELECT `__value`, `__count`, CASE WHEN `__value` IN (1, 2) THEN 1 ELSE 0 END AS `__listed` FROM (SELECT `n` AS `__value`, COUNT(*) AS `__count` FROM `main`.`t` WHERE NOT `n` IS NULL GROUP BY `n`) AS `groups`) AS `tally` ORDER BY `__value` = 1 DESC, CASE WHEN `__listed` IS NULL THEN 1 ELSE 0 END, `__listed`, CASE WHEN `__value` IS NULL THEN 1 ELSE 0 END, `__value` LIMIT 21;
+
+-- the commonest values of n
+SELECT `__value`, `__count`, `__listed` FROM (SELECT `__value`, `__count`, CASE WHEN `__value` = 1 THEN 1 ELSE 0 END AS `__listed` FROM (SELECT `n` AS `__value`, COUNT(*) AS `__count` FROM `main`.`t` WHERE NOT `n` IS NULL GROUP BY `n`) AS `groups`) AS `tally` ORDER BY `__count` DESC, `__listed` DESC, CASE WHEN `__value` IS NULL THEN 1 ELSE 0 END, `__value` LIMIT 1001;
+
+-- ranks the values of price
+SELECT MIN(CASE WHEN `so_far` >= (`total` * CAST('0.49999999999999' AS DOUBLE)) THEN `value` END), MIN(CASE WHEN `so_far` >= (`total` * CAST('0.50000000000001' AS DOUBLE)) THEN `value` END) FROM (SELECT `value`, SUM(`size`) OVER (ORDER BY CASE WHEN `value` IS NULL THEN 1 ELSE 0 END, `value`) AS `so_far`, SUM(`size`) OVER () AS `total` FROM (SELECT `price` AS `value`, COUNT(*) AS `size` FROM `main`.`t` WHERE NOT `price` IS NULL GROUP BY `price`) AS `sizes`) AS `ranks`;
+
+-- ranks the values of price
+SELECT MIN(CASE WHEN `so_far` >= (`total` * CAST('0.24999999999999' AS DOUBLE)) THEN `value` END), MIN(CASE WHEN `so_far` >= (`total` * CAST('0.74999999999999' AS DOUBLE)) THEN `value` END) FROM (SELECT `value`, SUM(`size`) OVER (ORDER BY CASE WHEN `value` IS NULL THEN 1 ELSE 0 END, `value`) AS `so_far`, SUM(`size`) OVER () AS `total` FROM (SELECT `price` AS `value`, COUNT(*) AS `size` FROM `main`.`t` WHERE NOT `price` IS NULL GROUP BY `price`) AS `sizes`) AS `ranks`;
+
+-- a histogram of price
+SELECT `bin`, COUNT(*) FROM (SELECT CASE WHEN `price` < 5 THEN CASE WHEN `price` < 0 THEN 0 ELSE 1 END ELSE CASE WHEN `price` <= 10 THEN 2 ELSE 3 END END AS `bin` FROM `main`.`t` WHERE NOT `price` IS NULL) AS `bins` GROUP BY `bin`;
+
+-- one grouped scan of main.t for 2 counts and aggregates
+SELECT `n`, COUNT(*), COUNT(CASE WHEN `s` IS NULL THEN 1 END) FROM `main`.`t` GROUP BY `n` LIMIT 1001;
+
+-- one grouping of main.t by n, s
+SELECT COUNT(CASE WHEN `__size0` > 1 THEN 1 END), SUM(CASE WHEN `__size0` > 1 THEN `__size0` END) FROM (SELECT COUNT(*) AS `__size0` FROM `main`.`t` WHERE NOT `n` IS NULL OR NOT `s` IS NULL GROUP BY `n`, CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin HAVING COUNT(*) > 1) AS `groups`;
+
+-- one scan of main.other for 2 counts and aggregates
+SELECT COUNT(*), COUNT(CASE WHEN `id` IS NULL THEN 1 END) FROM `main`.`other`;
+
+-- one grouping of main.other by id
+SELECT COUNT(CASE WHEN `__size0` > 1 THEN 1 END), SUM(CASE WHEN `__size0` > 1 THEN `__size0` END) FROM (SELECT COUNT(*) AS `__size0` FROM `main`.`other` GROUP BY `id` HAVING COUNT(*) > 1) AS `groups`;
+
+-- one grouping of main.t by s
+SELECT COUNT(CASE WHEN `__size0` > 1 THEN 1 END), SUM(CASE WHEN `__size0` > 1 THEN `__size0` END) FROM (SELECT COUNT(*) AS `__size0` FROM `main`.`t` WHERE NOT `s` IS NULL GROUP BY `s` HAVING COUNT(*) > 1) AS `groups`;
+
+-- one scan of main.t for 2 counts and aggregates
+SELECT COUNT(*), COUNT(CASE WHEN NOT COALESCE(`n` < `id`, FALSE) OR NOT COALESCE(`id` <= `next_start`, `from_the_end` = 1) THEN 1 END) FROM (SELECT `n`, `id`, LEAD(`n`) OVER (ORDER BY `n` ASC, `id` ASC) AS `next_start`, ROW_NUMBER() OVER (ORDER BY `n` DESC, `id` DESC) AS `from_the_end` FROM `main`.`t`) AS `t`;
+
+-- one scan of main.t for 2 counts and aggregates
+SELECT COUNT(*), COUNT(CASE WHEN NOT `d` IS NULL AND NOT `previous` IS NULL AND CAST(`d` AS DATETIME(6)) <> CAST(`previous` + INTERVAL '1' DAY AS DATETIME(6)) THEN 1 END) FROM (SELECT `t`.*, LAG(`d`) OVER (ORDER BY CASE WHEN `d` IS NULL THEN 1 ELSE 0 END, `d`) AS `previous` FROM `main`.`t`) AS `t`;
+
+-- the groups of main.t that are out of bounds
+SELECT COUNT(*) FROM (SELECT `n`, CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0) AS `not_null_rate` FROM `main`.`t` GROUP BY `n` HAVING (CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0)) < 0.5) AS `groups`;
+
+-- the commonest values of main.t
+SELECT `n` IN (1) FROM `main`.`t` GROUP BY `n` ORDER BY COUNT(*) DESC, CASE WHEN `n` IS NULL THEN 1 ELSE 0 END, `n` LIMIT 1;
+
+-- the value of a check's query
+SELECT * FROM (SELECT count(*) FROM `main`.`t`) AS `query` LIMIT 2;
+
+-- compares the rows of two queries
+SELECT SUM(`__count`), SUM(CASE WHEN `surplus` > 0 THEN `surplus` END), SUM(CASE WHEN `surplus` < 0 THEN `surplus` END) FROM (SELECT `__column0`, SUM(`__sign`) AS `surplus`, COUNT(*) AS `__count` FROM (SELECT `id` AS `__column0`, 1 AS `__sign` FROM (SELECT id FROM `main`.`t`) AS `query` UNION ALL SELECT `id` AS `__column0`, -1 AS `__sign` FROM (SELECT id FROM `main`.other) AS `query`) AS `both_sides` GROUP BY `__column0`) AS `groups`;
+
+-- checksums of main.t, for buckets of keys
+SELECT `bucket`, COUNT(*), SUM(`digest`) FROM (SELECT ((COALESCE(`id`, 0) % 16381) + 16381) % 16381 AS `bucket`, CAST(CONV(LEFT(MD5(CONCAT_WS('|', COALESCE(CAST(`id` AS CHAR CHARACTER SET utf8mb4), ''), COALESCE(CAST(`n` AS CHAR CHARACTER SET utf8mb4), ''), COALESCE(CAST(`price` AS CHAR CHARACTER SET utf8mb4), ''), COALESCE(CAST(`x` AS CHAR CHARACTER SET utf8mb4), ''), COALESCE(CAST(CHAR_LENGTH(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) AS CHAR CHARACTER SET utf8mb4), ''), COALESCE(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, ''), COALESCE(CAST(`d` AS CHAR CHARACTER SET utf8mb4), ''), COALESCE(TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM CAST(CAST(CAST(`ts` AS DATETIME(6)) AS DATETIME(6)) AS CHAR CHARACTER SET utf8mb4))), ''))), 16), 16, 10) AS UNSIGNED) AS `digest` FROM `main`.`t`) AS `hashed` GROUP BY `bucket`;
+
+-- checksums of main.other, for buckets of keys
+SELECT `bucket`, COUNT(*), SUM(`digest`) FROM (SELECT ((COALESCE(`id`, 0) % 16381) + 16381) % 16381 AS `bucket`, CAST(CONV(LEFT(MD5(CONCAT_WS('|', COALESCE(CAST(`id` AS CHAR CHARACTER SET utf8mb4), ''), COALESCE(CAST(`n` AS CHAR CHARACTER SET utf8mb4), ''), COALESCE(CAST(`price` AS CHAR CHARACTER SET utf8mb4), ''), COALESCE(CAST(`x` AS CHAR CHARACTER SET utf8mb4), ''), COALESCE(CAST(CHAR_LENGTH(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) AS CHAR CHARACTER SET utf8mb4), ''), COALESCE(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, ''), COALESCE(CAST(`d` AS CHAR CHARACTER SET utf8mb4), ''), COALESCE(TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM CAST(CAST(CAST(`ts` AS DATETIME(6)) AS DATETIME(6)) AS CHAR CHARACTER SET utf8mb4))), ''))), 16), 16, 10) AS UNSIGNED) AS `digest` FROM `main`.`other`) AS `hashed` GROUP BY `bucket`;
+
+-- fetches the rows that may differ from main.t
+SELECT `id` AS `__column0`, `n` AS `__column1`, `price` AS `__column2`, `x` AS `__column3`, CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin AS `__column4`, `d` AS `__column5`, `ts` AS `__column6`, CAST(`d` AS CHAR CHARACTER SET utf8mb4) AS `__column7`, TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM CAST(CAST(CAST(`ts` AS DATETIME(6)) AS DATETIME(6)) AS CHAR CHARACTER SET utf8mb4))) AS `__column8` FROM `main`.`t` WHERE (((COALESCE(`id`, 0) % 16381) + 16381) % 16381) IN (2);
+
+-- fetches the rows that may differ from main.other
+SELECT `id` AS `__column0`, `n` AS `__column1`, `price` AS `__column2`, `x` AS `__column3`, CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin AS `__column4`, `d` AS `__column5`, `ts` AS `__column6`, CAST(`d` AS CHAR CHARACTER SET utf8mb4) AS `__column7`, TRIM(TRAILING '.' FROM TRIM(TRAILING '0' FROM CAST(CAST(CAST(`ts` AS DATETIME(6)) AS DATETIME(6)) AS CHAR CHARACTER SET utf8mb4))) AS `__column8` FROM `main`.`other` WHERE (((COALESCE(`id`, 0) % 16381) + 16381) % 16381) IN (2);
+
+-- n.not_null
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` IS NULL;
+
+-- n.null
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` IS NOT NULL;
+
+-- n.unique
+SELECT `id`, `n` FROM (SELECT `id`, `n`, COUNT(*) OVER (PARTITION BY `n`) AS `copies` FROM `main`.`t`) AS `t` WHERE `n` IS NOT NULL AND `copies` > 1;
+
+-- n.between
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` < 0 OR `n` > 9;
+
+-- n.greater_than
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` <= 0;
+
+-- n.at_least
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` IS NOT NULL AND `id` IS NOT NULL AND `n` < `id`;
+
+-- n.less_than
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` >= 9;
+
+-- n.at_most
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` > 9;
+
+-- n.equals
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` <> 1;
+
+-- n.not_equals
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` = 1;
+
+-- n.references
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` IS NOT NULL AND NOT EXISTS(SELECT 1 FROM `main`.`other` AS `parent` WHERE `parent`.`id` = `t`.`n`);
+
+-- all
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` < 0 OR `n` >= 9;
+
+-- any
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` IS NOT NULL AND `n` < 0;
+
+-- n.increasing
+SELECT `id`, `n` FROM (SELECT `id`, `n`, LAG(`n`) OVER (ORDER BY CASE WHEN CASE WHEN NOT `n` IS NULL THEN `id` END IS NULL THEN 1 ELSE 0 END, CASE WHEN NOT `n` IS NULL THEN `id` END, CASE WHEN CASE WHEN NOT `n` IS NULL THEN `n` END IS NULL THEN 1 ELSE 0 END, CASE WHEN NOT `n` IS NULL THEN `n` END) AS `previous` FROM `main`.`t`) AS `t` WHERE `n` IS NOT NULL AND `previous` IS NOT NULL AND `n` < `previous`;
+
+-- n.decreasing
+SELECT `id`, `n` FROM (SELECT `id`, `n`, LAG(`n`) OVER (ORDER BY CASE WHEN CASE WHEN NOT `n` IS NULL THEN `id` END IS NULL THEN 1 ELSE 0 END, CASE WHEN NOT `n` IS NULL THEN `id` END, CASE WHEN NOT `n` IS NULL THEN `n` END DESC) AS `previous` FROM `main`.`t`) AS `t` WHERE `n` IS NOT NULL AND `previous` IS NOT NULL AND `n` >= `previous`;
+
+-- n.data_type
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` IS NOT NULL AND FALSE;
+
+-- n.same_as
+SELECT `id`, `n` FROM `main`.`t` WHERE NOT COALESCE(`n` = `id`, `n` IS NULL AND `id` IS NULL);
+
+-- n.differs_from
+SELECT `id`, `n` FROM `main`.`t` WHERE COALESCE(`n` = 9, FALSE);
+
+-- price.no_outliers is unsupported: mysql has no aggregate for interpolated quantiles
+
+-- x.at_least
+SELECT `id`, `x` FROM `main`.`t` WHERE `x` < 0;
+
+-- x.z_score
+SELECT `id`, `x` FROM `main`.`t` LEFT JOIN (SELECT AVG(CAST(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END AS DOUBLE)) - NULLIF(CASE WHEN MIN(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END) < MAX(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END) THEN STDDEV_SAMP(CAST(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END AS DOUBLE)) END, 0) * 3.0 AS `__column1`, AVG(CAST(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END AS DOUBLE)) + NULLIF(CASE WHEN MIN(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END) < MAX(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END) THEN STDDEV_SAMP(CAST(CASE WHEN ABS(`x`) <= 1.7976931348623157e+308 THEN `x` END AS DOUBLE)) END, 0) * 3.0 AS `__column2` FROM `main`.`t`) AS `lookup_f27166f2` ON TRUE WHERE `x` IS NOT NULL AND (ABS(`x`) > 1.7976931348623157e+308 OR NOT COALESCE(`x` > `lookup_f27166f2`.`__column1` AND `x` < `lookup_f27166f2`.`__column2`, TRUE));
+
+-- s.in
+SELECT `id`, `s` FROM `main`.`t` WHERE (CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) NOT IN ('a', 'b');
+
+-- s.not_in
+SELECT `id`, `s` FROM `main`.`t` WHERE (CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) = 'c';
+
+-- s.matches
+SELECT `id`, `s` FROM `main`.`t` WHERE REGEXP_INSTR(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, '^[0-9A-Z_a-z]+\\.[0-9]\\z') <= 0;
+
+-- s.not_matches
+SELECT `id`, `s` FROM `main`.`t` WHERE REGEXP_INSTR(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, '[\\t-\\r ]') > 0;
+
+-- s.like
+SELECT `id`, `s` FROM `main`.`t` WHERE NOT ((CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) LIKE 'a!_%' ESCAPE '!');
+
+-- s.not_like
+SELECT `id`, `s` FROM `main`.`t` WHERE ((CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) LIKE '%z');
+
+-- s.format
+SELECT `id`, `s` FROM `main`.`t` WHERE REGEXP_INSTR(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, '^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}\\z') <= 0;
+
+-- s.strftime
+SELECT `id`, `s` FROM `main`.`t` WHERE REGEXP_INSTR(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, '^([01]?[0-9]|2[0-3]):[0-5]?[0-9]\\z') <= 0;
+
+-- s.json
+SELECT `id`, `s` FROM `main`.`t` WHERE `s` IS NOT NULL AND REGEXP_INSTR(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, '^([ \\t\\n\\r]*+(?>"([^"\\\\\\x00-\\x1f]|\\\\["\\\\/bfnrt]|\\\\u[0-9A-Fa-f]{4})*+"|-?(0|[1-9][0-9]*)(\\.[0-9]+)?([Ee][+-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\\[((?1)(,(?1))*+|[ \\t\\n\\r]*+)\\]|\\{([ \\t\\n\\r]*+"([^"\\\\\\x00-\\x1f]|\\\\["\\\\/bfnrt]|\\\\u[0-9A-Fa-f]{4})*+"[ \\t\\n\\r]*+:(?1)(,[ \\t\\n\\r]*+"([^"\\\\\\x00-\\x1f]|\\\\["\\\\/bfnrt]|\\\\u[0-9A-Fa-f]{4})*+"[ \\t\\n\\r]*+:(?1))*+|[ \\t\\n\\r]*+)\\})[ \\t\\n\\r]*+)\\z') <= 0;
+
+-- s.length
+SELECT `id`, `s` FROM `main`.`t` WHERE CHAR_LENGTH(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) < 1 OR CHAR_LENGTH(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) > 3;
+
+-- s_by_n
+SELECT `id`, `s` FROM `main`.`t` WHERE `s` IS NULL;
+
+-- n+s.complete
+SELECT `id`, `n`, `s` FROM `main`.`t` WHERE `n` IS NULL OR `s` IS NULL;
+
+-- every_column
+SELECT `id`, `n`, `price`, `x`, `s`, `d`, `ts` FROM `main`.`t` WHERE `id` IS NULL OR `n` IS NULL OR `price` IS NULL OR `x` IS NULL OR `s` IS NULL OR `d` IS NULL OR `ts` IS NULL;
+
+-- n+s.unique
+SET STATEMENT max_sort_length = 1048576, sort_buffer_size = 33554432 FOR SELECT `id`, `n`, `s` FROM (SELECT `id`, `n`, `s`, COUNT(*) OVER (PARTITION BY `n`, CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) AS `copies` FROM `main`.`t`) AS `t` WHERE (`n` IS NOT NULL OR `s` IS NOT NULL) AND `copies` > 1;
+
+-- n.group_row_count
+SELECT `id`, `n` FROM (SELECT `id`, `n`, COUNT(*) OVER (PARTITION BY `n`) AS `copies` FROM `main`.`t`) AS `t` WHERE `copies` > 1;
+
+-- expect
+SET time_zone = '+00:00'; SELECT `id`, `ts`, `d` FROM `main`.`t` WHERE (ts >= d) IS NOT TRUE;
+
+-- when
+SELECT `id`, `n`, `price` FROM `main`.`t` WHERE NOT CASE WHEN (n > 0) THEN NOT `price` IS NULL END;
+
+-- price+n.exceeds
+SELECT `id`, `price`, `n` FROM `main`.`t` WHERE (`price` IS NOT NULL OR `n` IS NOT NULL) AND (`price` IS NULL OR `n` IS NULL OR `price` <= `n`);
+
+-- id+n.all_equal
+SELECT `id`, `n` FROM `main`.`t` WHERE (`id` IS NOT NULL OR `n` IS NOT NULL) AND (`id` IS NULL OR `n` IS NULL OR `id` <> `n`);
+
+-- id+n.all_different
+SELECT `id`, `n` FROM `main`.`t` WHERE (`id` IS NOT NULL OR `n` IS NOT NULL) AND NOT (NOT `id` <=> `n`);
+
+-- id+n.row_sum
+SELECT `id`, `n` FROM `main`.`t` WHERE (`id` IS NOT NULL OR `n` IS NOT NULL) AND (`id` IS NULL OR `n` IS NULL OR (CAST(`id` AS DECIMAL(20, 0)) + CAST(`n` AS DECIMAL(20, 0))) <> 2);
+
+-- n+s.combination_in
+SELECT `id`, `n`, `s` FROM `main`.`t` WHERE (`n` IS NOT NULL OR `s` IS NOT NULL) AND (`n` = 1 AND (`s` IS NULL OR (CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin) = 'a')) IS NOT TRUE;
+
+-- s.sql_in
+SELECT `id`, `s` FROM `main`.`t` WHERE `s` NOT IN ('a', (lower(s)));
+
+-- n.sql_between
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` < 0 OR `n` > `id`;
+
+-- s.sql_matches
+SELECT `id`, `s` FROM `main`.`t` WHERE REGEXP_INSTR(CAST(`s` AS CHAR CHARACTER SET utf8mb4) COLLATE utf8mb4_nopad_bin, '^a') <= 0;
+
+-- s.sql_unique
+SELECT `id`, `s` FROM (SELECT `id`, `s`, COUNT(*) OVER (PARTITION BY `s`) AS `copies` FROM `main`.`t`) AS `t` WHERE `s` IS NOT NULL AND `copies` > 1;
+
+-- n.sql_references
+SELECT `id`, `n` FROM `main`.`t` WHERE `n` IS NOT NULL AND NOT EXISTS(SELECT 1 FROM `main`.`other` AS `parent` WHERE `parent`.`id` = `t`.`n`);
+
+-- none
+SELECT `id`, `n` FROM `main`.`t` WHERE (n > 9);
+
+-- s.not_blank
+SELECT `id`, `s` FROM `main`.`t` WHERE TRIM(`s`) = '';
+
+-- price.multiple_of
+SELECT `id`, `price` FROM `main`.`t` WHERE (`price` % 0.01) <> 0;
+
+-- no_overlaps
+SELECT `id`, `n` FROM (SELECT `id`, `n`, LEAD(`n`) OVER (ORDER BY `n` ASC, `id` ASC) AS `next_start`, ROW_NUMBER() OVER (ORDER BY `n` DESC, `id` DESC) AS `from_the_end` FROM `main`.`t`) AS `t` WHERE (`n` < `id`) IS NOT TRUE OR NOT COALESCE(`id` <= `next_start`, `from_the_end` = 1);
+
+-- d.sequential
+SELECT `id`, `d` FROM (SELECT `t`.*, LAG(`d`) OVER (ORDER BY CASE WHEN `d` IS NULL THEN 1 ELSE 0 END, `d`) AS `previous` FROM `main`.`t`) AS `t` WHERE `d` IS NOT NULL AND `previous` IS NOT NULL AND CAST(`d` AS DATETIME(6)) <> CAST(`previous` + INTERVAL '1' DAY AS DATETIME(6));
+
+-- price.group_metric
+SELECT `n`, CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0) AS `not_null_rate` FROM `main`.`t` GROUP BY `n` HAVING (CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0)) < 0.5;
+
+-- no_rows
+SELECT id FROM `main`.`t` WHERE n < 0;
+
+-- query_equals
+SELECT `__column0` AS `id`, `surplus` FROM (SELECT `__column0`, SUM(`__sign`) AS `surplus`, COUNT(*) AS `__count` FROM (SELECT `id` AS `__column0`, 1 AS `__sign` FROM (SELECT id FROM `main`.`t`) AS `query` UNION ALL SELECT `id` AS `__column0`, -1 AS `__sign` FROM (SELECT id FROM `main`.other) AS `query`) AS `both_sides` GROUP BY `__column0`) AS `groups` WHERE `surplus` > 0 OR `surplus` < 0;

@@ -1,0 +1,175 @@
+"""What MySQL and MariaDB would get wrong by themselves."""
+
+from contextlib import ExitStack
+from datetime import UTC, datetime
+from pathlib import Path
+
+import flights
+import pytest
+import sqlalchemy
+
+import insitu
+from insitu import col, expect
+from insitu.dialects import driver_for, login_url
+from insitu.dialects.dbt_adapters import ADAPTERS
+
+pytestmark = pytest.mark.only_on("mysql", "mariadb", reason="it is about MySQL and MariaDB themselves")
+x = col("x")
+
+
+def failing(db, *checks):
+    return [db.failing_ids(result) for result in db.validate(*checks)]
+
+
+@pytest.mark.parametrize("charset", ["latin1", "utf8mb4"])
+def test_no_collation_hides_a_difference(db, charset):
+    db.run(f"CREATE TABLE t (id int, x varchar(9) CHARACTER SET {charset})")
+    db.run("INSERT INTO t VALUES (0, 'a'), (1, 'A'), (2, 'a '), (3, 'á'), (4, 'a\n')")
+    db.table("parent", "x text", [("a",)])
+    checks = x.in_(["a"]), x.matches("^a$"), x.references("parent.x"), x.unique(), x.length(max=1), x.at_least("a")
+    assert failing(db, *checks) == [[1, 2, 3, 4]] * 3 + [[], [2, 4], [1]]
+
+
+def test_long_texts_differ_by_their_last_character(db):
+    db.column("text", ["a" * 5000 + end for end in "xyxz"])
+    assert failing(db, x.unique()) == [[0, 2]]
+
+
+def test_a_warning_of_a_wrong_value_is_an_error_that_shows_no_cell(db):
+    db.column("text", ["1", "secret", "a" * 60 + "!"])
+    cast, regex, other = db.validate(expect("CAST(x AS SIGNED) >= 0"), x.matches("^(a|aa)+$"), x.not_null())
+    assert (cast.status, regex.status, other.status) == ("errored", "errored", "passed")
+    assert "secret" not in str(cast.diagnostics)
+
+
+def test_numbers_keep_their_digits_and_no_float_is_infinite(db):
+    db.run("CREATE TABLE t (id int, u bigint unsigned, f float, x double, y year)")
+    db.run(f"INSERT INTO t VALUES (0, {2**64 - 1}, 16777216, 1.7976931348623157e308, 2024), (1, 1, 0.1, 1, 2024)")
+    db.run("INSERT INTO t (id) VALUES (3)")
+    run = db.validate(col("u").sum(min=1), col("f").max(min=1), col("id").mean(min=1))
+    assert [result.observed_value for result in run] == [2**64, 16777216, 4 / 3]
+    infinity = float("inf")
+    checks = (
+        x.less_than(infinity),
+        x.in_([infinity]),
+        x.in_([infinity, 1]),
+        x.not_in([infinity, 1]),
+        col("y").equals(24),
+    )
+    assert failing(db, *checks, col("f").equals(0.1)) == [[], [0, 1], [0], [1], [0, 1], [0]]
+
+
+def test_an_instant_is_the_same_in_any_zone(db):
+    db.column("timestamptz", ["2024-01-01 23:00:00+00", "2024-01-02 01:00:00+00"])
+    assert failing(db, x.at_most("2024-01-02")) == [[1]]
+    assert db.result(x.max(min="2024-01-01")).observed_value == datetime(2024, 1, 2, 1, tzinfo=UTC)
+
+
+def test_a_timeout_stops_the_statement_on_the_server(db):
+    db.column("integer", range(300))
+    with pytest.raises(insitu.DatabaseError, match="timed out"):
+        db.validate(
+            x.at_least(0), table="SELECT a.x + b.x + c.x + d.x AS x, 1 AS id FROM t a, t b, t c, t d", timeout=1
+        )
+    assert db.run("SELECT id FROM information_schema.processlist WHERE info LIKE 'SELECT COUNT%'") == []
+
+
+def test_a_run_has_one_snapshot_and_cannot_write(db):
+    db.column("integer", [1])
+    db.run("CREATE FUNCTION wipe() RETURNS int DETERMINISTIC BEGIN DELETE FROM log; RETURN 1; END")
+    db.table("log", "n integer", [(1,)])
+    run = db.validate(x.at_most(1), expect("wipe() = 1"), progress=lambda _: db.run("INSERT INTO t VALUES (1, 9)"))
+    assert (run.snapshot, [result.status for result in run]) == (True, ["passed", "errored"])
+    assert db.run("SELECT n FROM log") == [(1,)]
+
+
+def test_a_table_without_transactions_has_no_snapshot_and_is_not_published_to(db):
+    db.run("CREATE TABLE t (id int, x int) ENGINE = MyISAM", "INSERT INTO t VALUES (1, 1)")
+    assert not db.validate(x.not_null(), x.unique()).snapshot
+    with pytest.raises(insitu.SuiteError, match="not an InnoDB table"):
+        insitu.publish(insitu.Suite("s", [x.not_null()], table="SELECT 1 AS id, 2 AS x"), db.target, to="t")
+
+
+def test_a_users_connection_is_left_as_it_was(db):
+    db.column("text", ["😀"])
+    state = "SELECT @@sql_mode, @@time_zone, @@character_set_client, (SELECT COUNT(*) FROM t)"
+    with db.connect(autocommit=False, charset="latin1", sql_mode="NO_BACKSLASH_ESCAPES") as connection:
+        cursor = connection.cursor()
+        cursor.execute("INSERT INTO t VALUES (1, 'a')")
+        before = cursor.execute(state), cursor.fetchall()
+        run = insitu.validate(insitu.Suite("s", [x.matches(r"^\w")], table="t"), connection)
+        assert (run.results[0].element_count, run.results[0].unexpected_count) == (2, 1)
+        assert (cursor.execute(state), cursor.fetchall()) == before
+    engine = sqlalchemy.create_engine(db.target.replace("://", "+pymysql://"), poolclass=sqlalchemy.NullPool)
+    assert insitu.publish(insitu.Suite("s", [x.not_null()], table="t"), engine, to="clean").published == 1
+    assert db.run("SELECT x FROM clean") == [("😀",)]
+
+
+def test_a_refused_login_shows_no_password(db):
+    with pytest.raises(insitu.DatabaseError, match="Access denied") as raised:
+        insitu.validate(insitu.Suite("s", [x.not_null()], table="t"), db.target.replace("root@", "root:hunter2€@"))
+    assert "hunter2" not in str(raised.value) and not raised.value.transient
+
+
+def test_an_airflow_connection_and_a_dbt_profile_reach_the_server(db):
+    db.column("integer", [None])
+    profile = {"server": "127.0.0.1", "port": db.port, "schema": "main", "username": "root", "ssl_disabled": True}
+    connection = sqlalchemy.URL.create("mysql", "root", None, "127.0.0.1", db.port, "main")
+    for url in (ADAPTERS[db.name].url(profile, Path()), login_url(connection, {"charset": "utf8"})):
+        assert insitu.validate(insitu.Suite("s", [x.not_null()], table="t"), url).results[0].unexpected_count == 1
+
+
+def test_publishing_appends_merges_and_replays(db):
+    def publish(limit, **options):
+        suite = insitu.Suite("s", [x.at_most(limit)], table="t", key="id")
+        return suite, {"to": "clean", "quarantine": "rejects", "on_fail": "drop", **options}
+
+    db.column("integer", [1, 2, 50])
+    db.run("CREATE TABLE insitu_stage_0123456789ab (n int)")  # as a killed publisher leaves it
+    for mode in ("replace", "merge"):
+        suite, options = publish(9, mode=mode)
+        assert insitu.publish(suite, db.target, **options).published == 2
+    suite, _ = publish(99)
+    insitu.replay(suite, db.target, to="clean", quarantine="rejects")
+    assert db.run("SELECT x FROM clean ORDER BY x") == [(1,), (2,), (50,)]
+    insitu.publish(suite, db.target, to="clean", mode="append")
+    assert db.run("SELECT COUNT(*) FROM clean") == [(6,)]
+    assert db.tables() == {"t", "clean", "rejects", "_insitu_ledger"}
+
+
+def test_the_flights_example(db, tmp_path):
+    for table, columns in flights.COLUMNS.items():
+        db.table(table, columns.replace("text", "varchar(40)"))
+        frame = flights.frame(table).replace({"time_hour": "Z$"}, "", regex=True)
+        frame.to_csv(path := tmp_path / table, header=False, index=False, na_rep=r"\N")
+        db.run(
+            f"LOAD DATA LOCAL INFILE '{path}' INTO TABLE {table} FIELDS TERMINATED BY ',' OPTIONALLY ENCLOSED BY '\"'"
+        )
+    run = db.validate(Path(__file__).parents[2] / "examples/flights/flights.yml")
+    assert [len(db.failing_ids(result)) for result in run] == [8255, 613, 50094, 48]
+
+
+def test_a_draft_uses_declared_keys_and_enums(db):
+    db.run(
+        "CREATE TABLE parent (a int, b varchar(5), PRIMARY KEY (a, b))",
+        "CREATE TABLE t (id int PRIMARY KEY, a int, b varchar(5), x enum('G', 'it''s'), FOREIGN KEY (a, b) "
+        "REFERENCES parent (a, b))",
+        "INSERT INTO parent VALUES (1, 'x')",
+        "INSERT INTO t VALUES (1, 1, 'x', 'G'), (2, 1, 'x', 'G')",
+    )
+    run = db.validate(insitu.draft(db.target, "t").suite)
+    assert run.success and run["a+b.references"].success and run["id.unique"].success
+    assert run["x.in"].arguments["values"] == ["G", "it's"]
+
+
+def test_booleans_are_booleans_and_streams_can_be_left_early(db):
+    db.column("boolean", [True, False])
+    assert db.result(x.distinct_values(required=[True, False])).success
+    assert db.result(x.equals(True), result_format="COMPLETE").sample.rows[0][1] is False
+    db.sql("CREATE TABLE many AS SELECT n FROM generate_series(1, 200000) AS g (n)")
+    with ExitStack() as cleanup:
+        driver_class, url = driver_for(db.target)
+        driver = driver_class(url, cleanup, tag="test")
+        with driver.read_snapshot():
+            assert len(next(driver.stream("SELECT * FROM many", 10))) == 10
+        assert driver.run("SELECT 1") == [(1,)]

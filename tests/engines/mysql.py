@@ -1,0 +1,227 @@
+"""A private MySQL server on loopback, started from the `mysqld` on PATH. mariadb.py shares what is here."""
+
+import getpass
+import shutil
+import subprocess
+import tempfile
+import time
+from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
+from pathlib import Path
+
+import pymysql
+import sqlglot
+from pymysql.constants import CLIENT
+from sqlglot import exp
+
+from engines import Database, Unavailable, free_port
+from insitu.dialects.mysql.client import DECODERS
+from insitu.dialects.mysql.dialect import MySQL as Dialect
+
+POSTGRES_SQL = "its checks or its set-up are written in SQL that only Postgres and DuckDB read"
+NO_SUCH_VALUES = "there is no NaN, infinity, array or interval, and a TIMESTAMP ends in 2038"
+NO_QUERY = "with no FULL JOIN, reconcile has no failing-rows query"
+ELSEWHERE = "it depends little on the engine, and is left out to keep the suite short"
+
+
+def gaps(reasons):
+    """From each reason and its tests, which are known by the start of their names."""
+    return {f"tests/*::test_{name}*": reason for reason, names in reasons.items() for name in names.split()}
+
+
+def folders_other_than(kept):
+    folders = (folder.name for folder in Path(__file__).parents[1].iterdir() if folder.is_dir())
+    return {f"tests/{name}/*": ELSEWHERE for name in folders if name not in kept.split()}
+
+
+SHARED_GAPS = gaps(
+    {
+        POSTGRES_SQL: """
+            sql_about_times_gives hundreds_of_expressions only_a_colon_that nothing_in_a_suite_can_write
+            each_broken_check_names a_signal_cancels_the_query a_timeout_cancels_the_query
+            counts_and_samples_agree_while writers_and_readers_meanwhile a_query_is_evaluated_once
+            a_users_own_connection a_check_that_answers_by_chance subqueries_are_in_utc so_are_intervals
+            so_are_whole_queries functions_and_types_are_given queries_are_compared_as_bags
+            declared_types_tell_widths the_source_is_never_the_target views_indexes_constraints
+            replace_touches_only_its_slice statements_split_at_the sql_that_sqlglot_cannot_parse new_york_flights""",
+        NO_SUCH_VALUES: """
+            dates_that_python_lacks a_date_far_ahead markers_that_a_column_cannot nan_ ibis_takes_the_right_item
+            equal_values_in_other_types fetched_values_are_compared listed_values_are_found""",
+        NO_QUERY: "reconciling_finds_missing reconciling_matches_no_row two_tables_differ_by_the_last",
+        "Ibis's windows with a frame, and its differences of times, are errors here": """
+            ibis_windows ibis_writes_checks_filters ibis_counts_the_boundaries""",
+        "no_outliers by iqr is unsupported": """
+            every_statistic_agrees a_constant_column_has_no a_score_exactly_at filters_and_segments_have_statistics
+            every_type_is_evaluated""",
+        "DDL commits, so a publisher that fails or is killed leaves tables, with no published rows": """
+            killed_at_each_statement a_constraint_violation_changes""",
+        "too large an integer is refused only as it is written, with another error": "a_cast_may_lose_nothing",
+    }
+)
+GAPS = (
+    SHARED_GAPS
+    | folders_other_than("checks core dialects gx publish")
+    | {f"tests/core/test_{name}.py*": ELSEWHERE for name in ("cli", "limits")}
+    | gaps(
+        {
+            ELSEWHERE: "a_thousand_runs",
+            POSTGRES_SQL: "a_filter_guards_sql_that a_filter_guards_keys",
+            "a UUID is only text": "types_compare_with_their",
+        }
+    )
+)
+
+# The zone is one that would show in any answer. The others make a scratch server quick.
+OPTIONS = ["--default-time-zone=+05:45", "--innodb-flush-log-at-trx-commit=0", "--innodb-doublewrite=0"]
+SYSTEM = ("mysql", "sys", "information_schema", "performance_schema")
+TYPES = {"TIMESTAMP": "DATETIME(6)", "TIMESTAMPTZ": "TIMESTAMP(6)", "TIME": "TIME(6)", "JSONB": "JSON"}
+TYPES |= {"VARCHAR": "TEXT", "DECIMAL": "DECIMAL(65, 20)", "VARBINARY": "BLOB"}
+
+
+def is_mysql(program):
+    return "MariaDB" not in subprocess.run([program, "--version"], capture_output=True, text=True, check=True).stdout
+
+
+@contextmanager
+def running(initialise, start):
+    """Gives the port of a server that lets anyone in as root."""
+    with tempfile.TemporaryDirectory(prefix="insitu-mysql-") as folder, Path(folder, "log").open("w") as log:
+        port, common = free_port(), ["--no-defaults", f"--user={getpass.getuser()}", f"--datadir={folder}/data"]
+        subprocess.run([initialise[0], *common, *initialise[1:]], stdout=log, stderr=log, check=True)
+        private = ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder}/socket"]
+        with subprocess.Popen([start[0], *common, *private, *OPTIONS, *start[1:]], stdout=log, stderr=log) as process:
+            try:
+                while not is_up(port):
+                    assert process.poll() is None, Path(log.name).read_text()
+                    time.sleep(0.1)
+                yield port
+            finally:
+                process.kill()
+
+
+def is_up(port):
+    with (
+        suppress(pymysql.OperationalError),
+        pymysql.connect(host="127.0.0.1", port=port, user="root", ssl_disabled=True),
+    ):
+        return True
+    return False
+
+
+@contextmanager
+def server():
+    program = shutil.which("mysqld")
+    if not (program and is_mysql(program)):
+        raise Unavailable("MySQL. Put its mysqld first on PATH, as from conda-forge's mysql-server")
+    program = Path(program).resolve()  # it looks for its components beside itself
+    small = ["--innodb-redo-log-capacity=16M", "--innodb-flush-method=nosync", "--innodb-doublewrite=0"]
+    plain = [
+        "--mysqlx=OFF",
+        "--local-infile",
+        "--skip-log-bin",
+        "--performance-schema=OFF",
+        "--innodb-file-per-table=0",
+    ]
+    with running([program, "--initialize-insecure", *small], [program, *small, *plain]) as port:
+        with closing(MySQL(port)) as db, suppress(pymysql.Error):  # before 9.6, MD5 is built in
+            db.run("INSTALL COMPONENT 'file://component_classic_hashing'")
+        yield port
+
+
+class MySQL(Database):
+    name = "mysql"
+    examples = 15
+    has_nan = False
+    types = TYPES | {"UUID": "CHAR(36)"}
+
+    def __init__(self, port):
+        self.port, self.target = (
+            port,
+            f"{self.name}://root@127.0.0.1:{port}/main?ssl_disabled=true",
+        )  # TLS is slow to set up
+        self.setup = self.connect(database=None, local_infile=True, conv=pymysql.converters.encoders | DECODERS)
+        self.run("SET time_zone = '+00:00'", "CREATE DATABASE main CHARACTER SET utf8mb4", "USE main")
+
+    def connect(self, **more):
+        login = {"host": "127.0.0.1", "port": self.port, "user": "root", "database": "main", "ssl_disabled": True}
+        return pymysql.connect(**{**login, "autocommit": True, **more})
+
+    def release(self):
+        pass
+
+    def run(self, *statements):
+        """Runs statements that are in MySQL's own SQL, and returns the last one's rows."""
+        with self.setup.cursor() as cursor:
+            for statement in statements:
+                cursor.execute(statement)
+            return list(cursor.fetchall())
+
+    def tables(self):
+        found = self.run(f"SELECT table_name FROM information_schema.tables WHERE table_schema NOT IN {SYSTEM}")
+        return {name for (name,) in found}
+
+    def sql(self, statement):
+        for tree in sqlglot.parse(statement, "postgres"):
+            tree = tree.transform(self._translated)
+            if isinstance(tree, exp.Insert) and isinstance(tree.expression, exp.Values):
+                self._type_rows(tree)
+            rows = self.run(tree.sql("mysql", identify=True))
+        return rows
+
+    def _translated(self, node):
+        if isinstance(node, exp.Table) and isinstance(series := node.this, exp.GenerateSeries):
+            name, first, last = (node.alias_column_names or [node.alias])[0], series.args["start"], series.args["end"]
+            numbers = (
+                f"""JSON_TABLE(CONCAT('[', REPEAT('0,', {last} - {first}), '0]'), '$[*]' COLUMNS (n FOR ORDINALITY))"""
+            )
+            return exp.var(f"(SELECT CAST(n AS SIGNED) - 1 + {first} AS {name} FROM {numbers} AS j) AS {node.alias}")
+        if isinstance(node, exp.Collate | exp.CollateColumnConstraint):  # the default ignores case already
+            return node.this if isinstance(node, exp.Collate) else exp.Var(this=" ")
+        if isinstance(node, exp.ColumnDef) and node.constraints and node.kind.is_type("text"):
+            node.set("kind", exp.DataType.build("VARCHAR(200)"))  # TEXT can be no key, and have no default
+        if isinstance(node, exp.Ordered) and node.this.is_int and node.parent_select and not node.parent_select.is_star:
+            node.set("this", node.parent_select.selects[node.this.to_py() - 1].unalias().copy())  # for NULLS LAST
+        if isinstance(node, exp.CurrentSchema):
+            return exp.var("DATABASE()")
+        if isinstance(node, exp.Cast):
+            declared = self._translated(node.to).sql("mysql").replace("BOOLEAN", "INT")
+            cast = exp.Cast(
+                this=node.this.transform(self._translated), to=exp.DataType(this=exp.DType.USERDEFINED, kind=declared)
+            )
+            return Dialect().rewrite(cast)
+        if isinstance(node, exp.DataType) and node.this.name in self.types and not node.expressions:
+            return exp.DataType(this=exp.DType.USERDEFINED, kind=self.types[node.this.name])
+        return node
+
+    def _type_rows(self, insert):
+        """Postgres reads a quoted value as its column's type, be that a boolean or a time with any zone."""
+        named = isinstance(insert.this, exp.Schema)
+        table = (insert.this.this if named else insert.this).sql("mysql", identify=True)
+        types = {row[0]: row[1] for row in self.run(f"SHOW COLUMNS FROM {table}")}
+        types = [types[name.name] for name in insert.this.expressions] if named else list(types.values())
+        for row in insert.expression.expressions:
+            for value, declared in zip(row.expressions, types, strict=False):
+                if value.is_string and declared == "tinyint(1)":
+                    value.set("this", str(int(value.name.lower() in ("true", "t", "1"))))
+                elif value.is_string and declared.startswith("timestamp"):
+                    moment = datetime.fromisoformat(value.name)
+                    value.set("this", str(moment.astimezone(UTC).replace(tzinfo=None) if moment.tzinfo else moment))
+
+    def paste(self, query):
+        options = {"client_flag": CLIENT.MULTI_STATEMENTS, "conv": pymysql.converters.encoders | DECODERS}
+        with self.connect(database="mysql", **options) as connection, connection.cursor() as cursor:
+            cursor.execute(query)
+            while cursor.description is None and cursor.nextset():  # past the statement that sets UTC
+                pass
+            return list(cursor.fetchall())
+
+    def close(self):
+        for (name,) in self.run(
+            f"SELECT schema_name FROM information_schema.schemata WHERE schema_name NOT IN {SYSTEM}"
+        ):
+            self.run("SET foreign_key_checks = 0, lock_wait_timeout = 20", f"DROP DATABASE `{name}`")
+        self.setup.close()
+
+
+def database(port, _):
+    return closing(MySQL(port))
