@@ -36,7 +36,7 @@ columns:
     - sum: {min: 0}
     - mean: {min: 0}
     - median: {min: 0}
-    - stdev: {min: 0}
+    - stdev: {max: 9}
     - quantiles: {at: [0.25, 0.75], ranges: [[0, 10], [0, 10]]}
     - no_outliers
     - kl_divergence: {partition: {bins: [0, 5, 10], weights: [0.5, 0.5]}, threshold: 1}
@@ -93,7 +93,7 @@ checks:
   - age: {column: ts, max: 24}
   - has_recent: {column: d, within: 2}
   - query_value: {query: "SELECT count(*) FROM {batch}", min: 1}
-  - column_count: {min: 1}
+  - column_count: {min: 2}
   - schema: {expected: {id: integer}, allow_extra: true}
   - no_rows: SELECT id FROM {batch} WHERE n < 0
   - query_equals: {query: "SELECT id FROM {batch}", other: SELECT id FROM other}

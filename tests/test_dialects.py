@@ -26,7 +26,7 @@ def test_the_golden_suite_has_every_check():
 
 def test_golden_sql(db, monkeypatch):
     monkeypatch.setattr("insitu.dialects.postgres.driver.Postgres", lambda *_: Postgres(140000))  # on any server
-    db.table("t", COLUMNS, ROWS)
+    db.table("t", COLUMNS, [[None if cell == "NaN" and not db.has_nan else cell for cell in row] for row in ROWS])
     db.table("other", COLUMNS, ROWS[:1])
     run = db.validate(SUITE, now="2024-01-02")
     assert {result.name: result.diagnostics for result in run if result.status == "errored"} == {}

@@ -84,7 +84,9 @@ def nearest_held(number: Any, column: Column) -> Any:
 
 
 def as_typed(value: Any, column: Column) -> Any:
-    """A 32-bit float as the shortest decimal that names it: 0.1, not 0.10000000149."""
+    """A 32-bit float as the shortest decimal that names it: 0.1, not 0.10000000149. A 1 may be a boolean."""
+    if column.kind is Kind.BOOLEAN and value in (0, 1):
+        return bool(value)
     if not column.is_float32 or not isinstance(value, float):
         return value
     for digits in range(1, 10):

@@ -50,7 +50,7 @@ def _tally(values: Sequence[tuple[Any, ...]]) -> list[tuple[tuple[Any, ...], int
 
 def _as_typed(row: tuple[Any, ...], fields: Sequence[Field]) -> tuple[Any, ...]:
     pairs = zip(row, fields, strict=True)
-    return tuple(as_typed(cell, field.column) if field.column.is_float32 else cell for cell, field in pairs)
+    return tuple(as_typed(cell, field.column) for cell, field in pairs)
 
 
 def each_once(fields: Sequence[Field]) -> list[Field]:
