@@ -132,7 +132,7 @@ def test_a_date_far_ahead_does_not_keep_a_table_fresh(db, type_name):
     assert db.result(col("x").freshness("1d", where="id = 1"), now="2020-01-09").status == "failed"
 
 
-@pytest.mark.skip_on("snowflake", reason="the emulator cannot describe an interval")
+@pytest.mark.skip_on("snowflake", "spark", reason="its query is written in the SQL of Postgres and DuckDB")
 def test_markers_that_a_column_cannot_hold_are_passed_over(db):
     query = "SELECT 0 AS id, ARRAY[1] AS a, INTERVAL '1 day' AS i, CAST('NaN' AS double precision) AS f, 'x' AS s"
     suite = insitu.Suite("s", [insitu.complete(missing=["", "N/A", "-999"]), insitu.complete(missing=[float("nan")])])

@@ -40,7 +40,9 @@ class Spliced:
             self.sql = RawSql("".join(map(str, self.sql.parts())), self.dialect.grammar)
         self.sql.refuse_side_effects(self.dialect.side_effects)
         if self.sql.tree is None and not self.dialect.enforces_read_only:
-            raise CheckError(f"cannot parse the SQL {self.sql.excerpt}, so cannot tell that it only reads")
+            raise CheckError(
+                f"the SQL {self.sql.excerpt} has a syntax error, or syntax too rare to tell that it only reads"
+            )
         self.relations: list[Relation] = []
         self.unknown_tables: list[Expr] = []
         for table in self.sql.tables():
