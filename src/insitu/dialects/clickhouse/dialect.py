@@ -1,0 +1,171 @@
+"""What SQL means on ClickHouse."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from decimal import Decimal
+from typing import Any
+
+from sqlglot import exp
+
+from insitu.dialects.clickhouse.standard import with_standard_meaning
+from insitu.dialects.dialect import ALL_OUTER_JOINS, Dialect
+from insitu.dialects.types import FLOAT32, FLOAT64, TEXT_BY_CAST, TypeMap
+from insitu.model import Column, Kind, Unsupported
+from insitu.sql import trees
+from insitu.sql.patterns import RE2, json
+from insitu.sql.patterns.like import portable_like
+from insitu.sql.trees import Expr
+
+_WRAPPED = re.compile(r"(?:Nullable\(|LowCardinality\(|SimpleAggregateFunction\(\w+, )(.*)\)", re.DOTALL)
+_MOST_DIGITS = 76  # of a decimal
+
+
+class ClickHouse(Dialect):
+    name = "clickhouse"
+    types = TypeMap(
+        {
+            r"U?Int(8|16|32|64)": Kind.INTEGER,
+            r"U?Int128": Column("", "", Kind.INTEGER, precision=39),
+            r"U?Int256": Column("", "", Kind.INTEGER, precision=78),
+            r"Decimal\(.*": Kind.DECIMAL,
+            r"Float32": FLOAT32,
+            r"Float64": FLOAT64,
+            r"String": Kind.TEXT,
+            r"(FixedString|Enum8|Enum16)\(.*": TEXT_BY_CAST,
+            r"Bool": Kind.BOOLEAN,
+            r"Date(32)?": Kind.DATE,
+            r"DateTime(64)?\(.*'\)": Kind.TIMESTAMPTZ,
+            r"DateTime(64\(\d\))?": Kind.TIMESTAMP,  # an instant too, which is always read in UTC
+            r"Time(64\(\d\))?": Kind.TIME,
+            r"UUID": Kind.UUID,
+        }
+    )
+    type_names = {  # noqa: RUF012
+        Kind.INTEGER: "Int64",
+        Kind.FLOAT: "Float64",
+        Kind.TEXT: "String",
+        Kind.DATE: "Date32",
+        Kind.TIME: "Time64(6)",
+        Kind.TIMESTAMP: "DateTime64(6)",
+        Kind.TIMESTAMPTZ: "DateTime64(6, 'UTC')",
+        Kind.UUID: "UUID",
+    }
+    regex = replace(RE2, not_newline=r"[^\n]")
+    length_function = "lengthUTF8"
+    sorts_by_code_point = True
+    nan_kinds = frozenset({Kind.FLOAT})
+    nan_sorts_highest = False
+    outer_joins = ALL_OUTER_JOINS  # once `rewrite` has made their columns nullable
+    subqueries_in_aggregates = False
+    quantile_kinds = frozenset({Kind.INTEGER, Kind.DECIMAL, Kind.DATE})  # those of floats skip NaN
+    enforces_read_only = True
+    side_effects = frozenset({"executable", "generateserialid"})
+    set_utc = "SET session_timezone = 'UTC'"
+    max_columns, max_branches, max_bytes = 1000, 100, 100_000  # a statement may have 50,000 nodes
+
+    def rewrite(self, tree: Expr) -> Expr:
+        return self.escape_by_number(with_standard_meaning(tree), r"[\a\f\v\x1b]", r"\x{:02x}")
+
+    def literal(self, value: Any) -> Expr:
+        """A bare number is read as a float unless it is an integer of 64 bits."""
+        match value:
+            case int() if not -(2**63) <= value < 2**64:
+                return self.literal(Decimal(value))
+            case Decimal() if value.is_finite():
+                whole, _, fraction = f"{value:f}".partition(".")
+                fraction = fraction.rstrip("0")
+                if not fraction and -(2**63) <= value < 2**64:
+                    return trees.number(int(value))
+                if (digits := len(whole.lstrip("-") + fraction)) > _MOST_DIGITS:
+                    raise Unsupported(f"{self.name} has no exact number of more than {_MOST_DIGITS} digits")
+                precision = 38 if digits <= 18 else _MOST_DIGITS  # with room to be scaled up in a comparison
+                exact = f"Decimal({precision}, {len(fraction)})" if fraction else "Int256"
+                return trees.cast(trees.text(f"{whole}.{fraction}".rstrip(".")), exact)
+            case datetime() if value.tzinfo:
+                clock = value.astimezone(UTC).replace(tzinfo=None)
+                return self.cast(trees.text(clock.isoformat(" ")), Kind.TIMESTAMPTZ)
+            case timedelta():
+                return trees.call("toIntervalMicrosecond", trees.number(value // timedelta(microseconds=1)))
+        return super().literal(value)
+
+    def same_type(self, declared: str, name: str) -> bool:
+        return super().same_type(declared, unwrapped(name))
+
+    def by_code_point(self, text: Expr) -> Expr:
+        return text  # a column has no collation
+
+    def widened(self, value: Expr, column: Column) -> Expr:
+        if column.kind is Kind.FLOAT:
+            return self.cast(value, Kind.FLOAT)
+        if (column.precision or 0) > 60:
+            raise Unsupported(f"{self.name} has no type in which adding values of {column.type} cannot wrap around")
+        if column.kind is Kind.DECIMAL:
+            return trees.cast(value, f"Decimal({_MOST_DIGITS}, {column.scale})")
+        return trees.cast(value, "Int256" if column.precision else "Int128")
+
+    def summable(self, value: Expr, column: Column) -> Expr:
+        has_room = column.kind is Kind.DECIMAL and (column.precision or _MOST_DIGITS) <= 18  # it is summed in 38 digits
+        return value if has_room else self.widened(value, column)
+
+    def count_if(self, test: Expr) -> Expr:
+        return trees.call("countIf", test)
+
+    def mean(self, value: Expr, column: Column) -> Expr:
+        return trees.call("avgOrNull", self.cast(value, Kind.FLOAT))  # of integers, its sum would wrap around
+
+    def stdev(self, value: Expr, column: Column) -> Expr:
+        return _given_at_least(2, value, trees.call("stddevSampStable", self.cast(value, Kind.FLOAT)))
+
+    def quantiles(self, value: Expr, fractions: Sequence[float], *, interpolated: bool = False) -> list[Expr]:
+        # quantilesExactLow goes by another rule, except for the median. With equal weights, this one is standard.
+        function = "quantilesExactInclusive" if interpolated else "quantilesExactWeighted"
+        arguments = [value] if interpolated else [value, trees.number(1)]
+        found = exp.ParameterizedAgg(this=function, expressions=list(map(trees.number, fractions)), params=arguments)
+        places = map(trees.number, range(1, len(fractions) + 1))
+        return [_given_at_least(1, value, trees.call("arrayElement", found, place)) for place in places]
+
+    def search(self, text: Expr, pattern: Expr) -> Expr:
+        return trees.call("match", text, pattern)
+
+    def like(self, text: Expr, pattern: str, escape: str) -> Expr:
+        """Only the newest releases have ESCAPE. In all of them, a backslash escapes."""
+        written, declared = portable_like(pattern, escape)
+        if declared:
+            tokens = re.findall(f"{declared}?.", written, re.DOTALL)
+            written = "".join(f"\\{t[-1]}" if t == "\\" or t[1:] in ("%", "_") else t[-1] for t in tokens)
+        return exp.Like(this=trees.wrap(text), expression=self.literal(written))
+
+    def is_json(self, text: Expr) -> Expr:
+        """The parser refuses large numbers and NaN, so it is left only to pair the brackets."""
+        outline = text
+        for pattern, replacement in ((json.STRING, '""'), (json.WORD, "0")):
+            outline = trees.call("replaceRegexpAll", outline, trees.text(pattern), trees.text(replacement))
+        return trees.and_(self.matches(text, json.WELL_SPELLED), trees.call("isValidJSON", outline))
+
+    def in_utc(self, zoned: Expr) -> Expr:
+        return self.cast(zoned, Kind.TIMESTAMPTZ)
+
+    def as_instant(self, naive: Expr) -> Expr:
+        return self.cast(naive, Kind.TIMESTAMPTZ)
+
+    def md5_number(self, text: Expr) -> Expr:
+        return trees.call("halfMD5", text)
+
+    def exact_text(self, value: Expr, column: Column) -> Expr | None:
+        text = trees.call("toString", value)
+        if column.kind in (Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.TIME):
+            return trees.call("replaceRegexpOne", text, *map(trees.text, (r"\.0+$|(\.\d*[1-9])0+$", r"\1")))
+        return None if column.kind is Kind.OTHER else text
+
+
+def unwrapped(declared: str) -> str:
+    """A type without what only says how it is stored: LowCardinality(Nullable(String)) is String."""
+    found = _WRAPPED.fullmatch(declared)
+    return unwrapped(found[1]) if found else declared
+
+
+def _given_at_least(count: int, value: Expr, aggregate: Expr) -> Expr:
+    """NULL for fewer values, where ClickHouse would give 0, NaN or infinity."""
+    return trees.case(trees.compare(exp.Count(this=value), ">=", trees.number(count)), aggregate)
