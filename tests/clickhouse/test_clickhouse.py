@@ -40,6 +40,12 @@ def test_text_is_characters(db):
     assert db.failing(col("x").matches("^..$")) == [2, 3]
 
 
+def test_a_column_with_a_zone_is_compared_in_utc(db):
+    create(db, "x DateTime('Pacific/Chatham'), d Date", "(1, '2020-01-01 13:45:00', '2020-01-01')")
+    assert db.failing(col("x").equals(col("d"))) == db.failing(col("x").at_most("2020-01-01")) == []
+    assert db.result(col("x").freshness("1d"), now="2020-01-09").metrics["age_seconds"] == 8 * 86400
+
+
 def test_replaced_rows_are_not_duplicates(db):
     create(db, "x Int32", "(1, -1)", engine="ReplacingMergeTree")
     db.native("INSERT INTO t VALUES (1, 1)")
