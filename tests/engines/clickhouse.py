@@ -35,6 +35,8 @@ GAPS = {
     "*::test_equal_values_in_other_types_have_equal_checksums": "it has no binary type but String",
     "*::test_fetched_values_are_compared_by_meaning": "its JSON type holds only objects",
     "*::test_a_checksum_hides_no_difference": "its JSON type holds only objects",
+    "*::test_ibis_writes_checks_filters_metrics_and_keys": "one of its conditions is refused as a UInt8",
+    "*::test_the_largest_set_gives_an_answer": "a statement may have only 256 KiB",
     "*::test_a_caseless_collation_does_not_hide_differences": "a column has no collation",
     "*::test_a_failure_in_the_data_does_not_cost_the_snapshot": "it has no snapshot",
     "*::test_nothing_in_a_suite_can_write": "the set-up needs a sequence",
