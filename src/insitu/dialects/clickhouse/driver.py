@@ -50,7 +50,8 @@ class ClickHouseDriver(Driver):
                 raise SuiteError(f"{url.port} is the port of ClickHouse's native protocol: give its HTTP port")
             login = url.translate_connect_args()
             options = {"autogenerate_session_id": False, "send_receive_timeout": 86_400, **url.query}
-            return Connection(get_client(**login, generic_args=options, secure=url.query.get("secure", False)))
+            secure = str(options.pop("secure", False))  # among the other options, it would be taken for a setting
+            return Connection(get_client(**login, generic_args=options, secure=secure))
         if not (url.database and Path(url.database, "metadata").is_dir()):  # chDB would make an empty one
             raise DatabaseError(f"there is no chDB database in the folder {url.database or ''!r}")
         database: Any = url.query.get("database")
