@@ -2,6 +2,13 @@
 #   docker compose up -d
 #   export INSITU_TEST_POSTGRES_URL=postgresql://postgres:postgres@127.0.0.1:5432/postgres
 services:
+  clickhouse:  # for trying insitu: clickhouse://default:clickhouse@127.0.0.1:8123. The tests embed theirs
+    image: clickhouse/clickhouse-server:latest
+    profiles: [clickhouse]
+    environment:
+      CLICKHOUSE_PASSWORD: clickhouse
+    ports:
+      - "127.0.0.1:8123:8123"
   postgres:
     image: postgres:17
     environment:

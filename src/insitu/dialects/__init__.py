@@ -19,6 +19,7 @@ __all__ = ["ConnectionPool", "Dialect", "Driver", "Relation", "Row", "driver_for
 # insitu's are listed here, because reading those of every installed package takes longer than a small run.
 _GROUP = "insitu.engines"
 _BUILT_IN = {
+    "insitu.dialects.clickhouse.driver:ClickHouseDriver": "clickhouse clickhousedb chdb clickhouse_connect",
     "insitu.dialects.duckdb.driver:DuckDBDriver": "duckdb _duckdb",
     "insitu.dialects.mysql.driver:MySQLDriver": "mysql mariadb pymysql",
     "insitu.dialects.postgres.driver:PostgresDriver": "postgresql postgres psycopg psycopg2",

@@ -47,6 +47,13 @@ def _postgres(target: Mapping[str, Any], project: Path) -> URL:
     return server_url("postgresql", target, target.get("dbname", target.get("database")), **options)
 
 
+def _clickhouse(target: Mapping[str, Any], project: Path) -> URL:
+    if target.get("driver") == "native":
+        raise ValueError("its driver must be http")
+    options = {name: target.get(name) for name in ("secure", "verify", "client_cert", "client_cert_key")}
+    return server_url("clickhouse", target, target.get("schema"), **options)
+
+
 def _duckdb(target: Mapping[str, Any], project: Path) -> URL:
     path = str(target.get("path", ":memory:"))
     if path.startswith((":memory:", "md:", "motherduck:")):
@@ -86,6 +93,7 @@ def _trino(target: Mapping[str, Any], project: Path) -> URL:
 _INLINE_FLAGS = (("", ""), ("c", ""), ("i", "(?i)"))
 
 ADAPTERS = {
+    "clickhouse": Adapter(_clickhouse),
     "mysql": Adapter(_mysql),
     "mariadb": Adapter(_mysql),
     "postgres": Adapter(_postgres, str.lower, Nulls.FAIL, _INLINE_FLAGS),
