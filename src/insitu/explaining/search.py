@@ -145,7 +145,7 @@ class Search:
                 [np.bincount(column.codes[some], minlength=column.values + 1) for some in (failing_rows, passing_rows)]
             )
             for operator, first_code, inside in _tallies(column, counts):
-                gains = gain(*inside, *totals)
+                gains = gain(inside[0], inside[1], *totals)
                 condition = Condition(position, operator, first_code + int(gains.argmax()))
                 if gains.max() > 0 and condition not in given:
                     scored.append((float(gains.max()) - self.cost((condition,)), condition))

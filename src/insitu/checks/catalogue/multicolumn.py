@@ -1,7 +1,7 @@
 """Checks across the columns of one row. `ignore` says which rows with NULLs count as missing."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import reduce
 from itertools import combinations, pairwise
@@ -19,9 +19,9 @@ from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 
-def _several(columns: Subjects, bind: Callable[[Any], Field]) -> list[Field]:
-    fields = list(map(bind, columns))
-    if len({field.name for field in fields}) < 2:
+def _several(t: Scope, columns: Subjects) -> list[Field]:
+    fields = list(map(t.field, columns))
+    if len(fields) < 2 or (t.must_be_able_to_fail and len({field.name for field in fields}) < 2):
         raise CheckError(f"give at least two different columns, not only {fields[0].name}")
     return fields
 
@@ -38,7 +38,7 @@ def _rule(fields: list[Field], ignore: Ignore, test: Expr, *, or_all_null: bool 
 @check("exceeds", lambda or_equal, **_: f"each of {{columns}} is {'at least' if or_equal else 'above'} the next")
 def exceeds(t: Scope, columns: Subjects, or_equal: bool = False, ignore: Ignore = "all_missing") -> RowRule:
     """Each column is greater than the next. Unlike `greater_than`, a NULL beside a value fails. So does NaN."""
-    fields = _several(columns, t.field)
+    fields = _several(t, columns)
     tests = [a.compare(">=" if or_equal else ">", b) for a, b in pairwise(fields)]
     return _rule(fields, ignore, trees.and_(*tests, fields[0].not_nan), or_all_null=or_equal)
 
@@ -46,7 +46,7 @@ def exceeds(t: Scope, columns: Subjects, or_equal: bool = False, ignore: Ignore 
 @check("all_equal", "{columns} are equal")
 def all_equal(t: Scope, columns: Subjects, ignore: Ignore = "all_missing", nulls_equal: bool = True) -> RowRule:
     """The columns hold the same value in each row."""
-    fields = _several(columns, t.field)
+    fields = _several(t, columns)
     equal = trees.and_(*(fields[0].compare("=", other) for other in fields[1:]))
     return _rule(fields, ignore, equal, or_all_null=nulls_equal)
 
@@ -54,7 +54,7 @@ def all_equal(t: Scope, columns: Subjects, ignore: Ignore = "all_missing", nulls
 @check("all_different", "{columns} differ from each other")
 def all_different(t: Scope, columns: Subjects, ignore: Ignore = "all_missing") -> RowRule:
     """No two of the columns hold the same value in a row. Two NULLs are a repeat."""
-    fields = _several(columns, t.field)
+    fields = _several(t, columns)
     differences, mismatches = [], []
     for a, b in combinations(fields, 2):
         try:
@@ -69,7 +69,9 @@ def all_different(t: Scope, columns: Subjects, ignore: Ignore = "all_missing") -
 @check("row_sum", "{columns} add up to {total}")
 def row_sum(t: Scope, columns: Subjects, total: Value, ignore: Ignore = "all_missing") -> RowRule:
     """The columns add up to a value, or to another column, exactly. A NULL beside a value fails."""
-    fields = list(map(t.number, columns)) if columns[1:] else _several(columns, t.number)  # one may be added twice
+    fields = list(map(t.number, columns))  # one may be added twice
+    if len(fields) < 2:
+        raise CheckError(f"give at least two columns, not only {fields[0].name}")
     if total is None:
         raise CheckError("give the total")
     summed, wanted = _sum(t, fields), t.operand(total)
@@ -105,7 +107,7 @@ def _sum(t: Scope, fields: list[Field]) -> Field:
 @check("combination_in", "({columns}) is in {values}")
 def combination_in(t: Scope, columns: Subjects, values: Values, ignore: Ignore = "all_missing") -> RowRule:
     """The columns' values, as a list, are one of these lists. NULL matches only a null in the list."""
-    fields = _several(columns, t.field)
+    fields = _several(t, columns)
     last_by_first = defaultdict(list)
     for listed in values:
         if not isinstance(listed, list | tuple) or len(listed) != len(fields):
