@@ -1,11 +1,14 @@
--- one scan of t for 57 counts and aggregates
-SELECT COUNT(*), (COUNT(*) - COUNT("n")), COUNT_IF(NOT "n" IS NULL), COUNT_IF("n" < 0 OR "n" > 9), COUNT_IF("n" <= 0), COUNT_IF(NOT "n" IS NULL AND NOT "id" IS NULL AND "n" < "id"), COUNT_IF("n" IS NULL OR "id" IS NULL), COUNT_IF("n" >= 9), COUNT_IF("n" > 9), COUNT_IF("n" <> 1), COUNT_IF("n" = 1), COUNT_IF(NOT "n" IS NULL AND "lookup_4c7a3c91"."__column1" IS NULL), MIN("n"), MAX("n"), COUNT_IF("n" < 0 OR "n" >= 9), COUNT_IF("n" IS NULL AND ("n" >= 0 AND "n" < 9) IS NULL), COUNT_IF(NOT "n" IS NULL AND "n" < 0), COUNT_IF("n" IS NULL AND ("n" IS NULL OR "n" >= 0) IS NULL), COUNT_IF(NOT "n" IS NULL AND FALSE), COUNT_IF(NOT COALESCE("n" = "id", "n" IS NULL AND "id" IS NULL)), COUNT_IF(COALESCE("n" = 9, FALSE)), SUM("price"), (COUNT(*) - COUNT("price")), STDDEV_SAMP("price"), COUNT_IF(NOT "price" IS NULL AND NOT COALESCE(CAST("price" AS DOUBLE PRECISION) BETWEEN "lookup_19fa5f8c"."__column1" AND "lookup_19fa5f8c"."__column2", TRUE)), COUNT_IF("x" < 0 OR ISNAN("x")), (COUNT(*) - COUNT("x")), COUNT_IF(NOT "x" IS NULL AND (ABS("x") >= CAST('Infinity' AS DOUBLE PRECISION) OR NOT COALESCE("x" > "lookup_4999f35e"."__column1" AND "x" < "lookup_4999f35e"."__column2", TRUE))), COUNT_IF(NOT "s" IN ('a', 'b')), (COUNT(*) - COUNT("s")), COUNT_IF("s" = 'c'), COUNT_IF(NOT REGEXP_MATCHES("s", '^[0-9A-Z_a-z]+\.[0-9]$')), COUNT_IF(REGEXP_MATCHES("s", '[\t-\r ]')), COUNT_IF(NOT ("s" LIKE 'a!_%' ESCAPE '!')), COUNT_IF(("s" LIKE '%z')), COUNT_IF(NOT REGEXP_MATCHES("s", '^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$')), COUNT_IF(NOT REGEXP_MATCHES("s", '^([01]?[0-9]|2[0-3]):[0-5]?[0-9]$')), COUNT_IF(NOT "s" IS NULL AND (NOT REGEXP_MATCHES("s", '^[\t\n\r ]*(\[[\t\n\r ]*|\{[\t\n\r ]*"([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\.[0-9]+)?([Ee][+\-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\[[\t\n\r ]*\]|\{[\t\n\r ]*\})[\t\n\r ]*([\]}][\t\n\r ]*)*(,[\t\n\r ]*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)?(\[[\t\n\r ]*|\{[\t\n\r ]*"([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\.[0-9]+)?([Ee][+\-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\[[\t\n\r ]*\]|\{[\t\n\r ]*\})[\t\n\r ]*([\]}][\t\n\r ]*)*)*$') OR NOT CASE WHEN JSON_VALID("s") THEN TRUE ELSE JSON_VALID(REGEXP_REPLACE("s", 'u[Dd]', 'u0', 'g')) END)), COUNT_IF(LENGTH("s") < 1 OR LENGTH("s") > 3), MAX("ts"), COUNT_IF("n" IS NULL OR "s" IS NULL), COUNT_IF("id" IS NULL OR "n" IS NULL OR "price" IS NULL OR "x" IS NULL OR "s" IS NULL OR "d" IS NULL OR "ts" IS NULL), COUNT_IF(FALSE AND (NOT "id" IS NULL AND NOT "n" IS NULL AND NOT "price" IS NULL AND NOT "x" IS NULL AND NOT "s" IS NULL AND NOT "d" IS NULL AND NOT "ts" IS NULL) IS NULL), COUNT_IF("n" IS NULL AND "s" IS NULL), COUNT_IF(NOT COALESCE("ts" >= CAST("d" AS TIMESTAMP) AT TIME ZONE 'UTC', FALSE)), COUNT_IF(NOT CASE WHEN "n" > 0 THEN NOT "price" IS NULL END), (COUNT(*) - COUNT(CASE WHEN "n" > 0 THEN NOT "price" IS NULL END)), SUM("price" * "n"), COUNT("id"), COUNT_IF((NOT "price" IS NULL OR NOT "n" IS NULL) AND ("price" IS NULL OR "n" IS NULL OR "price" <= "n")), COUNT_IF("price" IS NULL AND "n" IS NULL), COUNT_IF((NOT "id" IS NULL OR NOT "n" IS NULL) AND ("id" IS NULL OR "n" IS NULL OR "id" <> "n")), COUNT_IF("id" IS NULL AND "n" IS NULL), COUNT_IF((NOT "id" IS NULL OR NOT "n" IS NULL) AND NOT ("id" IS DISTINCT FROM "n")), COUNT_IF((NOT "id" IS NULL OR NOT "n" IS NULL) AND ("id" IS NULL OR "n" IS NULL OR (CAST("id" AS HUGEINT) + CAST("n" AS HUGEINT)) <> 2)), COUNT_IF((NOT "n" IS NULL OR NOT "s" IS NULL) AND NOT COALESCE("n" = 1 AND ("s" IS NULL OR "s" = 'a'), FALSE)), COUNT_IF(CASE WHEN n < 0 THEN TRUE END) FROM "main"."t" LEFT JOIN (SELECT DISTINCT "id" AS "__column1" FROM "main"."other") AS "lookup_4c7a3c91" ON "n" = "lookup_4c7a3c91"."__column1" LEFT JOIN (SELECT LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1) - (LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) - LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1)) * 1.5 AS "__column1", LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) + (LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) - LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1)) * 1.5 AS "__column2" FROM "main"."t") AS "lookup_19fa5f8c" ON TRUE LEFT JOIN (SELECT AVG(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) - NULLIF(CASE WHEN MIN(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) < MAX(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) THEN STDDEV_SAMP(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) END, 0) * 3.0 AS "__column1", AVG(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) + NULLIF(CASE WHEN MIN(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) < MAX(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) THEN STDDEV_SAMP(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) END, 0) * 3.0 AS "__column2" FROM "main"."t") AS "lookup_4999f35e" ON TRUE;
+-- one scan of t for 71 counts and aggregates
+SELECT COUNT(*), (COUNT(*) - COUNT("n")), COUNT_IF(NOT "n" IS NULL), (COUNT_IF("n" < 0) + COUNT_IF("n" > 9)), COUNT_IF("n" <= 0), COUNT_IF(NOT "n" IS NULL AND NOT "id" IS NULL AND "n" < "id"), COUNT_IF("n" IS NULL OR "id" IS NULL), COUNT_IF("n" >= 9), COUNT_IF("n" > 9), COUNT_IF("n" <> 1), COUNT_IF("n" = 1), COUNT_IF(NOT "n" IS NULL AND "lookup_4c7a3c91"."__column1" IS NULL), MIN("n"), MAX("n"), COUNT_IF("n" < 0 OR "n" >= 9), COUNT_IF("n" IS NULL AND ("n" >= 0 AND "n" < 9) IS NULL), COUNT_IF(NOT "n" IS NULL AND "n" < 0), COUNT_IF("n" IS NULL AND ("n" IS NULL OR "n" >= 0) IS NULL), COUNT_IF(NOT "n" IS NULL AND FALSE), COUNT_IF(NOT COALESCE("n" = "id", "n" IS NULL AND "id" IS NULL)), COUNT_IF(COALESCE("n" = 9, FALSE)), SUM("price"), (COUNT(*) - COUNT("price")), STDDEV_SAMP("price"), COUNT_IF(NOT "price" IS NULL AND NOT COALESCE(CAST("price" AS DOUBLE PRECISION) BETWEEN "lookup_19fa5f8c"."__column1" AND "lookup_19fa5f8c"."__column2", TRUE)), COUNT_IF("x" < 0 OR ISNAN("x")), (COUNT(*) - COUNT("x")), COUNT_IF(NOT "x" IS NULL AND (ABS("x") >= CAST('Infinity' AS DOUBLE PRECISION) OR NOT COALESCE("x" > "lookup_4999f35e"."__column1" AND "x" < "lookup_4999f35e"."__column2", TRUE))), COUNT_IF(NOT "s" IN ('a', 'b')), (COUNT(*) - COUNT("s")), COUNT_IF("s" = 'c'), COUNT_IF(NOT REGEXP_MATCHES("s", '^[0-9A-Z_a-z]+\.[0-9]$')), COUNT_IF(REGEXP_MATCHES("s", '[\t-\r ]')), COUNT_IF(NOT ("s" LIKE 'a!_%' ESCAPE '!')), COUNT_IF(("s" LIKE '%z')), COUNT_IF(NOT REGEXP_MATCHES("s", '^[0-9A-Fa-f]{8}(-[0-9A-Fa-f]{4}){3}-[0-9A-Fa-f]{12}$')), COUNT_IF(NOT REGEXP_MATCHES("s", '^([01]?[0-9]|2[0-3]):[0-5]?[0-9]$')), COUNT_IF(NOT "s" IS NULL AND (NOT REGEXP_MATCHES("s", '^[\t\n\r ]*(\[[\t\n\r ]*|\{[\t\n\r ]*"([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\.[0-9]+)?([Ee][+\-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\[[\t\n\r ]*\]|\{[\t\n\r ]*\})[\t\n\r ]*([\]}][\t\n\r ]*)*(,[\t\n\r ]*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)?(\[[\t\n\r ]*|\{[\t\n\r ]*"([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\.[0-9]+)?([Ee][+\-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\[[\t\n\r ]*\]|\{[\t\n\r ]*\})[\t\n\r ]*([\]}][\t\n\r ]*)*)*$') OR NOT CASE WHEN JSON_VALID("s") THEN TRUE ELSE JSON_VALID(REGEXP_REPLACE("s", 'u[Dd]', 'u0', 'g')) END)), (COUNT_IF(LENGTH("s") < 1) + COUNT_IF(LENGTH("s") > 3)), MAX("ts"), COUNT_IF("n" IS NULL OR "s" IS NULL), COUNT_IF("id" IS NULL OR "n" IS NULL OR "price" IS NULL OR "x" IS NULL OR "s" IS NULL OR "d" IS NULL OR "ts" IS NULL), COUNT_IF(FALSE AND (NOT "id" IS NULL AND NOT "n" IS NULL AND NOT "price" IS NULL AND NOT "x" IS NULL AND NOT "s" IS NULL AND NOT "d" IS NULL AND NOT "ts" IS NULL) IS NULL), COUNT_IF("n" IS NULL AND "s" IS NULL), COUNT_IF(NOT COALESCE((ts >= d), FALSE)), COUNT_IF(NOT CASE WHEN (n > 0) THEN NOT "price" IS NULL END), (COUNT(*) - COUNT(CASE WHEN (n > 0) THEN NOT "price" IS NULL END)), (sum(price * n)), COUNT("id"), COUNT_IF((NOT "price" IS NULL OR NOT "n" IS NULL) AND ("price" IS NULL OR "n" IS NULL OR "price" <= "n")), COUNT_IF("price" IS NULL AND "n" IS NULL), COUNT_IF((NOT "id" IS NULL OR NOT "n" IS NULL) AND ("id" IS NULL OR "n" IS NULL OR "id" <> "n")), COUNT_IF("id" IS NULL AND "n" IS NULL), COUNT_IF((NOT "id" IS NULL OR NOT "n" IS NULL) AND NOT ("id" IS DISTINCT FROM "n")), COUNT_IF((NOT "id" IS NULL OR NOT "n" IS NULL) AND ("id" IS NULL OR "n" IS NULL OR (CAST("id" AS HUGEINT) + CAST("n" AS HUGEINT)) <> 2)), COUNT_IF((NOT "n" IS NULL OR NOT "s" IS NULL) AND NOT COALESCE("n" = 1 AND ("s" IS NULL OR "s" = 'a'), FALSE)), COUNT_IF(NOT "s" IN ('a', (lower(s)))), (COUNT(*) - COUNT(("s" IN ('a', (lower(s)))))), COUNT_IF("n" < 0 OR "n" > "id"), (COUNT(*) - COUNT(("n" >= 0 AND "n" <= "id"))), COUNT_IF(NOT REGEXP_MATCHES("s", '^a')), COUNT_IF((n > 9)), (COUNT(*) - COUNT((n > 9))), COUNT_IF(TRIM("s") = ''), COUNT_IF(("price" % 0.01) <> 0), MIN(LENGTH("s")), MAX(LENGTH("s")), SUM(LENGTH("s")), (COUNT(*) - COUNT("d")), COUNT_IF(CAST("d" AS TIMESTAMP) >= CAST('2023-12-31 00:00:00' AS TIMESTAMP) AND CAST("d" AS TIMESTAMP) <= CAST('2024-01-02 00:00:00' AS TIMESTAMP)), COUNT_IF((n < 0)) FROM "main"."t" LEFT JOIN (SELECT DISTINCT "id" AS "__column1" FROM "main"."other") AS "lookup_4c7a3c91" ON "n" = "lookup_4c7a3c91"."__column1" LEFT JOIN (SELECT LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1) - (LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) - LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1)) * 1.5 AS "__column1", LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) + (LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) - LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1)) * 1.5 AS "__column2" FROM "main"."t") AS "lookup_19fa5f8c" ON TRUE LEFT JOIN (SELECT AVG(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) - NULLIF(CASE WHEN MIN(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) < MAX(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) THEN STDDEV_SAMP(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) END, 0) * 3.0 AS "__column1", AVG(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) + NULLIF(CASE WHEN MIN(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) < MAX(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) THEN STDDEV_SAMP(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) END, 0) * 3.0 AS "__column2" FROM "main"."t") AS "lookup_4999f35e" ON TRUE;
 
 -- one grouping of t by n
 SELECT COUNT_IF("__size0" > 1), SUM(CASE WHEN "__size0" > 1 THEN "__size0" END), COUNT_IF("__size0" > 0), SUM(CASE WHEN "__size0" > 0 THEN "__size0" END), COUNT_IF("__size0" > 0), SUM(CASE WHEN "__size0" > 0 THEN "__size0" END), COUNT_IF("__size1" > 1), SUM(CASE WHEN "__size1" > 1 THEN "__size1" END) FROM (SELECT COUNT_IF(NOT "n" IS NULL) AS "__size0", COUNT_IF(TRUE) AS "__size1" FROM "main"."t" GROUP BY "n" HAVING COUNT_IF(NOT "n" IS NULL) > 1 OR COUNT_IF(NOT "n" IS NULL) > 0 OR COUNT_IF(NOT "n" IS NULL) > 0 OR COUNT_IF(TRUE) > 1) AS "groups";
 
--- one scan of t for 3 counts and aggregates
-SELECT COUNT(*), COUNT_IF(NOT "n" IS NULL AND NOT "__window1" IS NULL AND "n" < "__window1"), COUNT_IF(NOT "n" IS NULL AND NOT "__window2" IS NULL AND "n" >= "__window2") FROM (SELECT "t".*, LAG("n" IGNORE NULLS) OVER (ORDER BY "id", "n") AS "__window1", LAG("n" IGNORE NULLS) OVER (ORDER BY "id", "n" DESC) AS "__window2" FROM "main"."t") AS "t";
+-- one scan of t for 2 counts and aggregates
+SELECT COUNT(*), COUNT_IF(NOT "n" IS NULL AND NOT "previous" IS NULL AND "n" < "previous") FROM (SELECT "n", LAG("n" IGNORE NULLS) OVER (ORDER BY "id", "n") AS "previous" FROM "main"."t") AS "t";
+
+-- one scan of t for 2 counts and aggregates
+SELECT COUNT(*), COUNT_IF(NOT "n" IS NULL AND NOT "previous" IS NULL AND "n" >= "previous") FROM (SELECT "n", LAG("n" IGNORE NULLS) OVER (ORDER BY "id", "n" DESC) AS "previous" FROM "main"."t") AS "t";
 
 -- the distinct values of n
 SELECT "__value", "__listed", COUNT(CASE WHEN "__listed" = 0 THEN 1 END) OVER () FROM (SELECT "__value", "__count", CASE WHEN "__value" IN (1, 2) THEN 1 ELSE 0 END AS "__listed" FROM (SELECT "n" AS "__value", COUNT(*) AS "__count" FROM "main"."t" WHERE NOT "n" IS NULL GROUP BY "n") AS "groups") AS "tally" ORDER BY "__value" = 1 DESC, "__listed", "__value" LIMIT 21;
@@ -31,17 +34,35 @@ SELECT COUNT(*), COUNT("id") FROM "main"."other";
 -- joins other by key
 SELECT COUNT(*), COUNT("ours"."__column0"), COUNT("theirs"."__column0"), COUNT_IF(("ours"."__column1" IS DISTINCT FROM "theirs"."__column1" OR "ours"."__column2" IS DISTINCT FROM "theirs"."__column2" OR "ours"."__column3" IS DISTINCT FROM "theirs"."__column3" OR "ours"."__column4" IS DISTINCT FROM "theirs"."__column4" OR "ours"."__column5" IS DISTINCT FROM "theirs"."__column5" OR "ours"."__column6" IS DISTINCT FROM "theirs"."__column6") AND "ours"."__column0" = "theirs"."__column0") FROM (SELECT "id" AS "__column0", "n" AS "__column1", "price" AS "__column2", "x" AS "__column3", "s" AS "__column4", "d" AS "__column5", "ts" AS "__column6", 1 AS "__column7" FROM "main"."t") AS "ours" FULL JOIN (SELECT "id" AS "__column0", "n" AS "__column1", "price" AS "__column2", "x" AS "__column3", "s" AS "__column4", "d" AS "__column5", "ts" AS "__column6", 1 AS "__column7" FROM "main"."other") AS "theirs" ON "ours"."__column0" = "theirs"."__column0";
 
+-- one grouping of t by s
+SELECT COUNT_IF("__size0" > 1), SUM(CASE WHEN "__size0" > 1 THEN "__size0" END) FROM (SELECT COUNT(*) AS "__size0" FROM "main"."t" WHERE NOT "s" IS NULL GROUP BY "s" HAVING COUNT(*) > 1) AS "groups";
+
+-- one scan of t for 2 counts and aggregates
+SELECT COUNT(*), COUNT_IF(NOT COALESCE("n" < "id", FALSE) OR NOT COALESCE("id" <= "next_start", "from_the_end" = 1)) FROM (SELECT "n", "id", LEAD("n") OVER (ORDER BY "n" ASC, "id" ASC) AS "next_start", ROW_NUMBER() OVER (ORDER BY "n" DESC, "id" DESC) AS "from_the_end" FROM "main"."t") AS "t";
+
+-- one scan of t for 2 counts and aggregates
+SELECT COUNT(*), COUNT_IF(NOT "d" IS NULL AND NOT "previous" IS NULL AND CAST("d" AS TIMESTAMP) <> CAST("previous" + INTERVAL '1' DAY AS TIMESTAMP)) FROM (SELECT "t".*, LAG("d") OVER (ORDER BY "d") AS "previous" FROM "main"."t") AS "t";
+
+-- the groups of t that are out of bounds
+SELECT COUNT(*) FROM (SELECT "n", CAST(COUNT(CASE WHEN NOT "price" IS NULL THEN 1 END) AS DOUBLE PRECISION) / NULLIF(COUNT(*), 0) AS "not_null_rate" FROM "main"."t" GROUP BY "n" HAVING (CAST(COUNT(CASE WHEN NOT "price" IS NULL THEN 1 END) AS DOUBLE PRECISION) / NULLIF(COUNT(*), 0)) < 0.5) AS "groups";
+
+-- the commonest values of t
+SELECT "n" IN (1) FROM "main"."t" GROUP BY "n" ORDER BY COUNT(*) DESC, "n" LIMIT 1;
+
+-- the value of a check's query
+SELECT * FROM (SELECT count(*) FROM "main"."t") AS "query" LIMIT 2;
+
 -- compares the rows of two queries
-SELECT SUM("__count"), SUM(CASE WHEN "surplus" > 0 THEN "surplus" END), SUM(CASE WHEN "surplus" < 0 THEN "surplus" END) FROM (SELECT "__column0", SUM("__sign") AS "surplus", COUNT(*) AS "__count" FROM (SELECT "id" AS "__column0", 1 AS "__sign" FROM (SELECT id FROM "main"."t" AS "t") AS "query" UNION ALL SELECT "id" AS "__column0", -1 AS "__sign" FROM (SELECT id FROM "main".other) AS "query") AS "both_sides" GROUP BY "__column0") AS "groups";
+SELECT SUM("__count"), SUM(CASE WHEN "surplus" > 0 THEN "surplus" END), SUM(CASE WHEN "surplus" < 0 THEN "surplus" END) FROM (SELECT "__column0", SUM("__sign") AS "surplus", COUNT(*) AS "__count" FROM (SELECT "id" AS "__column0", 1 AS "__sign" FROM (SELECT id FROM "main"."t") AS "query" UNION ALL SELECT "id" AS "__column0", -1 AS "__sign" FROM (SELECT id FROM "main".other) AS "query") AS "both_sides" GROUP BY "__column0") AS "groups";
 
 -- n.not_null
 SELECT "id", "n" FROM "main"."t" WHERE "n" IS NULL;
 
 -- n.null
-SELECT "id", "n" FROM "main"."t" WHERE NOT "n" IS NULL;
+SELECT "id", "n" FROM "main"."t" WHERE "n" IS NOT NULL;
 
 -- n.unique
-SELECT "id", "n" FROM (SELECT "t".*, COUNT(*) OVER (PARTITION BY "n") AS "__window1" FROM "main"."t") AS "t" WHERE NOT "n" IS NULL AND "__window1" > 1;
+SELECT "id", "n" FROM (SELECT "id", "n", COUNT(*) OVER (PARTITION BY "n") AS "copies" FROM "main"."t") AS "t" WHERE "n" IS NOT NULL AND "copies" > 1;
 
 -- n.between
 SELECT "id", "n" FROM "main"."t" WHERE "n" < 0 OR "n" > 9;
@@ -50,7 +71,7 @@ SELECT "id", "n" FROM "main"."t" WHERE "n" < 0 OR "n" > 9;
 SELECT "id", "n" FROM "main"."t" WHERE "n" <= 0;
 
 -- n.at_least
-SELECT "id", "n" FROM "main"."t" WHERE NOT "n" IS NULL AND NOT "id" IS NULL AND "n" < "id";
+SELECT "id", "n" FROM "main"."t" WHERE "n" IS NOT NULL AND "id" IS NOT NULL AND "n" < "id";
 
 -- n.less_than
 SELECT "id", "n" FROM "main"."t" WHERE "n" >= 9;
@@ -65,22 +86,22 @@ SELECT "id", "n" FROM "main"."t" WHERE "n" <> 1;
 SELECT "id", "n" FROM "main"."t" WHERE "n" = 1;
 
 -- n.references
-SELECT "id", "n" FROM "main"."t" LEFT JOIN (SELECT DISTINCT "id" AS "__column1" FROM "main"."other") AS "lookup_4c7a3c91" ON "n" = "lookup_4c7a3c91"."__column1" WHERE NOT "n" IS NULL AND "lookup_4c7a3c91"."__column1" IS NULL;
+SELECT "id", "n" FROM "main"."t" WHERE "n" IS NOT NULL AND NOT EXISTS(SELECT 1 FROM "main"."other" AS "parent" WHERE "parent"."id" = "t"."n");
 
 -- all
 SELECT "id", "n" FROM "main"."t" WHERE "n" < 0 OR "n" >= 9;
 
 -- any
-SELECT "id", "n" FROM "main"."t" WHERE NOT "n" IS NULL AND "n" < 0;
+SELECT "id", "n" FROM "main"."t" WHERE "n" IS NOT NULL AND "n" < 0;
 
 -- n.increasing
-SELECT "id", "n" FROM (SELECT "t".*, LAG("n" IGNORE NULLS) OVER (ORDER BY "id", "n") AS "__window1" FROM "main"."t") AS "t" WHERE NOT "n" IS NULL AND NOT "__window1" IS NULL AND "n" < "__window1";
+SELECT "id", "n" FROM (SELECT "id", "n", LAG("n" IGNORE NULLS) OVER (ORDER BY "id", "n") AS "previous" FROM "main"."t") AS "t" WHERE "n" IS NOT NULL AND "previous" IS NOT NULL AND "n" < "previous";
 
 -- n.decreasing
-SELECT "id", "n" FROM (SELECT "t".*, LAG("n" IGNORE NULLS) OVER (ORDER BY "id", "n" DESC) AS "__window1" FROM "main"."t") AS "t" WHERE NOT "n" IS NULL AND NOT "__window1" IS NULL AND "n" >= "__window1";
+SELECT "id", "n" FROM (SELECT "id", "n", LAG("n" IGNORE NULLS) OVER (ORDER BY "id", "n" DESC) AS "previous" FROM "main"."t") AS "t" WHERE "n" IS NOT NULL AND "previous" IS NOT NULL AND "n" >= "previous";
 
 -- n.data_type
-SELECT "id", "n" FROM "main"."t" WHERE NOT "n" IS NULL AND FALSE;
+SELECT "id", "n" FROM "main"."t" WHERE "n" IS NOT NULL AND FALSE;
 
 -- n.same_as
 SELECT "id", "n" FROM "main"."t" WHERE NOT COALESCE("n" = "id", "n" IS NULL AND "id" IS NULL);
@@ -89,16 +110,16 @@ SELECT "id", "n" FROM "main"."t" WHERE NOT COALESCE("n" = "id", "n" IS NULL AND 
 SELECT "id", "n" FROM "main"."t" WHERE COALESCE("n" = 9, FALSE);
 
 -- price.no_outliers
-SELECT "id", "price" FROM "main"."t" LEFT JOIN (SELECT LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1) - (LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) - LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1)) * 1.5 AS "__column1", LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) + (LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) - LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1)) * 1.5 AS "__column2" FROM "main"."t") AS "lookup_19fa5f8c" ON TRUE WHERE NOT "price" IS NULL AND NOT COALESCE(CAST("price" AS DOUBLE PRECISION) BETWEEN "lookup_19fa5f8c"."__column1" AND "lookup_19fa5f8c"."__column2", TRUE);
+SELECT "id", "price" FROM "main"."t" LEFT JOIN (SELECT LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1) - (LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) - LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1)) * 1.5 AS "__column1", LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) + (LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 2) - LIST_EXTRACT(QUANTILE_CONT(CAST("price" AS DOUBLE PRECISION), [CAST('0.25' AS DOUBLE PRECISION), CAST('0.75' AS DOUBLE PRECISION)]), 1)) * 1.5 AS "__column2" FROM "main"."t") AS "lookup_19fa5f8c" ON TRUE WHERE "price" IS NOT NULL AND NOT COALESCE(CAST("price" AS DOUBLE PRECISION) BETWEEN "lookup_19fa5f8c"."__column1" AND "lookup_19fa5f8c"."__column2", TRUE);
 
 -- x.at_least
 SELECT "id", "x" FROM "main"."t" WHERE "x" < 0 OR ISNAN("x");
 
 -- x.z_score
-SELECT "id", "x" FROM "main"."t" LEFT JOIN (SELECT AVG(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) - NULLIF(CASE WHEN MIN(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) < MAX(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) THEN STDDEV_SAMP(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) END, 0) * 3.0 AS "__column1", AVG(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) + NULLIF(CASE WHEN MIN(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) < MAX(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) THEN STDDEV_SAMP(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) END, 0) * 3.0 AS "__column2" FROM "main"."t") AS "lookup_4999f35e" ON TRUE WHERE NOT "x" IS NULL AND (ABS("x") >= CAST('Infinity' AS DOUBLE PRECISION) OR NOT COALESCE("x" > "lookup_4999f35e"."__column1" AND "x" < "lookup_4999f35e"."__column2", TRUE));
+SELECT "id", "x" FROM "main"."t" LEFT JOIN (SELECT AVG(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) - NULLIF(CASE WHEN MIN(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) < MAX(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) THEN STDDEV_SAMP(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) END, 0) * 3.0 AS "__column1", AVG(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) + NULLIF(CASE WHEN MIN(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) < MAX(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) THEN STDDEV_SAMP(CASE WHEN ABS("x") < CAST('Infinity' AS DOUBLE PRECISION) THEN "x" END) END, 0) * 3.0 AS "__column2" FROM "main"."t") AS "lookup_4999f35e" ON TRUE WHERE "x" IS NOT NULL AND (ABS("x") >= CAST('Infinity' AS DOUBLE PRECISION) OR NOT COALESCE("x" > "lookup_4999f35e"."__column1" AND "x" < "lookup_4999f35e"."__column2", TRUE));
 
 -- s.in
-SELECT "id", "s" FROM "main"."t" WHERE NOT "s" IN ('a', 'b');
+SELECT "id", "s" FROM "main"."t" WHERE "s" NOT IN ('a', 'b');
 
 -- s.not_in
 SELECT "id", "s" FROM "main"."t" WHERE "s" = 'c';
@@ -122,7 +143,7 @@ SELECT "id", "s" FROM "main"."t" WHERE NOT REGEXP_MATCHES("s", '^[0-9A-Fa-f]{8}(
 SELECT "id", "s" FROM "main"."t" WHERE NOT REGEXP_MATCHES("s", '^([01]?[0-9]|2[0-3]):[0-5]?[0-9]$');
 
 -- s.json
-SELECT "id", "s" FROM "main"."t" WHERE NOT "s" IS NULL AND (NOT REGEXP_MATCHES("s", '^[\t\n\r ]*(\[[\t\n\r ]*|\{[\t\n\r ]*"([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\.[0-9]+)?([Ee][+\-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\[[\t\n\r ]*\]|\{[\t\n\r ]*\})[\t\n\r ]*([\]}][\t\n\r ]*)*(,[\t\n\r ]*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)?(\[[\t\n\r ]*|\{[\t\n\r ]*"([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\.[0-9]+)?([Ee][+\-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\[[\t\n\r ]*\]|\{[\t\n\r ]*\})[\t\n\r ]*([\]}][\t\n\r ]*)*)*$') OR NOT CASE WHEN JSON_VALID("s") THEN TRUE ELSE JSON_VALID(REGEXP_REPLACE("s", 'u[Dd]', 'u0', 'g')) END);
+SELECT "id", "s" FROM "main"."t" WHERE "s" IS NOT NULL AND (NOT REGEXP_MATCHES("s", '^[\t\n\r ]*(\[[\t\n\r ]*|\{[\t\n\r ]*"([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\.[0-9]+)?([Ee][+\-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\[[\t\n\r ]*\]|\{[\t\n\r ]*\})[\t\n\r ]*([\]}][\t\n\r ]*)*(,[\t\n\r ]*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)?(\[[\t\n\r ]*|\{[\t\n\r ]*"([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"[\t\n\r ]*:[\t\n\r ]*)*("([^\x{0}-\x{1F}"\\]|\\["/\\bfnrt]|\\u[0-9A-Fa-f]{4})*"|-?(0|[1-9][0-9]*)(\.[0-9]+)?([Ee][+\-]?[0-9]+)?|true|false|null|NaN|-?Infinity|\[[\t\n\r ]*\]|\{[\t\n\r ]*\})[\t\n\r ]*([\]}][\t\n\r ]*)*)*$') OR NOT CASE WHEN JSON_VALID("s") THEN TRUE ELSE JSON_VALID(REGEXP_REPLACE("s", 'u[Dd]', 'u0', 'g')) END);
 
 -- s.length
 SELECT "id", "s" FROM "main"."t" WHERE LENGTH("s") < 1 OR LENGTH("s") > 3;
@@ -137,37 +158,70 @@ SELECT "id", "n", "s" FROM "main"."t" WHERE "n" IS NULL OR "s" IS NULL;
 SELECT "id", "n", "price", "x", "s", "d", "ts" FROM "main"."t" WHERE "id" IS NULL OR "n" IS NULL OR "price" IS NULL OR "x" IS NULL OR "s" IS NULL OR "d" IS NULL OR "ts" IS NULL;
 
 -- n+s.unique
-SELECT "id", "n", "s" FROM (SELECT "t".*, COUNT(*) OVER (PARTITION BY "n", "s") AS "__window1" FROM "main"."t") AS "t" WHERE (NOT "n" IS NULL OR NOT "s" IS NULL) AND "__window1" > 1;
+SELECT "id", "n", "s" FROM (SELECT "id", "n", "s", COUNT(*) OVER (PARTITION BY "n", "s") AS "copies" FROM "main"."t") AS "t" WHERE ("n" IS NOT NULL OR "s" IS NOT NULL) AND "copies" > 1;
 
 -- n.group_row_count
-SELECT "id", "n" FROM (SELECT "t".*, COUNT(*) OVER (PARTITION BY "n") AS "__window1" FROM "main"."t") AS "t" WHERE "__window1" > 1;
+SELECT "id", "n" FROM (SELECT "id", "n", COUNT(*) OVER (PARTITION BY "n") AS "copies" FROM "main"."t") AS "t" WHERE "copies" > 1;
 
 -- expect
-SELECT "id", "ts", "d" FROM "main"."t" WHERE NOT COALESCE("ts" >= CAST("d" AS TIMESTAMP) AT TIME ZONE 'UTC', FALSE);
+SET TimeZone = 'UTC'; SELECT "id", "ts", "d" FROM "main"."t" WHERE (ts >= d) IS NOT TRUE;
 
 -- when
-SELECT "id", "n", "price" FROM "main"."t" WHERE NOT CASE WHEN "n" > 0 THEN NOT "price" IS NULL END;
+SELECT "id", "n", "price" FROM "main"."t" WHERE NOT CASE WHEN (n > 0) THEN NOT "price" IS NULL END;
 
 -- reconcile
 SELECT COALESCE("ours"."__column0", "theirs"."__column0") AS "id", CASE WHEN "ours"."__column7" IS NULL THEN 'missing' WHEN "theirs"."__column7" IS NULL THEN 'extra' WHEN "ours"."__column1" IS DISTINCT FROM "theirs"."__column1" OR "ours"."__column2" IS DISTINCT FROM "theirs"."__column2" OR "ours"."__column3" IS DISTINCT FROM "theirs"."__column3" OR "ours"."__column4" IS DISTINCT FROM "theirs"."__column4" OR "ours"."__column5" IS DISTINCT FROM "theirs"."__column5" OR "ours"."__column6" IS DISTINCT FROM "theirs"."__column6" THEN 'changed' END AS "difference" FROM (SELECT "id" AS "__column0", "n" AS "__column1", "price" AS "__column2", "x" AS "__column3", "s" AS "__column4", "d" AS "__column5", "ts" AS "__column6", 1 AS "__column7" FROM "main"."t") AS "ours" FULL JOIN (SELECT "id" AS "__column0", "n" AS "__column1", "price" AS "__column2", "x" AS "__column3", "s" AS "__column4", "d" AS "__column5", "ts" AS "__column6", 1 AS "__column7" FROM "main"."other") AS "theirs" ON "ours"."__column0" = "theirs"."__column0" WHERE "ours"."__column7" IS NULL OR "theirs"."__column7" IS NULL OR "ours"."__column1" IS DISTINCT FROM "theirs"."__column1" OR "ours"."__column2" IS DISTINCT FROM "theirs"."__column2" OR "ours"."__column3" IS DISTINCT FROM "theirs"."__column3" OR "ours"."__column4" IS DISTINCT FROM "theirs"."__column4" OR "ours"."__column5" IS DISTINCT FROM "theirs"."__column5" OR "ours"."__column6" IS DISTINCT FROM "theirs"."__column6";
 
 -- price+n.exceeds
-SELECT "id", "price", "n" FROM "main"."t" WHERE (NOT "price" IS NULL OR NOT "n" IS NULL) AND ("price" IS NULL OR "n" IS NULL OR "price" <= "n");
+SELECT "id", "price", "n" FROM "main"."t" WHERE ("price" IS NOT NULL OR "n" IS NOT NULL) AND ("price" IS NULL OR "n" IS NULL OR "price" <= "n");
 
 -- id+n.all_equal
-SELECT "id", "n" FROM "main"."t" WHERE (NOT "id" IS NULL OR NOT "n" IS NULL) AND ("id" IS NULL OR "n" IS NULL OR "id" <> "n");
+SELECT "id", "n" FROM "main"."t" WHERE ("id" IS NOT NULL OR "n" IS NOT NULL) AND ("id" IS NULL OR "n" IS NULL OR "id" <> "n");
 
 -- id+n.all_different
-SELECT "id", "n" FROM "main"."t" WHERE (NOT "id" IS NULL OR NOT "n" IS NULL) AND NOT ("id" IS DISTINCT FROM "n");
+SELECT "id", "n" FROM "main"."t" WHERE ("id" IS NOT NULL OR "n" IS NOT NULL) AND NOT ("id" IS DISTINCT FROM "n");
 
 -- id+n.row_sum
-SELECT "id", "n" FROM "main"."t" WHERE (NOT "id" IS NULL OR NOT "n" IS NULL) AND ("id" IS NULL OR "n" IS NULL OR (CAST("id" AS HUGEINT) + CAST("n" AS HUGEINT)) <> 2);
+SELECT "id", "n" FROM "main"."t" WHERE ("id" IS NOT NULL OR "n" IS NOT NULL) AND ("id" IS NULL OR "n" IS NULL OR (CAST("id" AS HUGEINT) + CAST("n" AS HUGEINT)) <> 2);
 
 -- n+s.combination_in
-SELECT "id", "n", "s" FROM "main"."t" WHERE (NOT "n" IS NULL OR NOT "s" IS NULL) AND NOT COALESCE("n" = 1 AND ("s" IS NULL OR "s" = 'a'), FALSE);
+SELECT "id", "n", "s" FROM "main"."t" WHERE ("n" IS NOT NULL OR "s" IS NOT NULL) AND ("n" = 1 AND ("s" IS NULL OR "s" = 'a')) IS NOT TRUE;
+
+-- s.sql_in
+SELECT "id", "s" FROM "main"."t" WHERE "s" NOT IN ('a', (lower(s)));
+
+-- n.sql_between
+SELECT "id", "n" FROM "main"."t" WHERE "n" < 0 OR "n" > "id";
+
+-- s.sql_matches
+SELECT "id", "s" FROM "main"."t" WHERE NOT REGEXP_MATCHES("s", '^a');
+
+-- s.sql_unique
+SELECT "id", "s" FROM (SELECT "id", "s", COUNT(*) OVER (PARTITION BY "s") AS "copies" FROM "main"."t") AS "t" WHERE "s" IS NOT NULL AND "copies" > 1;
+
+-- n.sql_references
+SELECT "id", "n" FROM "main"."t" WHERE "n" IS NOT NULL AND NOT EXISTS(SELECT 1 FROM "main"."other" AS "parent" WHERE "parent"."id" = "t"."n");
+
+-- none
+SELECT "id", "n" FROM "main"."t" WHERE (n > 9);
+
+-- s.not_blank
+SELECT "id", "s" FROM "main"."t" WHERE TRIM("s") = '';
+
+-- price.multiple_of
+SELECT "id", "price" FROM "main"."t" WHERE ("price" % 0.01) <> 0;
+
+-- no_overlaps
+SELECT "id", "n" FROM (SELECT "id", "n", LEAD("n") OVER (ORDER BY "n" ASC, "id" ASC) AS "next_start", ROW_NUMBER() OVER (ORDER BY "n" DESC, "id" DESC) AS "from_the_end" FROM "main"."t") AS "t" WHERE ("n" < "id") IS NOT TRUE OR NOT COALESCE("id" <= "next_start", "from_the_end" = 1);
+
+-- d.sequential
+SELECT "id", "d" FROM (SELECT "t".*, LAG("d") OVER (ORDER BY "d") AS "previous" FROM "main"."t") AS "t" WHERE "d" IS NOT NULL AND "previous" IS NOT NULL AND CAST("d" AS TIMESTAMP) <> CAST("previous" + INTERVAL '1' DAY AS TIMESTAMP);
+
+-- price.group_metric
+SELECT "n", CAST(COUNT(CASE WHEN NOT "price" IS NULL THEN 1 END) AS DOUBLE PRECISION) / NULLIF(COUNT(*), 0) AS "not_null_rate" FROM "main"."t" GROUP BY "n" HAVING (CAST(COUNT(CASE WHEN NOT "price" IS NULL THEN 1 END) AS DOUBLE PRECISION) / NULLIF(COUNT(*), 0)) < 0.5;
 
 -- no_rows
-SELECT id FROM "main"."t" AS "t" WHERE n < 0;
+SELECT id FROM "main"."t" WHERE n < 0;
 
 -- query_equals
-SELECT "__column0" AS "id", "surplus" FROM (SELECT "__column0", SUM("__sign") AS "surplus", COUNT(*) AS "__count" FROM (SELECT "id" AS "__column0", 1 AS "__sign" FROM (SELECT id FROM "main"."t" AS "t") AS "query" UNION ALL SELECT "id" AS "__column0", -1 AS "__sign" FROM (SELECT id FROM "main".other) AS "query") AS "both_sides" GROUP BY "__column0") AS "groups" WHERE "surplus" > 0 OR "surplus" < 0;
+SELECT "__column0" AS "id", "surplus" FROM (SELECT "__column0", SUM("__sign") AS "surplus", COUNT(*) AS "__count" FROM (SELECT "id" AS "__column0", 1 AS "__sign" FROM (SELECT id FROM "main"."t") AS "query" UNION ALL SELECT "id" AS "__column0", -1 AS "__sign" FROM (SELECT id FROM "main".other) AS "query") AS "both_sides" GROUP BY "__column0") AS "groups" WHERE "surplus" > 0 OR "surplus" < 0;
