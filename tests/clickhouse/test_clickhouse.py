@@ -70,6 +70,11 @@ def test_a_condition_is_not_taken_for_a_number(db):
     create(db, "x String", "(1, 'ab'), (2, 'b')")
     assert db.failing(insitu.expect("startsWith(x, 'a')")) == [2]
     assert db.validate({"table": "t", "checks": [{"metric": "sum(id) > 100"}]}).results[0].status == "failed"
+    unclear, clear = db.validate(
+        {"table": "t", "checks": [{"metric": "min(id > 1)"}, {"metric": "toBool(min(id > 1))"}]}
+    )
+    assert (unclear.status, clear.status) == ("unsupported", "failed")
+    assert "toBool" in unclear.diagnostics[0]
 
 
 def test_nan_matches_itself_in_another_table(db):

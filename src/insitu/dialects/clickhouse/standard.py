@@ -49,11 +49,16 @@ def is_condition(sql: str) -> bool:
     """Whether a query's one value is true or false. Its type does not tell: that is UInt8, like a month's."""
     with suppress(SqlglotError, RecursionError):
         outputs = sqlglot.parse_one(sql, "clickhouse").expressions
-        if len(outputs) == 1:
-            value = outputs[0].unalias().unnest()
-            is_operator = isinstance(value, exp.Predicate | exp.Connector | exp.Not)
-            return is_operator or (isinstance(value, exp.Func) and bool(_TESTS.match(value.sql("clickhouse"))))
-    return False
+        if len(outputs) != 1 or not any(map(_is_test, outputs[0].walk())):
+            return False
+        if _is_test(outputs[0].unalias().unnest()):
+            return True
+    raise Unsupported("this UInt8 could be a condition or a number: write toBool(...) or toInt16(...) around it")
+
+
+def _is_test(node: Expr) -> bool:
+    is_operator = isinstance(node, exp.Predicate | exp.Connector | exp.Not)
+    return is_operator or (isinstance(node, exp.Func) and bool(_TESTS.match(node.sql("clickhouse"))))
 
 
 def _equal_if_both_nan(node: Expr) -> Expr:
