@@ -112,6 +112,7 @@ def test_private_values_are_never_shown(orders):
     )
 
 
+@pytest.mark.skip_on("spark", reason="its set-up deletes rows, which Spark's own tables cannot")
 def test_a_rate_of_nulls_is_explained_by_where_they_are(orders):
     (best, *_) = orders.validate(col("country").null_rate(0.1)).explain("country.null_rate") or [None]
     assert best is None  # only the e-mail address, which is private, goes with them

@@ -2,9 +2,9 @@
 
 import weakref
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
-from threading import Lock
+from threading import Lock, Thread
 from typing import Any
 
 from sqlalchemy import URL
@@ -21,7 +21,7 @@ class ConnectionPool:
         self._catalogs: defaultdict[URL, dict[Any, Any]] = defaultdict(dict)
         self._refusals: dict[URL, DatabaseError] = {}
         self._lock, self._login_lock, self._closed = Lock(), Lock(), False
-        weakref.finalize(self, _close, self._shared.values())
+        weakref.finalize(self, _close_in_background, self._shared.values()).atexit = False  # the driver has its own
 
     def close(self) -> None:
         """Lets go of files and servers. A shared login lasts as long as the pool, since another could prompt again."""
@@ -76,6 +76,12 @@ def _still_works(raw: Any) -> bool:
         return True
     _close([raw])
     return False
+
+
+def _close_in_background(connections: Collection[Any]) -> None:
+    """The garbage collector can run in any thread of the program, which must not wait for a server."""
+    if connections:
+        Thread(target=_close, args=[connections], daemon=True).start()
 
 
 def _close(connections: Iterable[Any]) -> None:
