@@ -85,8 +85,7 @@ class Snowflake(Database):
 
     def without_scratch_names(self, sql):
         sql = sql.replace(self.schema, "SCRATCH").replace(f'"{self.account.own.database}".', '"DB".')
-        sql = re.sub(r"(?<=STATEMENT => ')[^']+", "QUERY-ID", sql)
-        return re.sub(r"lookup_[0-9a-f]{8}", "lookup", sql)  # a digest of SQL that has the schema in it
+        return re.sub(r"(?<=STATEMENT => ')[^']+", "QUERY-ID", sql)
 
     def paste(self, query):
         set_utc = f"{SnowflakeDialect.set_utc}; "  # which the emulator lacks, so the session that is in UTC stands in
