@@ -74,7 +74,7 @@ def test_reconciling_matches_no_row_whose_key_has_a_null(db):
     result = db.result(insitu.reconcile("source", key=["a", "id"]))
     assert [result.metrics[f"{word}_row_count"] for word in ("missing", "extra", "changed")] == [2, 3, 1]
     assert len(db.paste(result.unexpected_index_query)) == 6
-    assert [line.lower() for line in result.diagnostics] == ["changed: x in 1"]
+    assert [line.lower() for line in result.diagnostics] == ["2 missing from this table, 3 extra", "changed: x in 1"]
 
 
 def test_reconciling_fails_on_a_repeated_key(db):

@@ -80,6 +80,8 @@ def _verdict(t: Scope, rows: int, found: Mapping[str, int], by_column: Mapping[s
     """`found` has the number of keys with each kind of difference."""
     failing, changed = sum(found.values()), {name: count for name, count in by_column.items() if count}
     notes = [f"changed: {', '.join(f'{name} in {count:,}' for name, count in changed.items())}"] if changed else []
+    if found["missing"] or found["extra"]:
+        notes.insert(0, f"{found['missing']:,} missing from this table, {found['extra']:,} extra")
     if repeats:
         notes.insert(0, "a key repeats, so rows cannot be matched one to one")
     return Verdict(
