@@ -19,7 +19,7 @@ def test_each_statement_is_logged_with_its_time_and_no_cell(db, caplog):
         run = db.validate(x.mode([5], segment_by="g"), x.at_least(7), result_format="COMPLETE")
     assert any("secret" in statement.sql for statement in run.statements)
     assert all(f"statement {statement.id} took" in caplog.text for statement in run.statements)
-    assert run.statements[0].sql in caplog.text
+    assert any(run.statements[0].sql in message for message in caplog.messages)
     assert "secret" not in caplog.text
 
 

@@ -7,7 +7,7 @@ from insitu import col
 
 pytestmark = pytest.mark.skip_on("snowflake", "spark", reason="the rewrites under test are for other engines")
 
-ROWS = 250_000
+ROWS = 300_000  # Postgres underestimates a table that has no statistics
 SHAPE = f"""
 SELECT CAST(n AS bigint) AS id, CASE WHEN n = 9 THEN 8 ELSE n END AS dense, n * 1000003 AS sparse,
        row_number() OVER (ORDER BY md5(CAST(n AS text))) AS shuffled,

@@ -15,7 +15,7 @@ from insitu.sql.trees import Expr
 
 CACHED_REGEXES = 32  # with more in one scan, the server compiles each of them again for every row
 LONGEST_LIKE = 64
-_REGEX = re.compile(r"(?:~\*?\s*e?|regexp_\w+\([^']*)'((?:[^']|'')*)'", re.IGNORECASE)
+_REGEX = re.compile(r"(?:~\*?\s*e?|regexp_\w+\([^'$]*)('(?:[^']|'')*'|(\$\w*\$).*?\2)", re.IGNORECASE | re.DOTALL)
 _HASHES = {Kind.TEXT: "HASHTEXTEXTENDED", Kind.UUID: "UUID_HASH_EXTENDED"}
 
 
