@@ -49,7 +49,7 @@ def test_so_are_intervals_texts_and_choices(times):
         "z BETWEEN now() - INTERVAL '900 years' AND now()": [],
         "extract(hour FROM date_trunc('day', z) AT TIME ZONE 'Asia/Tokyo') = 9": [],
         "extract(epoch FROM z - date_trunc('day', coalesce(z, z))) = 6 * 3600": [1],
-        "(SELECT date_trunc('day', max(z)) FROM u) = '2024-04-06 00:00+00'": [],
+        "(SELECT date_trunc('day', max(z)) FROM u) = '2024-04-06 00:00:00+00'": [],
     }
     assert [times.failing_ids(result) for result in times.validate(*map(expect, wanted))] == list(wanted.values())
 
