@@ -133,10 +133,10 @@ def test_a_replaced_table_or_a_missing_warehouse_ends_the_run(monkeypatch, errno
 def test_publishing_never_consumes_a_stream(monkeypatch):
     execute = emulator.Cursor.execute  # a stream is what can be selected from, and is not among the objects
     monkeypatch.setattr(
-        emulator.Cursor, "execute", lambda own, sql, **more: execute(own, sql.replace("LIKE 't'", "LIKE ''"), **more)
+        emulator.Cursor, "execute", lambda own, sql, **more: execute(own, sql.replace("LIKE 'T'", "LIKE ''"), **more)
     )
     assert insitu.validate(SUITE, URL, table="SELECT * FROM t").results[0].unexpected_count == 1
-    with pytest.raises(insitu.SuiteError, match="if it is a stream"):
+    with pytest.raises(insitu.SuiteError, match="T is a stream"):
         insitu.publish(SUITE, URL, table="SELECT * FROM t", to="clean", dry_run=True)
     assert not any(request["sqlText"].startswith("CREATE") for request in statements())
 
