@@ -25,6 +25,7 @@ from insitu.sql.patterns.like import portable_like
 from insitu.sql.trees import Expr
 
 ALL_OUTER_JOINS = frozenset({"LEFT", "FULL"})
+NEEDLESS_ZEROS = r"\.0+$|(\.\d*[1-9])0+$"  # for `exact_text`: replace it with its first group
 
 
 class Dialect(ABC):

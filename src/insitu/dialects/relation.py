@@ -1,9 +1,12 @@
 """What a driver finds out about a table, a view, a query or a file."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+
+from sqlglot import exp
 
 from insitu.dialects.coercion import Coercions
 from insitu.model import Column
+from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 
@@ -25,6 +28,12 @@ class Relation:
     with_texts: Expr | None = None  # the source that has them, where `source` does not
     in_order: bool = False  # its rows always arrive in an order of their own, as those of a file do
     is_plain_text: bool = False  # a file that people may have typed, with spaces that they did not mean
+
+    def with_column_aliases(self) -> "Relation":
+        """A query whose alias lists its columns, so that those which it leaves unnamed keep the names found here."""
+        source, columns = self.source.copy(), [trees.name(column.name) for column in self.columns]
+        source.set("alias", exp.TableAlias(this=trees.name(self.name), columns=columns))
+        return replace(self, source=source)
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from typing import Any
 from sqlglot import exp
 
 from insitu.dialects.clickhouse.standard import with_standard_meaning
-from insitu.dialects.dialect import ALL_OUTER_JOINS, Dialect
+from insitu.dialects.dialect import ALL_OUTER_JOINS, NEEDLESS_ZEROS, Dialect
 from insitu.dialects.types import FLOAT32, FLOAT64, TEXT_BY_CAST, TypeMap
 from insitu.model import Column, Kind, Unsupported
 from insitu.sql import trees
@@ -156,7 +156,7 @@ class ClickHouse(Dialect):
     def exact_text(self, value: Expr, column: Column) -> Expr | None:
         text = trees.call("toString", value)
         if column.kind in (Kind.TIMESTAMP, Kind.TIMESTAMPTZ, Kind.TIME):
-            return trees.call("replaceRegexpOne", text, *map(trees.text, (r"\.0+$|(\.\d*[1-9])0+$", r"\1")))
+            return trees.call("replaceRegexpOne", text, *map(trees.text, (NEEDLESS_ZEROS, r"\1")))
         return None if column.kind is Kind.OTHER else text
 
 

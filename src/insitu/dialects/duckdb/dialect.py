@@ -6,7 +6,7 @@ from datetime import date
 import duckdb
 from sqlglot import exp
 
-from insitu.dialects.dialect import ALL_OUTER_JOINS, Dialect
+from insitu.dialects.dialect import ALL_OUTER_JOINS, NEEDLESS_ZEROS, Dialect
 from insitu.dialects.duckdb.optimizer import DuckDBOptimizer
 from insitu.dialects.types import FLOAT32, FLOAT64, TEXT_BY_CAST, TypeMap, standard_type_names
 from insitu.model import Column, Kind
@@ -109,7 +109,7 @@ class DuckDB(Dialect):
         if column.kind is Kind.BINARY:
             return trees.call("LOWER", trees.call("HEX", value))
         text = self.cast(value, Kind.TEXT)
-        needless_zeros = map(trees.text, (r"\.0+$|(\.\d*[1-9])0+$", r"\1"))
+        needless_zeros = map(trees.text, (NEEDLESS_ZEROS, r"\1"))
         return trees.call("REGEXP_REPLACE", text, *needless_zeros) if column.kind.is_number else text
 
     def is_json(self, text: Expr) -> Expr:

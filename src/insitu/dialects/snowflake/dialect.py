@@ -2,8 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 from sqlglot import exp
 
 from insitu.dialects.dialect import ALL_OUTER_JOINS, Dialect, percentile
+from insitu.dialects.time_travel import TimeTravel
 from insitu.dialects.types import FLOAT64, TypeMap, standard_type_names
 from insitu.model import NUMBER_KINDS, Column, Kind
 from insitu.sql import trees
@@ -18,7 +18,7 @@ from insitu.sql.patterns import POSIX, json, translate
 from insitu.sql.trees import Expr
 
 
-class Snowflake(Dialect):
+class Snowflake(TimeTravel, Dialect):
     name = "snowflake"
     types = TypeMap(  # by their `plain_type`
         {
@@ -48,18 +48,6 @@ class Snowflake(Dialect):
     side_effects = frozenset({"system$*", "getnextval", "nextval"})
     set_utc = "ALTER SESSION SET TIMEZONE = 'UTC'"
     max_columns, max_branches, max_bytes = 1000, 100, 1_000_000
-
-    def __init__(self) -> None:
-        self.pins: Mapping[tuple[str, ...], str] = {}  # the Time Travel clause of each table that is held still
-
-    @contextmanager
-    def pinned(self, pins: Mapping[tuple[str, ...], str]) -> Iterator[None]:
-        """A block in which these tables, and no others, are written with these clauses."""
-        before, self.pins = self.pins, pins
-        try:
-            yield
-        finally:
-            self.pins = before
 
     def rewrite(self, tree: Expr) -> Expr:
         tree = self.escape_by_number(tree, r"[\a\v]", r"\x{:02x}")

@@ -122,13 +122,9 @@ class SnowflakeDriver(Driver):
     def relation(self, table: str | Expr) -> Relation:
         """Only the plan shows a row access policy to a role that may just select, and it also sees through views."""
         relation = super().relation(table)
-        names = [column.name for column in relation.columns]
-        if not isinstance(table, str) and any("SELECT" in name for name in names):
+        if not isinstance(table, str) and any("SELECT" in column.name for column in relation.columns):
             # A subquery with no alias is named after its text, which Time Travel's clause will change.
-            alias = exp.TableAlias(this=trees.name(relation.name), columns=list(map(trees.name, names)))
-            source = relation.source.copy()
-            source.set("alias", alias)
-            relation = replace(relation, source=source)
+            relation = relation.with_column_aliases()
         with suppress(CheckError):  # the checks will say why
             filtered = any(step["operation"] == "DynamicSecureView" for step in self.plan(relation.source))
             return replace(relation, row_security=filtered)

@@ -8,7 +8,7 @@ from uuid import UUID
 
 from sqlglot import exp
 
-from insitu.dialects.dialect import ALL_OUTER_JOINS, Dialect, percentile
+from insitu.dialects.dialect import ALL_OUTER_JOINS, NEEDLESS_ZEROS, Dialect, percentile
 from insitu.dialects.spark.optimizer import SparkShortcuts
 from insitu.dialects.types import FLOAT32, FLOAT64, TEXT_BY_CAST, TypeMap, standard_type_names
 from insitu.model import Column, Kind
@@ -119,7 +119,7 @@ class Spark(Dialect):
     def exact_text(self, value: Expr, column: Column) -> Expr | None:
         text = self.cast(value, Kind.TEXT)
         if column.kind.is_number:
-            return trees.call("REGEXP_REPLACE", text, *map(trees.text, (r"\.0+$|(\.\d*[1-9])0+$", "$1")))
+            return trees.call("REGEXP_REPLACE", text, *map(trees.text, (NEEDLESS_ZEROS, "$1")))
         return text if column.kind.is_moment else None
 
     def is_json(self, text: Expr) -> Expr:

@@ -1,13 +1,13 @@
 """What SQL means on Trino."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects.dialect import ALL_OUTER_JOINS, Dialect
+from insitu.dialects.dialect import ALL_OUTER_JOINS, NEEDLESS_ZEROS, Dialect
+from insitu.dialects.time_travel import TimeTravel
 from insitu.dialects.types import FLOAT32, FLOAT64, TEXT_BY_CAST, TypeMap, standard_type_names
 from insitu.model import Column, Kind, Unsupported
 from insitu.sql import trees
@@ -17,7 +17,7 @@ from insitu.sql.trees import Expr
 _FINEST_TIMESTAMP = "TIMESTAMP(12)"  # a cast to any other may round
 
 
-class Trino(Dialect):
+class Trino(TimeTravel, Dialect):
     name = "trino"
     types = TypeMap(
         {
@@ -54,18 +54,6 @@ class Trino(Dialect):
     side_effects = frozenset({"query", "raw_query", "procedure", "unload"})  # table functions that another system runs
     set_utc = "SET TIME ZONE 'UTC'"
     max_columns, max_branches, max_bytes = 500, 20, 900_000  # by default, a query has at most 150 stages
-
-    def __init__(self) -> None:
-        self.pins: Mapping[tuple[str, ...], str] = {}  # the snapshot id of each table that is held still
-
-    @contextmanager
-    def pinned(self, pins: Mapping[tuple[str, ...], str]) -> Iterator[None]:
-        """A block in which these tables, and no others, are read at these snapshots."""
-        before, self.pins = self.pins, pins
-        try:
-            yield
-        finally:
-            self.pins = before
 
     def rewrite(self, tree: Expr) -> Expr:
         for node in reversed(list(tree.find_all(exp.Table, exp.Literal, exp.Anonymous, exp.Trim))):
@@ -182,7 +170,7 @@ class Trino(Dialect):
 
 
 def _without_needless_zeros(text: Expr) -> Expr:
-    return trees.call("REGEXP_REPLACE", text, trees.text(r"\.0+$|(\.\d*[1-9])0+$"), trees.text("$1"))
+    return trees.call("REGEXP_REPLACE", text, trees.text(NEEDLESS_ZEROS), trees.text("$1"))
 
 
 def folded_name(table: exp.Table) -> tuple[str, ...]:

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import URL, Connection
@@ -121,12 +120,9 @@ class TrinoDriver(Driver):
 
     def relation(self, table: str | Expr) -> Relation:
         relation = super().relation(table)
-        names = [column.name for column in relation.columns]
-        if isinstance(table, str) or not any(re.fullmatch(r"_col\d+", name) for name in names):
+        if isinstance(table, str) or not any(re.fullmatch(r"_col\d+", column.name) for column in relation.columns):
             return relation
-        source = relation.source.copy()  # a column with no alias has a name only in the result
-        source.set("alias", exp.TableAlias(this=trees.name(relation.name), columns=list(map(trees.name, names))))
-        return replace(relation, source=source)
+        return relation.with_column_aliases()  # a column with no alias has a name only in the result
 
     def find(self, parts: Sequence[str]) -> Relation | None:
         path = [self.catalog, self.schema][: max(3 - len(parts), 0)] + list(parts)
