@@ -262,3 +262,15 @@ def test_rows_explain_and_plan_take_a_manifest_and_its_profile(db, cli, tmp_path
     assert "did you mean 'twin'" in run("rows", "twim")
     assert run("explain", "items.twin").startswith("twin: ")
     assert "not_null_ranges_low" in run("plan")
+
+
+def test_warnings_fail_as_the_project_or_the_environment_says(db, tmp_path, monkeypatch):
+    create_tables(db)
+    manifest = write_manifest(tmp_path, [not_null(config={"severity": "warn"})])
+    assert insitu.checkpoint(manifest, db.target).exit_code() == 0
+    (tmp_path / "dbt_project.yml").write_text(
+        "name: old\nname: shop\nflags: {warn_error: true}"
+    )  # dbt lets a key repeat
+    assert insitu.checkpoint(manifest, db.target).exit_code() == 1
+    monkeypatch.setenv("DBT_WARN_ERROR", "false")
+    assert insitu.checkpoint(manifest, db.target).exit_code() == 0

@@ -91,7 +91,7 @@ FEATURE_FILES = {
 }
 
 
-def project(db, folder, files):
+def project(db, folder, files, **more):
     create_tables(db)
     url = make_url(db.target)
     login = {"host": url.host, "port": url.port, "user": url.username, "password": url.password or ""}
@@ -99,7 +99,7 @@ def project(db, folder, files):
     output |= {"role": url.username, "search_path": "public, other"} if db.name == "postgres" else {}
     variables = {"dbt_date:time_zone": "Europe/Paris", "codes": ["a"]}
     settings = {
-        "dbt_project.yml": {"name": "shop", "profile": "shop", "vars": variables},
+        "dbt_project.yml": {"name": "shop", "profile": "shop", "vars": variables, **more},
         "profiles.yml": {"shop": {"target": "dev", "outputs": {"dev": {"type": db.name, **output}}}},
     }
     return write_files(folder / "shop", settings | files)
@@ -175,6 +175,28 @@ def test_an_overridden_macro_is_obeyed(db, cli, tmp_path, macro):
     theirs = dbt_answers((folder / "target/run_results.json").read_text())
 
     assert "fail 2" not in theirs.values()
+    assert our_answers(cli, folder / "target/manifest.json") == theirs
+
+
+@pytest.mark.only_on("duckdb", reason="the flags are the same on every adapter")
+@pytest.mark.parametrize(
+    ("flags", "status"),
+    [
+        ({"warn_error": True}, "fail"),
+        ({"warn_error_options": {"error": ["LogTestResult"]}}, "fail"),
+        ({"warn_error_options": {"error": "all", "warn": ["LogTestResult"]}}, "warn"),
+    ],
+)
+def test_the_project_can_make_warnings_fail(db, cli, tmp_path, flags, status):
+    dbt = oracle("dbt", "dbt")
+    column = {"name": "code", "data_tests": [{"unique": {"config": {"severity": "warn"}}}]}
+    files = {"models/items.sql": "select 1", "models/a.yml": {"models": [{"name": "items", "columns": [column]}]}}
+    folder = project(db, tmp_path, files, flags=flags)
+    db.release()
+    dbt(folder, "test")
+    theirs = dbt_answers((folder / "target/run_results.json").read_text())
+
+    assert list(theirs.values()) == [f"{status} 2"]
     assert our_answers(cli, folder / "target/manifest.json") == theirs
 
 

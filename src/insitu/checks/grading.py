@@ -46,7 +46,8 @@ def apply_grading(grading: Grading, t: Scope, verdict: Verdict, fails: Expr | No
         total = yield from _percentage_base(grading.percent_of, t, verdict)
         number = Fraction(number) * 100 / Fraction(total) if total else 0
         verdict = replace(verdict, metrics={**verdict.metrics, "failure_rate": float(number / 100)})
-    for condition, severity in ((grading.error_if, None), (grading.warn_if, Severity.WARNING)):
+    warning = None if grading.warnings_fail else Severity.WARNING
+    for condition, severity in ((grading.error_if, None), (grading.warn_if, warning)):
         if condition and (yield from _condition_holds(t, number, _with_count(condition, grading, number))):
             remark = _describe_count(grading, number, condition, "warns" if severity else "fails")
             return replace(verdict, success=False, severity=severity, diagnostics=(*verdict.diagnostics, *remark))

@@ -46,6 +46,7 @@ class _Loader(yaml.CSafeLoader):
         None: [(f"tag:yaml.org,2002:{tag}", re.compile(rf"(?:{pattern})\Z")) for tag, pattern in _SCALARS.items()]
     }
 
+    refuses_repeats = True
     _top: yaml.Node | None = None
 
     def construct_document(self, node: yaml.Node) -> Any:
@@ -56,7 +57,7 @@ class _Loader(yaml.CSafeLoader):
         """Keys are always text, and one that is repeated would silently drop checks."""
         seen = set()
         for key, _ in node.value:
-            if not isinstance(key, yaml.ScalarNode) or key.value in seen:
+            if not isinstance(key, yaml.ScalarNode) or (self.refuses_repeats and key.value in seen):
                 problem = f"the key {key.value!r} is repeated" if isinstance(key.value, str) else "a key must be text"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
             seen.add(key.value)
@@ -101,7 +102,11 @@ def _parse_number(text: str) -> float | Decimal:
 _Loader.add_constructor("tag:yaml.org,2002:float", lambda _, node: _parse_number(node.value))
 
 
-def read_document(path: Path) -> Any:
+class _LastKeyWinsLoader(_Loader):
+    refuses_repeats = False
+
+
+def read_document(path: Path, *, last_key_wins: bool = False) -> Any:
     try:
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
@@ -110,7 +115,7 @@ def read_document(path: Path) -> Any:
         if path.suffix.lower() == ".json":
             return json.loads(content, parse_float=_parse_number, object_pairs_hook=_without_repeats)
         _check_size(content)
-        return yaml.load(content, _Loader)
+        return yaml.load(content, _LastKeyWinsLoader if last_key_wins else _Loader)
     except OSError as error:
         raise SuiteError(f"cannot read {path}: {error.strerror}") from None
     except json.JSONDecodeError as error:

@@ -24,3 +24,4 @@ class Grading:
     limit: int | None = None  # counting stops here
     aggregate: str | None = None  # SQL over the failures, in place of counting them
     value_name: str | None = None  # what `aggregate` calls a failing value. Its number of rows is `n_records`
+    warnings_fail: bool = False  # `warn_if` fails the check as `error_if` does

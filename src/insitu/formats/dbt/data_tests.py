@@ -11,7 +11,7 @@ from insitu.formats.dbt.arguments import Context, NeedsCompiledCode, has_jinja, 
 from insitu.formats.dbt.generic_tests import TESTS
 from insitu.formats.dbt.manifest import Manifest, Node, TestConfig
 from insitu.formats.dbt.overrides import Overrides
-from insitu.formats.dbt.profiles import project_variable
+from insitu.formats.dbt.profiles import project_variable, warnings_fail
 from insitu.formats.imported import filtered, typed, unsupported
 from insitu.model import Check, SuiteError
 from insitu.model.grading import Grading
@@ -21,12 +21,13 @@ _LATER_CLAUSES = {"qualify", "by", "limit", "fetch", "union", "except", "interse
 
 
 class DataTests:
-    """`path` is the manifest's file, by which the project's variables are found."""
+    """`path` is the manifest's file, by which the project's settings are found."""
 
     def __init__(self, manifest: Manifest, path: Path | None) -> None:
         self.manifest = manifest
         self.adapter = ADAPTERS.get(manifest.metadata.adapter_type or "", Adapter())
         self.overrides = Overrides(manifest)
+        self.warnings_fail = warnings_fail(path)
         self.project_time_zone = cache(lambda: path and project_variable(path, "dbt_date:time_zone"))
 
     def check(self, test: Node, model: Node | None) -> Check:
@@ -38,6 +39,7 @@ class DataTests:
         grading = Grading(
             error_if=config.error_if if config.severity.lower() == "error" else None,
             warn_if=config.warn_if,
+            warnings_fail=self.warnings_fail,
             limit=config.limit,
             aggregate=None if counts_rows else config.fail_calc,
         )

@@ -1,4 +1,4 @@
-"""A dbt project's own files: the connection in profiles.yml, and the variables in dbt_project.yml."""
+"""A dbt project's own files: the connection in profiles.yml, and the settings in dbt_project.yml."""
 
 import os
 from collections.abc import Mapping
@@ -10,8 +10,11 @@ from sqlalchemy import URL
 from insitu.dialects.dbt_adapters import ADAPTERS
 from insitu.formats.place import mapping
 from insitu.model import SuiteError, did_you_mean
+from insitu.model.settings import as_tuple
 
 _PROJECT_FILE = "dbt_project.yml"
+_TEST_WARNING = "LogTestResult"  # dbt's name for the event
+_TRUE = ("1", "true", "t", "yes", "y", "on")
 
 
 def project_folder(manifest: Path) -> Path | None:
@@ -21,8 +24,26 @@ def project_folder(manifest: Path) -> Path | None:
 
 
 def project_variable(manifest: Path, name: str) -> Any:
+    return _project_section(manifest, "vars").get(name)
+
+
+def warnings_fail(manifest: Path | None) -> bool:
+    """Whether the project's flags, or DBT_WARN_ERROR, make a test that would warn fail."""
+    flags = _project_section(manifest, "flags") if manifest else {}
+    if str(os.environ.get("DBT_WARN_ERROR") or flags.get("warn_error")).lower() in _TRUE:
+        return True
+    options = mapping(flags.get("warn_error_options"), "warn_error_options")
+
+    def listed(*keys: str) -> set[Any]:
+        return {event for key in keys for event in as_tuple(options.get(key))}
+
+    is_exempt = _TEST_WARNING in listed("warn", "exclude", "silence")
+    return bool(listed("error", "include") & {"all", "*", _TEST_WARNING}) and not is_exempt
+
+
+def _project_section(manifest: Path, key: str) -> Mapping[str, Any]:
     folder = project_folder(manifest)
-    return mapping(_read_mapping(folder / _PROJECT_FILE).get("vars"), "vars").get(name) if folder else None
+    return mapping(_read_mapping(folder / _PROJECT_FILE).get(key), key) if folder else {}
 
 
 def profile_url(manifest: Path, target: str | None = None, profiles_dir: str | os.PathLike[str] | None = None) -> URL:
@@ -67,7 +88,7 @@ def _named_entry(entries: Mapping[str, Any], name: Any, what: str) -> Mapping[st
 def _read_mapping(path: Path) -> Mapping[str, Any]:
     from insitu.formats.documents import read_document
 
-    document = read_document(path)
+    document = read_document(path, last_key_wins=True)  # as in dbt
     if not isinstance(document, Mapping):
         raise SuiteError(f"{path}: the file must be a mapping")
     return document
