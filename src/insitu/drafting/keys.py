@@ -12,6 +12,8 @@ from insitu.model import Kind
 from insitu.sql.trees import Expr
 
 _MOST_GUESSES = 3  # each costs the last scan a sort or a hash table
+_BY_ACCIDENT = 0.001  # this share of a sample may repeat, or the draft would depend on which rows it happened to hold
+_MOST_REPEATING = 0.05  # of a table's rows: with more, a column is not a broken key but no key
 _COLLISIONS = 5  # values drawn at random would have collided this often, so having none is by design
 _WHOLE_ROW = range(100, 1_000_001)  # rows: with fewer it proves little, and with more it is slow
 _WHOLE_ROW_COLUMNS = range(3, 41)
@@ -27,22 +29,22 @@ def add_sample_measures(table: TableFacts, sample: RowSample) -> None:
         sample.count_distinct(tuple(column.name for column in pair), [column.field for column in pair])
 
 
-def guess_keys(table: TableFacts, found: Found) -> list[Key]:
+def guess_keys(table: TableFacts, found: Found, sampled_share: float) -> list[Key]:
     """Beyond the declared keys: single columns, or else a pair, or else the whole row."""
     for column in table.columns.values():
         for _, distinct, filled, *_ in found[column.name,]:
             column.distinct, column.sampled = distinct, filled
     declared = {key.columns for key in table.keys}
-    # One repeat does not rule a key out, or the draft would depend on whether the sample happened to hold it.
-    nearly = [
-        column for column in _single_key_candidates(table) if (column.distinct or 0) >= 0.999 * column.sampled > 0
-    ]
-    singles = [Key((column.name,)) for column in nearly if (column.name,) not in declared]
-    if singles or declared:
+    candidates = [c for c in _single_key_candidates(table) if c.sampled and (c.name,) not in declared]
+    repeating = {column.name: 1 - (column.distinct or 0) / column.sampled for column in candidates}
+    # A sample holds both rows of a repeat less often than it holds either.
+    most = max(_BY_ACCIDENT, _MOST_REPEATING * sampled_share)
+    singles = [Key((name,)) for name in sorted(repeating, key=repeating.__getitem__) if repeating[name] <= most]
+    if declared or any(share <= _BY_ACCIDENT for share in repeating.values()):
         return singles[:_MOST_GUESSES]
-    pairs = sorted(_unique_pairs_in_sample(table, found))
-    if pairs:
-        return [Key(pairs[0][1])]
+    pairs = [Key(pair) for _, pair in sorted(_unique_pairs_in_sample(table, found))]
+    if singles or pairs:
+        return singles[:1] + pairs[:1]
     comparable = all(c.field.kind not in (Kind.JSON, Kind.BINARY, Kind.OTHER) for c in table.columns.values())
     if comparable and table.rows in _WHOLE_ROW and len(table.columns) in _WHOLE_ROW_COLUMNS:
         return [Key(tuple(table.columns), whole_row=True)]

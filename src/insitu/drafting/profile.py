@@ -52,10 +52,9 @@ def profile(
         table, {("the sample", n): query for n, query in enumerate(sample.listings())}
     )
     found = sample.read([row for rows in listed.values() for row in rows])
-    table.keys += keys.guess_keys(table, found)
-    yield from _count_rows_breaking_guesses(
-        t, table, contents.guess_from_sample(table, found, sample.size / table.rows if table.rows else 1)
-    )
+    sampled_share = sample.size / table.rows if table.rows else 1
+    table.keys += keys.guess_keys(table, found, sampled_share)
+    yield from _count_rows_breaking_guesses(t, table, contents.guess_from_sample(table, found, sampled_share))
     return table
 
 
