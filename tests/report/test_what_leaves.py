@@ -20,6 +20,22 @@ def test_posted_reports_hold_no_cell_unless_values_were_asked_for(db):
     assert "kim@example.org" in db.validate(*checks, result_format="SUMMARY").to_markdown()
 
 
+def test_posted_reports_list_failing_values_only_when_asked(db):
+    db.column("text", ["kim", "kim", "lee"])
+    excluding = {"result_format": "SUMMARY", "exclude_unexpected_values": True}
+    for result_format, is_listed in ((None, False), ("SUMMARY", True), (excluding, False)):
+        run = db.validate(col("x").in_(["lee"]), result_format=result_format)
+        assert ["'kim' (2 rows)" in posted for posted in (run.to_markdown(), run.to_junit())] == [is_listed] * 2
+
+
+def test_a_python_function_is_described_by_its_expression(db):
+    db.column("integer", [1])
+    (result,) = db.validate(
+        insitu.expect("positive", lambda t: t[t.columns[1]] > 1, where=lambda t: t[t.columns[1]].notnull())
+    )
+    assert (result.description.lower(), result.where.lower()) == ("(x > '1')", "not_null(x)")
+
+
 def test_a_result_is_true_only_if_it_passed(db):
     db.column("integer", [1])
     run = db.validate(col("x").at_least(0), col("x").at_most(0), col("y").not_null())

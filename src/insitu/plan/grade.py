@@ -1,13 +1,15 @@
 """A check's verdict as its result: a status, and the severity that its thresholds give."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from insitu.checks.definition import CATALOGUE, show_test
 from insitu.checks.rule import Verdict
-from insitu.model import LEVELS, Check, Result, Severity, Status, Thresholds, Unsupported, to_jsonable
+from insitu.model import LEVELS, Check, InsituError, Result, Severity, Status, Thresholds, Unsupported, to_jsonable
 from insitu.model.metrics import metric_type
 from insitu.plan.bind import Bound
+from insitu.plan.identity import Fingerprint, with_functions_as_text
 from insitu.plan.naming import subject_columns
 from insitu.plan.rounds import Answer
 
@@ -19,14 +21,18 @@ def to_result(
     check = bound.check
     used = tuple(bound.scope.fields) if bound.rule is not None else ()
     thresholds = check.thresholds or (thresholds if check.severity is None else None)
+    told = check
+    if bound.rule is not None and Fingerprint(check).has_python:
+        with suppress(InsituError):
+            told = with_functions_as_text(check, bound.scope)
     about: dict[str, Any] = {
         "name": bound.name,
         "step": step,
         "kind": check.kind,
-        "description": check.description or describe(check),
+        "description": check.description or describe(told),
         "columns": used or tuple(map(show_test, subject_columns(check))),
         "arguments": to_jsonable(check.args),
-        "where": None if check.where is None else show_test(check.where),
+        "where": None if check.where is None else show_test(told.where),
         "mostly": 1 if bound.rule is None else bound.scope.mostly,
         "thresholds": thresholds,
         "on_fail": check.on_fail,

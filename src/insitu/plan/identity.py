@@ -95,6 +95,16 @@ def python_text(written: Any, table: Scope) -> str:
     return ibis_text.ibis_text(ibis_sql.evaluate(written, table) if callable(written) else written)
 
 
+def with_functions_as_text(part: Any, table: Scope) -> Any:
+    """A check as a reader is told of it, since a Python function has no text of its own."""
+    if isinstance(part, Check):
+        args, where = (with_functions_as_text(each, table) for each in (part.args, part.where))
+        return replace(part, args=args, where=where)
+    if callable(part):
+        return python_text(part, table)
+    return _map_over_parts(lambda each: with_functions_as_text(each, table), part)
+
+
 def _as_plain_data(part: Any) -> Any:
     """As plain data, without where each check came from and who hears of it."""
 

@@ -2,11 +2,13 @@
 
 from typing import Any
 
-from insitu.model import Result, Status, to_jsonable
+from insitu.model import Result, RunRecord, Status, to_jsonable
 from insitu.model.change import PARTITION_AGE, UNFINISHED, UNMET
 from insitu.report import words
 from insitu.report.outcomes import bounds, judged_value, needs_attention, outcome, worst_first
 from insitu.report.words import count, duration, percent, printable, value
+
+MAX_VALUES = 5
 
 # What is counted by the checks that have neither failing rows nor a value of their own.
 _COUNTED = {
@@ -132,6 +134,16 @@ def failing_segments(result: Result, limit: int) -> list[str]:
     if len(failing) > limit:
         lines.append(f"and {count(len(failing) - limit, 'more failing segment')}")
     return lines
+
+
+def failing_values(run: RunRecord, result: Result) -> list[str]:
+    """A line with the commonest of them, if the run asked for values."""
+    if not (result.sample and result.sample.commonest) or run.result_format.exclude_unexpected_values:
+        return []
+    listed = [(", ".join(map(words.literal, cells)), times) for cells, times in result.sample.commonest[:MAX_VALUES]]
+    if listed[0][1] == 1:
+        return [f"for example: {'; '.join(cells for cells, _ in listed)}"]
+    return ["commonest: " + ", ".join(f"{cells} ({count(times, 'row')})" for cells, times in listed)]
 
 
 def explanation_lines(result: Result) -> list[str]:

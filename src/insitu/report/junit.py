@@ -32,7 +32,7 @@ def to_junit(runs: Sequence[RunRecord]) -> str:
 
 def _add_outcome(case: Element, run: RunRecord, result: Result) -> None:
     message = findings.sentence(result)
-    lines = [message, *findings.failing_segments(result, MAX_SEGMENTS)]
+    lines = [message, *findings.failing_segments(result, MAX_SEGMENTS), *findings.failing_values(run, result)]
     if result.n_failed and result.unexpected_index_query:
         lines += ["", words.query(result.unexpected_index_query)]
     if outcomes.outcome(result) in ("skipped", "muted"):

@@ -54,7 +54,7 @@ def _run_section(run: RunRecord, *, alone: bool) -> Iterator[str]:
         yield from ("", f"> {_plain_or_code(trouble)}")
     if listed := _checks_to_list(run):
         yield from ("", "| Result | Check | Expected | Found |", "|---|---|---|---|")
-        yield from map(_table_row, listed[:MAX_ROWS])
+        yield from (_table_row(run, result) for result in listed[:MAX_ROWS])
     if len(listed) > MAX_ROWS:
         yield from ("", f"And {words.count(len(listed) - MAX_ROWS, 'more check')} in need of attention.")
 
@@ -75,9 +75,10 @@ def _verdict_line(runs: Sequence[RunRecord]) -> str:
     )
 
 
-def _table_row(result: Result) -> str:
+def _table_row(run: RunRecord, result: Result) -> str:
     outcome = outcomes.outcome(result)
-    found = (findings.finding(result), *findings.notes(result), *findings.failing_segments(result, MAX_SEGMENTS))
+    found = [findings.finding(result), *findings.notes(result), *findings.failing_segments(result, MAX_SEGMENTS)]
+    found += findings.failing_values(run, result)
     cells = (
         f"{MARKS[outcome]} {outcomes.label(outcome).lower()}",
         _code_span(result.name),

@@ -4,12 +4,11 @@ import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TextIO, TypeAlias
 
-from insitu.model import Result, RunRecord, Sample
+from insitu.model import Result, RunRecord
 from insitu.report import findings, history, outcomes, verdicts, words
 
 MAX_LISTED = 50  # a longer suite lists only the checks that need attention
 MAX_SEGMENTS = 5
-MAX_VALUES = 5
 INDENT = " " * 16  # where a check's name starts
 
 # An outcome's mark, its mark where the terminal has only ASCII, and its colour.
@@ -56,13 +55,6 @@ def _has_section(run: RunRecord, quiet: bool) -> bool:
 
 def _is_listed(result: Result, quiet: bool) -> bool:
     return outcomes.needs_attention(result) or (outcomes.outcome(result) == "muted" and not quiet)
-
-
-def _failing_values(sample: Sample) -> str:
-    listed = [(", ".join(map(words.literal, cells)), times) for cells, times in sample.commonest[:MAX_VALUES]]
-    if listed[0][1] == 1:
-        return f"for example: {'; '.join(cells for cells, _ in listed)}"
-    return "commonest: " + ", ".join(f"{cells} ({words.count(times, 'row')})" for cells, times in listed)
 
 
 def print_lines(lines: Sequence[Line], file: TextIO | None = None) -> None:
@@ -141,10 +133,10 @@ class _Layout:
             yield from self.paragraph(f"expected: {words.clip(findings.rule(result), 300)}", "dim")
             if result.owner not in (None, run.owner):
                 yield from self.paragraph(f"owner: {result.owner}", "dim")
-        for note in (*findings.notes(result), *findings.failing_segments(result, MAX_SEGMENTS)):
+        explains_segments = result.explanation is not None and result.broke_change
+        segments = [] if explains_segments else findings.failing_segments(result, MAX_SEGMENTS)
+        for note in (*findings.notes(result), *segments, *findings.failing_values(run, result)):
             yield from self.paragraph(note, "magenta" if result.unevaluated else "")
-        if result.sample and result.sample.commonest and not run.result_format.exclude_unexpected_values:
-            yield from self.paragraph(_failing_values(result.sample), "")
         for cause in findings.explanation_lines(result):
             yield from self.paragraph(cause, "cyan")
         if self.queries and result.n_failed and result.unexpected_index_query:
