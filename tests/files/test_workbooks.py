@@ -74,6 +74,8 @@ def test_several_sheets_are_listed_until_one_is_chosen(workbook, failing):
     with pytest.raises(insitu.DatabaseError, match=r"'Blank' of .* is empty"):
         insitu.validate(COUNT, path, sheet="Blank")
     assert failing(x.references("Customers.x"), path, sheet="orders") == [2]
+    assert failing(x.references("Customers.x"), None, table=f"{path}#sheet=Orders") == [2]
+    assert failing(x.references("Customers.x"), None, table=str(path), sheet="Orders") == [2]
     other = workbook("other.xlsx", Blank=[], Sheet1=[["x"], [8]])
     assert failing(x.references(f"{other}.x"), path, sheet="Orders") == [1]
 

@@ -220,6 +220,7 @@ def test_rows_that_refer_to_the_target_are_never_lost(db, publish, values, actio
         ({"to": ""}, "to is a table's name"),
         ({"to": "a.b.c.d"}, "not a table name"),
         ({"to": "clean.csv"}, "looks like a file"),
+        ({"to": "clean.pq"}, "looks like a file"),
         ({"mode": "apend"}, "did you mean 'append'"),
         ({"on_fail": "quarantine"}, "one of warn, drop, fail"),
         ({"dry_run": "false"}, "dry_run cannot be"),

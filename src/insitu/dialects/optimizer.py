@@ -91,6 +91,6 @@ class OptimizerHooks:
         value, repeats = trees.column("hash"), trees.outside(trees.count_rows(), 1, 1)
         return trees.select([value], trees.subquery(hashes, "hashes"), group=[value], having=repeats)
 
-    def count_unsorted(self, value: Expr) -> Expr | None:
+    def unsorted_key_probe(self, value: Expr) -> Expr | None:
         """An aggregate that is 0 if a few thousand values arrive in order; None if LAG is no faster than a grouping."""
         return None

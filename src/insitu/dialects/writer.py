@@ -1,14 +1,13 @@
 """What publishing needs of an engine. It calls a `Writer` in this order:
 
 locate(...)                  finds the target, the quarantine and the ledger
-with publish_attempt(...):   undoes whatever was not committed
+with locked_attempt(...):   undoes whatever was not committed
     stage(...)               freezes the candidate and marks its failing rows
     create(...), add_column(...)
     begin_writing(...)       only rows change from here on
     commit()
 """
 
-import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -27,13 +26,11 @@ from insitu.sql import trees
 from insitu.sql.names import split_name
 from insitu.sql.trees import Expr
 
-_FILE_NAME = re.compile(r"[^\"]*([/\\][^\"]*|\.(csv|tsv|txt|parquet|jsonl?|gz|xlsx|duckdb))", re.IGNORECASE)
-
 
 class Overwrite(Enum):
     """How an engine changes several tables so that readers see all of the change or none of it."""
 
-    ONE_TRANSACTION = auto()  # DDL is transactional: `publish_attempt` opens the transaction and locks the target
+    ONE_TRANSACTION = auto()  # DDL is transactional: `locked_attempt` opens the transaction and locks the target
     DML_TRANSACTION = auto()  # DDL commits: tables are made first, and `begin_writing` opens the transaction and locks
 
 
@@ -81,7 +78,7 @@ class Writer(ABC):
     def overwrite(self) -> Overwrite: ...
 
     @abstractmethod
-    def publish_attempt(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> AbstractContextManager[None]:
+    def locked_attempt(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> AbstractContextManager[None]:
         """One attempt. No stage outlives it. `wait` is how many seconds to wait for the target's other publishers."""
 
     @abstractmethod
@@ -116,7 +113,7 @@ class Writer(ABC):
         self.driver.run("COMMIT")
 
     def row_id(self, relation: Relation) -> Expr | None:
-        """What identifies a row, if the relation holds still throughout `publish_attempt` and so needs no stage."""
+        """What identifies a row, if the relation holds still throughout `locked_attempt` and so needs no stage."""
         return None
 
     def row_number(self) -> Expr:
@@ -228,8 +225,6 @@ class Writer(ABC):
         fold = self.driver.dialect.grammar.normalize_identifier
         written = [exp.Identifier(this=p, quoted=f'"{p}"' in name.replace('""', '"')) for p in split_name(name)]
         table = self.find([part.name if part.quoted else self.folded(part.name) for part in written])
-        if not table.relation and _FILE_NAME.fullmatch(name):  # or out.csv would be the table csv in a new schema
-            raise SuiteError(f"{name} looks like a file, and publish writes only to tables: quote it if it is one")
         for part, real in zip(written[::-1], table.name.parts[::-1], strict=False):
             if part.quoted and part.name.lower() == real.name.lower() and fold(part).name != fold(real.copy()).name:
                 raise SuiteError(f"{name} differs only in case from {table.label}")

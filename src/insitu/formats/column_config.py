@@ -57,7 +57,7 @@ def read(document: Mapping[str, Any], default_name: str) -> Suite:
             checks += _column_checks(column)
     if ids := _read_names(config, "ids"):
         checks.append(_with_title(make_check("unique", columns=ids, ignore="never"), "Ids are unique"))
-    checks += _listed_checks(config, None)
+    checks += _quality_and_relationship_checks(config, None)
     if not checks:
         raise SuiteError("the config has nothing to check: list columns, ids or checks")
     with at("metadata"):
@@ -82,10 +82,10 @@ def _column_checks(entry: Any) -> Iterator[Check]:
     if _read_boolean(column, "unique", default=False):
         checks.append(_with_title(_WITHOUT_ARGUMENTS["is_unique"](name), "Is unique"))
     # An absent column fails only its `required` check. The others are skipped.
-    yield from (replace(check, if_column=name) for check in (*checks, *_listed_checks(column, name)))
+    yield from (replace(check, if_column=name) for check in (*checks, *_quality_and_relationship_checks(column, name)))
 
 
-def _listed_checks(parent: Mapping[str, Any], column: str | None) -> Iterator[Check]:
+def _quality_and_relationship_checks(parent: Mapping[str, Any], column: str | None) -> Iterator[Check]:
     for position, entry in enumerate(as_tuple(parent.get("checks"))):
         with at("checks", position):
             check, title = _read_expression(entry, [] if column is None else [column], 0)

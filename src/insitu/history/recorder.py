@@ -116,7 +116,7 @@ class HistoryRecorder:
         try:
             with for_writing(self.store, _retry_policy(request)) as connection:
                 if record.past is None:
-                    is_new = not _has_runs(connection, outage_id)
+                    is_new = not _series_has_runs(connection, outage_id)
                     news = {result.name: ChangeKind.NOT_EVALUATED for result in record if is_new and result.unevaluated}
                     record = replace(record, past=replace(past, news=news))
                 elif past.was_down:
@@ -173,14 +173,14 @@ class HistoryRecorder:
             stored = reader.runs_until(key, runs.c.run_id != storable(record.id), LOOK_BACK if changing else TREND_RUNS)
             baselines = Baselines(reader, suite, series_id, key, stored, by_partition=bool(request.partition_by))
             points = {check.name: baselines.points(check) for check in changing}
-            is_first = not stored and not self._old and not _has_runs(connection, series_id)
+            is_first = not stored and not self._old and not _series_has_runs(connection, series_id)
             of_suite = select(runs.c.run).where(runs.c.suite == suite, runs.c.aborted.is_(None)).limit(1)
             return _Stored(
                 Earlier.read(reader, stored, [check.name for check in checks if not check.bound.check.skip]),
                 points,
                 {each.name for each in changing if not points[each.name].get("") and baselines.keeps_restarting(each)},
                 starts_afresh=is_first and connection.scalar(of_suite) is not None,
-                was_down=_has_runs(connection, _outage_id(request)),
+                was_down=_series_has_runs(connection, _outage_id(request)),
             )
 
     def _tracked_checks(self, record: RunRecord, checks: Sequence[Bound]) -> list[Tracked]:
@@ -224,7 +224,7 @@ def _outage_id(request: Request) -> str:
     return digest("outage", request.suite.name, *(without_dates(without_passwords(each)) for each in named))
 
 
-def _has_runs(connection: Connection, series_id: str) -> bool:
+def _series_has_runs(connection: Connection, series_id: str) -> bool:
     return connection.scalar(select(runs.c.run).where(runs.c.series_id == series_id).limit(1)) is not None
 
 

@@ -25,7 +25,7 @@ from insitu.publishing.overlap import OverlapGuard
 from insitu.publishing.quarantine import Quarantine
 from insitu.publishing.steps import ConcurrentModificationError, StepFailed, step
 from insitu.publishing.target import Target, bind_slice
-from insitu.sources.names import may_be_files
+from insitu.sources.names import looks_like_a_path, may_be_files
 from insitu.sql import trees
 from insitu.sql.names import is_query, split_name
 
@@ -73,7 +73,7 @@ class Publisher:
     def _attempt(self, outputs: Outputs) -> RunRecord:
         session, writer = self.session, self.writer
         self.judged, self.committing, reads = None, False, list(session.main.relations.values())
-        with writer.publish_attempt(outputs, reads, self.request.timeout or _WAIT_SECONDS):
+        with writer.locked_attempt(outputs, reads, self.request.timeout or _WAIT_SECONDS):
             self._clear_cached_tables()  # they may have changed before the locks were taken
             with session.read_snapshot():
                 if self._locate_outputs() != outputs:
@@ -169,13 +169,19 @@ class Publisher:
         if not self.options.dry_run:
             self.writer.commit()
 
-    def _locate_outputs(self) -> Outputs:
-        options, writer = self.options, self.writer
+    def _locate(self, name: str) -> TargetTable:
         try:
-            target = writer.locate(options.to)
-            quarantine = None if options.quarantine is None else writer.locate(options.quarantine)
+            table = self.writer.locate(name)
         except CheckError as error:
             raise SuiteError(str(error)) from None
+        if not table.relation and looks_like_a_path(name):  # or out.csv would be the table csv in a new schema
+            raise SuiteError(f"{name} looks like a file, and publish writes only to tables: quote it if it is one")
+        return table
+
+    def _locate_outputs(self) -> Outputs:
+        options, writer = self.options, self.writer
+        target = self._locate(options.to)
+        quarantine = None if options.quarantine is None else self._locate(options.quarantine)
         ledger = writer.find([*trees.parts_of(target.name)[:-1], writer.folded(NAME)])
         if not (ledger.relation or options.needs_ledger or writer.locks_ledger):
             return Outputs(target, quarantine, None)

@@ -95,8 +95,8 @@ class FileDriver(DuckDBDriver):
         return f"{table}#sheet={self._options.sheet}" if takes_sheet else table
 
     def _relation_within_target(self, table: str) -> Relation:
-        """A sheet of the workbook that is the target. To a `source` that is one table, any name means that table."""
-        path, _ = split_option(self.default_table or "")
+        """A sheet of the workbook being checked. To a `source` that is one table, any name means that table."""
+        path, _ = split_option(self.default_table or self._run_table or "")
         with suppress(NoSuchSheet):
             if file_format(path) == "excel":
                 return self.open_files(f"{path}#sheet={table}").relation(self, f"{path}#sheet={table}")

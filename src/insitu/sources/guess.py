@@ -17,7 +17,7 @@ from insitu.sql import trees
 
 _ANY_COLUMN = "{batch}"
 _ONLY_COUNT_NULLS = ("not_null", "null_rate", "not_null_rate")
-_NAME_THEIR_COLUMNS = ("row_count", "expect", "all", "any", "not")
+_NAME_THEIR_COLUMNS = ("row_count", "expect", "all", "any", "none", "when")
 
 
 class TypeGuess:

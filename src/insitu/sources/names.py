@@ -58,6 +58,11 @@ def may_be_files(name: str) -> bool:
     return bool(file_format(path) or is_storage_url(path) or re.search(r"/.*\*|\*.*/", path) or is_folder)
 
 
+def looks_like_a_path(name: str) -> bool:
+    """Whether an unquoted name has a slash or a data file's ending, whether or not there is such a file."""
+    return '"' not in name and bool(file_format(name) or re.search(r"[/\\]|\.(gz|duckdb)\Z", name, re.IGNORECASE))
+
+
 def split_option(name: str) -> tuple[str, dict[str, str]]:
     """`book.xlsx#sheet=Orders` as its path and its option."""
     found = _OPTION.fullmatch(name)

@@ -26,7 +26,7 @@ MAX_TIES = 1_000
 VALUE, COUNT, LISTED = (trees.column(name) for name in ("__value", "__count", "__listed"))
 
 
-def _distinct_and_rows(t: Scope, x: Field) -> MeasureCoroutine[tuple[int, int]]:
+def _distinct_and_non_null_counts(t: Scope, x: Field) -> MeasureCoroutine[tuple[int, int]]:
     ((groups, rows),) = yield [t.groups([x.as_key()], (0, 0), trees.not_(x.is_null))]  # every group is outside (0, 0)
     return groups, rows
 
@@ -34,13 +34,13 @@ def _distinct_and_rows(t: Scope, x: Field) -> MeasureCoroutine[tuple[int, int]]:
 @column_metric("distinct_count", "the number of distinct values of {column}", possible=(0, math.inf))
 def distinct_count(t: Scope, x: Field) -> MeasureCoroutine[int]:
     """The number of distinct values, NULL aside, is within bounds."""
-    return (yield from _distinct_and_rows(t, x))[0]
+    return (yield from _distinct_and_non_null_counts(t, x))[0]
 
 
 @column_metric("distinct_rate", "the share of distinct values in {column}", possible=(0, 1))
 def distinct_rate(t: Scope, x: Field) -> MeasureCoroutine[Fraction]:
     """Distinct values as a share of the rows that have a value, or 0 if none has, is within bounds."""
-    distinct, rows = yield from _distinct_and_rows(t, x)
+    distinct, rows = yield from _distinct_and_non_null_counts(t, x)
     return Fraction(distinct, rows or 1)
 
 

@@ -70,7 +70,7 @@ class DuckDBOptimizer(OptimizerHooks):
         repeats = trees.compare(value, "=", trees.column("previous"))
         return trees.select([value], trees.subquery(pairs, "neighbours"), where=repeats)
 
-    def count_unsorted(self, value: Expr) -> Expr | None:
+    def unsorted_key_probe(self, value: Expr) -> Expr | None:
         values = trees.call("LIST", value)
         return trees.cast(trees.compare(values, "<>", trees.call("LIST_SORT", values)), "INTEGER")
 

@@ -35,7 +35,7 @@ class DuckDBWriter(Writer):
     reads_files = True
 
     @contextmanager
-    def publish_attempt(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+    def locked_attempt(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
         with ExitStack() as undo:
             # DuckDB has no table lock, and two transactions that fill an empty table do not conflict.
             undo.enter_context(RetryPolicy(wait).lock(DuckDBWriter, "another publisher is still writing"))

@@ -31,7 +31,7 @@ class MySQLWriter(Writer):
     overwrite = Overwrite.DML_TRANSACTION
 
     @contextmanager
-    def publish_attempt(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+    def locked_attempt(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
         driver = self.driver
         if driver.in_transaction():
             raise in_a_transaction()

@@ -80,7 +80,7 @@ class PostgresWriter(Writer):
     overwrite = Overwrite.ONE_TRANSACTION
 
     @contextmanager
-    def publish_attempt(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+    def locked_attempt(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
         raw, run = self.driver.raw, self.driver.run
         if raw.info.transaction_status:
             raise in_a_transaction()

@@ -24,7 +24,7 @@ class SnowflakeWriter(Writer):
     _delete_token: str | None = None  # the statement that removes the row which was added for the lock
 
     @contextmanager
-    def publish_attempt(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
+    def locked_attempt(self, outputs: Outputs, reads: Sequence[Relation], wait: float) -> Iterator[None]:
         raw = self.driver.raw
         if self.driver.is_users_connection and self.driver.in_transaction():
             raise in_a_transaction()

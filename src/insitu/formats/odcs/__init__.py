@@ -53,7 +53,7 @@ def _table_checks(table: Element, contract: Contract) -> Iterator[Check]:
     yield from _column_checks(table, None, table, contract)
     if key := [element.physical for element in table.properties or () if element.primary_key]:
         yield replace(unique_check(key), name="primaryKey")
-    yield from _listed_checks(table, None, table, contract)
+    yield from _quality_and_relationship_checks(table, None, table, contract)
 
 
 def _column_checks(parent: Element, path: str | None, table: Element, contract: Contract) -> Iterator[Check]:
@@ -62,7 +62,7 @@ def _column_checks(parent: Element, path: str | None, table: Element, contract: 
         column = f"{path}.{element.physical}" if path else element.physical
         with at("properties", position):
             checks = [replace(check, name=f"{column}.{key}") for key, check in property_checks(element, column)]
-            checks += _listed_checks(element, column, table, contract)
+            checks += _quality_and_relationship_checks(element, column, table, contract)
             checks += _column_checks(element, column, table, contract)
         if path is None:
             yield make_check("exists", column=column, name=f"{column}.exists", tags=element.tags)
@@ -72,7 +72,9 @@ def _column_checks(parent: Element, path: str | None, table: Element, contract: 
             yield replace(check, if_column=column, tags=(*check.tags, *(element.tags or ())))
 
 
-def _listed_checks(element: Element, column: str | None, table: Element, contract: Contract) -> Iterator[Check]:
+def _quality_and_relationship_checks(
+    element: Element, column: str | None, table: Element, contract: Contract
+) -> Iterator[Check]:
     for position, entry in enumerate(element.quality or ()):
         with at("quality", position):
             yield quality_check(entry, table, column, contract.location)

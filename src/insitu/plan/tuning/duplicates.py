@@ -36,7 +36,7 @@ def unique_key(measure: Measure, table: LargeTable) -> Rewrite | None:
     is_quick = len(key) == 1 and kinds[0] in QUICK_TO_COMPARE
     bitmaps = possible_bitmaps(rows, key, kinds, optimizer)
     hashed = optimizer.hash(key, kinds) if table.row_estimate >= optimizer.fewest_hashed_rows else None
-    count_unsorted = optimizer.count_unsorted(key[0]) if is_quick and isinstance(measure, Groups) else None
+    unsorted_key_probe = optimizer.unsorted_key_probe(key[0]) if is_quick and isinstance(measure, Groups) else None
 
     def ask(present: int, unsorted: int, distinct: int, *buckets: int) -> MeasureCoroutine[Any]:
         few_repeat = (present - distinct) * RARE <= present
@@ -57,10 +57,10 @@ def unique_key(measure: Measure, table: LargeTable) -> Rewrite | None:
             return (yield from value_of(measure))
         return (yield from _narrowed_to_suspects(suspect, measure, reason) if few_repeat else value_of(measure))
 
-    if not (bitmaps or hashed or count_unsorted):
+    if not (bitmaps or hashed or unsorted_key_probe):
         return None
     count_distinct = map(optimizer.count_distinct, [key, *(bitmap.bucket for bitmap in bitmaps)])
-    return Rewrite(ask, [exp.Count(this=key[0]), count_unsorted or trees.number(1), *count_distinct])
+    return Rewrite(ask, [exp.Count(this=key[0]), unsorted_key_probe or trees.number(1), *count_distinct])
 
 
 def _duplicate_key_of(measure: Groups | FailingRowSample) -> list[Expr]:

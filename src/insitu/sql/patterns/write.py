@@ -54,15 +54,15 @@ def any_of(patterns: Iterable[str], flavour: Flavour) -> list[str]:
 @lru_cache(maxsize=1024)
 def matches_everything(pattern: str) -> bool:
     """Whether a valid pattern can match no characters at the start of any text, or at its end."""
-    return any(_can_be_empty(parse(pattern), anchors) for anchors in (_STARTS, _ENDS))
+    return any(_always_matches_empty_at(parse(pattern), anchors) for anchors in (_STARTS, _ENDS))
 
 
-def _can_be_empty(tree: Any, anchors: tuple[Any, ...]) -> bool:
+def _always_matches_empty_at(tree: Any, anchors: tuple[Any, ...]) -> bool:
     def node_can(code: Any, value: Any) -> bool:
         if code is op.BRANCH:
-            return any(_can_be_empty(branch, anchors) for branch in value[1])
+            return any(_always_matches_empty_at(branch, anchors) for branch in value[1])
         if code in (op.MAX_REPEAT, op.MIN_REPEAT, op.SUBPATTERN):
-            return (code is not op.SUBPATTERN and value[0] == 0) or _can_be_empty(value[-1], anchors)
+            return (code is not op.SUBPATTERN and value[0] == 0) or _always_matches_empty_at(value[-1], anchors)
         return code is op.AT and value in anchors
 
     return all(node_can(code, value) for code, value in tree)
