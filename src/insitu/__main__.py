@@ -6,6 +6,7 @@ from insitu.cli import main
 
 
 def run() -> None:
+    gc.set_threshold(50_000)  # a run makes many small trees and frees few, so Python's default collects in vain
     try:
         main(prog_name="insitu")
     finally:

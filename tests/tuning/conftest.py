@@ -5,12 +5,13 @@ from insitu.dialects.duckdb.optimizer import DuckDBOptimizer
 from insitu.dialects.optimizer import OptimizerHooks
 from insitu.dialects.postgres.optimizer import PostgresOptimizer
 from insitu.plan import tuning
-from insitu.plan.tuning import duplicates
+from insitu.plan.tuning import duplicates, orphans
 
 # With these, each rewrite applies wherever it can, however little it would pay.
 EAGER = [
     (tuning, "REWRITES", dict.fromkeys(tuning.REWRITES, 1)),
     (duplicates, "RARE", 0),
+    (orphans, "FEWEST_PARENTS", 0),
     (DuckDBOptimizer, "fewest_hashed_rows", 0),
     (DuckDBOptimizer, "fewest_rows", 0),
     (OptimizerHooks, "fewest_key_rows", 0),

@@ -49,6 +49,15 @@ def test_the_failing_rows_of_a_key_are_found_without_sorting_the_table(db):
     assert "only crowded buckets are read" in run.statements[-1].reason
 
 
+def test_a_small_parent_is_joined_in_the_shared_scan(db):
+    db.sql(f"CREATE TABLE t AS {SHAPE}")
+    db.sql("CREATE TABLE few AS SELECT id FROM t WHERE id <= 100")
+    db.sql("ANALYZE few")
+    for parent, orphans, is_apart in (("few", ROWS - 100, False), ("t", 0, True)):
+        run = db.validate(col("dense").references(f"{parent}.id"))
+        assert (run.results[0].unexpected_count, "anti-join" in reasons(run)) == (orphans, is_apart)
+
+
 def test_stale_statistics_change_no_answer(db):
     db.sql(f"CREATE TABLE t AS {SHAPE}")
     db.sql("ANALYZE t")

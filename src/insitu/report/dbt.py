@@ -30,7 +30,7 @@ def to_run_results(runs: Sequence[RunRecord]) -> str:
         "elapsed_time": (ended - started).total_seconds(),
         "args": {"which": "test"},
     }
-    return json.dumps(document, indent=2)
+    return json.dumps(document)
 
 
 def _dbt_result(run: RunRecord, result: Result) -> dict[str, Any]:

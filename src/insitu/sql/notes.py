@@ -51,6 +51,7 @@ class Lookup:
 
     join: exp.Join
     not_exists: Expr | None = None  # true where the join finds no row, in a form that needs no join
+    row_estimate: int | None = None  # of the table that is joined
 
 
 @dataclass(frozen=True)

@@ -38,7 +38,8 @@ def references(t: Scope, columns: Subjects, to: Table, key: Subjects | None = No
     null_safe = any(field.has_unequal_nan for field in fields)
     found, *_ = look_up(parent.select(parents).distinct(copy=False), children, t.dialect, null_safe=null_safe)
     if not null_safe and isinstance(lookup := note_of(found), Lookup):
-        found = with_note(found, Lookup(lookup.join, _not_exists(t, parent, children, parents)))
+        not_exists = _not_exists(t, parent, children, parents)
+        found = with_note(found, Lookup(lookup.join, not_exists, parent.relation.row_estimate))
     return RowRule(trees.not_(t.dialect.is_null(found, keys[0].column)), ignored_rows_test(fields, "any_missing"))
 
 

@@ -10,7 +10,10 @@ from insitu.measures import Count, Measure
 from insitu.plan.rounds import value_of
 from insitu.plan.tuning.rewrite import LargeTable, Rewrite
 from insitu.sql import trees
+from insitu.sql.notes import Lookup, note_of
 from insitu.sql.trees import Expr
+
+FEWEST_PARENTS = 50_000  # joining fewer in the shared scan costs less than a scan of its own
 
 
 def anti_join(measure: Measure, table: LargeTable) -> Rewrite | None:
@@ -25,7 +28,7 @@ def anti_join(measure: Measure, table: LargeTable) -> Rewrite | None:
     names = [column.parts for column in compared if isinstance(column, exp.Column)]
     terms = trees.operands(measure.test)
     others = [term for term in terms if _null_column(term) not in names]
-    if len(others) == len(terms):
+    if len(others) == len(terms) or any(map(_has_few_parents, terms)):
         return None
     every_parent = trees.subquery(exp.Select(**{**parents.args, "distinct": None}), join.this.alias)
     orphan = trees.not_(exp.Exists(this=trees.select([trees.number(1)], every_parent, where=on)))
@@ -38,3 +41,8 @@ def anti_join(measure: Measure, table: LargeTable) -> Rewrite | None:
 def _null_column(term: Expr) -> Sequence[Expr] | None:
     """The name of the column, if the term is `column IS NULL`."""
     return term.this.parts if isinstance(term.this, exp.Column) and term == trees.is_null(term.this) else None
+
+
+def _has_few_parents(term: Expr) -> bool:
+    note = note_of(term.this) if isinstance(term.this, exp.Column) else None
+    return isinstance(note, Lookup) and note.row_estimate is not None and note.row_estimate < FEWEST_PARENTS
