@@ -218,6 +218,16 @@ def test_only_the_buckets_that_differ_are_fetched_unless_most_do(db, legacy, key
     assert all("every row" in reason for reason in fetches(run))
 
 
+@pytest.mark.only_on("postgres", "duckdb", "clickhouse", reason="its tables are slow to make and to change elsewhere")
+def test_a_missing_run_of_integer_keys_is_fetched_alone(db, legacy):
+    keys = "CREATE TABLE t AS SELECT n - 90000 AS id, n AS x FROM generate_series(1, {}) s (n)"
+    db.sql(keys.format(80_000))
+    legacy.sql(keys.format(100_000))
+    run = reconciled(db, legacy.target, key="id")
+    assert counts(run["reconcile"]) == [20_000, 0, 0, 0]
+    assert ["may differ" in reason for reason in fetches(run)] == [True, True]
+
+
 def test_duplicate_keys_and_lone_columns_are_named(db):
     db.table("t", "id integer, x text, added integer", [(1, "a", 0), (2, "b", 0)])
     other = duckdb.connect().execute(

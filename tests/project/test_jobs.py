@@ -37,10 +37,14 @@ def test_the_largest_tables_start_first(db):
 
 
 @on_postgres
-def test_tables_run_at_once_and_an_interrupt_cancels_them_all(db, tmp_path):
+@pytest.mark.parametrize(
+    ("check", "suites", "at_once"),
+    [({"not_null": "x"}, 5, 3), ({"row_count_equal": {"other": "blocked", "source": "other"}}, 1, 2)],
+)
+def test_tables_and_databases_run_at_once_and_an_interrupt_cancels_them_all(db, tmp_path, check, suites, at_once):
     db.sql("CREATE VIEW blocked AS SELECT pg_advisory_xact_lock_shared(7)::text AS x")
-    for n in range(5):
-        (tmp_path / f"{n}.json").write_text(json.dumps({"table": "blocked", "columns": {"x": ["not_null"]}}))
+    for n in range(suites):
+        (tmp_path / f"{n}.json").write_text(json.dumps({"table": "blocked", "checks": [check]}))
 
     def wait_for(sessions):
         deadline = time.monotonic() + 120
@@ -51,8 +55,9 @@ def test_tables_run_at_once_and_an_interrupt_cancels_them_all(db, tmp_path):
     with db.connect() as holder:
         holder.execute("SELECT pg_advisory_lock(7)")
         command = [sys.executable, "-m", "insitu", "check", tmp_path, "--url", db.target, "--jobs", "3"]
+        command += ["--source", f"other={db.target}?sslmode=disable"]
         with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
-            wait_for(3)
+            wait_for(at_once)
             process.send_signal(signal.SIGTERM)
             assert process.wait(120) == 143, process.stderr.read()
         wait_for(0)

@@ -1,11 +1,15 @@
 """Answers measures. When a fused statement fails, it is halved until the measure at fault stands alone."""
 
+from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from dataclasses import replace
+from functools import partial
 from itertools import chain
 from typing import TypeVar
 
 from insitu.execute.session import Session
-from insitu.measures import Count, Measure
+from insitu.measures import Count, Measure, RawQuery
 from insitu.plan import Answer, Task
 from insitu.plan.fuse import fuse
 from insitu.plan.rounds import as_check_error
@@ -23,13 +27,34 @@ def run_to_end(session: Session, task: Task[T]) -> T:
 
 
 def run_round(session: Session, task: Task[T]) -> None:
-    answers = _answer_measures(session, list(dict.fromkeys(task.asked)), rows_may_be_unreadable=True)
+    answers = _answer_in_each_database(session, list(dict.fromkeys(task.asked)))
     session.has_read_cells |= not only_probes(task.asked)
     task.reply([answers[measure] for measure in task.asked])
 
 
 def only_probes(measures: Sequence[Measure]) -> bool:
     return all(isinstance(measure, Probe) for measure in measures)
+
+
+def _answer_in_each_database(session: Session, measures: Sequence[Measure]) -> dict[Measure, Answer]:
+    """Databases work at the same time, unless rows are streamed, since their reader may be shared."""
+    answer = partial(_answer_measures, session, rows_may_be_unreadable=True)
+    by_connection = defaultdict(list)
+    for measure in measures:
+        by_connection[id(session.databases[measure.rows.database].driver.raw)].append(measure)
+    if len(by_connection) < 2 or any(isinstance(measure, RawQuery) and measure.consume for measure in measures):
+        return answer(measures)
+    with ThreadPoolExecutor(len(by_connection), "insitu-database") as workers:
+        running = [workers.submit(answer, some) for some in by_connection.values()]
+        try:
+            while wait(running, timeout=0.1).not_done:  # so that signals arrive
+                for future in filter(Future.done, running):
+                    future.result()
+        finally:
+            while not all(map(Future.done, running)):  # one has failed, or the run was interrupted
+                session.cancel_statements()
+                wait(running, timeout=0.1)
+    return {measure: found for future in running for measure, found in future.result().items()}
 
 
 def _answer_measures(
@@ -67,11 +92,13 @@ def _isolate_failing_measure(session: Session, measures: Sequence[Measure], fail
 
 
 def _run_statement(session: Session, planned: Planned) -> Answer:
-    number, database = (len(session.statements) + 1,), planned.rows.database
+    database = planned.rows.database
     try:
-        if not planned.streamed:
-            return Answer(planned.read(session.run(planned.sql, planned.reason, database)), statements=number)
-        with session.statement(planned.sql, planned.reason, database) as driver:
-            return Answer(planned.read(chain.from_iterable(driver.stream(planned.sql, _CHUNK_ROWS))), statements=number)
+        if planned.streamed:
+            with session.statement(planned.sql, planned.reason, database) as driver:
+                answer = Answer(planned.read(chain.from_iterable(driver.stream(planned.sql, _CHUNK_ROWS))))
+        else:
+            answer = Answer(planned.read(session.run(planned.sql, planned.reason, database)))
     except Exception as error:
-        return Answer(error=as_check_error(error, after_reading=True), statements=number)
+        answer = Answer(error=as_check_error(error, after_reading=True))
+    return replace(answer, statements=(session.databases[database].last_statement,))

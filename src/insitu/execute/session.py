@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from typing import Any, TypeVar
 
 from insitu.dialects import Dialect, Driver, Relation, Row
@@ -30,6 +30,7 @@ class Database:
         self.session, self.database, self.driver = session, name, driver
         self.dialect = driver.dialect
         self.relations: dict[str, Relation] = {}
+        self.last_statement = 0  # its number in the run
         self._schemas: dict[tuple[str, str], Expr | None] = {}
 
     @property
@@ -64,7 +65,7 @@ class Session:
         self.has_read_cells = False  # so that the log leaves out the literals of later statements
         self.databases: dict[str | None, Database] = {}
         self._cleanup = cleanup
-        self._reading = ExitStack()
+        self._reading, self._numbering = ExitStack(), Lock()
         self.main = self._open_database(None, request.target, writable)
         self._deadline = time.monotonic() + (request.timeout or math.inf)
 
@@ -118,8 +119,10 @@ class Session:
             failure = str(error)
             raise
         finally:
-            seconds, number = time.perf_counter() - started, len(self.statements) + 1
-            self.statements.append(Statement(number, sql, reason, seconds, failure, opened.driver.last_query_id))
+            seconds = time.perf_counter() - started
+            with self._numbering:
+                opened.last_statement = number = len(self.statements) + 1
+                self.statements.append(Statement(number, sql, reason, seconds, failure, opened.driver.last_query_id))
             if log.isEnabledFor(logging.INFO):
                 shown = _without_literals(sql, opened.dialect) if self.has_read_cells else sql
                 outcome = "failed after" if failure else "took"
@@ -132,6 +135,12 @@ class Session:
     def refusing_unsafe_measures(self, coroutine: MeasureCoroutine[T]) -> MeasureCoroutine[T]:
         """It raises Unsupported rather than ask for what could abort the user's open transaction."""
         return relay(coroutine, refuse_what_may_raise) if self.main.error_aborts_transaction else coroutine
+
+    def cancel_statements(self) -> None:
+        """Call it until they have ended, since a cancel between two statements is lost."""
+        for database in list(self.databases.values()):
+            with suppress(Exception):  # its connection has gone, so nothing is running
+                database.driver.cancel()
 
     def why_stopped(self) -> str | None:
         if self.request.cancel and self.request.cancel.is_set():
@@ -171,10 +180,8 @@ def _cancelling_when_stopped(session: Session) -> Iterator[None]:
 
     def watch() -> None:
         while not done.wait(_WATCH_SECONDS):
-            # Again and again, since a cancel between two statements is lost.
-            for database in list(session.databases.values()) if session.why_stopped() else ():
-                with suppress(Exception):  # its connection has gone, so nothing is running
-                    database.driver.cancel()
+            if session.why_stopped():
+                session.cancel_statements()
 
     watcher = Thread(target=watch, name="insitu-timeout", daemon=True)
     watcher.start()

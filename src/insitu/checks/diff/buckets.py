@@ -17,6 +17,7 @@ from insitu.sql.trees import Expr
 BUCKETS = 2**14  # at first, and at most in a statement's list. A power of two divides signed and unsigned hashes alike
 FEW_ROWS = 50_000  # fetching this many is quicker than another round of checksums
 _INTEGER_BUCKETS = 16_381  # a prime, so that keys that go up in steps are spread too
+_NEIGHBOURS = 64  # integers that share a bucket, so that a missing run of keys spoils few buckets
 _MOST_SPLIT = 0.6 * BUCKETS  # if more of the first buckets differ, then more rows do than a statement can list
 # Each has 64 random bits, so no cell has it. Writing every text's length beside it would take a quarter longer.
 _SEPARATOR, _NULL = f"|{secrets.token_urlsafe(8)}", secrets.token_urlsafe(8)
@@ -49,10 +50,11 @@ class Table:
         return self.hash_function(self.scope.dialect.join_texts(texts, _SEPARATOR))
 
     def bucket(self, count: int) -> Expr:
-        number = exp.Coalesce(this=self.keys[0].value, expressions=[trees.number(0)])
-        signed = exp.Mod(this=number if self.by_integer else self.hash(self.keys), expression=trees.number(count))
-        positive = exp.Paren(this=exp.Add(this=exp.Paren(this=signed), expression=trees.number(count)))
-        return exp.Mod(this=positive, expression=trees.number(count))
+        if self.by_integer:
+            key = exp.Coalesce(this=self.keys[0].value, expressions=[trees.number(0)])
+            return _remainder(exp.Sub(this=key, expression=_remainder(key, _NEIGHBOURS)), count)
+        signed = _remainder(self.hash(self.keys) or exp.Null(), count)
+        return _remainder(exp.Add(this=signed, expression=trees.number(count)), count)
 
     def within(self, chosen: Buckets | None) -> Expr | None:
         if chosen is None:
@@ -96,6 +98,7 @@ def rows_to_fetch(tables: Sequence[Table], as_bags: bool) -> MeasureCoroutine[tu
     totals, chosen, fetched = yield from _find_differing_buckets(tables, count, None, bad)
     while fetched > FEW_ROWS and len(chosen.numbers) < _MOST_SPLIT and chosen.of < 2**32:
         parts = 8 * BUCKETS >> len(chosen.numbers).bit_length()
+        parts -= tables[0].by_integer  # only an odd number splits the multiples of _NEIGHBOURS
         _, finer, fewer = yield from _find_differing_buckets(tables, chosen.of * parts, chosen, bad)
         if len(finer.numbers) > BUCKETS or 2 * fewer > fetched:
             break
@@ -111,7 +114,11 @@ def _find_differing_buckets(
     """One round of checksums: the rows of each table that it covered, the buckets to look into, and their rows."""
     found = yield [table.checksums(count, within) for table in tables]
     sides = ours, theirs = [{int(n): (rows, int(total) % 2**64) for n, rows, total in side} for side in found]
-    bad_numbers = set(bad.numbers)
+    bad_numbers = {number % bad.of for number in bad.numbers}  # a negative key has a negative bucket
     numbers = sorted(n for n in ours | theirs if ours.get(n) != theirs.get(n) or n % bad.of in bad_numbers)
     totals = [sum(rows for rows, _ in side.values()) for side in sides]
     return totals, Buckets(numbers, count), sum(side[n][0] for side in sides for n in numbers if n in side)
+
+
+def _remainder(number: Expr, divisor: int) -> Expr:
+    return exp.Paren(this=exp.Mod(this=trees.wrap(number), expression=trees.number(divisor)))

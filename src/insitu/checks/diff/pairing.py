@@ -1,7 +1,7 @@
 """Fetches the rows that may differ from both databases, and pairs them by key."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from insitu.checks.diff.buckets import Buckets, Table, rows_to_fetch
@@ -68,8 +68,12 @@ def compare_rows(
     tables = [Table(scopes[side], keys[side], values[side], by_integer, hashes[side]) for side in (0, 1)]
     our_rows, chosen, fetched = yield from rows_to_fetch(tables, as_bags)
     spool = Spool(fetched, len(tables[0].sides))
-    if fetched:
-        yield [_fetch_into_spool(table, chosen, spool, place, as_bags) for place, table in enumerate(tables)]
+    fetches = [_fetch_into_spool(table, chosen, spool, place, as_bags) for place, table in enumerate(tables)]
+    if not spool.fits_in_memory:
+        yield fetches
+    elif fetched:  # unlike streams, plain queries can use several cores, and both databases at once
+        for place, rows in enumerate((yield [replace(fetch, consume=None) for fetch in fetches])):
+            spool.add(_keyed_rows(tables[place], rows, place, as_bags))
     return Differences(our_rows, tables, spool)
 
 
@@ -77,18 +81,20 @@ def _fetch_into_spool(
     table: Table, chosen: Buckets | None, spool: Spool, place: int, null_keys_match: bool
 ) -> RawQuery:
     t, sides = table.scope, table.sides
-    exact = {at: side.exact for at, side in enumerate(sides) if side.exact}
-
-    def items(rows: Iterable[Row]) -> Iterator[tuple[Hashable, Any]]:
-        for number, row in enumerate(rows):
-            cells = list(row[: len(sides)])
-            for at, text in zip(exact, row[len(sides) :], strict=True):
-                cells[at] = (text and beyond_python(text, cells[at])) or cells[at]
-            key = tuple(map(Side.comparable_value, table.keys, cells))
-            matches_nothing = not null_keys_match and None in key
-            yield (None, place, number) if matches_nothing else key, (place, cells)
-
-    values = [*(side.value for side in sides), *exact.values()]
+    values = [*(side.value for side in sides), *(side.exact for side in sides if side.exact)]
     query = t.select([trees.alias(value, f"__column{n}") for n, value in enumerate(values)], where=table.within(chosen))
     reason = f"fetches {'the rows that may differ' if chosen else 'every row'} from {t.relation.label}"
-    return RawQuery(t.rows, query, lambda rows: spool.add(items(rows)), reason=reason)
+    return RawQuery(
+        t.rows, query, lambda rows: spool.add(_keyed_rows(table, rows, place, null_keys_match)), reason=reason
+    )
+
+
+def _keyed_rows(table: Table, rows: Iterable[Row], place: int, null_keys_match: bool) -> Iterator[tuple[Hashable, Any]]:
+    width, exact = len(table.sides), [at for at, side in enumerate(table.sides) if side.exact]
+    for number, row in enumerate(rows):
+        cells = list(row[:width])
+        for at, text in zip(exact, row[width:], strict=True):
+            cells[at] = (text and beyond_python(text, cells[at])) or cells[at]
+        key = tuple(map(Side.comparable_value, table.keys, cells))
+        matches_nothing = not null_keys_match and None in key
+        yield (None, place, number) if matches_nothing else key, (place, cells)

@@ -20,6 +20,7 @@ class Spool:
         """For about so many items of so many cells each."""
         self._in_memory = max(_CELLS_IN_MEMORY // width, 100)
         self._count = max(math.ceil(items / self._in_memory), 1)
+        self.fits_in_memory = self._count == 1
         self._waiting: dict[int, list[Any]] = defaultdict(list)
         self._folder: Path | None = None
 

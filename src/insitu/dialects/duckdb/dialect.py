@@ -102,12 +102,10 @@ class DuckDB(Dialect):
         return trees.and_(digits, trees.is_true(trees.compare(day, ">=", self.literal(date.min))))
 
     def md5_number(self, text: Expr) -> Expr:
-        digits = trees.call("LEFT", trees.call("MD5", text), trees.number(16))
-        return trees.cast(exp.DPipe(this=trees.text("0x"), expression=digits), "UBIGINT")
+        return _first_64_bits(trees.call("MD5", text))
 
     def sha256_number(self, text: Expr) -> Expr:
-        digits = trees.call("LEFT", trees.call("SHA256", text), trees.number(16))
-        return trees.cast(exp.DPipe(this=trees.text("0x"), expression=digits), "UBIGINT")
+        return _first_64_bits(trees.call("SHA256", text))
 
     def exact_text(self, value: Expr, column: Column) -> Expr:
         if column.kind is Kind.BINARY:
@@ -127,3 +125,8 @@ class DuckDB(Dialect):
         listed = exp.Array(expressions=[self.cast(trees.text(str(q)), Kind.FLOAT) for q in fractions])
         found = trees.call("QUANTILE_CONT" if interpolated else "QUANTILE_DISC", value, listed)
         return [trees.call("LIST_EXTRACT", found, trees.number(n + 1)) for n in range(len(fractions))]
+
+
+def _first_64_bits(hex_digits: Expr) -> Expr:
+    first = trees.call("LEFT", hex_digits, trees.number(16))
+    return trees.cast(exp.DPipe(this=trees.text("0x"), expression=first), "UBIGINT")

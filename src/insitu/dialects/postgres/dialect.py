@@ -160,13 +160,10 @@ class Postgres(Dialect):
 
     def md5_number(self, text: Expr) -> Expr:
         utf8 = text if self.encoding == "UTF8" else _utf8_bytes(text)
-        digits = exp.DPipe(this=trees.text("x"), expression=trees.call("MD5", utf8))
-        return trees.cast(trees.cast(digits, "BIT(64)"), "BIGINT")  # the cast keeps the first 64 bits
+        return _first_64_bits(trees.call("MD5", utf8))
 
     def sha256_number(self, text: Expr) -> Expr:
-        digest = trees.call("SHA256", trees.call("CONVERT_TO", text, trees.text("UTF8")))
-        digits = exp.DPipe(this=trees.text("x"), expression=trees.call("ENCODE", digest, trees.text("hex")))
-        return trees.cast(trees.cast(digits, "BIT(64)"), "BIGINT")
+        return _first_64_bits(trees.call("ENCODE", trees.call("SHA256", _utf8_bytes(text)), trees.text("hex")))
 
     def exact_text(self, value: Expr, column: Column) -> Expr:
         if column.kind is Kind.BINARY:
@@ -189,6 +186,10 @@ class Postgres(Dialect):
         paired.set("with_", trees.with_(levels.name, trees.union_all([outermost, next_level]), recursive=True))
         nested = trees.case(trees.not_(self.matches(text, json.WELL_SPELLED)), exp.false(), exp.Subquery(this=paired))
         return trees.case(self.matches(text, json.FLAT), exp.true(), nested)
+
+
+def _first_64_bits(hex_digits: Expr) -> Expr:
+    return trees.cast(trees.cast(exp.DPipe(this=trees.text("x"), expression=hex_digits), "BIT(64)"), "BIGINT")
 
 
 def _utf8_bytes(text: Expr) -> Expr:
