@@ -34,7 +34,7 @@ def share_of_plain_time(workload: Workload, checks: list[Check], location: Locat
     tuned_seconds, plain_seconds = [], []
     for _ in range(RUNS):
         tuned = validate(workload, checks, location)
-        with mock.patch.dict(tuning.REWRITES, clear=True):
+        with mock.patch.object(tuning, "REWRITES", []):
             plain = validate(workload, checks, location)
         if [result.unexpected_count for result in tuned] != [result.unexpected_count for result in plain]:
             raise SystemExit(f"a rewrite changed an answer on {workload.table}")

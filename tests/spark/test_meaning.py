@@ -9,8 +9,8 @@ import pytest
 
 import insitu
 from insitu import col, expect
-from insitu.dialects.optimizer import OptimizerHooks
-from insitu.plan import tuning
+from insitu.dialects.optimizer import FewestRows, OptimizerHooks
+from insitu.plan.tuning import orphans
 from insitu.sql.patterns.stack import repeat_limit
 
 pytestmark = pytest.mark.only_on("spark", reason="it is about Spark itself")
@@ -110,8 +110,8 @@ def test_the_longest_text_that_is_let_through_fits_the_stack(db, pattern, unit):
 def test_a_large_tables_keys_are_checked_with_a_bitmap(db, monkeypatch):
     keys = "IF(id % 1000 = 1, id - 1, id) - 5000 AS x", "id DIV 4 AS y", "TINYINT(id % 4 % 3) AS z"
     db.session.range(100_000).selectExpr("id", *keys).write.saveAsTable("t")
-    monkeypatch.setattr(OptimizerHooks, "fewest_key_rows", 1000)
-    monkeypatch.setattr(tuning, "REWRITES", dict.fromkeys(tuning.REWRITES, 1000))
+    monkeypatch.setattr(OptimizerHooks, "fewest_rows", FewestRows(1000, 1000, 1000, 1000))
+    monkeypatch.setattr(orphans, "FEWEST_PARENTS", 0)
     run = db.validate(x.unique(), insitu.unique(["y", "z"]), col("id").references("t.x"), result_format="BASIC")
     assert [result.unexpected_count for result in run] == [200, 50_000, 5095]
     assert [statement.error for statement in run.statements if statement.error] == []
@@ -122,7 +122,7 @@ def test_a_large_tables_regexes_have_listed_classes_and_the_same_answers(db, mon
     texts = [*map(chr, range(1, 130)), "é", "😀", "ab cd", "ab  cd", "a-b", ""]
     db.session.createDataFrame(enumerate(texts), "id int, x string").write.saveAsTable("t")
     patterns = [r"^[ -~]$", r"^\w+( \w+)*$", r"[^%-/X-b]", r"(?i)^[a-fé]", r"\W", r"\b[\x01-\x1f-]\b"]
-    monkeypatch.setattr(tuning, "REWRITES", dict.fromkeys(tuning.REWRITES, 1))
+    monkeypatch.setattr(OptimizerHooks, "fewest_rows", FewestRows(tests=1))
     own = expect("java", "REGEXP_LIKE(x, '[a-z&&[^b-y]]')")
     *found, in_java = run = db.validate(*map(x.matches, patterns), own)
     wanted = [sum(not re.search(pattern, text, re.ASCII) for text in texts) for pattern in patterns]

@@ -2,20 +2,17 @@ import pytest
 from sqlglot import exp
 
 from insitu.dialects.duckdb.optimizer import DuckDBOptimizer
-from insitu.dialects.optimizer import OptimizerHooks
+from insitu.dialects.optimizer import FewestRows, OptimizerHooks
 from insitu.dialects.postgres.optimizer import PostgresOptimizer
 from insitu.plan import tuning
 from insitu.plan.tuning import duplicates, orphans
 
 # With these, each rewrite applies wherever it can, however little it would pay.
 EAGER = [
-    (tuning, "REWRITES", dict.fromkeys(tuning.REWRITES, 1)),
+    *((hooks, "fewest_rows", FewestRows(0, 0, 0, 0, 0)) for hooks in (DuckDBOptimizer, PostgresOptimizer)),
+    (OptimizerHooks, "fewest_rows", FewestRows(0, 0, 0, 0, 0)),
     (duplicates, "RARE", 0),
     (orphans, "FEWEST_PARENTS", 0),
-    (DuckDBOptimizer, "fewest_hashed_rows", 0),
-    (DuckDBOptimizer, "fewest_rows", 0),
-    (OptimizerHooks, "fewest_key_rows", 0),
-    (PostgresOptimizer, "fewest_key_rows", 0),
     (OptimizerHooks, "repeats", lambda self, value, share: exp.Count(this=value) >= 0),
 ]
 
@@ -29,7 +26,9 @@ def both_ways(db):
 
     def run(*checks, dense=True, **options):
         options = {"result_format": "COMPLETE", **options}
-        plain = db.validate(*checks, **options)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(tuning, "REWRITES", [])
+            plain = db.validate(*checks, **options)
         with pytest.MonkeyPatch.context() as patch:
             for setting in EAGER:
                 patch.setattr(*setting)

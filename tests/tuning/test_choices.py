@@ -123,9 +123,15 @@ def test_a_key_that_starts_in_order_is_counted_rightly_whether_or_not_it_stays_s
     assert "key hashes: (rising)" not in reasons(run)
 
 
-@pytest.mark.only_on("duckdb", reason="only DuckDB casts to an enum")
-def test_a_set_that_many_rows_fail_is_not_tested_by_a_cast(db):
-    db.sql("CREATE TABLE t AS SELECT id, chr(97 + CAST(id % 3 AS integer)) AS x FROM range(1200000) AS numbers(id)")
-    run = db.validate(col("x").in_(["a", "b", "c"]), col("x").in_(["a", "b"]))
-    assert [result.unexpected_count for result in run] == [0, 400_000]
-    assert run.statements[-1].sql.count("ENUM") == 1
+@pytest.mark.only_on("duckdb", reason="only DuckDB compares a row with each member of a list")
+def test_lists_are_not_searched_for_each_row_of_a_table_or_a_file(db, tmp_path):
+    db.sql("CREATE TABLE t AS SELECT n, 'v' || n % 500 AS x FROM range(20000) AS numbers(n)")
+    db.sql(f"COPY t TO '{tmp_path / 't.csv'}'")
+    for table in ("t", str(tmp_path / "t.csv")):
+        for check, failing, rewrite in (
+            (col("x").in_(["v1", "v2"]), 19_920, "once per value"),
+            (col("x").not_in([f"v{n}" for n in range(200)]), 8000, "long lists"),
+            (col("n").in_(list(range(-5, 200))), 19_800, "long lists"),
+        ):
+            run = insitu.validate(insitu.Suite("lists", [check]), db.target, table=table)
+            assert (run.results[0].unexpected_count, rewrite in run.statements[-1].reason) == (failing, True)

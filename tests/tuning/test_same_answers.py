@@ -111,6 +111,9 @@ def test_tests_of_text(db, both_ways, rows, low, members):
     run = both_ways(
         x.in_(["a", "é", *members]),
         x.not_in(["", "'", *members], nulls="fail"),
+        x.in_([*map(str, range(101)), *members]),
+        x.not_in([*map(str, range(101)), *members], nulls="fail", segment_by="x"),
+        col("id").in_(list(range(-60, low))),
         x.length(low, low + 1),
         x.length(low, low + 2, strict_min=True, strict_max=True, nulls="fail"),
         x.matches("^[a-z]+$"),
@@ -124,7 +127,7 @@ def test_tests_of_text(db, both_ways, rows, low, members):
     )
     rewrites = {
         "postgres": ["short lengths", "known matches", "fixed shapes"],
-        "duckdb": ["once per value"],
+        "duckdb": ["once per value", "long lists"],
     }
     assert all(used(run, rewrite) for rewrite in rewrites[db.name])
 

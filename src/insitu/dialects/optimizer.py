@@ -21,18 +21,27 @@ class FasterTest:
 
 
 @dataclass(frozen=True)
-class TextColumn:
+class TestedColumn:
     value: Expr
+    kind: Kind
     first_rows: Expr  # a subquery that has the column
-    row_estimate: int
+
+
+@dataclass(frozen=True)
+class FewestRows:
+    """The size of table from which each kind of rewrite saves more than it costs."""
+
+    tests: int = 10_000  # a faster test that needs no probe. It is also used where the size is not known
+    probed_tests: int = 10_000
+    joins: int = 100_000
+    keys: int = 200_000
+    hashed_keys: int = 0  # of those, the keys that are grouped by their hash
 
 
 class OptimizerHooks:
     """Only `streamed_rows` must be given. Override another where a measurement shows that it pays."""
 
-    fewest_rows: ClassVar[int] = 0  # a smaller table is not tuned, since planning would cost more than it saves
-    fewest_key_rows: ClassVar[int] = 200_000  # in a smaller table, a key is grouped as it stands
-    fewest_hashed_rows: ClassVar[int] = 0  # from this many rows, grouping a key's hash is faster than grouping the key
+    fewest_rows: ClassVar[FewestRows] = FewestRows()
     # Whether a join with one row of statistics, such as a mean, is cheap. If not, they are fetched first as literals.
     joins_one_row_freely: ClassVar[bool] = False
     sorts_integers_faster: ClassVar[bool] = False  # than it groups them unsorted, when few of them repeat
@@ -55,8 +64,8 @@ class OptimizerHooks:
         limit = exp.Mul(this=exp.Count(this=value), expression=trees.number(most_distinct))
         return trees.compare(self.count_distinct([value]), "<", limit)
 
-    def faster_test(self, test: Expr, column: TextColumn) -> FasterTest | None:
-        """Another form of one comparison, list or regex on a text column."""
+    def faster_test(self, test: Expr, column: TestedColumn) -> FasterTest | None:
+        """Another form of one comparison or regex on a text column, or of a list on a text or integer column."""
         return None
 
     # Finding duplicate keys

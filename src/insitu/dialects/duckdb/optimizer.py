@@ -7,20 +7,18 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects.optimizer import FasterTest, OptimizerHooks, TextColumn
+from insitu.dialects.optimizer import FasterTest, FewestRows, OptimizerHooks, TestedColumn
 from insitu.model import Kind
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 DICTIONARY = 0.95  # a column whose first values repeat this often has few enough to be stored as a dictionary
-MEMBERS = range(3, 101)  # of a set: two are compared as fast as they are cast
-PROBED_ROWS = 1_000_000  # in a smaller table, probing a set would cost more than a wrong choice is likely to
+LONGEST_SEARCHED = {Kind.TEXT: 100, Kind.INTEGER: 40}  # members: a longer list is quicker to join than to search
 _ONCE_PER_VALUE = "once per value: a column with few values has each tested once"
 
 
 class DuckDBOptimizer(OptimizerHooks):
-    fewest_rows = 100_000
-    fewest_hashed_rows = 1_000_000
+    fewest_rows = FewestRows(probed_tests=100_000, hashed_keys=1_000_000)
     joins_one_row_freely = True
 
     def streamed_rows(self, plan: Any) -> int | None:
@@ -35,12 +33,12 @@ class DuckDBOptimizer(OptimizerHooks):
         # Each DISTINCT sets up a hash table that takes longer than a probe's rows do.
         return trees.call("LIST_UNIQUE", trees.call("LIST", trees.call("HASH", *values)))
 
-    def faster_test(self, test: Expr, column: TextColumn) -> FasterTest | None:
-        """A cast and REGEXP_EXTRACT run once for each entry of a dictionary; IN and REGEXP_MATCHES, for each row."""
+    def faster_test(self, test: Expr, column: TestedColumn) -> FasterTest | None:
+        """LIST_POSITION and REGEXP_EXTRACT run once for each entry of a dictionary; IN and REGEXP_MATCHES, each row."""
         text = column.value
         match test:
-            case exp.Not(this=exp.In() as allowed) if allowed.this == text:
-                return _outside_enum(test, allowed.expressions, column)
+            case (exp.In() as listing) | exp.Not(this=exp.In() as listing) if listing.this == text:
+                return _faster_list(listing.expressions, column, negated=test is not listing)
             case exp.Anonymous(name="REGEXP_MATCHES", expressions=[subject, exp.Literal() as pattern]):
                 if subject == text and re.search(r"[(\[]", pattern.name):  # DuckDB finds plain text without a regex
                     found = trees.compare(trees.call("REGEXP_EXTRACT", text, pattern), "<>", trees.text(""))
@@ -75,12 +73,16 @@ class DuckDBOptimizer(OptimizerHooks):
         return trees.cast(trees.compare(values, "<>", trees.call("LIST_SORT", values)), "INTEGER")
 
 
-def _outside_enum(not_in: Expr, members: Sequence[Expr], column: TextColumn) -> FasterTest | None:
-    distinct_texts = {member.name for member in members if member.is_string}
-    if len(distinct_texts) != len(members) or len(members) not in MEMBERS:
+def _faster_list(members: Sequence[Expr], column: TestedColumn, *, negated: bool) -> FasterTest | None:
+    """In an aggregate, IN compares each row with each member in turn."""
+    value, is_text, listed = column.value, column.kind is Kind.TEXT, exp.Array(expressions=list(members))
+    if not members or not all(member.is_string if is_text else member.is_int for member in members):
         return None
-    as_member = exp.TryCast(this=column.value, to=exp.DataType(this=exp.DType.ENUM, expressions=list(members)))
-    is_outside = trees.case(trees.not_(trees.is_null(column.value)), trees.is_null(as_member))
-    # Where the column is not stored as a dictionary, each row that fails the cast costs as much as a hundred that pass.
-    seldom_fails = trees.compare(trees.call("COUNT_IF", not_in), "<", trees.number(10))
-    return FasterTest(is_outside, _ONCE_PER_VALUE, seldom_fails if column.row_estimate >= PROBED_ROWS else None)
+    if len(members) > LONGEST_SEARCHED[column.kind]:
+        joined = exp.In(this=value, query=exp.Subquery(this=exp.Select(expressions=[trees.call("UNNEST", listed)])))
+        return FasterTest(
+            trees.not_(joined) if negated else joined, "long lists: each value is looked up in a hash table"
+        )
+    is_unlisted = trees.is_null(trees.call("LIST_POSITION", listed, value))
+    searched = trees.case(trees.not_(trees.is_null(value)), is_unlisted if negated else trees.not_(is_unlisted))
+    return FasterTest(searched, _ONCE_PER_VALUE) if is_text else None

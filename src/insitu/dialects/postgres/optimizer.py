@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects.optimizer import FasterTest, OptimizerHooks, TextColumn
+from insitu.dialects.optimizer import FasterTest, FewestRows, OptimizerHooks, TestedColumn
 from insitu.dialects.postgres import bloom
 from insitu.dialects.postgres.shapes import without_regex
 from insitu.model import Kind
@@ -20,7 +20,7 @@ _REGEX = re.compile(r"(?:~\*?\s*e?|regexp_\w+\([^'$]*)('(?:[^']|'')*'|(\$\w*\$).
 
 
 class PostgresOptimizer(OptimizerHooks):
-    fewest_key_rows = 50_000  # from about here, a plain grouping outgrows the default work_mem
+    fewest_rows = FewestRows(keys=50_000)  # from about here, a plain grouping outgrows the default work_mem
     sorts_integers_faster = True
     may_be_among = staticmethod(bloom.may_be_among)
 
@@ -32,7 +32,7 @@ class PostgresOptimizer(OptimizerHooks):
     def is_worth_splitting(self, statement: str) -> bool:
         return len(set(_REGEX.findall(statement))) > CACHED_REGEXES
 
-    def faster_test(self, test: Expr, column: TextColumn) -> FasterTest | None:
+    def faster_test(self, test: Expr, column: TestedColumn) -> FasterTest | None:
         text = column.value
         if by_bytes := _short_length(test, text):
             return FasterTest(by_bytes, "short lengths: characters are counted only where bytes leave a doubt")

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects.optimizer import FasterTest, OptimizerHooks, TextColumn
+from insitu.dialects.optimizer import FasterTest, OptimizerHooks, TestedColumn
 from insitu.model import CheckError
 from insitu.sql import trees
 from insitu.sql.patterns import JAVA, translate
@@ -32,7 +32,7 @@ class SparkOptimizer(OptimizerHooks):
         one = trees.call("STRUCT", *values) if values[1:] else values[0]
         return trees.call("SIZE", trees.call("COLLECT_SET", one))
 
-    def faster_test(self, test: Expr, column: TextColumn) -> FasterTest | None:
+    def faster_test(self, test: Expr, column: TestedColumn) -> FasterTest | None:
         listed = _with_listed_classes(test)
         return FasterTest(listed, "listed classes: a regex looks each character up in one table") if listed else None
 

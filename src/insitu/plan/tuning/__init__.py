@@ -23,9 +23,7 @@ from insitu.plan.tuning.statistics import statistics_first
 
 __all__ = ["Probe", "Tuner"]
 
-# Each with the rows from which it saves more than it costs. The first that applies is used.
-# For a key, that depends on the engine: see `OptimizerHooks.fewest_key_rows`.
-REWRITES = {unique_key: 0, anti_join: 100_000, statistics_first: 100_000, faster_tests: 10_000}
+REWRITES = [unique_key, anti_join, statistics_first, faster_tests]  # the first that applies is used
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,14 +49,12 @@ class Tuner:
         return (yield from gather([_answer_with_rewrite(m, rewrites.get(m), probed.get(m, [])) for m in measures]))
 
     def _choose_rewrite(self, measure: Measure) -> Rewrite | None:
-        relation, optimizer = measure.rows.relation, measure.rows.dialect.optimizer
-        row_estimate = relation.row_estimate or 0
-        if optimizer is None or row_estimate < optimizer.fewest_rows:
+        if (optimizer := measure.rows.dialect.optimizer) is None:
             return None
-        table = self._table(relation, optimizer)
+        table = self._table(measure.rows.relation, optimizer)
         with suppress(RecursionError):  # the plain measure will say that it is nested too deeply
-            for rewrite_of, fewest_rows in REWRITES.items():
-                if row_estimate >= fewest_rows and (rewrite := rewrite_of(measure, table)):
+            for rewrite_of in REWRITES:
+                if rewrite := rewrite_of(measure, table):
                     return rewrite
         return None
 

@@ -23,7 +23,7 @@ QUICK_TO_COMPARE = (Kind.INTEGER, Kind.UUID, Kind.TIMESTAMP, Kind.TIMESTAMPTZ)
 def unique_key(measure: Measure, table: LargeTable) -> Rewrite | None:
     if not isinstance(measure, Groups | FailingRowSample) or measure.rows.by:
         return None
-    if table.row_estimate < table.optimizer.fewest_key_rows:
+    if table.row_estimate < table.optimizer.fewest_rows.keys:
         return None
     key, where = _duplicate_key_of(measure), measure.where if isinstance(measure, Groups) else None
     kinds = [column.kind for column in map(table.column, key) if column and column.kind not in (Kind.JSON, Kind.OTHER)]
@@ -35,7 +35,7 @@ def unique_key(measure: Measure, table: LargeTable) -> Rewrite | None:
     rows, optimizer, names = measure.rows.narrowed(where), table.optimizer, ", ".join(column.name for column in key)
     is_quick = len(key) == 1 and kinds[0] in QUICK_TO_COMPARE
     bitmaps = possible_bitmaps(rows, key, kinds, optimizer)
-    hashed = optimizer.hash(key, kinds) if table.row_estimate >= optimizer.fewest_hashed_rows else None
+    hashed = optimizer.hash(key, kinds) if table.row_estimate >= optimizer.fewest_rows.hashed_keys else None
     unsorted_key_probe = optimizer.unsorted_key_probe(key[0]) if is_quick and isinstance(measure, Groups) else None
 
     def ask(present: int, unsorted: int, distinct: int, *buckets: int) -> MeasureCoroutine[Any]:

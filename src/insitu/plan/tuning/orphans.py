@@ -17,6 +17,8 @@ FEWEST_PARENTS = 50_000  # joining fewer in the shared scan costs less than a sc
 
 
 def anti_join(measure: Measure, table: LargeTable) -> Rewrite | None:
+    if table.row_estimate < table.optimizer.fewest_rows.joins:
+        return None
     if not isinstance(measure, Count) or measure.rows.by or not isinstance(measure.test, exp.And):
         return None
     needs = list(needs_of([measure.test, measure.rows.where]))

@@ -1,4 +1,4 @@
-"""Each test of a text column is put in the fastest form that the engine has for it."""
+"""Each test of a text column, and each list of integers, is put in the fastest form that the engine has for it."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -6,7 +6,7 @@ from typing import Any
 
 from sqlglot import exp
 
-from insitu.dialects.optimizer import FasterTest, TextColumn
+from insitu.dialects.optimizer import FasterTest, TestedColumn
 from insitu.measures import Count, FailingRowSample, Measure, MeasureCoroutine
 from insitu.model import Kind
 from insitu.plan.rounds import value_of
@@ -17,6 +17,8 @@ from insitu.sql.trees import Expr
 
 def faster_tests(measure: Measure, table: LargeTable) -> Rewrite | None:
     if not isinstance(measure, Count | FailingRowSample) or (test := measure.test) is None:
+        return None
+    if table.relation.row_estimate is not None and table.row_estimate < table.optimizer.fewest_rows.tests:
         return None
     forms = {id(term): form for term in _leaf_terms(test) if (form := _faster_form(term, table))}
     conditions = {term: form.pays_if for term, form in forms.items() if form.pays_if}
@@ -32,10 +34,13 @@ def faster_tests(measure: Measure, table: LargeTable) -> Rewrite | None:
 
 
 def _faster_form(term: Expr, table: LargeTable) -> FasterTest | None:
-    text = None if isinstance(term, exp.Is) else term.find(exp.Column)
-    if text is None or (column := table.column(text)) is None or column.kind is not Kind.TEXT:
+    value = None if isinstance(term, exp.Is) else term.find(exp.Column)
+    if value is None or (column := table.column(value)) is None:
         return None
-    return table.optimizer.faster_test(term, TextColumn(text, table.first_rows([text]), table.row_estimate))
+    if column.kind is not Kind.TEXT and not (column.kind is Kind.INTEGER and term.find(exp.In)):
+        return None
+    form = table.optimizer.faster_test(term, TestedColumn(value, column.kind, table.first_rows([value])))
+    return None if form and form.pays_if and table.row_estimate < table.optimizer.fewest_rows.probed_tests else form
 
 
 def _leaf_terms(test: Expr) -> Iterator[Expr]:

@@ -18,12 +18,9 @@ _REASON = "statistics first: rows are then compared with plain numbers"
 
 
 def statistics_first(measure: Measure, table: LargeTable) -> Rewrite | None:
-    if (
-        not isinstance(measure, Count)
-        or measure.rows.by
-        or measure.test is None
-        or table.optimizer.joins_one_row_freely
-    ):
+    if table.optimizer.joins_one_row_freely or table.row_estimate < table.optimizer.fewest_rows.joins:
+        return None
+    if not isinstance(measure, Count) or measure.rows.by or measure.test is None:
         return None
     needs = {id(need): need for need in needs_of([measure.test])}
     join = needs.popitem()[1] if len(needs) == 1 else None
