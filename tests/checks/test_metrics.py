@@ -142,3 +142,9 @@ def test_markers_that_a_column_cannot_hold_are_passed_over(db):
 def test_each_timestamp_includes_those_with_a_zone(db):
     db.table("t", "id integer, a timestamp, b timestamptz", [(0, "2020-01-01", None)])
     assert [result.success for result in db.validate(insitu.each(type="timestamp").not_null())] == [True, False]
+
+
+def test_a_metric_that_fails_for_its_nulls_says_so(db):
+    db.column("integer", [1, None, 3])
+    result = db.result(insitu.col("x").mean(min=1, nulls="fail"))
+    assert (result.success, result.diagnostics) == (False, ("1 row is NULL, and the check has `nulls: fail`",))

@@ -237,9 +237,10 @@ def test_duplicate_keys_and_lone_columns_are_named(db):
     quiet, shown = (db.result(check, sources=sources, result_format=form) for form in (None, "SUMMARY"))
     assert not quiet.success
     said = " ".join(quiet.diagnostics).lower()
-    assert all(word in said for word in ("repeats", "added", "gone"))
+    assert all(word in said for word in ("1 key repeats in the other table", "added", "gone"))
     assert "duplicate_keys" not in quiet.details["details"]
     assert shown.details["details"]["duplicate_keys"] == [[2]]
+    assert "keys that repeat: 2" in str(db.validate(check, sources=sources, result_format="SUMMARY"))
 
 
 @needs_types

@@ -117,3 +117,10 @@ def test_how_a_connection_gives_its_rows_does_not_matter(db):
         for target in (connection, engine.execution_options(stream_results=True)):
             assert answers(insitu.validate(SUITE, target))[0] == ("failed", 1)
         assert connection.execute("SELECT 1 AS n").fetchall() == [{"n": 1}]
+
+
+@pytest.mark.only_on("postgres", "duckdb", reason="elsewhere a connection reaches other databases")
+def test_a_wrong_database_is_named_as_the_fault(db):
+    db.sql("CREATE SCHEMA shop; CREATE TABLE shop.t (x integer)")
+    with pytest.raises(insitu.DatabaseError, match=r"has shop\.t, but its database is not elsewhere"):
+        db.validate(col("x").not_null(), table="elsewhere.shop.t")

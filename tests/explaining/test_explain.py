@@ -190,3 +190,13 @@ def test_a_failed_change_is_traced_to_the_segments_that_moved(partition):
     assert run.explain("email.null_rate")[0].description == "app_version = '2.0.1'"
     assert run.explain("amount.mean")[0].description == "channel = 'store'"
     assert run.explain("by_channel")[0].description.startswith("channel = ")
+
+
+def test_a_query_is_explained_if_it_only_filters_the_table(db):
+    db.table("t", "id integer, country text, amount integer", [(n, "ABC"[n % 3], n % 3 - 1) for n in range(300)])
+    filters = insitu.no_rows("SELECT * FROM {batch} WHERE amount < 0", name="filters")
+    groups = insitu.no_rows("SELECT amount FROM {batch} GROUP BY amount", name="groups")
+    run = db.validate(filters, groups, col("amount").mean(min=5), explain=True)
+    assert [(each.description.lower(), each.failing) for each in run.explain("filters")] == [("country = 'a'", 100)]
+    said = " ".join(str(run).split())
+    assert "cannot be searched" in said and "no row is at fault" in said

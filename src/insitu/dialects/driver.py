@@ -177,6 +177,8 @@ class Driver(ABC):
             return self._with_row_estimate(found)
         others = self.table_names(parts[-2] if len(parts) > 1 else None)
         hint = did_you_mean(parts[-1], others) or (" in the default schema" if len(parts) == 1 else "")
+        if len(parts) > 2 and parts[-1].lower() in map(str.lower, others):
+            hint = f"; this connection has {'.'.join(parts[-2:])}, but its database is not {'.'.join(parts[:-2])}"
         raise CheckError(f"there is no table or view {table!r}{hint}")
 
     def _with_row_estimate(self, relation: Relation) -> Relation:

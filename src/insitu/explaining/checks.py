@@ -3,6 +3,7 @@
 import math
 from dataclasses import replace
 
+from insitu.bind.user_query import batch_query
 from insitu.checks.rule import GroupRule, RowRule
 from insitu.execute import Request, Session
 from insitu.execute.runner import bind_suite, session_for_reading
@@ -14,6 +15,7 @@ from insitu.model.explanation import Explanation
 from insitu.plan import Bound
 from insitu.plan.transactions import refuse_fallible
 from insitu.sql import trees
+from insitu.sql.notes import traits
 
 _OF_NULLS = ("null_rate", "not_null_rate")
 
@@ -79,6 +81,10 @@ def _failing_rows(bound: Bound, result: Result) -> FailingRows | None:
         skipped = bound.rule.missing if bound.nulls is Nulls.SKIP else None
         counts = result.n_failed, result.n_evaluated
         return FailingRows(bound.scope, bound.fails, skipped and trees.not_(skipped), counts)
+    if result.kind == "no_rows" and (condition := batch_query(bound.check.args["query"], bound.scope).condition):
+        for name in traits(condition).columns:  # the check is about these, so they are not searched
+            bound.scope.field(name)
+        return FailingRows(bound.scope, condition, None)
     if result.kind in _OF_NULLS:
         return FailingRows(bound.scope, bound.scope.field(bound.check.args["column"]).is_null, None)
     return None
@@ -87,7 +93,7 @@ def _failing_rows(bound: Bound, result: Result) -> FailingRows | None:
 def _of_rows(session: Session, subject: FailingRows | None, result: Result) -> Explanation:
     if subject:
         return explain_rows(session, subject, "are null" if result.kind in _OF_NULLS else "failed")
-    if result.n_failed:
-        return Explanation(f"explain cannot search the rows of a `{result.kind}` check")
+    if result.unexpected_count:
+        return Explanation("its failing rows are not simply rows of this table, so they cannot be searched")
     hint = ": with segment_by or partition_by, its move can be traced" if result.broke_change else ""
     return Explanation(f"it judges the table as a whole, so no row is at fault{hint}")

@@ -62,5 +62,8 @@ def _judge_metric(bound: Bound, t: Scope, rule: Any) -> MeasureCoroutine[Verdict
     if bound.check.nulls is Nulls.FAIL and t.fields:
         (nulls,) = yield [t.count(trees.or_(*(field.is_null for field in t.fields.values())))]
         metrics = {**verdict.metrics, "null_count": nulls}
-        verdict = replace(verdict, success=verdict.success and not nulls, metrics=metrics)
+        verdict = replace(verdict, metrics=metrics)
+        if nulls:
+            why = f"{nulls:,} {'row is' if nulls == 1 else 'rows are'} NULL, and the check has `nulls: fail`"
+            verdict = replace(verdict, success=False, diagnostics=(*verdict.diagnostics, why))
     return verdict

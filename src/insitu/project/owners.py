@@ -85,8 +85,8 @@ def _as_one_run(owner: str, runs: Sequence[RunRecord], items: Sequence[tuple[int
         for label, run in zip(verdicts.suite_labels(runs), runs, strict=True)
     ]
     results = [
-        replace(result, step=step, name=f"{labels[position]}: {result.name}")
-        for step, (position, result) in enumerate(items, 1)
+        replace(result, step=step, name=f"{labels[at]}: {result.name}", tags=(*runs[at].tags, *result.tags))
+        for step, (at, result) in enumerate(items, 1)
     ]
     theirs = [runs[position] for position in dict.fromkeys(position for position, _ in items)]
     fixed = [result.name for result in results if result.status is Status.PASSED]

@@ -138,7 +138,11 @@ def failing_segments(result: Result, limit: int) -> list[str]:
 
 def failing_values(run: RunRecord, result: Result) -> list[str]:
     """A line with the commonest of them, if the run asked for values."""
-    if not (result.sample and result.sample.commonest) or run.result_format.exclude_unexpected_values:
+    if run.result_format.exclude_unexpected_values:
+        return []
+    if keys := result.details.get("details", {}).get("duplicate_keys"):
+        return [f"keys that repeat: {'; '.join(', '.join(map(words.literal, key)) for key in keys[:MAX_VALUES])}"]
+    if not (result.sample and result.sample.commonest):
         return []
     listed = [(", ".join(map(words.literal, cells)), times) for cells, times in result.sample.commonest[:MAX_VALUES]]
     if listed[0][1] == 1:
@@ -147,8 +151,9 @@ def failing_values(run: RunRecord, result: Result) -> list[str]:
 
 
 def explanation_lines(result: Result) -> list[str]:
-    """What the run's explanation says of the check. One with no failing rows is told of only if something was found."""
+    """The findings of the run's explanation, or else why there are none."""
     if result.explanation is None:
         return []
     found = [f"{each.description}: {each.detail}" for each in result.explanation]
-    return found or ([result.explanation.summary] if result.unexpected_count else [])
+    why_none = result.explanation.summary.removeprefix("; ".join(result.diagnostics)).removeprefix("; ")
+    return found or [why_none or "nothing more could be explained"]

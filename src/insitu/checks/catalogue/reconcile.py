@@ -75,15 +75,15 @@ def _other_table(t: Scope, other: Table, source: str | None) -> Scope:
 
 
 def _verdict_from_differences(
-    t: Scope, rows: int, found: Mapping[str, int], by_column: Mapping[str, int], repeats: bool
+    t: Scope, rows: int, found: Mapping[str, int], by_column: Mapping[str, int], repeats: str | None
 ) -> Verdict:
-    """`found` has the number of keys with each kind of difference."""
+    """`found` has the number of keys with each kind of difference. `repeats` tells of keys that repeat."""
     failing, changed = sum(found.values()), {name: count for name, count in by_column.items() if count}
     notes = [f"changed: {', '.join(f'{name} in {count:,}' for name, count in changed.items())}"] if changed else []
     if found["missing"] or found["extra"]:
         notes.insert(0, f"{found['missing']:,} missing from this table, {found['extra']:,} extra")
     if repeats:
-        notes.insert(0, "a key repeats, so rows cannot be matched one to one")
+        notes.insert(0, f"{repeats}, so rows cannot be matched one to one")
     return Verdict(
         not repeats and t.tolerates(failing, rows),
         metrics={f"{how}_row_count": found[how] for how in ("missing", "extra", "changed")},
@@ -104,10 +104,12 @@ def _by_checksums(t: Scope, there: Scope, keys: list[Field], values: list[Field]
     differences = yield from compare_rows((t, there), (ours[:width], theirs[:width]), (ours[width:], theirs[width:]))
     found, by_column, rows = Counter[str](), Counter[str](), differences.our_rows
     duplicate_keys: list[Any] = []
+    repeated = Counter[str]()
     for match in differences:
         found[how := _kind_of_difference(match)] += 1
         if how == "duplicate" and len(duplicate_keys) < t.result_format.row_limit:
             duplicate_keys.append(next(filter(None, match.rows))[:width])
+        repeated.update(side for side, count in zip(("this", "the other"), match.counts, strict=True) if count > 1)
         by_column.update(values[at].name for at in match.changed)
         rows += 1 - match.counts[0]  # each key counts once
 
@@ -122,7 +124,8 @@ def _by_checksums(t: Scope, there: Scope, keys: list[Field], values: list[Field]
     columns.append(Column("difference", "text", Kind.TEXT))
     for side, other_side in pairs[width:]:
         columns += [side.column, replace(other_side.column, name=f"other.{side.column.name}")]
-    verdict = _verdict_from_differences(t, rows, found, by_column, repeats=found["duplicate"] > 0)
+    repeats = (f"{n:,} {'key repeats' if n == 1 else 'keys repeat'} in {side} table" for side, n in repeated.items())
+    verdict = _verdict_from_differences(t, rows, found, by_column, " and ".join(sorted(repeats)))
     details = {**verdict.details, "duplicate_keys": duplicate_keys} if duplicate_keys else verdict.details
     metrics = {**verdict.metrics, "duplicate_group_count": found["duplicate"]}
     return replace(verdict, metrics=metrics, details=details, rows=FetchedRows(tuple(columns), shown))
@@ -151,5 +154,5 @@ def _by_join(t: Scope, there: Scope, keys: list[Field], values: list[Field]) -> 
         ((counts,),) = yield [t.listing(join.counts_by_column(), "counts the changes in each column")]
         by_column = {field.name: int(count or 0) for field, count in zip(values, counts, strict=True)}
     found = {"missing": missing, "extra": extra, "changed": changed}
-    verdict = _verdict_from_differences(t, rows, found, by_column, repeats=not left + missing == rows == right + extra)
-    return replace(verdict, query=join.differences())
+    repeats = None if left + missing == rows == right + extra else "a key repeats"
+    return replace(_verdict_from_differences(t, rows, found, by_column, repeats), query=join.differences())
