@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -61,3 +62,17 @@ def test_tables_and_databases_run_at_once_and_an_interrupt_cancels_them_all(db, 
             process.send_signal(signal.SIGTERM)
             assert process.wait(120) == 143, process.stderr.read()
         wait_for(0)
+
+
+@on_postgres
+def test_short_statements_start_no_workers_only_beside_other_runs(db):
+    db.sql("CREATE VIEW v AS SELECT current_setting('parallel_setup_cost')::integer AS cost")
+    suites = [insitu.Suite(name, [col("cost").max()], table="v") for name in "ab"]
+    with db.connect() as holder, ThreadPoolExecutor(1) as apart:
+        holder.execute("BEGIN; LOCK v")  # so that both runs are under way before either ends
+        at_once = apart.submit(insitu.checkpoint, suites, db.target, jobs=2)
+        while db.sql("SELECT count(*) FROM pg_locks WHERE relation = 'v'::regclass AND NOT granted") != [(2,)]:
+            assert not at_once.done()
+        holder.execute("COMMIT")
+        assert 20_000 in [run.results[0].observed_value for run in at_once.result()]
+    assert [run.results[0].observed_value for run in insitu.checkpoint(suites, db.target, jobs=1)] == [1000, 1000]

@@ -20,6 +20,7 @@ class ConnectionPool:
         self._shared: dict[URL, Any] = {}
         self._catalogs: defaultdict[URL, dict[Any, Any]] = defaultdict(dict)
         self._refusals: dict[URL, DatabaseError] = {}
+        self.leases = 0  # that have not ended
         self._lock, self._login_lock, self._closed = Lock(), Lock(), False
         weakref.finalize(self, _close_in_background, self._shared.values()).atexit = False  # the driver has its own
 
@@ -34,6 +35,8 @@ class ConnectionPool:
     def lease(self, url: URL, connect: Callable[[], Any]) -> Iterator[Any]:
         """A connection for one run alone. After a failure it is closed, since a cancel may still be on its way."""
         raw = self._take_idle_connection(url) or connect()
+        with self._lock:
+            self.leases += 1
         try:
             yield raw
             with self._lock:
@@ -41,6 +44,8 @@ class ConnectionPool:
                     self._idle[url].append(raw)
                     raw = None
         finally:
+            with self._lock:
+                self.leases -= 1
             _close_all(filter(None, [raw]))
 
     def shared(self, url: URL, connect: Callable[[], Any]) -> Any:

@@ -43,6 +43,8 @@ _OPTIONAL_SETTINGS = {
     "cursor_tuple_fraction": "1",
     "client_connection_check_interval": "500ms",  # the server stops a query whose client was killed
 }
+# Other tables already keep the server busy, so workers are started only where they should save about 20 ms or more.
+_BESIDE_OTHER_RUNS = {"parallel_setup_cost": "20000"}
 
 
 class _RowSecurityError(CheckError):
@@ -140,7 +142,8 @@ class PostgresDriver(Driver):
                 return True
             return False
 
-        statements = self._set_local(_OPTIONAL_SETTINGS | {"application_name": self.tag})
+        beside_others = _BESIDE_OTHER_RUNS if self._pool and self._pool.leases > 1 else {}
+        statements = self._set_local(_OPTIONAL_SETTINGS | beside_others | {"application_name": self.tag})
         return statements if accepted(*statements) else list(filter(accepted, statements))
 
     def _set_local(self, settings: dict[str, str]) -> list[str]:
