@@ -57,7 +57,7 @@ def test_the_verdict_comes_first_and_then_the_worst_checks(show, orders):
     page = show(orders().to_html())
     expect(page.locator(".verdict strong")).to_have_text("Failed")
     expect(page.locator(".verdict")).to_contain_text(
-        "4 of 7 checks failed (1 critical, 1 error, 1 warning, 1 below any threshold)"
+        "4 of 7 checks failed (1 critical, 1 error, 1 warning, 1 below warning)"
     )
     assert listed(page) == ["typo", "worst", "many", "some", "slight", "fine", "average", "later"]
     expect(check(page, "typo").get_by_text("did you mean 'amount'")).to_be_visible()

@@ -52,7 +52,7 @@ def test_the_terminal_table(orders):
         "  - skipped     later    skipped on request",
         "  ✓ passed      average  observed 49.5",
         "",
-        "✗ FAILED  4 of 7 checks failed (1 critical, 1 error, 1 warning, 1 below any threshold);",
+        "✗ FAILED  4 of 7 checks failed (1 critical, 1 error, 1 warning, 1 below warning);",
         "          1 check could not be evaluated;",
         "          1 skipped",
     ]

@@ -47,7 +47,8 @@ def default_target(sources: Sequence[Any], target: str | None = None, profiles_d
     for source in sources:
         if isinstance(source, str | os.PathLike) and manifest.is_artifact(Path(source)):
             return profiles.profile_url(Path(source), target, profiles_dir)
-    if target or profiles_dir:
+    missing = [source for source in sources if isinstance(source, str | os.PathLike) and not Path(source).exists()]
+    if (target or profiles_dir) and not missing:  # loading a missing file will name it
         raise SuiteError("--target and --profiles-dir are for a dbt manifest, and none was given")
     return None
 

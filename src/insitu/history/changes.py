@@ -188,8 +188,8 @@ class _Judge:
 
     def _too_short(self, result: Result, run_count: int) -> Result:
         change = self.check.change
-        why = f"too little history: it needs {self._describe_earlier_runs(change.runs_needed)} that passed, with this "
-        why += f"definition, database, table and filter, and has {run_count or 'none'}"
+        why = f"too little history: it needs {self._describe_earlier_runs(change.runs_needed)} that did not fail, "
+        why += f"with this definition, database, table and filter, and has {run_count or 'none'}"
         if run_count >= change.runs_needed:
             why = f"too little history: no earlier {self.evidence.noun} was at this time of the week"
         if not run_count:

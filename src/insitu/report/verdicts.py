@@ -69,7 +69,7 @@ def _of_checks(runs: Sequence[RunRecord]) -> Headline:
         levels = ", ".join(count(seen[level], level) for level in reversed(LEVELS) if seen[level])
         levels = levels.replace("criticals", "critical")
         if levels and seen["failed"]:
-            levels += f", {seen['failed']:,} below any threshold"
+            levels += f", {seen['failed']:,} below warning"
         parts.append(f"{failing:,} of {checks} failed ({levels or 'no threshold reached'})")
     elif seen["passed"]:
         parts.append(f"{seen['passed']:,} of {checks} passed")
