@@ -6,6 +6,7 @@ import random
 from collections import Counter, defaultdict
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
+from threading import get_ident
 
 import duckdb
 import pandas as pd
@@ -219,13 +220,35 @@ def test_only_the_buckets_that_differ_are_fetched_unless_most_do(db, legacy, key
 
 
 @pytest.mark.only_on("postgres", "duckdb", "clickhouse", reason="its tables are slow to make and to change elsewhere")
-def test_a_missing_run_of_integer_keys_is_fetched_alone(db, legacy):
+def test_a_missing_run_of_integer_keys_or_a_few_scattered_ones_are_fetched_alone(db, legacy, monkeypatch):
+    monkeypatch.setattr(buckets, "FEW_ROWS", 1000)
     keys = "CREATE TABLE t AS SELECT n - 90000 AS id, n AS x FROM generate_series(1, {}) s (n)"
     db.sql(keys.format(80_000))
     legacy.sql(keys.format(100_000))
     run = reconciled(db, legacy.target, key="id")
     assert counts(run["reconcile"]) == [20_000, 0, 0, 0]
     assert ["may differ" in reason for reason in fetches(run)] == [True, True]
+    legacy.sql("DELETE FROM t WHERE x > 80000 OR x % 50 = 0")
+    run = reconciled(db, legacy.target, key="id")
+    assert counts(run["reconcile"]) == [0, 1600, 0, 0]
+    assert ["may differ" in reason for reason in fetches(run)] == [True, True]
+
+
+@pytest.mark.only_on("postgres", reason="the source must be able to lose its connection")
+def test_a_source_that_fails_spares_an_open_transaction_and_progress_stays_in_its_thread(db):
+    db.sql("CREATE TABLE t AS SELECT 1 AS id")
+    db.sql("CREATE VIEW dies AS SELECT * FROM t WHERE pg_terminate_backend(pg_backend_pid())")
+    ours, threads = duckdb.connect().execute("CREATE TABLE t AS SELECT 1 AS id"), set()
+
+    def validate(other):
+        suite = insitu.Suite("t", [insitu.row_count_equal(other, source="old")], table="t")
+        return insitu.validate(suite, ours, sources={"old": db.target}, progress=lambda _: threads.add(get_ident()))
+
+    assert validate("t").success and threads == {get_ident()}
+    ours.execute("BEGIN; INSERT INTO t VALUES (2)")
+    with pytest.raises(insitu.DatabaseError, match="connection was lost"):
+        validate("dies")
+    assert ours.execute("SELECT count(*) FROM t").fetchall() == [(2,)]
 
 
 def test_duplicate_keys_and_lone_columns_are_named(db):

@@ -79,10 +79,10 @@ def test_a_table_larger_than_the_sample_is_judged_on_all_its_rows(db):
 @local
 @pytest.mark.parametrize(("repeats", "is_checked"), [(3, True), (5, True), (6, False), (90, False)])
 def test_a_broken_key_is_told_of(db, repeats, is_checked):
-    series(db, 2000, f"CASE WHEN n <= {repeats} THEN 2001 - n ELSE n END AS ride_id, n % 7 AS x")
+    series(db, 2000, f"CASE WHEN n <= {repeats} THEN 2001 - n ELSE n END AS ride_id, n % 7 AS x, n / 9.0 AS y")
     draft, checks = drafted(db)
     assert ("ride_id.unique" in checks, draft.suite.key) == (is_checked, ())
-    assert f"{repeats} rows repeat an earlier one" in draft.text
+    assert f"{repeats} rows repeat an earlier one" in draft.text and "no_repeated_rows" in checks
 
 
 @local

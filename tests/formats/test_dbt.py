@@ -274,6 +274,8 @@ def test_warnings_fail_as_the_project_or_the_environment_says(db, tmp_path, monk
     assert insitu.checkpoint(manifest, db.target).exit_code() == 1
     monkeypatch.setenv("DBT_WARN_ERROR", "false")
     assert insitu.checkpoint(manifest, db.target).exit_code() == 0
+    monkeypatch.setenv("DBT_ENGINE_WARN_ERROR_OPTIONS", '{"error": "all"}')
+    assert insitu.checkpoint(manifest, db.target).exit_code() == 1
 
 
 def test_a_missing_manifest_is_named_even_with_a_target(cli, tmp_path):

@@ -31,9 +31,12 @@ def test_posted_reports_list_failing_values_only_when_asked(db):
 def test_a_python_function_is_described_by_its_expression(db):
     db.column("integer", [1])
     (result,) = db.validate(
-        insitu.expect("positive", lambda t: t[t.columns[1]] > 1, where=lambda t: t[t.columns[1]].notnull())
+        insitu.expect("positive", lambda t: t[t.columns[1]] > 1, where=lambda t: t[t.columns[1]].isin(range(12)))
     )
-    assert (result.description.lower(), result.where.lower()) == ("(x > '1')", "not_null(x)")
+    assert (result.description.lower(), result.where.lower()) == (
+        "(x > 1)",
+        "(x in (0, 1, 2, 3, 4, 5, 6, 7, 8, 9, and 2 more))",
+    )
 
 
 def test_a_result_is_true_only_if_it_passed(db):

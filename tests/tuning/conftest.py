@@ -1,6 +1,7 @@
 import pytest
 from sqlglot import exp
 
+from insitu.dialects.duckdb import optimizer as duckdb_optimizer
 from insitu.dialects.duckdb.optimizer import DuckDBOptimizer
 from insitu.dialects.optimizer import FewestRows, OptimizerHooks
 from insitu.dialects.postgres.optimizer import PostgresOptimizer
@@ -12,6 +13,7 @@ EAGER = [
     *((hooks, "fewest_rows", FewestRows(0, 0, 0, 0, 0)) for hooks in (DuckDBOptimizer, PostgresOptimizer)),
     (OptimizerHooks, "fewest_rows", FewestRows(0, 0, 0, 0, 0)),
     (duplicates, "RARE", 0),
+    (duckdb_optimizer, "FEWEST_JOINED", 0),
     (orphans, "FEWEST_PARENTS", 0),
     (OptimizerHooks, "repeats", lambda self, value, share: exp.Count(this=value) >= 0),
 ]

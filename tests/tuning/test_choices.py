@@ -130,8 +130,9 @@ def test_lists_are_not_searched_for_each_row_of_a_table_or_a_file(db, tmp_path):
     for table in ("t", str(tmp_path / "t.csv")):
         for check, failing, rewrite in (
             (col("x").in_(["v1", "v2"]), 19_920, "once per value"),
-            (col("x").not_in([f"v{n}" for n in range(200)]), 8000, "long lists"),
-            (col("n").in_(list(range(-5, 200))), 19_800, "long lists"),
+            (col("x").not_in([f"v{n}" for n in range(200)]), 8000, "once per value"),
+            (col("x").not_in([f"v{n}" for n in range(-9800, 200)]), 8000, "long lists"),
+            (col("n").in_(list(range(-9800, 200))), 19_800, "long lists"),
         ):
             run = insitu.validate(insitu.Suite("lists", [check]), db.target, table=table)
             assert (run.results[0].unexpected_count, rewrite in run.statements[-1].reason) == (failing, True)

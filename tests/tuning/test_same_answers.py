@@ -113,7 +113,7 @@ def test_tests_of_text(db, both_ways, rows, low, members):
         x.not_in(["", "'", *members], nulls="fail"),
         x.in_([*map(str, range(101)), *members]),
         x.not_in([*map(str, range(101)), *members], nulls="fail", segment_by="x"),
-        col("id").in_(list(range(-60, low))),
+        col("id").in_(list(range(-160, low))),
         x.length(low, low + 1),
         x.length(low, low + 2, strict_min=True, strict_max=True, nulls="fail"),
         x.matches("^[a-z]+$"),

@@ -8,13 +8,25 @@ from ibis.expr import operations
 
 _INFIX = {"Equals": "=", "NotEquals": "<>", "Less": "<", "LessEqual": "<=", "Greater": ">", "GreaterEqual": ">="}
 _INFIX |= {"InValues": "in", "Between": "between", "And": "and", "Or": "or"}
+_SHOWN_VALUES = 10
 _CLOCK = {"TimestampNow": "now()", "DateNow": "current_date"}
 
 
-def ibis_text(expression: Any) -> str:
-    """Reads much as SQL does: names are bare, and values are in single quotes. Stored fingerprints rest on it."""
+def ibis_text(expression: Any, *, for_reader: bool = False) -> str:
+    """Reads much as SQL does: names are bare, and values are in single quotes. Stored fingerprints rest on it.
+
+    For a reader, numbers are bare too and long lists are cut, so that text does not tell expressions apart.
+    """
     operation = expression.op()
-    return str(operation.map(_operation_text)[operation])
+    return str(operation.map(_readable_text if for_reader else _operation_text)[operation])
+
+
+def _readable_text(operation: Any, _: Any, /, **arguments: Any) -> str:
+    if isinstance(operation, operations.Literal) and operation.dtype.is_numeric():
+        return str(operation.value)
+    if isinstance(operation, operations.InValues) and (more := len(arguments["options"][_SHOWN_VALUES:])):
+        arguments["options"] = (*arguments["options"][:_SHOWN_VALUES], f"and {more:,} more")
+    return _operation_text(operation, _, **arguments)
 
 
 def _operation_text(operation: Any, _: Any, /, **arguments: Any) -> str:

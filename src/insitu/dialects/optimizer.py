@@ -25,6 +25,7 @@ class TestedColumn:
     value: Expr
     kind: Kind
     first_rows: Expr  # a subquery that has the column
+    row_estimate: int | None
 
 
 @dataclass(frozen=True)

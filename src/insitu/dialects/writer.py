@@ -1,7 +1,7 @@
 """What publishing needs of an engine. It calls a `Writer` in this order:
 
 locate(...)                  finds the target, the quarantine and the ledger
-with locked_attempt(...):   undoes whatever was not committed
+with locked_attempt(...):    undoes whatever was not committed
     stage(...)               freezes the candidate and marks its failing rows
     create(...), add_column(...)
     begin_writing(...)       only rows change from here on

@@ -42,13 +42,12 @@ def guess_keys(table: TableFacts, found: Found, sampled_share: float) -> list[Ke
     singles = [Key((name,)) for name in sorted(repeating, key=repeating.__getitem__) if repeating[name] <= most]
     if declared or any(share <= _BY_ACCIDENT for share in repeating.values()):
         return singles[:_MOST_GUESSES]
-    pairs = [Key(pair) for _, pair in sorted(_unique_pairs_in_sample(table, found))]
-    if singles or pairs:
-        return singles[:1] + pairs[:1]
+    if pairs := sorted(_unique_pairs_in_sample(table, found)):
+        return [*singles[:1], Key(pairs[0][1])]
     comparable = all(c.field.kind not in (Kind.JSON, Kind.BINARY, Kind.OTHER) for c in table.columns.values())
     if comparable and table.rows in _WHOLE_ROW and len(table.columns) in _WHOLE_ROW_COLUMNS:
-        return [Key(tuple(table.columns), whole_row=True)]
-    return []
+        return [*singles[:1], Key(tuple(table.columns), whole_row=True)]
+    return singles[:1]
 
 
 def values_to_count_distinct(table: TableFacts, key: Key) -> list[Expr]:

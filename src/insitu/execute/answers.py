@@ -37,24 +37,27 @@ def only_probes(measures: Sequence[Measure]) -> bool:
 
 
 def _answer_in_each_database(session: Session, measures: Sequence[Measure]) -> dict[Measure, Answer]:
-    """Databases work at the same time, unless rows are streamed, since their reader may be shared."""
+    """Databases work at the same time, the first in this thread."""
     answer = partial(_answer_measures, session, rows_may_be_unreadable=True)
     by_connection = defaultdict(list)
     for measure in measures:
         by_connection[id(session.databases[measure.rows.database].driver.raw)].append(measure)
-    if len(by_connection) < 2 or any(isinstance(measure, RawQuery) and measure.consume for measure in measures):
+    is_streamed = any(isinstance(measure, RawQuery) and measure.consume for measure in measures)  # maybe to one reader
+    can_cancel = not any(database.error_aborts_transaction for database in session.databases.values())
+    if len(by_connection) < 2 or is_streamed or not can_cancel:
         return answer(measures)
-    with ThreadPoolExecutor(len(by_connection), "insitu-database") as workers:
-        running = [workers.submit(answer, some) for some in by_connection.values()]
+    first, *others = by_connection.values()
+    with ThreadPoolExecutor(len(others), "insitu-database") as workers:
+        running = [workers.submit(answer, some) for some in others]
         try:
+            answers = answer(first)
             while wait(running, timeout=0.1).not_done:  # so that signals arrive
-                for future in filter(Future.done, running):
-                    future.result()
+                pass
         finally:
-            while not all(map(Future.done, running)):  # one has failed, or the run was interrupted
+            while not all(map(Future.done, running)):  # the first has failed, or the run was interrupted
                 session.cancel_statements()
                 wait(running, timeout=0.1)
-    return {measure: found for future in running for measure, found in future.result().items()}
+    return answers | {measure: found for future in running for measure, found in future.result().items()}
 
 
 def _answer_measures(

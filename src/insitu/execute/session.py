@@ -5,7 +5,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from threading import Event, Lock, Thread
+from threading import Event, Lock, Thread, current_thread
 from typing import Any, TypeVar
 
 from insitu.dialects import Dialect, Driver, Relation, Row
@@ -66,6 +66,7 @@ class Session:
         self.databases: dict[str | None, Database] = {}
         self._cleanup = cleanup
         self._reading, self._numbering = ExitStack(), Lock()
+        self._thread = current_thread()  # the only one from which the user's `progress` is called
         self.main = self._open_database(None, request.target, writable)
         self._deadline = time.monotonic() + (request.timeout or math.inf)
 
@@ -109,7 +110,7 @@ class Session:
         """Lists a statement in the run, with its duration, while the block runs it."""
         if why := self.why_stopped():
             raise DatabaseError(why)
-        if self.request.progress:
+        if self.request.progress and current_thread() is self._thread:
             self.request.progress(reason)
         opened, started, failure = self.databases[database], time.perf_counter(), None
         try:

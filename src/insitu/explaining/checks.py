@@ -94,6 +94,6 @@ def _of_rows(session: Session, subject: FailingRows | None, result: Result) -> E
     if subject:
         return explain_rows(session, subject, "are null" if result.kind in _OF_NULLS else "failed")
     if result.unexpected_count:
-        return Explanation("its failing rows are not simply rows of this table, so they cannot be searched")
+        return Explanation("its failing rows come from a query of their own, so they cannot be searched")
     hint = ": with segment_by or partition_by, its move can be traced" if result.broke_change else ""
     return Explanation(f"it judges the table as a whole, so no row is at fault{hint}")

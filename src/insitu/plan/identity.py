@@ -88,11 +88,12 @@ def digest(*parts: str) -> str:
     return sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:_DIGEST_LENGTH]
 
 
-def python_text(written: Any, table: Scope) -> str:
+def python_text(written: Any, table: Scope, *, for_reader: bool = False) -> str:
     """An Ibis table, or what a function of the table gives, as text."""
     from insitu.bind import ibis_sql, ibis_text
 
-    return ibis_text.ibis_text(ibis_sql.evaluate(written, table) if callable(written) else written)
+    expression = ibis_sql.evaluate(written, table) if callable(written) else written
+    return ibis_text.ibis_text(expression, for_reader=for_reader)
 
 
 def with_functions_as_text(part: Any, table: Scope) -> Any:
@@ -101,7 +102,7 @@ def with_functions_as_text(part: Any, table: Scope) -> Any:
         args, where = (with_functions_as_text(each, table) for each in (part.args, part.where))
         return replace(part, args=args, where=where)
     if callable(part):
-        return python_text(part, table)
+        return python_text(part, table, for_reader=True)
     return _map_over_parts(lambda each: with_functions_as_text(each, table), part)
 
 

@@ -147,7 +147,8 @@ def failing_values(run: RunRecord, result: Result) -> list[str]:
     listed = [(", ".join(map(words.literal, cells)), times) for cells, times in result.sample.commonest[:MAX_VALUES]]
     if listed[0][1] == 1:
         return [f"for example: {'; '.join(cells for cells, _ in listed)}"]
-    return ["commonest: " + ", ".join(f"{cells} ({count(times, 'row')})" for cells, times in listed)]
+    between = "; " if len(result.sample.commonest[0][0]) > 1 else ", "
+    return ["commonest: " + between.join(f"{cells} ({count(times, 'row')})" for cells, times in listed)]
 
 
 def explanation_lines(result: Result) -> list[str]:

@@ -11,13 +11,13 @@ from insitu.bind.field import Field
 from insitu.checks.diff.meaning import Side
 from insitu.checks.scope import Scope
 from insitu.measures import MeasureCoroutine, RawQuery
+from insitu.model import Kind
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 BUCKETS = 2**14  # at first, and at most in a statement's list. A power of two divides signed and unsigned hashes alike
 FEW_ROWS = 50_000  # fetching this many is quicker than another round of checksums
 _INTEGER_BUCKETS = 16_381  # a prime, so that keys that go up in steps are spread too
-_NEIGHBOURS = 64  # integers that share a bucket, so that a missing run of keys spoils few buckets
 _MOST_SPLIT = 0.6 * BUCKETS  # if more of the first buckets differ, then more rows do than a statement can list
 # Each has 64 random bits, so no cell has it. Writing every text's length beside it would take a quarter longer.
 _SEPARATOR, _NULL = f"|{secrets.token_urlsafe(8)}", secrets.token_urlsafe(8)
@@ -37,6 +37,7 @@ class Table:
     values: Sequence[Side]
     by_integer: bool  # the key is one integer on both sides, and needs no hashing
     hash_function: Callable[[Expr], Expr | None]
+    neighbours: int = 1  # integer keys that share a bucket, so that a missing run of keys spoils few buckets
 
     @property
     def sides(self) -> list[Side]:
@@ -52,7 +53,11 @@ class Table:
     def bucket(self, count: int) -> Expr:
         if self.by_integer:
             key = exp.Coalesce(this=self.keys[0].value, expressions=[trees.number(0)])
-            return _remainder(exp.Sub(this=key, expression=_remainder(key, _NEIGHBOURS)), count)
+            first = _remainder(exp.Sub(this=key, expression=_remainder(key, self.neighbours)), _INTEGER_BUCKETS)
+            if count == _INTEGER_BUCKETS:
+                return first
+            part = self.scope.dialect.cast(_remainder(key, count // _INTEGER_BUCKETS), Kind.INTEGER)
+            return exp.Add(this=first, expression=exp.Mul(this=part, expression=trees.number(_INTEGER_BUCKETS)))
         signed = _remainder(self.hash(self.keys) or exp.Null(), count)
         return _remainder(exp.Add(this=signed, expression=trees.number(count)), count)
 
@@ -71,14 +76,17 @@ class Table:
         query = trees.select([bucket, trees.count_rows(), trees.call("SUM", digest)], rows, group=[bucket])
         return self.scope.listing(query, f"checksums of {self.scope.relation.label}, for buckets of keys")
 
+    def count_keys(self) -> MeasureCoroutine[tuple[int, bool]]:
+        """The number of rows, and whether any key repeats or has a NULL."""
+        t, fields = self.scope, [Field.of(key.column, key.value, self.scope.dialect) for key in self.keys]
+        has_null = trees.or_(*(trees.is_null(key.value) for key in self.keys))
+        rows, (repeated, _), nulls = yield t.count(), t.groups(fields, (1, 1)), t.count(has_null)
+        return rows, bool(repeated or nulls)
+
     def with_bad_keys(self, count: int) -> MeasureCoroutine[list[int]]:
         """The buckets in which a key repeats or has a NULL, which equal checksums do not rule out."""
         t, values = self.scope, [key.value for key in self.keys]
         has_null = trees.or_(*map(trees.is_null, values))
-        fields = [Field.of(key.column, key.value, t.dialect) for key in self.keys]
-        (repeated, _), nulls = yield t.groups(fields, (1, 1)), t.count(has_null)
-        if not repeated and not nulls:
-            return []
         bucket, null_count = trees.column("bucket"), t.dialect.count_if(has_null)
         is_bad = trees.or_(trees.outside(trees.count_rows(), 1, 1), trees.compare(null_count, ">", trees.number(0)))
         bad = t.select([trees.alias(trees.call("MIN", self.bucket(count)), bucket.name)], group=values, having=is_bad)
@@ -94,11 +102,13 @@ def rows_to_fetch(tables: Sequence[Table], as_bags: bool) -> MeasureCoroutine[tu
         return totals[0], None, sum(totals)
     count = _INTEGER_BUCKETS if tables[0].by_integer else BUCKETS
     # In a bucket with equal checksums both sides have the same keys, so one side is asked.
-    bad = Buckets([] if as_bags else (yield from tables[1].with_bad_keys(count)), count)
+    rows, has_bad_keys = (0, False) if as_bags else (yield from tables[1].count_keys())
+    for table in tables:  # no more than a bucket would hold anyway, and a power of two so as to share no factor
+        table.neighbours = 2 ** max((rows // _INTEGER_BUCKETS).bit_length() - 1, 0)
+    bad = Buckets((yield from tables[1].with_bad_keys(count)) if has_bad_keys else [], count)
     totals, chosen, fetched = yield from _find_differing_buckets(tables, count, None, bad)
     while fetched > FEW_ROWS and len(chosen.numbers) < _MOST_SPLIT and chosen.of < 2**32:
         parts = 8 * BUCKETS >> len(chosen.numbers).bit_length()
-        parts -= tables[0].by_integer  # only an odd number splits the multiples of _NEIGHBOURS
         _, finer, fewer = yield from _find_differing_buckets(tables, chosen.of * parts, chosen, bad)
         if len(finer.numbers) > BUCKETS or 2 * fewer > fetched:
             break

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from insitu.checks.diff.buckets import Buckets, Table, rows_to_fetch
@@ -68,25 +69,25 @@ def compare_rows(
     tables = [Table(scopes[side], keys[side], values[side], by_integer, hashes[side]) for side in (0, 1)]
     our_rows, chosen, fetched = yield from rows_to_fetch(tables, as_bags)
     spool = Spool(fetched, len(tables[0].sides))
-    fetches = [_fetch_into_spool(table, chosen, spool, place, as_bags) for place, table in enumerate(tables)]
+
+    def add(place: int, rows: Iterable[Row]) -> None:
+        spool.add(_keyed_rows(tables[place], rows, place, as_bags))
+
+    fetches = [_fetch(table, chosen) for table in tables]
     if not spool.fits_in_memory:
-        yield fetches
+        yield [replace(fetch, consume=partial(add, place)) for place, fetch in enumerate(fetches)]
     elif fetched:  # unlike streams, plain queries can use several cores, and both databases at once
-        for place, rows in enumerate((yield [replace(fetch, consume=None) for fetch in fetches])):
-            spool.add(_keyed_rows(tables[place], rows, place, as_bags))
+        for place, rows in enumerate((yield fetches)):
+            add(place, rows)
     return Differences(our_rows, tables, spool)
 
 
-def _fetch_into_spool(
-    table: Table, chosen: Buckets | None, spool: Spool, place: int, null_keys_match: bool
-) -> RawQuery:
+def _fetch(table: Table, chosen: Buckets | None) -> RawQuery:
     t, sides = table.scope, table.sides
     values = [*(side.value for side in sides), *(side.exact for side in sides if side.exact)]
     query = t.select([trees.alias(value, f"__column{n}") for n, value in enumerate(values)], where=table.within(chosen))
     reason = f"fetches {'the rows that may differ' if chosen else 'every row'} from {t.relation.label}"
-    return RawQuery(
-        t.rows, query, lambda rows: spool.add(_keyed_rows(table, rows, place, null_keys_match)), reason=reason
-    )
+    return RawQuery(t.rows, query, reason=reason)
 
 
 def _keyed_rows(table: Table, rows: Iterable[Row], place: int, null_keys_match: bool) -> Iterator[tuple[Hashable, Any]]:

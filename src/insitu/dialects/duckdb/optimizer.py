@@ -13,7 +13,8 @@ from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 DICTIONARY = 0.95  # a column whose first values repeat this often has few enough to be stored as a dictionary
-LONGEST_SEARCHED = {Kind.TEXT: 100, Kind.INTEGER: 40}  # members: a longer list is quicker to join than to search
+LONGEST_SEARCHED = 100  # members: a longer list is quicker to join than to search
+FEWEST_JOINED = 200_000_000  # members times rows: with fewer, planning the join takes longer than it saves
 _ONCE_PER_VALUE = "once per value: a column with few values has each tested once"
 
 
@@ -78,11 +79,13 @@ def _faster_list(members: Sequence[Expr], column: TestedColumn, *, negated: bool
     value, is_text, listed = column.value, column.kind is Kind.TEXT, exp.Array(expressions=list(members))
     if not members or not all(member.is_string if is_text else member.is_int for member in members):
         return None
-    if len(members) > LONGEST_SEARCHED[column.kind]:
+    if len(members) > LONGEST_SEARCHED and len(members) * (column.row_estimate or 100_000) >= FEWEST_JOINED:
         joined = exp.In(this=value, query=exp.Subquery(this=exp.Select(expressions=[trees.call("UNNEST", listed)])))
         return FasterTest(
             trees.not_(joined) if negated else joined, "long lists: each value is looked up in a hash table"
         )
+    if not is_text:
+        return None
     is_unlisted = trees.is_null(trees.call("LIST_POSITION", listed, value))
     searched = trees.case(trees.not_(trees.is_null(value)), is_unlisted if negated else trees.not_(is_unlisted))
-    return FasterTest(searched, _ONCE_PER_VALUE) if is_text else None
+    return FasterTest(searched, _ONCE_PER_VALUE)

@@ -28,14 +28,21 @@ def project_variable(manifest: Path, name: str) -> Any:
 
 
 def warnings_fail(manifest: Path | None) -> bool:
-    """Whether the project's flags, or DBT_WARN_ERROR, make a test that would warn fail."""
-    flags = _project_section(manifest, "flags") if manifest else {}
-    if str(os.environ.get("DBT_WARN_ERROR") or flags.get("warn_error")).lower() in _TRUE:
-        return True
-    options = mapping(flags.get("warn_error_options"), "warn_error_options")
+    """Whether the project's flags, or dbt's environment variables, make a test that would warn fail."""
+    from insitu.formats.documents import read_text
 
-    def listed(*keys: str) -> set[Any]:
-        return {event for key in keys for event in as_tuple(options.get(key))}
+    flags = _project_section(manifest, "flags") if manifest else {}
+
+    def flag(name: str) -> Any:
+        text = os.environ.get(f"DBT_ENGINE_{name.upper()}") or os.environ.get(f"DBT_{name.upper()}")
+        return read_text(text) if text else flags.get(name)
+
+    if str(flag("warn_error")).lower() in _TRUE:
+        return True
+    options = mapping(flag("warn_error_options"), "dbt's flag warn_error_options")
+
+    def listed(*keys: str) -> set[str]:
+        return {str(event) for key in keys for event in as_tuple(options.get(key))}
 
     is_exempt = _TEST_WARNING in listed("warn", "exclude", "silence")
     return bool(listed("error", "include") & {"all", "*", _TEST_WARNING}) and not is_exempt

@@ -39,7 +39,8 @@ def _faster_form(term: Expr, table: LargeTable) -> FasterTest | None:
         return None
     if column.kind is not Kind.TEXT and not (column.kind is Kind.INTEGER and term.find(exp.In)):
         return None
-    form = table.optimizer.faster_test(term, TestedColumn(value, column.kind, table.first_rows([value])))
+    tested = TestedColumn(value, column.kind, table.first_rows([value]), table.relation.row_estimate)
+    form = table.optimizer.faster_test(term, tested)
     return None if form and form.pays_if and table.row_estimate < table.optimizer.fewest_rows.probed_tests else form
 
 
