@@ -3,6 +3,7 @@
 import json
 import os
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -142,8 +143,8 @@ def test_a_fall_in_nulls_is_traced_to_where_they_stopped():
 
 @pytest.mark.skip_on("spark", reason="its set-up deletes rows, which Spark's own tables cannot")
 def test_a_rate_of_nulls_is_explained_by_where_they_are(orders):
-    (best, *_) = orders.validate(col("country").null_rate(0.1)).explain("country.null_rate") or [None]
-    assert best is None  # only the e-mail address, which is private, goes with them
+    (best,) = orders.validate(col("country").null_rate(0.1)).explain("country.null_rate")
+    assert best.description.lower() == "email = (one value, withheld)"
     orders.sql("DELETE FROM t WHERE country IS NULL AND day < DATE '2030-01-09'")
     (best,) = orders.validate(col("country").null_rate(0.01)).explain("country.null_rate")
     assert best.description.lower() == "day = '2030-01-09'"
@@ -200,3 +201,34 @@ def test_a_query_is_explained_if_it_only_filters_the_table(db):
     assert [(each.description.lower(), each.failing) for each in run.explain("filters")] == [("country = 'a'", 100)]
     said = " ".join(str(run).split())
     assert "cannot be searched" in said and "no row is at fault" in said
+
+
+@pytest.mark.parametrize(("name", "type_name"), [("customer", "text"), ("tenant_id", "uuid")])
+@pytest.mark.skip_on("spark", "snowflake", reason="it has no UUID type, or is only emulated")
+def test_a_uuid_or_a_private_label_is_found_and_withheld(db, name, type_name):
+    rows = [(n, f"{n % 5}bcdef00-0000-4000-8000-000000000000", n % 5) for n in range(500)]
+    db.table("t", f"id integer, {name} {type_name}, x integer", rows)
+    run = db.validate(col("x").at_least(1), explain=True)
+    (best,) = run.results[0].explanation
+    assert (best.description, best.rows, best.failing) == (f"{name} = (one value, withheld)", 100, 100)
+    assert db.result(col("x").at_least(1), where=best.where).unexpected_count == 100
+    assert "bcdef" not in run.to_json()
+
+
+def test_a_move_is_traced_against_the_same_weekday_and_all_of_a_days_partitions():
+    days = pd.date_range("2026-11-02", "2026-12-05")  # until a Saturday
+    df = pd.DataFrame([(day, n) for day in days for n in range(600)], columns=["day", "n"])
+    df["channel"] = np.where((df.day.dt.day_of_week < 5) & (df.n % 10 < 7), "web", "app")
+    df["country"], df["region"] = np.array(["DK", "SE", "FI"])[df.n % 3], np.array(["eu", "us"])[df.n % 2]
+    df = df[(df.day < days[-1]) | (df.country != "DK")].drop(columns="n")
+    suite = insitu.Suite("s", [insitu.row_count(change="auto")], partition_by=["day", "region"])
+    found = insitu.validate(suite, df, now="2026-12-06").explain("row_count")
+    assert [each.description for each in found] == ["country = 'DK'"]
+
+
+def test_a_change_with_no_number_is_explained_by_that():
+    with duckdb.connect() as database:
+        amount = "CASE WHEN n = 29 THEN CAST('nan' AS double) ELSE 20 END"
+        database.execute(f"CREATE TABLE t AS SELECT n AS batch, {amount} AS x FROM range(30) a (n)")
+        suite = insitu.Suite("s", [col("x").mean(change="auto")], table="t", partition_by="batch")
+        assert "has no mean" in insitu.validate(suite, database).explain("x.mean").summary

@@ -131,7 +131,7 @@ def test_a_whole_table_is_judged_by_its_latest_partition(loads):
     loads.fill([1000] * 21 + [500])
     (result,) = loads.run(21, row_count(min=20_000, change="20%"), partition=None, history=None)
     assert (result.status, result.observed_value, result.metrics["latest_row_count"]) == ("failed", 21_500, 500)
-    assert result.diagnostics[0].startswith("in the latest partition, row_count is 500")
+    assert result.diagnostics[0].startswith("in the latest partition (2025-01-27), row_count is 500")
     loads.fill([1000] * 21)
     assert loads.run(20, row_count(min=20_000, change="20%"), partition=None, history=None)
 
@@ -210,7 +210,9 @@ def test_a_partition_that_is_still_filling_is_not_judged(db):
     db.table("t", "created_at timestamp, x integer", [(hour, 1) for hour in hours for _ in range(2)])
     options = {"partition_by": "CAST(created_at AS date)"}
     (morning,) = db.validate(VOLUME, now="2025-01-20T09:00", **options)
-    assert morning.success and morning.diagnostics[0].startswith("in the latest complete partition, row_count is 48;")
+    assert morning.success and morning.diagnostics[0].startswith(
+        "in the latest complete partition (2025-01-19), row_count is 48;"
+    )
     (next_day,) = db.validate(VOLUME, now="2025-01-21T01:00", **options)
     assert next_day.status == "failed" and "row_count is 18;" in next_day.diagnostics[0]
 
@@ -233,3 +235,87 @@ def test_the_count_of_a_partition_is_not_set_beside_that_of_the_table(loads):
     loads.fill([40] * 14)
     loads.run(13, row_count(min=1), partition=None)
     assert loads.run(13, row_count(min=1, change="auto"), partition=None).past.differences == ()
+
+
+@pytest.mark.parametrize("partition_by", [["day", "region"], ["region", "day"]])
+@pytest.mark.parametrize("stored", [True, False])
+def test_a_whole_table_is_judged_by_all_partitions_of_its_latest_day(loads, partition_by, stored):
+    def judged(where):
+        loads.fill([1000] * 22, "['eu', 'us', NULL][n % 3 + 1] AS region", where)
+        options = {"partition": None, "partition_by": partition_by, "history": loads.store if stored else None}
+        (result,) = loads.run(21, VOLUME, **options)
+        return result.status, result.metrics["latest_row_count"]
+
+    assert judged("true") == ("passed", 1000)
+    assert [judged(f"d < 21 OR n % 3 <> {n}") for n in range(3)] == [("failed", 666), ("failed", 667), ("failed", 667)]
+
+
+@pytest.mark.parametrize("stray", ["9999-12-31", "2052-01-27"])
+@pytest.mark.parametrize("partition", [None, "latest"])
+def test_a_stray_date_far_ahead_is_not_the_latest_partition(loads, stray, partition):
+    loads.fill([100] * 22, "CASE WHEN d = 21 THEN 2000 ELSE 20 END AS x")
+    loads.database.execute(f"INSERT INTO t VALUES ('{stray}', 20)")
+    (result,) = loads.run(21, col("x").mean(change="auto"), partition=partition, history=None)
+    assert result.status == "failed" and "mean is 2,000" in result.diagnostics[0]
+
+
+@pytest.mark.parametrize(
+    ("columns", "latest"),
+    [
+        ({"batch": ["b9", "b10", "b2"]}, "b10"),
+        ({"day": ["2025-01-02", "unknown", "2025-01-01"]}, "2025-01-02"),
+        ({"day": ["2090-01-01", "2090-01-02", "2090-01-03"]}, "2090-01-03"),
+        ({"shop": [9, 1], "day": [date(2025, 1, 1), date(2025, 1, 2)]}, "1,2025-01-02"),
+        ({"day": [31, 1], "month": [1, 2], "year": [2025, 2025]}, "1,2,2025"),
+        ({"day": ["2025-01-02"] * 2, "hour": ["h9", "h10"]}, "2025-01-02,h10"),
+    ],
+)
+def test_the_latest_partition_is_the_latest_in_time(columns, latest):
+    suite = insitu.Suite("s", [row_count(min=1)], partition_by=list(columns))
+    assert insitu.validate(suite, pd.DataFrame(columns), partition="latest", now="2025-06-01").partition == latest
+
+
+def hourly(start, hours, size, **columns):
+    """A table with `size(hour)` rows in each hour, and the time at which it ends."""
+    times = pd.Series(pd.date_range(start, periods=hours, freq="h"))
+    rows = times.repeat(list(map(size, times)))
+    return pd.DataFrame({name: of(rows.dt) for name, of in columns.items()}), times.iloc[-1] + timedelta(hours=1)
+
+
+def office_hours(time):
+    return 300 if 8 <= time.hour < 18 else 60
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"day": lambda time: time.date, "hour": lambda time: time.hour},
+        {"load_hour": lambda time: time.strftime("%Y%m%d%H").astype(int)},
+        {"slot": lambda time: time.strftime("%Y-%m-%d-%H")},
+    ],
+)
+def test_an_hour_is_read_however_it_is_written(columns):
+    frame, end = hourly("2025-01-06", 24 * 15 + 12, office_hours, **columns)
+    suite = insitu.Suite("s", [VOLUME], partition_by=list(columns))
+    assert insitu.validate(suite, frame, now=end).success
+    assert "late" in insitu.validate(suite, frame, now=end + timedelta(hours=5)).results[0].diagnostics[0]
+
+
+@pytest.mark.parametrize("days", [22, 29, 36])
+def test_an_hourly_pattern_may_move_with_the_clocks_but_only_then(days):
+    def passes(size):
+        frame, end = hourly("2026-10-12", 24 * days + 9, size, time=lambda time: time.floor("h"))
+        return insitu.validate(insitu.Suite("s", [VOLUME], partition_by="time"), frame, now=end).success
+
+    change, last = datetime(2026, 11, 1), datetime(2026, 10, 12, 8) + timedelta(days)
+    assert passes(lambda time: office_hours(time - timedelta(hours=int(time >= change))))
+    assert passes(lambda time: 60 if time == last else office_hours(time)) == (last < change + timedelta(7))
+
+
+@pytest.mark.parametrize("options", [{}, {"partition": None}])
+def test_a_weekday_that_never_has_a_checks_rows_is_skipped(loads, options):
+    loads.fill([100] * 27, "10 AS x, d % 7 < 5 AND d <> 25 AS web")
+    check = col("x").sum(change="auto", where="web")
+    assert loads.run(26, check, **options).results[0].status == "skipped"
+    loads.fill([100] * 26, "10 AS x, d % 7 < 5 AND d <> 25 AS web")
+    assert loads.run(25, check, **options).results[0].status in ("failed", "errored")

@@ -246,3 +246,30 @@ def test_state_outlives_a_change_in_how_sql_is_rendered(validate, monkeypatch):
     render = Dialect.sql
     monkeypatch.setattr(Dialect, "sql", lambda dialect, tree: render(dialect, tree).replace(" OR ", "  OR  "))
     assert [statement.reason for statement in validate(*checks).statements] == ["finds the partitions of public.t"]
+
+
+def test_a_day_that_was_missing_is_not_trusted_when_it_arrives(db, validate):
+    rows = [(n, f"2025-01-{n:02}", 1) for n in range(1, 11) if n != 3]
+    db.table("t", "id integer, day date, x integer", rows)
+    validate(settled_after="3d")
+    db.sql("INSERT INTO t VALUES (3, DATE '2025-01-03', -1)")
+    run = validate(settled_after="3d")
+    assert (run.results[0].unexpected_count, run.row_count, run.partitions.trusted) == (1, 10, 5)
+
+
+def test_trust_ends_when_every_recent_partition_has_gone(db, validate):
+    validate(settled_after="3d")
+    db.table("t", "id integer, day date, x integer, name text", [(1, "2025-01-11", 1, "a")])
+    run = validate(settled_after="3d")
+    assert (run.row_count, counts(run)) == (1, (1, 0, 0))
+
+
+def test_change_takes_a_days_partitions_together_from_the_state(db, validate):
+    db.table("t", "id integer, day date, x integer", [(n, f"2025-01-{n // 4 + 1:02}", n % 2) for n in range(38)])
+    checks = insitu.row_count(change="20%"), x.sum(change="20%")
+    for _ in range(2):
+        run = validate(*checks, partition_by=["day", "x"])
+        assert [(result.metrics[f"latest_{result.kind}"], result.metrics["baseline"]) for result in run] == [
+            (2, 4),
+            (1, 2),
+        ]

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import cached_property, partial
 from typing import Any
 
@@ -21,9 +21,10 @@ from insitu.model import Result
 from insitu.partitions.incremental import STORED, Incremental
 from insitu.partitions.partitioning import LATEST, MAX_GROUPS, MAX_PARTITIONS, Partitioning
 from insitu.partitions.survey import name_of
+from insitu.partitions.timeline import Timeline, is_ahead, until_latest
 from insitu.plan import Answer, Bound, Task, bind, build_plan, to_result
 from insitu.plan.rounds import capture_errors, value_of
-from insitu.plan.segments import Key, sort_key
+from insitu.plan.segments import Key
 from insitu.sql import trees
 from insitu.sql.notes import traits
 
@@ -32,7 +33,7 @@ def narrowed_to_partition(session: Session, request: Request, scope: Scope) -> R
     """The request with its partition among its conditions, and with `latest` replaced by what it is now."""
     partitioning = Partitioning.of(scope, request.partition_by)
     key = (
-        _latest_partition_key(session, partitioning)
+        _latest_partition_key(session, partitioning, request.now)
         if request.partition == LATEST
         else partitioning.parse(request.partition)
     )
@@ -46,7 +47,8 @@ def narrowed_to_partition(session: Session, request: Request, scope: Scope) -> R
     return replace(request, partition=label, where=(*request.where, *conditions), partition_where=conditions)
 
 
-def _latest_partition_key(session: Session, partitioning: Partitioning) -> Key:
+def _latest_partition_key(session: Session, partitioning: Partitioning, now: datetime) -> Key:
+    """The engine is asked for the greatest, which may need no scan. If that may not be the latest, all are listed."""
     rows, fields = partitioning.rows, partitioning.fields
     # With no NULL left, this order can be read backwards from an index.
     order = [exp.Ordered(this=field.sortable, desc=True, nulls_first=True) for field in fields]
@@ -55,7 +57,19 @@ def _latest_partition_key(session: Session, partitioning: Partitioning) -> Key:
     found = _value_of_measure(
         session, RawQuery(rows, query, reason=f"finds the latest partition of {rows.relation.label}")
     )
-    return found[0] if found else (None,) * len(fields)
+    if not found:
+        return (None,) * len(fields)
+    greatest = tuple(found[0])
+    if start := partitioning.start_of(greatest):
+        is_latest = partitioning.time_positions(greatest) == [0] and not is_ahead(start, now)
+    else:
+        is_latest = all(field.kind.is_number for field in fields)
+    return greatest if is_latest else until_latest(partitioning, partition_sizes(session, partitioning), now)[-1]
+
+
+def partition_sizes(session: Session, partitioning: Partitioning) -> dict[Key, int]:
+    reason = f"lists the partitions of {partitioning.rows.relation.label}"
+    return dict(_value_of_measure(session, Count(partitioning.grouped, max_groups=MAX_PARTITIONS, reason=reason)))
 
 
 def _value_of_measure(session: Session, measure: Measure) -> Any:
@@ -71,27 +85,28 @@ class EarlierPartitions:
     def __init__(self, session: Session, request: Request, scope: Scope, measured: Incremental | None) -> None:
         self._session, self._request, self._measured = session, request, measured
         self._scope = scope.replace(rows=scope.whole_table or scope.rows, whole_table=None)
-        self._partitioning = Partitioning.of(self._scope, request.partition_by)
+        self._table_partitioning = Partitioning.of(self._scope, request.partition_by)
 
     @cached_property
-    def _partition_sizes(self) -> dict[Key, int]:
-        """The run's partition, or else the latest, and those before it that differ from it only in time."""
-        partitioning = self._partitioning
+    def _timeline(self) -> Timeline:
         sizes = self._measured.survey.sizes() if self._measured else None
         if sizes is None:
-            reason = "finds the earlier partitions"
             with self._session.read_snapshot():
-                sizes = _value_of_measure(
-                    self._session, Count(partitioning.grouped, max_groups=MAX_PARTITIONS, reason=reason)
-                )
-        keys = sorted((key for key in sizes if None not in key), key=sort_key)
-        labels = list(map(self._partition_label, keys))
+                sizes = partition_sizes(self._session, self._table_partitioning)
+        return Timeline.of(self._table_partitioning, sizes, self._request.now, self._request.partition)
+
+    @property
+    def _partitioning(self) -> Partitioning:
+        return self._timeline.partitioning
+
+    @cached_property
+    def partition_by(self) -> tuple[str, ...]:
+        """The columns that the labels are of. A whole table's partitions of one time are taken together."""
         if self._request.partition is not None:
-            keys = keys[: labels.index(self._request.partition) + 1] if self._request.partition in labels else []
-        if keys and (dates := partitioning.dates(keys[-1])):
-            others = [position for position in range(len(keys[-1])) if position not in dates]
-            keys = [key for key in keys if all(key[position] == keys[-1][position] for position in others)]
-        return {key: sizes[key] for key in keys}
+            return self._request.partition_by
+        names = {field.name for field in self._partitioning.fields}
+        written = zip(self._request.partition_by, self._table_partitioning.fields, strict=True)
+        return tuple(text for text, field in written if field.name in names)
 
     @cached_property
     def is_filling(self) -> bool:
@@ -99,8 +114,8 @@ class EarlierPartitions:
 
         That can be told where the partition is cut from a finer time, as in `CAST(created_at AS date)`.
         """
-        partitioning, keys, now = self._partitioning, list(self._partition_sizes)[-2:], self._request.now
-        starts = [start for key in keys if (start := partitioning.start(partitioning.dates(key)))]
+        partitioning, keys, now = self._partitioning, list(self._timeline.sizes)[-2:], self._request.now
+        starts = [start for key in keys if (start := partitioning.start_of(key))]
         cut = [field.value for field in partitioning.fields if field.name not in self._scope.columns]
         columns = [self._scope.column(name) for name in sorted(traits(*cut).columns) if self._scope.find(name)]
         time = next((column for column in columns if column.kind.is_moment), None)
@@ -127,7 +142,7 @@ class EarlierPartitions:
     @cached_property
     def rows(self) -> dict[str, int]:
         """The size of each partition, by its label: oldest first, and `current` last."""
-        sizes = list(self._partition_sizes.items())
+        sizes = list(self._timeline.sizes.items())
         return {self._partition_label(key): size for key, size in (sizes[:-1] if self.is_filling else sizes)}
 
     @property
@@ -139,15 +154,19 @@ class EarlierPartitions:
     def earlier(self) -> list[str]:
         return list(self.rows)[:-1]
 
+    @property
+    def weeks_before(self) -> list[str]:
+        """The earlier ones at the current one's time of the week."""
+        keys = dict(zip(self.rows, self._timeline.sizes, strict=False))
+        current = keys.get(self.current or "")
+        return list(map(self._partition_label, self._timeline.at_this_time_of_week(current) if current else ()))
+
     def measure(self, checks: Sequence[Bound], labels: Collection[str]) -> dict[str, dict[str, Result]]:
         """Each check's result in each of these partitions, from one grouped scan. One that errors has none."""
-        keys, partition_by = (
-            [key for key in self._partition_sizes if self._partition_label(key) in labels],
-            self._request.partition_by,
-        )
+        keys = [key for key in self._timeline.sizes if self._partition_label(key) in labels]
         if not keys:
             return {bound.name: {} for bound in checks}
-        grouped = [replace(bound.check, segment_by=(*partition_by, *bound.check.segment_by)) for bound in checks]
+        grouped = [replace(bound.check, segment_by=(*self.partition_by, *bound.check.segment_by)) for bound in checks]
         with self._session.read_snapshot():
             plan = build_plan([bind(check, self._scope) for check in grouped], partial(self._answer_round, keys))
             answers = run_to_end(self._session, Task(plan))
@@ -174,7 +193,12 @@ class EarlierPartitions:
         rows = replace(measure.rows, by=segments) if segments else self._partitioning.rows
         if (parts := self._measured.by_partition(replace(measure, rows=rows))) is None:
             return None
-        values = {(*key, *segment): value for key in keys for segment, value in parts[name_of(key)].items()}
+        unmerged = defaultdict(list)
+        for key in keys:
+            for partition in self._timeline.members[key]:
+                for segment, value in parts[name_of(partition)].items():
+                    unmerged[*key, *segment].append(value)
+        values = {key: measure.merge(each) for key, each in unmerged.items()}
         if isinstance(measure, Count):  # a partition with none of a check's rows has no result
             values = {key: count for key, count in values.items() if count}
         return Answer(values, statements=(STORED,))

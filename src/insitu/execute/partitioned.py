@@ -142,6 +142,9 @@ class PartitionedRun:
         found: Survey | None = answer.value
         if found is None:
             raise SuiteError(f"{partitioning.name} has over {MAX_PARTITIONS:,} values: partition by something coarser")
+        if trusted and not (stored.partitions.keys() - trusted) & found.keys.keys():  # as after a TRUNCATE
+            self._stored, self._settled = State(self._state.layout, self._request.now), set()
+            return (yield from self._survey_partitions())
         is_dated = any(partition.dates for partition in found.partitions.values())
         if self._request.settled_after is not None and len(found.partitions) > 1 and not is_dated:
             raise SuiteError(f"settled_after needs partitions by date, and {partitioning.name} has no dates")

@@ -37,7 +37,7 @@ def explain(request: Request, result: Result) -> Explanation:
         bound = _bind_again(session, request, result)
         if compares_partitions:
             unfinished = result.metrics.get(UNFINISHED, 0)
-            periods = moves.latest_periods(session, bound.scope, request.partition_by, partition, unfinished)
+            periods = moves.latest_periods(session, bound, request.partition_by, partition, unfinished)
             return _of_latest_partition(session, bound, result, periods)
         if result.broke_change and result.segments:
             return moves.by_declared_segments(bound.scope, result)
@@ -62,7 +62,8 @@ def _of_latest_partition(session: Session, bound: Bound, result: Result, periods
         vanished = moves.vanished_segments(session, scope, periods)
         return moves.by_declared_segments(periods.in_latest(scope), result, vanished)
     low, high = metrics.get("baseline_min", -math.inf), metrics.get("baseline_max", math.inf)
-    if periods is None or low <= seen <= high:  # it failed for another reason, such as being late
+    # It may have failed for another reason, such as being late or having no number.
+    if periods is None or "baseline" not in metrics or low <= seen <= high:
         return Explanation("; ".join(result.diagnostics))
     if result.kind in (*moves.ADDITIVE, "mean"):
         amount = next((field.value for field in scope.fields.values()), None)

@@ -32,8 +32,18 @@ def candidate_columns(scope: Scope) -> list[Field]:
 
 
 def value_to_sample(field: Field) -> Expr:
-    """What is fetched of a column: of one that is private or has no order, only whether it is NULL."""
-    return field.value if _has_usable_values(field) else trees.case(trees.not_(field.is_null), trees.number(1))
+    """What is fetched of a column: its value, a hash of a private label, or else only whether it is NULL."""
+    if _has_usable_values(field):
+        return field.value
+    return _hash_of_label(field) or trees.case(trees.not_(field.is_null), trees.number(1))
+
+
+def _hash_of_label(field: Field) -> Expr | None:
+    """Tells apart the values of a UUID or of a private text, without taking them out of the database."""
+    if _has_usable_values(field) or field.kind not in (Kind.TEXT, Kind.UUID):
+        return None
+    text = field.value if field.kind is Kind.TEXT else field.dialect.cast(field.value, Kind.TEXT)
+    return field.dialect.md5_number(text) or field.dialect.sha256_number(text)
 
 
 def _has_usable_values(field: Field) -> bool:
@@ -55,7 +65,7 @@ class Term:
 
 class Dimension:
     def __init__(self, field: Field, cells: Sequence[Any], in_first: Mask) -> None:
-        self.field = field
+        self.field, self._hash = field, _hash_of_label(field)
         ordinary = set(cells) - {None}
         if field.kind.is_number:
             ordinary = set(filter(math.isfinite, ordinary))
@@ -72,6 +82,7 @@ class Dimension:
         is_key = (is_id and len(ordinary) > _MOST_LABELS) or (never_repeats and field.kind is not Kind.DECIMAL)
         usable = _has_usable_values(field) and not is_key
         self.coded = Coded(codes, len(self.values), usable, usable and is_ordered and not is_id)
+        self.coded_by_hash = Coded(codes, len(self.values), True, False) if self._hash and not is_key else None
         common = np.argsort(-np.bincount(codes, minlength=len(self.values) + 1)[1:], kind="stable")[:50]
         self._common = [self.values[position] for position in common]
         self._in_first = np.bincount(codes[in_first], minlength=len(self.values) + 2)
@@ -85,14 +96,17 @@ class Dimension:
             yield Term(field.is_null, f"{field.name} is null")
         elif condition.operator != "=":
             yield from self._threshold_terms(condition.operator, position, nearby)
-        elif field.kind is Kind.TEXT and not may_be_written(field.name, {self.values[position], *self._common}):
+        elif self._is_withheld(value := self.values[position]):
             copies, rival = self._in_first[condition.code], np.delete(self._in_first, [0, condition.code]).max()
             is_commonest = copies - rival > 3 * math.sqrt(copies + rival) or rival == 0
-            yield Term(
-                field.compare("=", self.values[position]), f"{field.name} = (one value, withheld)", field, is_commonest
-            )
+            test = trees.compare(self._hash, "=", trees.number(value)) if self._hash else field.compare("=", value)
+            yield Term(test, f"{field.name} = (one value, withheld)", field, is_commonest)
         else:
-            yield self._comparison_term("=", self.values[position])
+            yield self._comparison_term("=", value)
+
+    def _is_withheld(self, value: Any) -> bool:
+        is_text = self.field.kind is Kind.TEXT
+        return self._hash is not None or (is_text and not may_be_written(self.field.name, {value, *self._common}))
 
     def _threshold_terms(self, operator: str, position: int, nearby: int) -> Iterator[Term]:
         """The sample places a threshold only somewhere between two of its values, so the roundest is taken."""

@@ -9,19 +9,22 @@ import numpy as np
 from insitu.bind.field import Field
 from insitu.checks.scope import Scope
 from insitu.execute import Session
+from insitu.execute.one_partition import partition_sizes
 from insitu.explaining.dimensions import Term, candidate_columns, format_value
 from insitu.explaining.rows import FailingRows
-from insitu.explaining.sample import count_exactly, draw_sample, nothing_to_show, rounded_variants
-from insitu.explaining.search import MIN_SHARE, Search
+from insitu.explaining.sample import count_exactly, descriptions, draw_sample, nothing_to_show, rounded_variants
+from insitu.explaining.search import MIN_SHARE, Coded, Search
 from insitu.model import Result, Status
 from insitu.model.explanation import Explanation, Finding
 from insitu.partitions.partitioning import Partitioning
-from insitu.plan import segments
+from insitu.partitions.timeline import Timeline
+from insitu.plan import Bound, segments
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 ADDITIVE = ("row_count", "sum")
 _EARLIER = 7  # partitions
+_WEEKS = 4  # where the earlier partitions are those of the same weekday
 _MOST_SEGMENTS = 10
 _MIN_ODDS_RATIO = 1.25
 
@@ -43,28 +46,19 @@ class Periods:
 
 
 def latest_periods(
-    session: Session, scope: Scope, partition_by: Sequence[str], up_to: str | None, unfinished: int
+    session: Session, bound: Bound, partition_by: Sequence[str], up_to: str | None, unfinished: int
 ) -> Periods | None:
-    partitioning = Partitioning.of(scope, partition_by)
-    known = trees.and_(*(trees.not_(field.is_null) for field in partitioning.fields))
-    if up_to is not None:
-        pairs = list(zip(partitioning.fields, partitioning.parse(up_to), strict=True))
-        equal = [field.compare("=", value) for field, value in pairs]
-        before = (trees.and_(*equal[:n], field.compare("<", value)) for n, (field, value) in enumerate(pairs))
-        known = trees.and_(known, trees.or_(trees.and_(*equal), *before))
-    order = [trees.descending(value) for value in partitioning.by]
-    query = scope.select(
-        [*partitioning.by, trees.count_rows()],
-        where=known,
-        group=partitioning.by,
-        order=order,
-        limit=unfinished + 1 + _EARLIER,
-    )
-    found = session.run(scope.dialect.sql(query), f"the latest partitions of {scope.relation.label}")[unfinished:]
-    if len(found) < 2:
+    """The partition that `change` judged, and some of those that its expected value came from."""
+    partitioning = Partitioning.of(bound.scope, partition_by)
+    timeline = Timeline.of(partitioning, partition_sizes(session, partitioning), bound.scope.now, up_to)
+    keys = list(timeline.sizes)[: -unfinished or None]
+    if len(keys) < 2:
         return None
-    latest, earlier = (partitioning.test(dict(enumerate(row[:-1])) for row in rows) for rows in (found[:1], found[1:]))
-    return Periods(latest, earlier, len(found) - 1, (found[0][-1], sum(row[-1] for row in found[1:])))
+    *before, last = keys
+    by_weekday = (change := bound.written.change) and (change.auto or change.same_weekday)
+    before = (timeline.at_this_time_of_week(last)[-_WEEKS:] if by_weekday else []) or before[-_EARLIER:]
+    latest, earlier = (timeline.partitioning.test(dict(enumerate(key)) for key in each) for each in ([last], before))
+    return Periods(latest, earlier, len(before), (timeline.sizes[last], sum(timeline.sizes[key] for key in before)))
 
 
 def by_declared_segments(scope: Scope, result: Result, vanished: Sequence[Finding] = ()) -> Explanation:
@@ -96,8 +90,8 @@ def vanished_segments(session: Session, scope: Scope, periods: Periods) -> list[
         limit=_MOST_SEGMENTS,
     )
     found = session.run(scope.dialect.sql(query), f"the segments that {scope.relation.label} no longer has")
-    latest, before = periods.in_latest(scope), f"{periods.earlier_count} partitions before"
-    return [_of_segment(latest, key, rows=0, detail=f"no rows, against {n:,} in the {before}") for *key, n in found]
+    latest, before = periods.in_latest(scope), f"{periods.earlier_count} earlier partitions"
+    return [_of_segment(latest, key, rows=0, detail=f"no rows, against {n:,} in {before}") for *key, n in found]
 
 
 def _of_segment(scope: Scope, key: Sequence[Any], **counts: Any) -> Finding:
@@ -127,8 +121,10 @@ def by_found_segments(
     dimensions = [
         each for each in dimensions if np.intersect1d(each.coded.codes[in_larger], each.coded.codes[~in_larger]).size
     ]
-    search = Search([each.coded.by_value_only() for each in dimensions], in_larger, _MIN_ODDS_RATIO)
-    found = [next(rounded_variants(each, dimensions)) for each in search.findings()]
+    moved = descriptions(
+        dimensions, lambda coded: Search([*map(Coded.by_value_only, coded)], in_larger, _MIN_ODDS_RATIO)
+    )
+    found = [next(rounded_variants(each, dimensions)) for each in moved]
     return _explain_move(session, scope, result, periods, amount, found)
 
 
@@ -143,8 +139,8 @@ def of_a_rate(session: Session, subject: FailingRows, result: Result, periods: P
     dimensions, fails = draw_sample(
         session, judged, _candidates_without_dates(scope), subject.fails, (failing, rows - failing)
     )
-    search = Search([each.coded for each in dimensions], fails)
-    found = [next(rounded_variants(each, dimensions)) for each in search.findings()]
+    risen = descriptions(dimensions, lambda coded: Search(coded, fails))
+    found = [next(rounded_variants(each, dimensions)) for each in risen]
     return _explain_move(session, scope, result, periods, amount, found)
 
 

@@ -11,7 +11,7 @@ from sqlglot import exp
 from insitu.checks.scope import Scope
 from insitu.execute import Session
 from insitu.explaining.dimensions import Term, candidate_columns
-from insitu.explaining.sample import count_exactly, draw_sample, nothing_to_show, rounded_variants
+from insitu.explaining.sample import count_exactly, descriptions, draw_sample, nothing_to_show, rounded_variants
 from insitu.explaining.search import MARGIN, MIN_FAILING, Search, likelihood_gain, stands_out
 from insitu.model.explanation import Explanation, Finding
 from insitu.sql import trees
@@ -39,7 +39,7 @@ def explain_rows(session: Session, subject: FailingRows, what: str) -> Explanati
         return Explanation(f"{summary}, which is every row")
     judged = scope.replace(where=trees.both(scope.where, subject.judged))
     dimensions, fails = draw_sample(session, judged, candidate_columns(scope), subject.fails, (failing, rows - failing))
-    found = Search([each.coded for each in dimensions], fails).findings()
+    found = descriptions(dimensions, lambda coded: Search(coded, fails))
     described = [list(rounded_variants(each, dimensions, nearby=0 if n else _NEARBY)) for n, each in enumerate(found)]
     hidden = [term for each in described for term in each[0] if term.withheld and not term.is_commonest]
     described = [each for each in described if not any(term in hidden for term in each[0])]

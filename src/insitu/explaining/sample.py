@@ -1,6 +1,6 @@
 """Draws a sample of two groups of rows, and describes what tells them apart."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 
 import numpy as np
@@ -10,7 +10,7 @@ from insitu.bind.field import Field
 from insitu.checks.scope import Scope
 from insitu.execute import Session
 from insitu.explaining.dimensions import Dimension, Term, value_to_sample
-from insitu.explaining.search import Description, Mask
+from insitu.explaining.search import Coded, Description, Mask, Search
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
@@ -43,6 +43,14 @@ def draw_sample(
     flags, *cells = zip(*rows, strict=True) if rows else [()]
     in_first = np.array(flags, bool)
     return [Dimension(field, column, in_first) for field, column in zip(fields, cells, strict=False)], in_first
+
+
+def descriptions(dimensions: Sequence[Dimension], search: Callable[[list[Coded]], Search]) -> list[Description]:
+    """Hashed values cannot be shown, so they are searched only if nothing else stands out."""
+    found = list(search([each.coded for each in dimensions]).findings())
+    if found or not any(each.coded_by_hash for each in dimensions):
+        return found
+    return list(search([each.coded_by_hash or each.coded for each in dimensions]).findings())
 
 
 def nothing_to_show(hidden: Iterable[Term]) -> str:

@@ -32,10 +32,12 @@ class Evidence:
     lateness: tuple[float, str | None] | None = None
     noun: str = "run"  # what each point is: a run or a partition
     skips_unfinished: bool = False  # `latest` is of the partition before one that is still filling
+    is_usually_empty: bool = False  # the check has no rows in this partition, as always at this time of the week
 
     @property
     def partition(self) -> str:
-        return f"the latest {'complete ' * self.skips_unfinished}partition"
+        date = f" ({self.key.when})" if self.key.time else ""
+        return f"the latest {'complete ' * self.skips_unfinished}partition{date}"
 
 
 def judge_change(check: Tracked, evidence: Evidence | CheckError) -> Result:
@@ -100,7 +102,10 @@ class _Judge:
         counts_none = self.check.metric == "row_count" and "%" not in str(change.limits[0]) and not change.auto
         if self.evidence.is_empty and not counts_none:
             return self._mark_failed(result, _EMPTY)
-        result = self._judge_segments(result, seen) if result.segments else self._judge_segment(result, seen)
+        if self.evidence.is_usually_empty:
+            result = self._skip_as_usually_empty(result)
+        else:
+            result = self._judge_segments(result, seen) if result.segments else self._judge_segment(result, seen)
         if self.evidence.skips_unfinished:
             result = _with_metrics(result, "count", **{UNFINISHED: 1})
         if self.evidence.lateness:
@@ -185,6 +190,12 @@ class _Judge:
             result = replace(result, severity=severity, reached=reached)
         result = _with_metrics(result, "count", **{UNMET: 1})
         return replace(result, status=Status.FAILED, diagnostics=(*result.diagnostics, why))
+
+    def _skip_as_usually_empty(self, result: Result) -> Result:
+        """A metric with no value has failed, which stands only if the check gives it bounds."""
+        if not result.segments and self.check.written.args.keys() <= {"column"}:
+            result = replace(result, status=Status.PASSED, severity=Severity.NONE, reached=())
+        return _leave_unjudged(result, Status.SKIPPED, "it has no rows to judge, as is usual at this time of the week")
 
     def _too_short(self, result: Result, run_count: int) -> Result:
         change = self.check.change

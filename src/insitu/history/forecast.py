@@ -11,6 +11,7 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, replace
+from datetime import date, timedelta
 from itertools import pairwise
 from statistics import fmean, median
 from typing import Literal, NamedTuple, TypeAlias
@@ -23,7 +24,8 @@ _LEAST_CHANGE = 0.16  # of the expected value
 _UPWARD = 1.3  # counts have peaks more often than troughs, so their range reaches this much further up
 _BURST = 0.045  # where failures come in bursts, a rate must move by up to this much
 _FEW = 100  # below this, a count's noise is mostly that of random arrivals
-_CLOCK_CHANGES = range(66, 121), range(273, 336)  # days of the year when a pattern may just have moved by an hour
+# The Sundays on which clocks change in North America, Europe and Australia, as months and ranges of days.
+_CLOCK_CHANGES = (3, 8, 14), (3, 25, 31), (4, 1, 7), (10, 1, 7), (10, 25, 31), (11, 1, 7)
 
 Unit: TypeAlias = Literal["count", "rate", "amount", "signed"]
 _Point: TypeAlias = tuple[float, float]  # a time, and a value on the metric's scale
@@ -128,6 +130,7 @@ class _Fit:
         for time, y in points:
             for season in self._seasons_of(time):
                 values[season].append(y - self._growth_rate * (time - self._latest))
+        self._last_values = {season: each[-1] for season, each in values.items()}
         for time, _ in points:
             same, *similar = self._seasons_of(time)
             if same not in self._usual:
@@ -142,8 +145,8 @@ class _Fit:
         if not self._usual or not (usual := self._usual_at(now.time)):
             return None
         unit, width, back = self._settings.unit, self._settings.width, _SCALES[self._settings.unit][1]
-        if 0 < self._settings.step < 0.06 and any(int(now.time % 365.25) in days for days in _CLOCK_CHANGES):
-            usual += self._usual_at(now.time - 1 / 24) + self._usual_at(now.time + 1 / 24)
+        if 0 < self._settings.step < 0.06:
+            usual += self._after_a_clock_change(now.time, usual)
         centres = [*(y + self._level for y in usual), usual[0]]  # a return to the longer run's level is no surprise
         expected = back(centres[0])
         spread, noise = self._spread_and_noise(now, expected)
@@ -158,6 +161,15 @@ class _Fit:
             low = min(low, max(back(centres[0] - width * bursts), expected - width * _BURST))
             high = max(high, min(back(centres[0] + width * bursts), expected + width * _BURST))
         return Range(round(low), round(expected), round(high)) if unit == "count" else Range(low, expected, high)
+
+    def _after_a_clock_change(self, time: float, usual: list[float]) -> list[float]:
+        """A pattern may have moved by an hour. After the first week, last week's value tells whether it did."""
+        if (weeks := _weeks_since_clocks_changed(time)) is None:
+            return []
+        nearby = self._usual_at(time - 1 / 24) + self._usual_at(time + 1 / 24)
+        if weeks == 0 or (last := self._last_values.get(self._seasons_of(time)[0])) is None:
+            return nearby
+        return [median([min(usual + nearby), last + self._growth_rate * (time - self._latest), max(usual + nearby)])]
 
     def _spread_and_noise(self, now: Observation, expected: float) -> tuple[float, float]:
         """The standard deviation of the metric's own movement, and that of sampling."""
@@ -185,6 +197,15 @@ class _Fit:
     def _usual_at(self, time: float) -> list[float]:
         usual = next((self._usual[season] for season in self._seasons_of(time) if season in self._usual), [])
         return [y + self._growth_rate * (time - self._latest) for y in usual]
+
+
+def _weeks_since_clocks_changed(time: float) -> int | None:
+    """None after four, by when the usual values have followed."""
+    for weeks in range(5):
+        sunday = date(2001, 1, 1) + timedelta((time + 1) // 7 * 7 - 1 - 7 * weeks)
+        if any(sunday.month == month and first <= sunday.day <= last for month, first, last in _CLOCK_CHANGES):
+            return weeks
+    return None
 
 
 def _large_move(pairs: Sequence[tuple[_Point, _Point]]) -> float:

@@ -24,7 +24,7 @@ class TableHistory:
     request: Request
 
     def key(self, label: str) -> RunKey:
-        return RunKey(partition_slice(self.request.partition_by, label)[0], self.request.now)
+        return RunKey(partition_slice(self.partitions.partition_by, label)[0], self.request.now)
 
     def fill_in(
         self, checks: Sequence[Tracked], stored: Mapping[str, Points]
@@ -87,6 +87,12 @@ class TableHistory:
                     points[segment_id(part)].append(point)
         return {segment: sorted(each, key=lambda point: point.key, reverse=True) for segment, each in points.items()}
 
+    def is_usually_empty(self, check: Tracked, points: Points) -> bool:
+        """Whether a check with `auto` has rows in some partitions, but never at this time of the week."""
+        alike = {self.key(label).slice for label in self.partitions.weeks_before}
+        with_rows = {point.key.slice for point in points.get("", ()) if _has_rows(check, point)}
+        return check.change.auto and len(alike) >= 2 and bool(with_rows) and alike.isdisjoint(with_rows)
+
     def lateness(self, stored: Points) -> tuple[float, str | None] | None:
         """For how many seconds the next partition has been open, and a finding if a partition is missing."""
         labels = [*self.partitions.earlier[-700:], self.partitions.current or ""]
@@ -106,6 +112,10 @@ class TableHistory:
         is_missing = starts[-1] - _next_start(starts[:-1], step) > step / 2
         is_accepted = any(p.accepted and p.key.slice == self.key(labels[-1]).slice for p in stored.get("", ()))
         return age, f"the partition before {latest} is late" if is_missing and not is_accepted else None
+
+
+def _has_rows(check: Tracked, point: Point) -> bool:
+    return check.metric in point.metrics and point.metrics.get("element_count") != 0
 
 
 def _next_start(starts: Sequence[datetime], step: timedelta) -> datetime:

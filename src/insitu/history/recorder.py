@@ -157,7 +157,7 @@ class HistoryRecorder:
             series += f" PARTITION BY {others}"
         elif partitions and any(check.change for check in request.suite.checks):
             with suppress(CheckError):  # each change will say why
-                dates = partition_slice(request.partition_by, partitions.current or "")[0]
+                dates = partition_slice(partitions.partition_by, partitions.current or "")[0]
         return Past(request.series or series, dates)
 
     def _read_from_store(self, store: Store, request: Request, record: RunRecord, key: RunKey) -> _Stored:
@@ -210,7 +210,11 @@ def _from_table(
         evidence[check.name] = Evidence(
             points, key, latest=latest, lateness=late, noun="partition", skips_unfinished=table.partitions.is_filling
         )
-        if table.request.partition is None and latest is None:
+        is_whole = table.request.partition is None
+        has_no_value = latest is None if is_whole else check.result.metrics.get(check.metric, 0) is None
+        if has_no_value and table.is_usually_empty(check, points):
+            evidence[check.name] = Evidence(points, key, lateness=late, noun="partition", is_usually_empty=True)
+        elif is_whole and latest is None:
             evidence[check.name] = CheckError(
                 "change judges the latest partition, where this check has no rows or no answer"
             )

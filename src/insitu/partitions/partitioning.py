@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time
+from datetime import UTC, date, datetime, time, timedelta
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -112,6 +112,18 @@ class Partitioning:
         if whole or "year" not in parts:
             return dict(whole[:1])
         return dict(parts[unit] for unit in ("year", "month", "day") if unit in parts)
+
+    def time_positions(self, key: Key) -> list[int]:
+        """Those of its `dates`, and of any finer part, such as an hour."""
+        dates = self.dates(key)
+        return [n for n, field in enumerate(self.fields) if dates and (n in dates or date_part(field.name))]
+
+    def start_of(self, key: Key) -> datetime | None:
+        """When a partition begins, to the hour."""
+        pairs = zip(self.fields, key, strict=True)
+        hour = next((int(value) for field, value in pairs if date_part(field.name, value) == "hour"), 0)
+        start = self.start(self.dates(key))
+        return start and start + timedelta(hours=hour)
 
     def start(self, dates: Values) -> datetime | None:
         """When a partition begins, from its `dates`."""

@@ -4,8 +4,9 @@ import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from hashlib import sha256
+from itertools import pairwise
 from typing import Any
 
 from sqlglot import exp
@@ -21,6 +22,8 @@ from insitu.partitions.state import Partition, State
 from insitu.plan.segments import Key
 from insitu.sql import trees
 from insitu.sql.trees import Expr
+
+_MOST_RANGES = 200
 
 
 @dataclass
@@ -161,14 +164,20 @@ def settled_partitions(partitioning: Partitioning, stored: State, cutoff: dateti
 
 
 def _has_none_of_these_dates(partitioning: Partitioning, dates: list[Values]) -> Expr | None:
-    """True of the rows with none of these dates. It is a range where it can be, which any engine prunes by."""
+    """True of the rows with none of these dates. It is a few ranges where it can be, which any engine prunes by."""
     if not dates:
         return None
     position = min(dates[0])
-    if not (column := partitioning.fields[position]).kind.is_moment or any(position not in each for each in dates):
-        return trees.not_(trees.is_true(partitioning.test(dates)))
-    moments = [each[position] for each in dates]
-    return trees.or_(column.compare(">", max(moments)), column.compare("<", min(moments)), column.is_null)
+    if (column := partitioning.fields[position]).kind.is_moment and all(position in each for each in dates):
+        moments = sorted({each[position] for each in dates})
+        step = min([timedelta(days=1), *(later - earlier for earlier, later in pairwise(moments))])
+        gaps = [(earlier, later) for earlier, later in pairwise(moments) if later - earlier > step]  # may yet be loaded
+        if len(gaps) <= _MOST_RANGES:
+            between = (trees.and_(column.compare(">", low), column.compare("<", high)) for low, high in gaps)
+            return trees.or_(
+                column.compare(">", moments[-1]), column.compare("<", moments[0]), *between, column.is_null
+            )
+    return trees.not_(trees.is_true(partitioning.test(dates)))
 
 
 def _too_many_at_a_glance(partitioning: Partitioning) -> MeasureCoroutine[bool]:

@@ -10,9 +10,9 @@ from insitu.model import CheckError
 
 YEAR = r"(?:19|20|21)\d\d"  # a date beyond these is a marker such as 9999-12-31, and the same in every run
 
-_DATE = re.compile(rf"({YEAR})([-/]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01])([T ]\d\d.*)?)?")
+_DATE = re.compile(rf"({YEAR})([-/]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01])(?:([T ]\d\d.*)|\2([01]\d|2[0-3]))?)?")
 _UNITS = ("year", "quarter", "month", "week", "day", "hour")
-_ABOUT_TIME = re.compile(r"date|time|day|month|period|partition|(?<![a-z])(d[st]|ts|ymd?)(?![a-z])", re.IGNORECASE)
+_ABOUT_TIME = re.compile(r"date|time|hour|day|month|period|partition|(?<![a-z])(d[st]|ts|ymd?)(?![a-z])", re.IGNORECASE)
 
 
 def is_time(name: str, value: Any) -> bool:
@@ -26,8 +26,8 @@ def iso_date(name: str, value: Any) -> str | None:
     found = _DATE.fullmatch(text)
     if not found or (text.isdigit() and not _ABOUT_TIME.search(name)):  # 202503 may be a customer
         return None
-    year, _, month, day, clock = found.groups()
-    written = "-".join(filter(None, (year, month, day)))
+    year, _, month, day, clock, hour = found.groups()
+    written, clock = "-".join(filter(None, (year, month, day))), f"T{hour}:00" if hour else clock
     if not clock:
         return written
     with suppress(CheckError, ValueError, OverflowError):
