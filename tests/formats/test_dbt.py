@@ -67,7 +67,14 @@ def test_the_tests_of_a_model_share_a_scan_with_a_macro_that_only_filters_it(db,
         ("accepted_values", {"values": "{{ var('codes') }}"}, None, "Jinja"),
         ("accepted_values", {"values": ["var('code')"]}, None, "Jinja"),
         ("not_null", {"strictly": True}, None, "these arguments"),
-        ("dbt_expectations.expect_column_values_to_be_in_set", {"value_set": ["a "]}, None, "ends with a space"),
+        (
+            "dbt_expectations.expect_column_values_to_be_in_set",
+            {"value_set": [0.5], "quote_values": False},
+            None,
+            "fraction",
+        ),
+        ("unique", {"column_name": "(id, code)"}, None, "several values"),
+        ("accepted_values", {"values": ["1,2"], "quote": False}, None, "several values"),
         ("not_null", {}, "test_not_null", "overrides the macro test_not_null"),
         ("unique", {}, "duckdb__test_unique", "overrides the macro duckdb__test_unique"),
         ("not_null", {}, "ref", "overrides the macro ref"),
@@ -183,6 +190,8 @@ shop:
       password: "{{ env_var('SHOP_PASSWORD') }}"
       dbname: shop
       role: reader
+      search_path: "{{ env_var('SHOP_PATH', '') or none }}"
+    listed: {type: postgres, port: [5432]}
     cloud: {type: snowflake, account: ab-12, user: checker, private_key_path: key.p8, database: SHOP, schema: RAW}
     other: {type: bigquery, password: hunter2}
     broken: {type: postgres, password: "hunter2{{ nothing }}"}
@@ -204,6 +213,9 @@ def test_a_target_of_the_profile_becomes_a_url(manifest, tmp_path, monkeypatch):
     assert default_target([manifest]).database == str(tmp_path / "data/dev.duckdb")
     assert default_target([manifest], "prod") == make_url(prod)
     assert default_target([manifest], "cloud") == make_url("snowflake://checker@ab-12/SHOP/RAW?private_key_file=key.p8")
+    monkeypatch.setenv("DBT_ENGINE_TARGET", "cloud")
+    assert default_target([manifest]).host == "ab-12"
+    monkeypatch.delenv("DBT_ENGINE_TARGET")
     monkeypatch.setenv("SHOP_TARGET", "prod")
     assert default_target([manifest]) == make_url(prod)
 
@@ -214,6 +226,7 @@ def test_a_target_of_the_profile_becomes_a_url(manifest, tmp_path, monkeypatch):
         ("prd", "no target 'prd'; did you mean 'prod'"),
         ("prod", "SHOP_PASSWORD is not set"),
         ("other", "its type is 'bigquery': give --url"),
+        ("listed", "its port is not a number"),
         ("broken", "cannot render the Jinja in password"),
     ],
 )
@@ -229,9 +242,8 @@ def test_the_command_line_connects_by_the_profile_and_selects(db, cli, tmp_path)
     outputs = {"dev": {"type": "duckdb", "path": "none.duckdb"}, "prod": {"type": "duckdb", "path": str(db.path)}}
     write_files(tmp_path, {"conf/profiles.yml": {"shop": {"target": "dev", "outputs": outputs}}})
     models = [model("ranges", tags=["daily"], meta={"owner": "finance"}, version=2)]
-    manifest = write_manifest(
-        tmp_path, [not_null(), not_null("id", tags=["keys"]), not_null("low", "ranges")], models=models
-    )
+    tests = [not_null(), not_null("id", tags=["keys"]), not_null("low", "ranges", depends_on={})]
+    manifest = write_manifest(tmp_path, tests, models=models)
 
     def selected(term):
         options = ["--target", "prod", "--profiles-dir", tmp_path / "conf", "--format", "dbt"]
@@ -281,3 +293,32 @@ def test_warnings_fail_as_the_project_or_the_environment_says(db, tmp_path, monk
 def test_a_missing_manifest_is_named_even_with_a_target(cli, tmp_path):
     done = cli("check", tmp_path / "manifest.json", "--target", "prod")
     assert (done.exit_code, "manifest.json" in done.stderr, "none was given" in done.stderr) == (2, True, False)
+
+
+def test_a_password_that_yaml_takes_for_a_tag_is_not_shown(manifest, tmp_path):
+    write_files(tmp_path, {"profiles.yml": PROFILES.replace("password: hunter2", "password: !hunter2 ")})
+    with pytest.raises(insitu.SuiteError, match=r"profiles.yml:\d+: a value that starts with ! needs quotes$"):
+        default_target([manifest])
+
+
+@pytest.mark.only_on("duckdb", reason="it is about reading the manifest")
+@pytest.mark.parametrize("term", ["codes", "tag:daily"])
+def test_selecting_a_model_selects_every_test_that_reads_it(db, tmp_path, term):
+    create_tables(db)
+    arguments, reads = {"column_name": "code", "to": "ref('codes')", "field": "code"}, ["items", "codes"]
+    related = generic_test("related", "items", "relationships", arguments)
+    related["depends_on"] = {"nodes": [f"model.shop.{name}" for name in reads]}
+    models = [model("codes", relation_name="parents", tags=["daily"])]
+    assert list(results(write_manifest(tmp_path, [related, not_null()], models=models), db, select=term)) == ["related"]
+
+
+@pytest.mark.only_on("postgres", reason="it is about Postgres's types")
+def test_padded_text_and_composites_are_judged_as_dbt_judges_them(db, tmp_path):
+    db.sql("CREATE TYPE pair AS (a integer, b integer)")
+    db.sql("CREATE TABLE items AS SELECT CAST('a' AS char(3)) AS code, CAST(ROW(NULL, NULL) AS pair) AS pair")
+    in_set = "dbt_expectations.expect_column_values_to_be_in_set"
+    tests = [
+        generic_test(f"in{len(x)}", "items", in_set, {"column_name": "code", "value_set": [x]}) for x in ("a", "a ")
+    ]
+    found = results(write_manifest(tmp_path, [*tests, not_null("pair")], db.name), db)
+    assert {name: result.n_failed for name, result in found.items()} == {"in1": 0, "in2": 1, "not_null_items_pair": 1}

@@ -67,6 +67,7 @@ models:
     columns:
       - name: id
         data_tests:
+          - unique: {config: {where: n - 1}}
           - relationships: {arguments: {to: "ref('versioned')", field: id}}
           - relationships: {arguments: {to: "ref('versioned', v=2)", field: id}}
           - relationships: {arguments: {to: "ref('fleeting')", field: id}}
@@ -86,6 +87,7 @@ FEATURE_FILES = {
     "select 1 from {{ ref('child') }} c join {{ ref('fleeting') }} f using (code)",
     "tests/braces.sql": "{{ config(fail_calc='sum(id)') }} "
     "select id from {{ ref('child') }} where note not in ('{a}', ':x', '%s')",
+    "tests/number.sql": "select * from {{ ref('child') }} where n - 1",  # true on DuckDB, and an error on Postgres
     "tests/alone.sql": "select 1 as one",
     "tests/broken.sql": "select absent from {{ ref('child') }}",
 }
@@ -150,7 +152,7 @@ def test_sources_versions_ephemeral_models_singular_tests_and_freshness(db, cli,
     theirs = dbt_answers((folder / "target/run_results.json").read_text())
     theirs |= dbt_answers((folder / "target/sources.json").read_text())
 
-    assert len(theirs) == 29
+    assert len(theirs) == 31
     assert our_answers(cli, folder / "target/manifest.json") == theirs
 
 

@@ -154,6 +154,8 @@ checks:
         ("columns:\n  - name: code\n    checks:\n      - invalid:", ":5: invalid needs"),
         ("columns:\n  - data_type: text", ":3: .*`name`"),
         ("filter: n > ${env.SECRET}\nchecks: [row_count]", r":2: \$\{env.SECRET\} has no value"),
+        ("checks: [row_count: {threshold: {must_be_not_between: {greater_than: 1, less_than: 5}}}]", "wrong way"),
+        ("checks: [row_count: {threshold: {must_be_between: {greater_than: 1, greater_than_or_equal: 5}}}]", "two"),
         ("columns: []", "no checks"),
     ],
 )
@@ -168,10 +170,11 @@ def test_soda_3_is_named_and_refused():
 
 
 @pytest.mark.only_on("duckdb", reason="it is about grading, not SQL")
-def test_freshness_with_no_value_fails_even_if_only_a_lower_bound_is_given(db, tmp_path):
+@pytest.mark.parametrize("threshold", [{"must_be_greater_than": 1}, {"must_be_less_than": 1, "level": "warn"}])
+def test_freshness_with_no_value_fails_whatever_its_threshold(db, tmp_path, threshold):
     create_tables(db)
-    freshness = {"name": "old", "column": "day", "filter": "id = 7", "threshold": {"must_be_greater_than": 1}}
+    freshness = {"name": "old", "column": "day", "filter": "id = 7", "threshold": threshold}
     document = {"dataset": "shop/main/items", "columns": [], "checks": [{"freshness": freshness}]}
     write_files(tmp_path, {"contract.yml": yaml.safe_dump(document)})
     result = results(tmp_path / "contract.yml", db)["old"]
-    assert (result.status, result.diagnostics) == ("failed", ("there is no value",))
+    assert (result.status, result.severity, result.diagnostics) == ("failed", "error", ("there is no value",))

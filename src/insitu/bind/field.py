@@ -56,6 +56,12 @@ class Field:
         return self.dialect.sortable(self.value) if self.kind is Kind.TEXT else self.value
 
     @property
+    def plain_text(self) -> Expr:
+        """As it is stored, but an enum or padded text as ordinary text, which any function of text takes."""
+        is_like_text = self.kind is Kind.TEXT and self.column.as_text
+        return self.dialect.cast(self.stored, Kind.TEXT) if is_like_text else self.stored
+
+    @property
     def not_nan(self) -> Expr | None:
         """None if it cannot be NaN."""
         can_be = self.kind in self.dialect.nan_kinds

@@ -14,6 +14,7 @@ from insitu.bind.table import BoundTable, Catalog
 from insitu.bind.user_sql import changes_the_scan, coerced_value, column_tokens, place_batch
 from insitu.model import CheckError, Column, Unsupported
 from insitu.sql import trees
+from insitu.sql.inspection import CONDITIONS
 from insitu.sql.notes import Dependency, UserSql, with_note
 from insitu.sql.raw import RawSql, verbatim
 from insitu.sql.trees import Expr
@@ -99,6 +100,8 @@ def _as_condition(spliced: SplicedSql, table: BoundTable) -> Expr | None:
             return None
         node = verbatim(["(", *sql.parts(start + 1, end), ")"], list(map(trees.column, names)))
         conditions.append(with_note(node, note))
+    if not all(isinstance(node.this.unnest(), CONDITIONS) for node in sql.nodes if isinstance(node, exp.Where)):
+        conditions = list(map(trees.as_truth, conditions))
     return trees.and_(*conditions) if conditions else None
 
 

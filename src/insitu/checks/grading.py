@@ -33,6 +33,8 @@ _UNITS = {
 
 def apply_grading(grading: Grading, t: Scope, verdict: Verdict, fails: Expr | None) -> MeasureCoroutine[Verdict]:
     """`fails` is the failing-row predicate, if the check has one."""
+    if grading.needs_data and not verdict.success:
+        return replace(verdict, observed=None)
     if grading.unit == "observed":
         number = verdict.observed
     else:

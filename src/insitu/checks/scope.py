@@ -43,6 +43,7 @@ class Scope(BoundTable):
     in_one_segment: bool = False  # `where` includes the test that selects one segment
     mostly: float = 1
     must_be_able_to_fail: bool = False
+    follows_engine: bool = False  # the check is another tool's, which leaves equality and truth to the engine
     fields: dict[str, Field] = field(default_factory=dict)  # the columns that the check's rule has asked for
 
     @classmethod
@@ -68,12 +69,13 @@ class Scope(BoundTable):
     def for_check(self, check: Check) -> "Scope":
         """With the check's filter, segments, missing values and tolerance."""
         mostly = read_share(unwrap(resolve(check.mostly, self.parameters, self.now)))
-        scope = replace(self, fields={}, missing=check.missing, mostly=mostly)
+        scope = replace(self, fields={}, missing=check.missing, mostly=mostly, follows_engine=bool(check.grading))
         # Other tools have their own rules, and history can fail a check.
         scope.must_be_able_to_fail = not (check.gx or check.grading or check.may_be_vacuous or check.change)
         scope.refuse_vacuous(not (mostly or check.thresholds or check.on_fail), "mostly is 0")
         if check.where is not None:
-            scope.where, scope.conditions = self.untracked().test(check.where), (*self.conditions, check.where)
+            filtering = replace(self.untracked(), follows_engine=scope.follows_engine)
+            scope.where, scope.conditions = filtering.test(check.where), (*self.conditions, check.where)
         scope.segments = tuple(self.column(name).as_key() for name in check.segment_by)
         for segment in scope.segments:
             if segment.kind in (Kind.JSON, Kind.BINARY, Kind.INTERVAL, Kind.OTHER):
@@ -121,6 +123,8 @@ class Scope(BoundTable):
         found = self.column(subject.column if isinstance(subject, ColumnRef) else subject)
         if self.where and not isinstance(found.stored, exp.Column):  # it may raise on a row that the filter leaves out
             found = Field.of(found.column, trees.case(self.where, found.stored), self.dialect)
+        if self.follows_engine and found.kind is Kind.OTHER:  # a composite may be NULL when all of its fields are
+            found = replace(found, is_null=trees.is_null(found.stored))
         found = found.with_missing(self.missing)
         self.fields.setdefault(found.name, found)
         return found.require(*kinds) if kinds else found
@@ -133,6 +137,10 @@ class Scope(BoundTable):
         if (found := self.field(subject)).kind is Kind.UUID:
             return found.derived(self.dialect.cast(found.value, Kind.TEXT), replace(found.column, kind=Kind.TEXT))
         return found.require(Kind.TEXT)
+
+    def group_keys(self, subjects: Iterable[Any] | None) -> list[Expr]:
+        fields = map(self.field, subjects or ())
+        return [each.stored if self.follows_engine else each.as_key().value for each in fields]
 
     def operand(self, value: Any) -> Any:
         """A value, or the field that stands in its place."""
@@ -159,6 +167,8 @@ class Scope(BoundTable):
             if user_sql.user_sql_note(bound).is_condition:
                 return bound
             if (condition := self.dialect.as_condition(bound, column := self.describe(bound))) is None:
+                if self.follows_engine and column.kind is Kind.INTEGER:
+                    return trees.as_truth(bound)
                 raise CheckError(f"{show_test(test)} is {column.type}, where true or false is needed")
             return condition
         if test.refusal:

@@ -35,12 +35,14 @@ def server_url(scheme: str, target: Mapping[str, Any], database: Any, host: Any 
     def text(value: Any) -> str | None:
         return None if value in (None, "") else str(value)
 
+    if (port := text(target.get("port"))) and not port.strip().isdecimal():
+        raise ValueError("its port is not a number")
     return URL.create(
         scheme,
         username=text(target.get("user", target.get("username"))),
         password=text(target.get("password", target.get("pass"))),
         host=text(host or target.get("host")),
-        port=int(target["port"]) if target.get("port") else None,
+        port=int(port or 0) or None,
         database=text(database),
         query={name: str(value) for name, value in query.items() if text(value)},
     )

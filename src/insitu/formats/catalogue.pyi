@@ -76,7 +76,7 @@ class ColumnChecks:
         """The table has this column, at `position` (from 0) if that is given."""
     def type(self, of: Any, *more: Any, portable: Any = ..., **options: Any) -> Check:
         """The declared type is this one, or one of a list. Give a general type, or the engine's own name in full."""
-    def sql_in(self, values: Any, *more: Any, **options: Any) -> Check:
+    def sql_in(self, values: Any, *more: Any, as_text: Any = ..., **options: Any) -> Check:
         """Each value is one of these, by the engine's own `IN`. `{column: SQL}` stands for a column or an expression."""
     def sql_between(self, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
         """Each value is within bounds, by the engine's own order of text and NaN."""
@@ -221,7 +221,7 @@ def column_count(min: Any = ..., max: Any = ..., **options: Any) -> Check:
     """The number of columns is within bounds."""
 def schema(expected: Any = ..., *more: Any, ordered: Any = ..., allow_extra: Any = ..., forbidden: Any = ..., **options: Any) -> Check:
     """The table has the `expected` columns, which are names or a mapping of names to types, and none `forbidden`."""
-def sql_in(column: Any, values: Any, **options: Any) -> Check:
+def sql_in(column: Any, values: Any, as_text: Any = ..., **options: Any) -> Check:
     """Each value is one of these, by the engine's own `IN`. `{column: SQL}` stands for a column or an expression."""
 def sql_between(column: Any, min: Any = ..., max: Any = ..., strict_min: Any = ..., strict_max: Any = ..., **options: Any) -> Check:
     """Each value is within bounds, by the engine's own order of text and NaN."""

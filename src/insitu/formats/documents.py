@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from decimal import Decimal
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import yaml
 
@@ -99,6 +99,12 @@ def _parse_number(text: str) -> float | Decimal:
     return float(exact) if exact.is_nan() or Decimal(repr(float(exact))) == exact else exact
 
 
+def _refuse_tag(_: _Loader, tag: str, node: yaml.Node) -> NoReturn:
+    """Without quoting it, since it may be a password."""
+    raise yaml.MarkedYAMLError(problem="a value that starts with ! needs quotes", problem_mark=node.start_mark)
+
+
+_Loader.add_multi_constructor("", _refuse_tag)
 _Loader.add_constructor("tag:yaml.org,2002:float", lambda _, node: _parse_number(node.value))
 
 

@@ -25,3 +25,4 @@ class Grading:
     aggregate: str | None = None  # SQL over the failures, in place of counting them
     value_name: str | None = None  # what `aggregate` calls a failing value. Its number of rows is `n_records`
     warnings_fail: bool = False  # `warn_if` fails the check as `error_if` does
+    needs_data: bool = False  # a metric that failed for having no value is an error, whatever the conditions

@@ -50,7 +50,7 @@ class Selection:
 def _selection_labels(suite: Suite, check: Check) -> Iterator[str]:
     """Everything by which a check can be selected."""
     yield from (suite.name, check.name or "", f"{suite.name}.{check.name}")
-    yield from as_tuple(suite.meta.get("dbt_selectors"))
+    yield from (label for meta in (suite.meta, check.meta) for label in as_tuple(meta.get("dbt_selectors")))
     if isinstance(suite.table, str):
         yield suite.table
     yield from (f"tag:{tag}" for tag in (*suite.tags, *check.tags))

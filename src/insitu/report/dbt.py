@@ -24,9 +24,11 @@ def to_run_results(runs: Sequence[RunRecord]) -> str:
         "invocation_id": runs[0].id if runs else None,
         "env": {"insitu_version": version("insitu")},
     }
+    results = (_dbt_result(run, result) for run in map(as_posted, runs) for result in run.results)
     document = {
         "metadata": metadata,
-        "results": [_dbt_result(run, result) for run in map(as_posted, runs) for result in run.results],
+        # `dbt retry` would take up a source that was skipped, and it cannot run one.
+        "results": [each for each in results if not (_is_source(each["unique_id"]) and each["status"] == "skipped")],
         "elapsed_time": (ended - started).total_seconds(),
         "args": {"which": "test"},
     }
@@ -35,12 +37,11 @@ def to_run_results(runs: Sequence[RunRecord]) -> str:
 
 def _dbt_result(run: RunRecord, result: Result) -> dict[str, Any]:
     unique_id = result.meta.get("dbt_unique_id") or f"test.insitu.{run.suite}.{result.name}"
-    is_freshness = unique_id.startswith("source.")
     status = _dbt_status(result)
     failures = 0 if status == "pass" else None
     if status in ("warn", "fail"):
         failures = int(result.metrics.get(FAILURES, result.n_failed))
-    if is_freshness:
+    if _is_source(unique_id):
         status, failures = {"fail": "error", "error": "runtime error"}.get(status, status), None
     completed = run.started + timedelta(seconds=run.seconds)
     return {
@@ -58,6 +59,10 @@ def _dbt_result(run: RunRecord, result: Result) -> dict[str, Any]:
         "compiled_code": result.unexpected_index_query,
         "relation_name": None,
     }
+
+
+def _is_source(unique_id: str) -> bool:
+    return unique_id.startswith("source.")
 
 
 def _dbt_status(result: Result) -> str:

@@ -21,7 +21,7 @@ _ZONED_WORD = re.compile(r"time\w*|zone|\w*tz")
 _ZONED_CALL = re.compile(r".*(time|trunc|epoch|unix|series|range|hour).*|age")
 
 _BLENDING = (exp.Count, exp.CountIf, exp.Sum, exp.Avg, exp.Stddev, exp.StddevSamp, exp.Variance)
-_CONDITIONS = (exp.Predicate, exp.Connector, exp.Not, exp.Boolean)
+CONDITIONS = (exp.Predicate, exp.Connector, exp.Not, exp.Boolean)
 _LOGIC = (exp.And, exp.Or, exp.Not, exp.Where, exp.Having)
 _COMPARING = (*trees.COMPARISONS.values(), exp.NullSafeEQ, exp.NullSafeNEQ, exp.In, exp.Between, exp.Coalesce)
 _KEEPING_TYPE = (exp.Paren, exp.Min, exp.Max, exp.Lower, exp.Upper, exp.Trim, exp.Coalesce, exp.Sum, exp.Alias)
@@ -66,7 +66,7 @@ def window_positions(sql: RawSql) -> list[int]:
 
 
 def is_condition(sql: RawSql) -> bool:
-    return isinstance(sql.tree, _CONDITIONS)
+    return isinstance(sql.tree, CONDITIONS)
 
 
 def shows_no_cell(sql: RawSql) -> bool:
@@ -101,7 +101,7 @@ class _TypeChecker:
             return Kind.DATE if node.to.is_type("date") else Kind.TIMESTAMP
         if isinstance(node, exp.Count | exp.Length | exp.Avg) or (node.is_number and len(node.name) < _SHORT_DIGITS):
             return "number"
-        return Kind.BOOLEAN if isinstance(node, _CONDITIONS) else Kind.TEXT if node.is_string else None
+        return Kind.BOOLEAN if isinstance(node, CONDITIONS) else Kind.TEXT if node.is_string else None
 
     def never_raises(self, node: Expr) -> bool:
         if isinstance(node, _COMPARING):

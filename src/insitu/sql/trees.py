@@ -139,6 +139,11 @@ def conjuncts(test: Expr) -> list[Expr]:
     return operands(test) if isinstance(test, exp.And) else [test]
 
 
+def as_truth(value: Expr) -> Expr:
+    """True, false or NULL, as the engine's WHERE would take a value that may be a number."""
+    return case(value, exp.true(), case(exp.Not(this=wrap(value)), exp.false()))
+
+
 def not_(test: Expr) -> Expr:
     """The negation as a person would write it: `x < 0 OR x > 9` rather than `NOT (x >= 0 AND x <= 9)`."""
     match test:

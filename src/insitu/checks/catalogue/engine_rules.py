@@ -46,12 +46,17 @@ def in_range_test(t: Scope, value: Expr, min: Any, max: Any, strict_min: bool, s
 
 
 @check("sql_in", "{column} is in {values}")
-def sql_in(t: Scope, column: Subject, values: Values) -> RowRule:
-    """Each value is one of these, by the engine's own `IN`. `{column: SQL}` stands for a column or an expression."""
+def sql_in(t: Scope, column: Subject, values: Values, as_text: bool = False) -> RowRule:
+    """Each value is one of these, by the engine's own `IN`. `{column: SQL}` stands for a column or an expression.
+
+    With `as_text`, a type that is only like text, such as `character(n)` or `citext`, is first cast to text.
+    """
     x = t.field(column)
     if not values:
         return RowRule.on(x, x.always(False))
-    passes = exp.In(this=trees.wrap(x.stored), expressions=[sql_value(t, value) for value in values])
+    passes = exp.In(
+        this=trees.wrap(x.plain_text if as_text else x.stored), expressions=[sql_value(t, value) for value in values]
+    )
     may_be_null = any(value is None or isinstance(value, ColumnRef) for value in values)
     return RowRule.unknown_when_null(passes) if may_be_null else RowRule.on(x, passes)
 

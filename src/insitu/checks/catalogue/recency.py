@@ -81,7 +81,7 @@ def age(
     seconds = (t.now - instant(latest or datetime.min)).total_seconds()
     observed = seconds / SECONDS[unit]
     if latest is None:
-        return Verdict(False, observed, {"age_seconds": seconds}, diagnostics=("there is no value",))
+        return Verdict(False, observed, {"age_seconds": None}, diagnostics=("there is no value",))
     return Verdict(bounds.contains(observed), observed, {"age_seconds": seconds})
 
 

@@ -1,6 +1,7 @@
 """A dbt manifest as suites: one for each model, seed, snapshot or source that has a data test or a freshness rule."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -26,7 +27,9 @@ def read(manifest: Manifest, path: Path | None = None) -> list[Suite]:
         if test.resource_type == "test" and test.is_enabled:
             model = _tested_node(manifest, test)
             check = replace(tests.check(test, model), name=test.name, tags=tuple(test.tags), owner=_owner_of(test))
-            checks[model.unique_id if model else ""].append(_with_origin(check, test))
+            checks[model.unique_id if model else ""].append(
+                _with_origin(check, test, _other_labels(manifest, test, model))
+            )
     for source in manifest.sources.values():
         if source.is_enabled and (freshness := freshness_check(source, tests.adapter)):
             checks[source.unique_id].append(_with_origin(replace(freshness, name="freshness"), source))
@@ -52,8 +55,17 @@ def _selector_names(node: Node) -> list[str]:
     return [f"source:{node.source_name}", f"source:{node.label}"] if node.source_name else [node.name]
 
 
-def _with_origin(check: Check, node: Node) -> Check:
-    return replace(check, origin=node.original_file_path, meta={"dbt_unique_id": node.unique_id})
+def _other_labels(manifest: Manifest, test: Node, model: Node | None) -> list[str]:
+    """In dbt, selecting any model that a test reads selects the test."""
+    others = [node for node in manifest.parents(test) if node is not model]
+    return [
+        label for node in others for label in (node.label, *_selector_names(node), *map("tag:{}".format, node.tags))
+    ]
+
+
+def _with_origin(check: Check, node: Node, selectors: Sequence[str] = ()) -> Check:
+    meta = {"dbt_unique_id": node.unique_id, **({"dbt_selectors": sorted({*selectors})} if selectors else {})}
+    return replace(check, origin=node.original_file_path, meta=meta)
 
 
 def _owner_of(node: Node) -> str | None:

@@ -34,7 +34,7 @@ class Context:
     time_zone: Callable[[], str]
 
     def column(self, sql: str, quote: bool = False) -> str:
-        return sql if quote else column_or_expression(sql, self.adapter)
+        return sql if quote else column_or_expression(_one_value(sql), self.adapter)
 
     def columns(self, listed: Any, quote: bool = False) -> list[str] | None:
         """An item may itself be several names with commas between them."""
@@ -57,7 +57,13 @@ class Context:
 
 def unquoted_value(value: Any) -> Any:
     """A value that dbt writes without quotes."""
-    return value if isinstance(value, int | float | None) else ColumnRef(str(value))
+    return value if isinstance(value, int | float | None) else ColumnRef(_one_value(str(value)))
+
+
+def _one_value(sql: str) -> str:
+    if "," in _outer_text(re.sub(r"^\s*\(([^()]*)\)\s*$", r"\1", sql)):
+        raise NeedsCompiledCode("one of its arguments is several values")
+    return sql
 
 
 def quoted_value(value: Any) -> Any:
@@ -80,10 +86,14 @@ def without_or(row_condition: str | None) -> str | None:
 
 def outer_words(sql: str | None) -> set[str]:
     """The words outside quotes and brackets, in lower case."""
-    outer = re.sub(r"""'[^']*'|"[^"]*"|`[^`]*`""", " ", sql or "")
-    while (shorter := re.sub(r"\([^()]*\)", " ", outer)) != outer:
+    return set(re.findall(r"\w+", _outer_text(sql or "").lower()))
+
+
+def _outer_text(sql: str) -> str:
+    outer = re.sub(r"""'[^']*'|"[^"]*"|`[^`]*`""", " ", sql)
+    while (shorter := re.sub(r"\([^()]*\)|\[[^][]*]", " ", outer)) != outer:
         outer = shorter
-    return set(re.findall(r"\w+", outer.lower()))
+    return outer
 
 
 def has_jinja(value: Any) -> bool:

@@ -203,10 +203,10 @@ def _be_in_set(
     c: Context, column_name: str, value_set: Any, quote_values: bool = True, row_condition: str | None = None
 ) -> Check:
     values = listed_values(value_set, quote_values)
-    if any(isinstance(value, float) or str(value).endswith(" ") for value in values):
-        # The test joins to its values. On a real or a character(n) column, IN would find some that a join does not.
-        raise NeedsCompiledCode("one of its values has a fraction or ends with a space")
-    return make_check("sql_in", column=c.column(column_name), values=values, nulls="fail", where=row_condition or None)
+    if any(isinstance(value, float) for value in values):  # on a real column, IN would find some that its join does not
+        raise NeedsCompiledCode("one of its values has a fraction")
+    options = {"as_text": bool(quote_values), "nulls": "fail", "where": row_condition or None}
+    return make_check("sql_in", column=c.column(column_name), values=values, **options)
 
 
 @_translates("dbt_expectations.expect_column_most_common_value_to_be_in_set", "groups")

@@ -34,7 +34,7 @@ def warnings_fail(manifest: Path | None) -> bool:
     flags = _project_section(manifest, "flags") if manifest else {}
 
     def flag(name: str) -> Any:
-        text = os.environ.get(f"DBT_ENGINE_{name.upper()}") or os.environ.get(f"DBT_{name.upper()}")
+        text = _environment_setting(name)
         return read_text(text) if text else flags.get(name)
 
     if str(flag("warn_error")).lower() in _TRUE:
@@ -48,6 +48,10 @@ def warnings_fail(manifest: Path | None) -> bool:
     return bool(listed("error", "include") & {"all", "*", _TEST_WARNING}) and not is_exempt
 
 
+def _environment_setting(name: str) -> str | None:
+    return os.environ.get(f"DBT_ENGINE_{name.upper()}") or os.environ.get(f"DBT_{name.upper()}")
+
+
 def _project_section(manifest: Path, key: str) -> Mapping[str, Any]:
     folder = project_folder(manifest)
     return mapping(_read_mapping(folder / _PROJECT_FILE).get(key), key) if folder else {}
@@ -58,16 +62,16 @@ def profile_url(manifest: Path, target: str | None = None, profiles_dir: str | o
     folder = project_folder(manifest)
     if folder is None:
         raise SuiteError(f"there is no {_PROJECT_FILE} above {manifest} to name a profile: give --url")
-    given = profiles_dir or os.environ.get("DBT_PROFILES_DIR")
+    given = profiles_dir or _environment_setting("profiles_dir")
     folders = [Path(given).expanduser()] if given else [folder, Path.home() / ".dbt"]
     path = next((place / "profiles.yml" for place in folders if (place / "profiles.yml").is_file()), None)
     if path is None:
         raise SuiteError(f"there is no profiles.yml in {' or '.join(map(str, folders))}: give --profiles-dir or --url")
     profiles, project = _read_mapping(path), _read_mapping(folder / _PROJECT_FILE)
     try:
-        name = os.environ.get("DBT_PROFILE") or _render_jinja("profile", project.get("profile"))
+        name = _environment_setting("profile") or _render_jinja("profile", project.get("profile"))
         profile = _named_entry(profiles, name, "profile")
-        target = target or os.environ.get("DBT_TARGET") or _render_jinja("target", profile.get("target", "default"))
+        target = target or _environment_setting("target") or _render_jinja("target", profile.get("target", "default"))
         output = _named_entry(mapping(profile.get("outputs"), "outputs"), target, "target")
         return _url_of_target({key: _render_jinja(key, value) for key, value in output.items()}, str(target), folder)
     except SuiteError as error:
@@ -108,7 +112,7 @@ def _render_jinja(key: str, value: Any) -> Any:
     from jinja2 import StrictUndefined, TemplateError
     from jinja2.sandbox import SandboxedEnvironment
 
-    jinja = SandboxedEnvironment(undefined=StrictUndefined)
+    jinja = SandboxedEnvironment(undefined=StrictUndefined, finalize=lambda value: "" if value is None else value)
     jinja.filters.update(dict.fromkeys(("as_number", "as_bool", "as_text", "as_native"), str))
     try:
         return jinja.from_string(value).render(env_var=_env_var, var=lambda name, default: default)

@@ -90,7 +90,11 @@ def _relationship_check(relationship: Relationship, column: str | None, table: E
     if relationship.type != "foreignKey" or any("#" in target for target in targets):
         reason = "only a foreignKey within the contract can be checked"
         return unsupported(f"refers to {', '.join(targets)}", reason, name=relationship.id or "relationship")
-    columns = [column] if column else [resolve(source, [table])[1] for source in sources]
+    children, columns = (
+        ((table,), (column,)) if column else zip(*(resolve(each, [table]) for each in sources), strict=True)
+    )
+    if other := next((child for child in children if child is not table), None):
+        raise SuiteError(f"`from` names {other.name}, but the relationship stands under {table.name}", "from")
     parents, key = zip(*(resolve(target, contract.schema or []) for target in targets), strict=True)
     if len({parent.physical for parent in parents}) > 1:
         raise SuiteError("the properties in `to` must belong to one object", "to")

@@ -2,12 +2,15 @@
 
 from datetime import timedelta
 from decimal import Decimal
+from difflib import get_close_matches
 
 from insitu.checks import make_check
 from insitu.formats.imported import skipped, typed, unsupported
 from insitu.formats.odcs.contract import Agreement, Contract, Element, resolve
 from insitu.formats.place import at
-from insitu.model import Check
+from insitu.model import Check, SuiteError, did_you_mean
+
+_AGES = ("latency", "ly", "freshness")
 
 # Each unit of time, as a number of a unit that `freshness` knows.
 _UNITS = {
@@ -23,7 +26,9 @@ _UNITS = {
 def agreement_checks(agreement: Agreement, contract: Contract, tables: list[Element]) -> list[tuple[Element, Check]]:
     """Each check, with the object that it is about."""
     name = agreement.id or f"sla.{agreement.property}"
-    if agreement.property.lower() not in ("latency", "ly", "freshness"):
+    if (wanted := agreement.property.lower()) not in _AGES:
+        if misspelt := get_close_matches(wanted, _AGES, n=1, cutoff=0.8):
+            raise SuiteError(f"unknown property {agreement.property!r}{did_you_mean(wanted, misspelt)}", "property")
         return [(tables[0], skipped("sla", f"skipped, as a table cannot show {agreement.property}", name=name))]
     elements = agreement.element or contract.sla_default_element
     with at("value"):

@@ -107,6 +107,8 @@ def _failing_condition(entry: Mapping[str, Any], default: str | None) -> str:
                 passing.append((_OPERATORS[key], _read_number(given)))
             elif key in _RANGES:
                 low, high = map(_read_number, typed(given, tuple[Any, Any]))
+                if low >= high:
+                    raise SuiteError(f"{key} has the lower bound first, and leaves out both")
                 if key == "mustBeBetween":
                     passing += [(">", low), ("<", high)]
                 elif len(entry.keys() & {*_OPERATORS, *_RANGES}) == 1:

@@ -97,7 +97,7 @@ def _row_count_check(rule: Rule, contract: Contract) -> Check:
 
 def _freshness_check(rule: Rule, contract: Contract) -> Check:
     check = make_check("age", column=_required_column(rule), unit=(rule.threshold or {}).get("unit", "hour"))
-    return with_threshold(check, rule, "observed", None)
+    return with_threshold(check, rule, "observed", None, needs_data=True)
 
 
 def _metric_check(rule: Rule, contract: Contract) -> Check:

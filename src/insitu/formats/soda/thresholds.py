@@ -16,7 +16,12 @@ _RANGES = ("must_be_between", "must_be_not_between")
 
 
 def with_threshold(
-    check: Check, rule: Rule, unit: Unit, default: str | None = "!= 0", percent_of: str = "rows"
+    check: Check,
+    rule: Rule,
+    unit: Unit,
+    default: str | None = "!= 0",
+    percent_of: str = "rows",
+    needs_data: bool = False,
 ) -> Check:
     """`default` is the condition on which it fails when the threshold has none."""
     with at("threshold"):
@@ -34,7 +39,7 @@ def with_threshold(
         if metric not in ("count", "percent") or (metric == "percent" and unit == "observed"):
             raise SuiteError(f"the metric of this check cannot be {metric!r}", "metric")
     percent = percent_of if metric == "percent" else None
-    return graded(check, Grading(unit, levels.get("fail"), levels.get("warn"), percent))
+    return graded(check, Grading(unit, levels.get("fail"), levels.get("warn"), percent, needs_data=needs_data))
 
 
 def level_of(threshold: Mapping[str, Any]) -> str:
@@ -54,7 +59,11 @@ def _failing_condition(threshold: Mapping[str, Any], default: str | None) -> str
         if keys[0] in _THRESHOLDS:
             return failing_when([(_THRESHOLDS[keys[0]], typed(threshold[keys[0]], Decimal))])
         sides = mapping(threshold[keys[0]], keys[0], _COMPARISONS)
-        if len(sides) != 2:
-            raise SuiteError("a range has two bounds, such as greater_than and less_than")
         passing = [(_COMPARISONS[side], typed(bound, Decimal)) for side, bound in sides.items()]
-        return failing_when(passing, either=keys[0] == "must_be_not_between")
+        bounds, is_outside = {sign[0]: bound for sign, bound in passing}, keys[0] == "must_be_not_between"
+        if len(sides) != 2 or len(bounds) != 2:
+            raise SuiteError("a range has two bounds, such as greater_than and less_than")
+        low, high = (bounds[sign] for sign in ("<>" if is_outside else "><"))
+        if low > high:
+            raise SuiteError(f"the bounds of {keys[0]} are the wrong way round")
+        return failing_when(passing, either=is_outside)
