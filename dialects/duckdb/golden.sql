@@ -47,7 +47,7 @@ SELECT COUNT(*), COUNT_IF(NOT "d" IS NULL AND NOT "previous" IS NULL AND CAST("d
 SELECT COUNT(*) FROM (SELECT "n", CAST(COUNT(CASE WHEN NOT "price" IS NULL THEN 1 END) AS DOUBLE PRECISION) / NULLIF(COUNT(*), 0) AS "not_null_rate" FROM "main"."t" GROUP BY "n" HAVING (CAST(COUNT(CASE WHEN NOT "price" IS NULL THEN 1 END) AS DOUBLE PRECISION) / NULLIF(COUNT(*), 0)) < 0.5) AS "groups";
 
 -- the commonest values of t
-SELECT "n" IN (1) FROM "main"."t" GROUP BY "n" ORDER BY COUNT(*) DESC, "n" LIMIT 1;
+SELECT "ranked" IN (1) FROM (SELECT "n" AS "ranked", COUNT(*) AS "copies" FROM "main"."t" GROUP BY "n") AS "counted" ORDER BY "copies" DESC, "ranked" LIMIT 1;
 
 -- the value of a check's query
 SELECT * FROM (SELECT count(*) FROM "main"."t") AS "query" LIMIT 2;

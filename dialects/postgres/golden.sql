@@ -47,7 +47,7 @@ SELECT COUNT(*), COUNT(*) FILTER(WHERE NOT "d" IS NULL AND NOT "previous" IS NUL
 SELECT COUNT(*) FROM (SELECT "n", CAST(COUNT(CASE WHEN NOT "price" IS NULL THEN 1 END) AS DOUBLE PRECISION) / NULLIF(COUNT(*), 0) AS "not_null_rate" FROM "public"."t" GROUP BY "n" HAVING (CAST(COUNT(CASE WHEN NOT "price" IS NULL THEN 1 END) AS DOUBLE PRECISION) / NULLIF(COUNT(*), 0)) < 0.5) AS "groups";
 
 -- the commonest values of public.t
-SELECT "n" IN (1) FROM "public"."t" GROUP BY "n" ORDER BY COUNT(*) DESC NULLS LAST, "n" LIMIT 1;
+SELECT "ranked" IN (1) FROM (SELECT "n" AS "ranked", COUNT(*) AS "copies" FROM "public"."t" GROUP BY "n") AS "counted" ORDER BY "copies" DESC NULLS LAST, "ranked" LIMIT 1;
 
 -- the value of a check's query
 SELECT * FROM (SELECT count(*) FROM "public"."t") AS "query" LIMIT 2;

@@ -50,7 +50,7 @@ SELECT COUNT(*), COUNT(CASE WHEN NOT `d` IS NULL AND NOT `previous` IS NULL AND 
 SELECT COUNT(*) FROM (SELECT `n`, CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0) AS `not_null_rate` FROM `spark_catalog`.`default`.`t` GROUP BY `n` HAVING (CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0)) < 0.5) AS `groups`;
 
 -- the commonest values of default.t
-SELECT `n` IN (1) FROM `spark_catalog`.`default`.`t` GROUP BY `n` ORDER BY COUNT(*) DESC, `n` NULLS LAST LIMIT 1;
+SELECT `ranked` IN (1) FROM (SELECT `n` AS `ranked`, COUNT(*) AS `copies` FROM `spark_catalog`.`default`.`t` GROUP BY `n`) AS `counted` ORDER BY `copies` DESC, `ranked` NULLS LAST LIMIT 1;
 
 -- the value of a check's query
 SELECT * FROM (SELECT count(*) FROM `spark_catalog`.`default`.`t`) AS `query` LIMIT 2;

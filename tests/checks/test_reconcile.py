@@ -302,3 +302,10 @@ def test_rows_streams_the_differences_with_both_sides(db, cli, tmp_path):
         ["9", "missing", "", "z"],
     ]
     assert rows("query_equals") == [["x", "surplus"], ["b", "1"], ["c", "1"], ["z", "-1"]]
+
+
+@needs_types
+def test_a_files_nanoseconds_are_not_cut(db, tmp_path):
+    db.column("timestamp", ["2020-01-01 00:00:00.123456"] * 2)
+    (tmp_path / "t.csv").write_text("id,x\n0,2020-01-01 00:00:00.1234567\n1,2020-01-01 00:00:00.1234560\n")
+    assert counts(reconciled(db, tmp_path / "t.csv")["reconcile"]) == [0, 0, 1, 0]

@@ -2,6 +2,7 @@
 
 from contextlib import closing
 
+import duckdb
 import pytest
 
 import insitu
@@ -175,3 +176,27 @@ def test_multiples_are_exact(db):
     checks = [{"multiple_of": {"column": name, "step": step}} for name in steps for step in steps[name]]
     run = db.validate({"table": "t", "key": "id", "checks": checks})
     assert [db.failing_ids(result) for result in run] == [[2]] * len(checks)
+
+
+@pytest.mark.parametrize(
+    ("ours", "value", "theirs", "is_equal"),
+    [
+        ("DateTime64(9, 'Asia/Tokyo')", "'2020-01-01 09:00:00.123456789'", "TIMESTAMP '2020-01-01 00:00:00.123456'", 0),
+        ("DateTime64(9, 'UTC')", "'2020-01-01 00:00:00.123456789'", "TIMESTAMP_NS '2020-01-01 00:00:00.123456789'", 1),
+        ("DateTime('Asia/Tokyo')", "'2020-01-01 09:00:00'", "TIMESTAMP '2020-01-01'", 1),
+        ("Array(Float32)", "[0.1]", "[CAST(0.1 AS double)]", 1),
+        ("Array(Float32)", "[0.1]", "[CAST(0.1000001 AS double)]", 0),
+        ("Float32", "123456792", "123456790", 0),
+        ("Float32", "123456792", "123456792", 1),
+    ],
+)
+def test_reconcile_rounds_nothing(db, ours, value, theirs, is_equal):
+    create(db, f"x {ours}", f"(1, {value})")
+    with duckdb.connect() as other:
+        other.execute(f"CREATE TABLE t AS SELECT 1 AS id, {theirs} AS x")
+        assert db.result(insitu.reconcile(source="old"), sources={"old": other}).unexpected_count == 1 - is_equal
+
+
+def test_an_enum_may_be_blank(db):
+    create(db, "x Enum8('' = 0, 'a' = 1)", "(1, ''), (2, 'a')")
+    assert db.failing(col("x").not_blank()) == [1]

@@ -146,7 +146,15 @@ def test_a_merge_tells_keys_apart_whatever_their_collation(db, collation):
 
 @pytest.mark.parametrize(
     ("own", "theirs", "value"),
-    [("bigint", "bigint unsigned", -1), ("text", "char(4)", "a "), ("double precision", "double(5, 1)", 0.25)],
+    [
+        ("bigint", "bigint unsigned", -1),
+        ("text", "char(4)", "a "),
+        ("double precision", "double(5, 1)", 0.25),
+        ("text", "enum('paid', 'new')", "PAID"),
+        ("text", "enum('paid', 'new')", "2"),
+        ("text", "set('a', 'b')", "b,a"),
+        ("integer", "year", 24),
+    ],
 )
 def test_a_value_that_its_column_would_change_is_not_published(db, own, theirs, value):
     db.run(f"CREATE TABLE clean (id int, x {theirs})")
@@ -266,3 +274,30 @@ def test_booleans_are_booleans_and_streams_can_be_left_early(db):
         with driver.read_snapshot():
             assert len(next(driver.stream("SELECT * FROM many", 10))) == 10
         assert driver.run("SELECT 1") == [(1,)]
+
+
+def test_a_float_is_a_multiple_by_the_digits_that_it_was_written_with(db):
+    db.column("real", [0.3, 19.99, -0.1, 0.125])
+    assert db.failing(x.multiple_of(0.01)) == [3]
+
+
+def test_a_point_is_no_integer_and_an_unsigned_flag_is_no_boolean(db):
+    db.run("CREATE TABLE t (id int, x point, flag tinyint(1) unsigned)", "INSERT INTO t VALUES (1, POINT(1, 2), 0)")
+    run = db.validate(x.type("integer"), x.not_null(segment_by="flag"))
+    assert [result.status for result in run] == ["failed", "passed"]
+
+
+def test_the_labels_of_an_enum_or_a_set_are_published_as_they_are(db):
+    db.run("CREATE TABLE clean (id int, x enum('2', 'é''s', '1'), y set('a', 'b'), z year)")
+    db.table("t", "id integer, x text, y text, z integer", [(1, "1", "a,b", 2024), (2, "é's", "", 0), (3, *[None] * 3)])
+    insitu.publish(insitu.Suite("s", [col("id").not_null()], table="t"), db.target, to="clean")
+    assert db.run("SELECT * FROM clean ORDER BY id") == db.run("SELECT * FROM t ORDER BY id")
+
+
+def test_a_bit_that_differs_is_shown_as_a_boolean(db, cli, tmp_path):
+    db.run("CREATE TABLE t (id int, x bit(1))", "INSERT INTO t VALUES (1, 1)")
+    suite = {"table": "t", "key": "id", "checks": [{"reconcile": {"source": "old"}}]}
+    write_files(tmp_path, {"s.json": suite, "old.csv": "id,x\n1,false\n"})
+    options = "--url", db.target, "--source", f"old={tmp_path}/old.csv", "-o", tmp_path / "rows.parquet"
+    assert cli("rows", tmp_path / "s.json", "reconcile", *options).exit_code == 0
+    assert duckdb.sql(f"FROM '{tmp_path}/rows.parquet'").fetchall() == [(1, "changed", True, False)]

@@ -61,3 +61,17 @@ def test_a_query_of_several_rows_has_no_value(db):
     assert result.status == "errored"
     assert "one row" in result.diagnostics[0]
     assert db.result(col("x").multiple_of(0)).status == "errored"
+
+
+def test_groups_are_told_apart_by_letter_case_and_a_negative_number_may_be_a_multiple(db):
+    rows = [(1, "a", -19.99), (2, "A", -5), (3, "a", 19.99), (4, "A", 0.5)]
+    db.table("t", "id integer, name text, price numeric(9, 2)", rows)
+    checks = [
+        {"sequential": {"column": "id", "group_by": "name"}},
+        {"no_overlaps": {"start": "id", "end": "id + 2", "group_by": "name"}},
+        {"multiple_of": {"column": "price", "step": 0.01}},
+        {"group_metric": {"of": "row_count", "group_by": "name", "min": 3}},
+    ]
+    *of_rows, groups = db.validate({"table": "t", "key": "id", "checks": checks})
+    assert list(map(db.failing_ids, of_rows)) == [[3, 4], [], []]
+    assert groups.metrics["failing_group_count"] == 2

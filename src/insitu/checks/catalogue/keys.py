@@ -69,9 +69,8 @@ def group_metric(
     if not group_by:
         observed, failed = yield [Aggregate(t.rows, metric), Aggregate(t.rows, fails)]
         return Verdict(not failed, observed, {of: observed})
-    keys = [t.field(name) for name in group_by]
-    shown = [*(trees.alias(key.stored, key.name) for key in keys), trees.alias(metric, of)]
-    failing = t.select(shown, group=[key.stored for key in keys], having=fails)
+    keys, names = t.group_keys(group_by), [t.field(name).name for name in group_by]
+    failing = t.select([*map(trees.alias, keys, names), trees.alias(metric, of)], group=keys, having=fails)
     counting = trees.select([trees.count_rows()], trees.subquery(failing, "groups"))
     (((count,),),) = yield [t.listing(counting, f"the groups of {t.relation.label} that are out of bounds")]
     remarks = (f"failing groups: {count:,}",) if count else ()
@@ -90,15 +89,17 @@ def commonest(
 
     Unlike `mode`, NULL is ranked too, and passes. Of values that tie, the smallest ranks first.
     """
-    value, members = t.field(column).stored, [sql_value(t, member) for member in values]
+    x, members = t.field(column), [sql_value(t, member) for member in values]
+    value = x.stored if t.follows_engine else x.value
     if not members:
         raise CheckError("give at least one value")
     if cast:
         wanted = exp.DataType.build(cast, dialect=t.dialect.grammar)
         value = exp.Cast(this=value, to=wanted)
         members = [exp.Cast(this=member, to=wanted) for member in members]
-    order = [trees.descending(trees.count_rows()), value]
-    listed = exp.In(this=trees.wrap(value), expressions=members)
-    ranking = t.select([listed], group=[value], order=order, limit=rank)
+    ranked, copies = trees.column("ranked"), trees.column("copies")
+    counted = t.select([trees.alias(value, ranked.name), trees.alias(trees.count_rows(), copies.name)], group=[value])
+    listed, order = exp.In(this=ranked, expressions=members), [trees.descending(copies), ranked]
+    ranking = trees.select([listed], trees.subquery(counted, "counted"), order=order, limit=rank)
     (rows,) = yield [t.listing(ranking, f"the commonest values of {t.relation.label}")]
     return Verdict(not 0 < rank <= len(rows) or rows[-1][0] is None or bool(rows[-1][0]))

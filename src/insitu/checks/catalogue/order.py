@@ -63,7 +63,7 @@ def no_overlaps(
 ) -> RowRule:
     """No two ranges from `start` to `end` overlap within a group, and each ends after it starts. A NULL bound fails."""
     low, high = t.field(start).stored, t.field(end).stored
-    groups = [t.field(name).stored for name in group_by or ()]
+    groups = t.group_keys(group_by)
     next_low = t.over("next_start", trees.call("LEAD", low), groups, _engine_order(t, low, high))
     from_the_end = t.over(
         "from_the_end", trees.call("ROW_NUMBER"), groups, _engine_order(t, low, high, descending=True)
@@ -80,7 +80,7 @@ def sequential(
 ) -> RowRule:
     """Sorted within each group, each value is `step` above the one before. A date or time needs a `unit`."""
     x = t.field(column)
-    groups = [t.field(name).stored for name in group_by or ()]
+    groups = t.group_keys(group_by)
     value, previous = x.stored, t.over("previous", trees.call("LAG", x.stored), groups, [x.stored])
     if unit:
         interval = exp.Interval(this=trees.text(str(step)), unit=exp.var(unit.upper()))

@@ -9,6 +9,7 @@ from typing import Any
 from sqlglot import exp
 
 from insitu.bind.field import Field
+from insitu.bind.values import as_typed
 from insitu.checks.definition import Subjects, Table, check
 from insitu.checks.diff import FullJoin, Match, compare_rows, sides_of
 from insitu.checks.diff.meaning import shared_column
@@ -118,7 +119,7 @@ def _by_checksums(t: Scope, there: Scope, keys: list[Field], values: list[Field]
             our_row, their_row = match.rows
             left, right = (row or [None] * len(pairs) for row in (our_row, their_row))
             both = chain.from_iterable(zip(left[width:], right[width:], strict=True))
-            yield [*(our_row or right)[:width], _kind_of_difference(match), *both]
+            yield list(map(as_typed, [*(our_row or right)[:width], _kind_of_difference(match), *both], columns))
 
     columns = [shared_column(side.column, other.column) for side, other in pairs[:width]]
     columns.append(Column("difference", "text", Kind.TEXT))

@@ -128,7 +128,7 @@ def length(
 def not_blank(t: Scope, column: Subject, trim: bool = True) -> RowRule:
     """No value is empty text, once the engine's `TRIM` has removed its spaces."""
     x = t.field(column)
-    return RowRule.on(x, trees.compare(trees.call("TRIM", x.stored) if trim else x.stored, "<>", trees.text("")))
+    return RowRule.on(x, trees.compare(trees.call("TRIM", x.plain_text) if trim else x.stored, "<>", trees.text("")))
 
 
 def _length_field(t: Scope, x: Field) -> Field:

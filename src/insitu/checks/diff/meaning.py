@@ -28,7 +28,8 @@ _ALSO_COMPARABLE = (
     {Kind.JSON, Kind.TEXT},
     {Kind.BOOLEAN, Kind.INTEGER},
 )
-_BEYOND_PYTHON = re.compile(r"\A\||infinity|BC|\A\d{5}|\.\d{6}0*[1-9]")  # unreadable, a far date, or nanoseconds
+_NANOSECONDS = r"\.\d{6}0*[1-9]"
+_BEYOND_PYTHON = re.compile(rf"\A\||infinity|BC|\A\d{{5}}|{_NANOSECONDS}")  # or unreadable, or a far date
 _UUID_GROUPS = ((1, 8), (9, 4), (13, 4), (17, 4), (21, 12))
 _REAL = Column("", "real", Kind.FLOAT, 32)
 
@@ -100,13 +101,19 @@ def _comparable_side(field: Field, other: Field) -> Side:
         clock = dialect.cast(clock, Kind.TIMESTAMP) if field.kind is Kind.DATE and not day_only else clock
         text = dialect.exact_text(clock, replace(column, kind=Kind.DATE if day_only else Kind.TIMESTAMP))
         return Side(column, value, text, text, _any_value)
+    elif field.kind is Kind.TIME:
+        text = dialect.exact_text(value, column)
+        return Side(column, value, text, text, _any_value)
+    elif column.is_float32 and other.kind is Kind.INTEGER:  # by its fewest digits, 123456792 would be 123456790
+        column = replace(column, precision=64)
+        value = dialect.cast(value, Kind.FLOAT)
+        text, meaning = dialect.exact_text(value, column), _any_value
     elif _decimal_places(field) is not None and _decimal_places(field) == _decimal_places(other):
         text = dialect.scaled_text(value, column)
     else:
         text = dialect.exact_text(value, column)
-        meaning = (
-            _float32_meaning if field.column.is_float32 else _maybe_real if other.column.is_float32 else _any_value
-        )
+        may_be_real = other.column.is_float32 or field.kind is Kind.OTHER
+        meaning = _float32_meaning if field.column.is_float32 else _maybe_real if may_be_real else _any_value
     return Side(column, value, text, meaning=meaning)
 
 
@@ -118,10 +125,11 @@ def _uuid_with_hyphens(uuid: Expr, dialect: Dialect) -> Expr:
 
 
 def _with_unreadable(side: Side, field: Field) -> Side:
-    """A file's cell that is not of the other column's type equals nothing, not even NULL."""
+    """A file's cell that is not of the other column's type, or too fine for it, equals nothing, not even NULL."""
     if field.readable is None:
         return side
-    unreadable = trees.not_(field.readable)
+    is_cut = field.dialect.matches(field.stored, _NANOSECONDS) if field.kind.is_moment else None
+    unreadable = trees.or_(trees.not_(field.readable), is_cut)
     text = side.text and trees.case(unreadable, trees.text("?"), side.text)
     marked = field.dialect.join_texts([trees.text(""), field.stored], "|")  # no other value begins with this mark
     return replace(side, text=text, exact=trees.case(unreadable, marked, side.exact))
@@ -145,6 +153,8 @@ def _float32_meaning(value: float) -> Hashable:
 
 def _maybe_real(value: Any) -> Hashable:
     """A 32-bit 0.1 may have been copied as 0.1, or widened to 0.10000000149."""
+    if isinstance(value, list | tuple):
+        return ("list", *map(_maybe_real, value))
     with suppress(OverflowError):
         if isinstance(value, float) and struct.unpack("f", struct.pack("f", value))[0] == value:
             return _float32_meaning(value)

@@ -198,7 +198,7 @@ class ClickHouse(Dialect):
         return trees.and_(self.matches(text, json.WELL_SPELLED), trees.call("isValidJSON", outline))
 
     def in_utc(self, zoned: Expr) -> Expr:
-        return self.cast(zoned, Kind.TIMESTAMPTZ)
+        return trees.call("toTimeZone", zoned, trees.text("UTC"))  # a cast would cut nanoseconds
 
     def as_instant(self, naive: Expr) -> Expr:
         return self.cast(naive, Kind.TIMESTAMPTZ)

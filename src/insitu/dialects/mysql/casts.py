@@ -2,6 +2,8 @@
 
 import re
 
+from sqlglot import exp
+
 from insitu.sql import trees
 from insitu.sql.trees import Expr
 
@@ -10,7 +12,7 @@ _INTEGER_BITS = {"tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "bigi
 # The first pattern that matches a declared type gives its name in a CAST.
 _NAMES = {
     r"[a-z]*int\b.*unsigned.*": "UNSIGNED",
-    r"[a-z]*int\b.*|year.*|bit\(1\)": "SIGNED",
+    r"[a-z]*(?<!po)int\b.*|year.*|bit\(1\)": "SIGNED",
     r"(decimal\(.*\)|double|float).*": r"\1",
     r"timestamp(.*)": r"DATETIME\1",
     r"(?:var)?char(\(\d+\))": r"CHAR\1 CHARACTER SET utf8mb4",
@@ -35,4 +37,21 @@ def as_stored(value: Expr, declared: str) -> Expr:
         value = trees.call("LEAST", value, trees.number(low + 2**bits - 1))
     elif digits := re.match(r"(?:double|float)\(\d+,(\d+)", declared):
         value = trees.call("ROUND", value, trees.number(digits[1]))
+    elif declared.startswith("year"):  # 24 would be stored as 2024
+        value = trees.case(
+            trees.or_(trees.compare(value, ">", trees.number(1900)), trees.compare(value, "=", trees.number(0))), value
+        )
+    elif declared.startswith(("enum(", "set(")):
+        value = _as_labels(value, declared)
     return cast(trees.call("RTRIM", value) if declared.startswith("char(") else value, declared)
+
+
+def _as_labels(value: Expr, declared: str) -> Expr:
+    """Only the labels as they are declared. A column would take `2` for its second label, and `A` for `a`."""
+    written = re.findall(r"'((?:[^']|'')*)'", declared)
+    labels = [trees.text(label.replace("''", "'").replace("\\\\", "\\")) for label in written]
+    text = cast(value, "text")
+    if declared.startswith("enum("):
+        return trees.case(exp.In(this=cast(text, "blob"), expressions=labels), text)
+    found = (trees.case(trees.call("FIND_IN_SET", label, cast(text, "blob")), label) for label in labels)
+    return trees.case(trees.not_(trees.is_null(text)), trees.call("CONCAT_WS", trees.text(","), *found))

@@ -37,9 +37,9 @@ def _decode_time(text: str) -> time | timedelta | str:
 
 
 DECODERS = {**converters.decoders, FIELD_TYPE.TIMESTAMP: _decode_timestamp, FIELD_TYPE.TIME: _decode_time}
-_BOOLEANS: dict[tuple[int, int], dict[object, bool]] = {  # by type and width
-    (FIELD_TYPE.TINY, 1): {0: False, 1: True},
-    (FIELD_TYPE.BIT, 1): {b"\0": False, b"\1": True},
+_BOOLEANS: dict[str, dict[object, bool]] = {
+    "tinyint(1)": {0: False, 1: True},
+    "bit(1)": {b"\0": False, b"\1": True},
 }
 
 
@@ -48,8 +48,9 @@ class Cursor(cursors.Cursor):
 
     def execute(self, query: Any, args: Any = None) -> int:
         count = super().execute(query, args)
-        types = enumerate((field[1], field[3]) for field in self.description or ())
-        self._booleans = {n: _BOOLEANS[sized] for n, sized in types if sized in _BOOLEANS}
+        fields = self._result.fields if self.description else ()  # type: ignore[attr-defined]
+        types = enumerate(declared_type(field, may_be_condition=False) for field in fields)
+        self._booleans = {n: _BOOLEANS[declared] for n, declared in types if declared in _BOOLEANS}
         return count
 
     def _with_booleans(self, row: Any) -> Any:
@@ -91,7 +92,7 @@ def declared_type(field: Any, may_be_condition: bool) -> str:
     """The type of a result's column, as a table would declare it."""
     code, is_unsigned = field.type_code, bool(field.flags & FLAG.UNSIGNED)
     is_condition = may_be_condition and code in (FIELD_TYPE.LONG, FIELD_TYPE.LONGLONG)
-    if field.length == 1 and (code == FIELD_TYPE.TINY or is_condition):
+    if field.length == 1 and ((code == FIELD_TYPE.TINY and not is_unsigned) or is_condition):
         return "tinyint(1)"
     if code == FIELD_TYPE.BIT:
         return f"bit({field.length})"

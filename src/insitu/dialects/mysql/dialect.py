@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Sequence
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 from typing import Any
 from uuid import UUID
 
@@ -35,7 +36,7 @@ class MySQL(Dialect):
     types = TypeMap(
         {
             r"(tinyint|bit)\(1\)": Column("", "", Kind.BOOLEAN, precision=8),
-            r"[a-z]*int\b.*|year.*": Kind.INTEGER,
+            r"(tiny|small|medium|big)?int\b.*|year.*": Kind.INTEGER,
             r"decimal.*": Kind.DECIMAL,
             r"float.*": FLOAT32,
             r"double.*": FLOAT64,
@@ -175,6 +176,13 @@ class MySQL(Dialect):
 
     def as_instant(self, naive: Expr) -> Expr:
         return with_note(naive if isinstance(naive, exp.Cast) else exp.Paren(this=naive), _NEEDS_UTC)
+
+    def is_multiple(self, number: Expr, column: Column, step: Decimal) -> Expr:
+        """On MariaDB, the remainder of a negative decimal may be -0, which is not equal to 0."""
+        size = trees.call(
+            "ABS", _float_as_shortest_double(number) if column.is_float32 else self.widened(number, column)
+        )
+        return super().is_multiple(size, column, step)
 
     def length(self, text: Expr) -> Expr:
         return super().length(text.this if isinstance(text, exp.Collate) else text)
