@@ -281,6 +281,12 @@ def test_a_file_or_a_data_frame_can_be_the_source(db, tmp_path):
     assert counts(reconciled(db, frame, None, compare="x")["reconcile"]) == [0, 0, 1, 0]
 
 
+def test_an_export_may_write_booleans_as_letters(db, tmp_path):
+    db.table("t", "id integer, paid boolean", [(1, True), (2, False), (3, None), (4, True)])
+    (path := tmp_path / "export.csv").write_text("id,paid\n1,t\n2,f\n3,\n4,f\n")
+    assert counts(reconciled(db, str(path), "export")["reconcile"]) == [0, 0, 1, 0]
+
+
 @pytest.mark.only_on("postgres", reason="the command line takes a URL")
 def test_rows_streams_the_differences_with_both_sides(db, cli, tmp_path):
     db.column("text", ["a", "b", "c"])

@@ -260,3 +260,10 @@ def test_a_failing_rows_query_parses_only_the_columns_that_it_uses(write, result
     for check, ids, parses in [(col("n").unique(), [1, 2], False), (col("day").at_least("2024-02-01"), [1], True)]:
         assert ("STRPTIME" in result(check, path).unexpected_index_query) is parses
         assert failing(check, path) == ids
+
+
+def test_t_and_f_are_booleans_only_beside_a_boolean(write, failing):
+    path = write("id,paid,sex\n1,t,f\n2,f,f\n3,t,m\n")
+    assert failing(col("paid").in_(True), path) == [2]
+    assert failing(col("paid").in_("f"), path) == [1, 3]
+    assert failing(col("sex").increasing(), path) == []

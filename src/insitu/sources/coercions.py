@@ -110,6 +110,8 @@ class TextCoercions(Coercions):
             ambiguity = best.ambiguity[0] if ties and best.ambiguity else None
             most_fit = 2 * fits[best] >= values
             purposes = set(GENERAL_PURPOSES) if most_fit else {Purpose.REQUIRED, Purpose.SOME_FIT}
+            if best.kind is Kind.BOOLEAN and best.on_request:  # sorted beside m, f is only a letter
+                purposes.discard(Purpose.ORDER)
             if most_fit and not best.on_request:
                 purposes.add(Purpose.SELECTOR)
             if not (ambiguity or best.on_request):

@@ -90,6 +90,7 @@ _DECIMAL_COMMA = replace(_grouped_number_format(",", "." + _SPACES), on_request=
 # A column is read by the first format that fits all of its values.
 TEXT_FORMATS = (
     TextFormat("true or false", Kind.BOOLEAN, "(?i:true|false)", lambda trimmed: trimmed),
+    TextFormat("true or false", Kind.BOOLEAN, "[tf]", lambda trimmed: trimmed, on_request=True),
     TextFormat("a number", Kind.INTEGER, r"-?(?:0|[1-9]\d{0,37})"),
     _DECIMAL,
     TextFormat(  # a whole number that a float would round does not fit
