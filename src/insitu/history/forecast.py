@@ -175,7 +175,8 @@ class _Fit:
         """The standard deviation of the metric's own movement, and that of sampling."""
         unit, step, spread = self._settings.unit, self._settings.step, self._robust_deviation
         if len(alike := self._moves[self._seasons_of(now.time)[-1]]) >= 6:
-            spread = max(_robust_deviation(alike), (spread + _robust_deviation(alike)) / 2)
+            excess = _robust_deviation(alike) - spread  # of a few moves, a large one may be chance
+            spread += excess * (len(alike) / (len(alike) + 8) if excess > 0 else 0.5)
         if step:  # the level may have drifted since a value was last learnt
             spread *= math.sqrt(1 + min(max(0, now.time - self._latest) / max(step, 1) / 28, 1))
         if unit == "count":
