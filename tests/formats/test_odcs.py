@@ -82,6 +82,7 @@ slaProperties:
   - {id: iso_late, property: freshness, value: P4DT12H, element: items.day}
   - {id: iso_in_time, property: freshness, value: P5DT12H, element: items.day}
   - {property: retention, value: 3, unit: y}
+  - {property: maxLatency, value: 3, unit: y}
 schema:
   - name: items
     quality:
@@ -124,6 +125,7 @@ schema:
         "sla.latency": 1,
         "iso_late": 1,
         "sla.retention": "skipped",
+        "sla.maxLatency": "skipped",
     }
     assert (found["nulls"].severity, found["under"].severity) == ("warning", "error")
     assert found["both"].description == "the number of rows is > 1 and < 8"

@@ -267,6 +267,8 @@ def test_a_stray_date_far_ahead_is_not_the_latest_partition(loads, stray, partit
         ({"day": ["2090-01-01", "2090-01-02", "2090-01-03"]}, "2090-01-03"),
         ({"shop": [9, 1], "day": [date(2025, 1, 1), date(2025, 1, 2)]}, "1,2025-01-02"),
         ({"day": [31, 1], "month": [1, 2], "year": [2025, 2025]}, "1,2,2025"),
+        ({"date_key": [20250101, 20250102, 99991231]}, "20250102"),
+        ({"day": ["2025-05-30", "2025-05-31", "2025-06-01", "2025-06-09"]}, "2025-06-01"),
         ({"day": ["2025-01-02"] * 2, "hour": ["h9", "h10"]}, "2025-01-02,h10"),
     ],
 )
@@ -290,6 +292,8 @@ def office_hours(time):
     "columns",
     [
         {"day": lambda time: time.date, "hour": lambda time: time.hour},
+        {"day": lambda time: time.date, "hr": lambda time: time.hour},
+        {"day": lambda time: time.date, "time": lambda time: time.floor("h")},
         {"load_hour": lambda time: time.strftime("%Y%m%d%H").astype(int)},
         {"slot": lambda time: time.strftime("%Y-%m-%d-%H")},
     ],
@@ -319,3 +323,60 @@ def test_a_weekday_that_never_has_a_checks_rows_is_skipped(loads, options):
     assert loads.run(26, check, **options).results[0].status == "skipped"
     loads.fill([100] * 26, "10 AS x, d % 7 < 5 AND d <> 25 AS web")
     assert loads.run(25, check, **options).results[0].status in ("failed", "errored")
+
+
+@pytest.mark.parametrize("options", [{}, {"partition": None}])
+def test_a_weekday_that_never_has_a_segmented_checks_rows_is_skipped(loads, options):
+    loads.fill([100] * 27, "10 AS x, n % 2 AS shop, d % 7 < 5 AS web")
+    check = col("x").sum(change="auto", where="web", segment_by="shop")
+    assert loads.run(26, check, **options).results[0].status == "skipped"
+
+
+@pytest.mark.parametrize(("bad_day", "options"), [(10, {"partition": None}), (26, {}), (26, {"partition": None})])
+def test_a_quiet_weekday_excuses_no_failing_row(loads, bad_day, options):
+    loads.fill([100] * 27, f"CASE WHEN d <> {bad_day} THEN 1 END AS x, d % 7 < 5 OR d = {bad_day} AS web")
+    (result,) = loads.run(26, col("x").not_null(change="auto", where="web"), **options)
+    assert (result.status, result.unexpected_count) == ("failed", 100)
+
+
+@pytest.mark.parametrize("partition", [None, "latest"])
+def test_a_month_has_no_weekday_on_which_it_is_usually_empty(partition):
+    months = pd.DataFrame({"month": pd.date_range("2023-01-01", periods=32, freq="MS"), "x": 10})
+    frame = months.assign(app=[23 <= n <= 30 for n in range(32)])
+    suite = insitu.Suite("s", [row_count(min=1), col("x").sum(change="auto", where="app")], partition_by="month")
+    assert not insitu.validate(suite, frame, partition=partition, now="2025-08-31").success
+
+
+@pytest.mark.parametrize("partition", [None, "latest"])
+@pytest.mark.parametrize(
+    "coarser", [["date_trunc('month', day)", "day"], ["strftime(day, '%Y-%m')", "day"], ["year", "month", "day"]]
+)
+def test_a_days_month_does_not_divide_its_history(loads, coarser, partition):
+    loads.fill([100] * 28, "year(day) AS year, month(day) AS month")  # until 2 February
+    (result,) = loads.run(27, VOLUME, partition=partition, partition_by=coarser)
+    assert (result.status, result.metrics["baseline"]) == ("passed", 100)
+
+
+def test_a_model_year_is_not_a_partitions_time(loads):
+    loads.fill([300] * 22, "2020 + n % 3 AS model_year", "d < 21 OR n % 3 = 2")
+    (result,) = loads.run(21, VOLUME, partition=None, partition_by=["day", "model_year"])
+    assert (result.status, result.metrics["latest_row_count"], result.metrics["baseline"]) == ("failed", 100, 300)
+
+
+@pytest.mark.parametrize("partition", [None, "latest"])
+def test_numbered_texts_are_compared_with_those_just_before(loads, partition):
+    check = row_count(change={"within": "20%", "last": 3})
+    for last in range(8, 14):
+        loads.fill([round(100 * 1.08**n) for n in range(last)], "'b' || d AS batch")
+        assert loads.run(last, check, partition=partition, partition_by="batch").success
+    assert loads.run(14, check, partition=partition, partition_by="batch").past.previous_when == "number 12"
+
+
+@pytest.mark.parametrize("second", ["region", "hour"])
+def test_change_does_not_look_at_settled_partitions(loads, second):
+    loads.fill([48] * 15, "n % 2 AS region, n % 24 AS hour", "d <> 5 OR n % 2 = 0")
+    options = {"partition": None, "partition_by": ["day", second], "settled_after": "3d"}
+    assert loads.run(14, row_count(change="20%"), **options).success
+    loads.database.execute(f"INSERT INTO t VALUES ('{day(5)}', 1, 1)")
+    run = loads.run(14, row_count(change="20%"), **options)
+    assert run.success and run.partitions.trusted and all("WHERE" in each.sql for each in run.statements)

@@ -99,7 +99,7 @@ def test_what_was_only_trusted_is_never_taken_for_proved(tmp_path):
 
     write(1, 1), write(2, 1)
     validate()
-    assert validate().statements == ()
+    assert validate().statements == validate(settled_after="1d").statements == ()
     write(1, -1)
     assert validate(settled_after="1d").success
     assert not validate().success
@@ -258,10 +258,11 @@ def test_a_day_that_was_missing_is_not_trusted_when_it_arrives(db, validate):
 
 
 def test_trust_ends_when_every_recent_partition_has_gone(db, validate):
+    db.table("t", "id integer, day date, x integer", [(0, None, 1), *((n, f"2025-01-{n:02}", 1) for n in range(1, 11))])
     validate(settled_after="3d")
-    db.table("t", "id integer, day date, x integer, name text", [(1, "2025-01-11", 1, "a")])
+    db.table("t", "id integer, day date, x integer", [(0, None, 1), (1, "2025-01-11", 1)])
     run = validate(settled_after="3d")
-    assert (run.row_count, counts(run)) == (1, (1, 0, 0))
+    assert (run.row_count, counts(run)) == (2, (2, 0, 0))
 
 
 def test_change_takes_a_days_partitions_together_from_the_state(db, validate):

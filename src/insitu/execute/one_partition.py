@@ -1,6 +1,6 @@
 """A run on one partition, and the partitions before it that `change` is judged against."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta
@@ -21,8 +21,9 @@ from insitu.model import Result
 from insitu.partitions.incremental import STORED, Incremental
 from insitu.partitions.partitioning import LATEST, MAX_GROUPS, MAX_PARTITIONS, Partitioning
 from insitu.partitions.survey import name_of
-from insitu.partitions.timeline import Timeline, is_ahead, until_latest
+from insitu.partitions.timeline import Timeline, is_ahead, latest_partition, start_of
 from insitu.plan import Answer, Bound, Task, bind, build_plan, to_result
+from insitu.plan.dates import is_about_time
 from insitu.plan.rounds import capture_errors, value_of
 from insitu.plan.segments import Key
 from insitu.sql import trees
@@ -41,7 +42,7 @@ def narrowed_to_partition(session: Session, request: Request, scope: Scope) -> R
         make_check("null", column=column) if value is None else make_check("equals", column=column, value=value)
         for column, value in zip(request.partition_by, key, strict=True)
     )
-    label = partitioning.label(dict(enumerate(key)))
+    label = partitioning.label(key)
     if request.partition == LATEST and None in key:  # the table has no partition, and NULL is never the latest
         conditions, label = (*conditions, make_check("not_null", column=request.partition_by[0])), LATEST
     return replace(request, partition=label, where=(*request.where, *conditions), partition_where=conditions)
@@ -60,11 +61,12 @@ def _latest_partition_key(session: Session, partitioning: Partitioning, now: dat
     if not found:
         return (None,) * len(fields)
     greatest = tuple(found[0])
-    if start := partitioning.start_of(greatest):
-        is_latest = partitioning.time_positions(greatest) == [0] and not is_ahead(start, now)
+    if start := start_of(partitioning, greatest):
+        has_numbered_text = any(isinstance(each, str) and any(map(str.isdigit, each)) for each in greatest[1:])
+        is_latest = list(partitioning.times(greatest)) == [0] and not (is_ahead(start, now) or has_numbered_text)
     else:
-        is_latest = all(field.kind.is_number for field in fields)
-    return greatest if is_latest else until_latest(partitioning, partition_sizes(session, partitioning), now)[-1]
+        is_latest = all(field.kind.is_number and not is_about_time(field.name) for field in fields)
+    return greatest if is_latest else latest_partition(partitioning, partition_sizes(session, partitioning), now)
 
 
 def partition_sizes(session: Session, partitioning: Partitioning) -> dict[Key, int]:
@@ -88,11 +90,19 @@ class EarlierPartitions:
         self._table_partitioning = Partitioning.of(self._scope, request.partition_by)
 
     @cached_property
+    def _partitions(self) -> dict[str, tuple[Key, int]]:
+        """Each one's key and size, by its name in the state. They are listed only if the run has not done so."""
+        if self._measured and (keys := self._measured.survey.keys_for_timeline()):
+            return {name: (key, self._measured.survey.partitions[name].rows) for name, key in keys.items()}
+        with self._session.read_snapshot():
+            sizes = partition_sizes(self._session, self._table_partitioning)
+        return {name_of(key): (key, size) for key, size in sizes.items()}
+
+    @cached_property
     def _timeline(self) -> Timeline:
-        sizes = self._measured.survey.sizes() if self._measured else None
-        if sizes is None:
-            with self._session.read_snapshot():
-                sizes = partition_sizes(self._session, self._table_partitioning)
+        sizes = Counter[Key]()
+        for key, size in self._partitions.values():
+            sizes[key] += size
         return Timeline.of(self._table_partitioning, sizes, self._request.now, self._request.partition)
 
     @property
@@ -115,7 +125,7 @@ class EarlierPartitions:
         That can be told where the partition is cut from a finer time, as in `CAST(created_at AS date)`.
         """
         partitioning, keys, now = self._partitioning, list(self._timeline.sizes)[-2:], self._request.now
-        starts = [start for key in keys if (start := partitioning.start_of(key))]
+        starts = [start for key in keys if (start := self._timeline.starts[key])]
         cut = [field.value for field in partitioning.fields if field.name not in self._scope.columns]
         columns = [self._scope.column(name) for name in sorted(traits(*cut).columns) if self._scope.find(name)]
         time = next((column for column in columns if column.kind.is_moment), None)
@@ -124,7 +134,7 @@ class EarlierPartitions:
         step = starts[1] - starts[0]
         if not starts[1] <= now < starts[1] + step:
             return False
-        previous, latest = (partitioning.test([dict(enumerate(key))]) for key in keys)
+        previous, latest = (partitioning.test([key]) for key in keys)
         ends = [("MIN", previous), ("MAX", previous), ("MAX", latest)]
         values = [trees.call(end, trees.case(test, time.value)) for end, test in ends]
         query = partitioning.rows.select(values, where=trees.or_(previous, latest))
@@ -143,7 +153,7 @@ class EarlierPartitions:
     def rows(self) -> dict[str, int]:
         """The size of each partition, by its label: oldest first, and `current` last."""
         sizes = list(self._timeline.sizes.items())
-        return {self._partition_label(key): size for key, size in (sizes[:-1] if self.is_filling else sizes)}
+        return {self._partitioning.label(key): size for key, size in (sizes[:-1] if self.is_filling else sizes)}
 
     @property
     def current(self) -> str | None:
@@ -159,11 +169,11 @@ class EarlierPartitions:
         """The earlier ones at the current one's time of the week."""
         keys = dict(zip(self.rows, self._timeline.sizes, strict=False))
         current = keys.get(self.current or "")
-        return list(map(self._partition_label, self._timeline.at_this_time_of_week(current) if current else ()))
+        return list(map(self._partitioning.label, self._timeline.at_this_time_of_week(current) if current else ()))
 
     def measure(self, checks: Sequence[Bound], labels: Collection[str]) -> dict[str, dict[str, Result]]:
         """Each check's result in each of these partitions, from one grouped scan. One that errors has none."""
-        keys = [key for key in self._timeline.sizes if self._partition_label(key) in labels]
+        keys = [key for key in self._timeline.sizes if self._partitioning.label(key) in labels]
         if not keys:
             return {bound.name: {} for bound in checks}
         grouped = [replace(bound.check, segment_by=(*self.partition_by, *bound.check.segment_by)) for bound in checks]
@@ -176,7 +186,7 @@ class EarlierPartitions:
 
     def _answer_round(self, keys: Sequence[Key], measures: Sequence[Measure]) -> MeasureCoroutine[list[Answer]]:
         """Limits each grouped measure to these partitions, and takes from the state those that it has."""
-        test = self._partitioning.test(dict(enumerate(key)) for key in keys)
+        test = self._partitioning.test(keys)
         known = {measure: self._from_state(measure, keys) for measure in measures}
         asked = [
             replace(measure, rows=measure.rows.narrowed(test), max_groups=MAX_GROUPS) if measure.rows.by else measure
@@ -191,13 +201,14 @@ class EarlierPartitions:
             return None
         segments = measure.rows.by[len(self._partitioning.fields) :]
         rows = replace(measure.rows, by=segments) if segments else self._partitioning.rows
-        if (parts := self._measured.by_partition(replace(measure, rows=rows))) is None:
+        parts = self._measured.by_partition(replace(measure, rows=rows))
+        if parts is None or parts.keys() != self._partitions.keys():
             return None
-        unmerged = defaultdict(list)
-        for key in keys:
-            for partition in self._timeline.members[key]:
-                for segment, value in parts[name_of(partition)].items():
-                    unmerged[*key, *segment].append(value)
+        unmerged, wanted = defaultdict(list), set(keys)
+        for name, (key, _) in self._partitions.items():
+            if (period := self._timeline.period_of(key)) in wanted:
+                for segment, value in parts[name].items():
+                    unmerged[*period, *segment].append(value)
         values = {key: measure.merge(each) for key, each in unmerged.items()}
         if isinstance(measure, Count):  # a partition with none of a check's rows has no result
             values = {key: count for key, count in values.items() if count}
@@ -206,7 +217,7 @@ class EarlierPartitions:
     def _results_by_partition(self, bound: Bound, answer: Answer) -> dict[str, Result]:
         parts = defaultdict(list)
         for values, verdict in answer.value.segments if answer.value else ():
-            label = self._partition_label(tuple(values[field.name] for field in self._partitioning.fields))
+            label = self._partitioning.label(tuple(values[field.name] for field in self._partitioning.fields))
             segment = {field.name: values[field.name] for field in bound.scope.segments}
             parts[label].append((segment, replace(verdict, query=None)))
         results = {}
@@ -215,6 +226,3 @@ class EarlierPartitions:
             whole = Verdict(passed, segments=tuple(segments)) if bound.scope.segments else segments[0][1]
             results[label] = to_result(bound, 0, replace(answer, value=whole), self._request.suite.thresholds, str)
         return results
-
-    def _partition_label(self, key: Key) -> str:
-        return self._partitioning.label(dict(enumerate(key)))

@@ -142,7 +142,8 @@ class PartitionedRun:
         found: Survey | None = answer.value
         if found is None:
             raise SuiteError(f"{partitioning.name} has over {MAX_PARTITIONS:,} values: partition by something coarser")
-        if trusted and not (stored.partitions.keys() - trusted) & found.keys.keys():  # as after a TRUNCATE
+        unsettled = {name for name, partition in stored.partitions.items() if partition.dates} - trusted
+        if trusted and unsettled.isdisjoint(found.partitions):  # as after a TRUNCATE
             self._stored, self._settled = State(self._state.layout, self._request.now), set()
             return (yield from self._survey_partitions())
         is_dated = any(partition.dates for partition in found.partitions.values())

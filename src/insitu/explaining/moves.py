@@ -57,7 +57,7 @@ def latest_periods(
     *before, last = keys
     by_weekday = (change := bound.written.change) and (change.auto or change.same_weekday)
     before = (timeline.at_this_time_of_week(last)[-_WEEKS:] if by_weekday else []) or before[-_EARLIER:]
-    latest, earlier = (timeline.partitioning.test(dict(enumerate(key)) for key in each) for each in ([last], before))
+    latest, earlier = timeline.partitioning.test([last]), timeline.partitioning.test(before)
     return Periods(latest, earlier, len(before), (timeline.sizes[last], sum(timeline.sizes[key] for key in before)))
 
 

@@ -193,7 +193,7 @@ class _Judge:
 
     def _skip_as_usually_empty(self, result: Result) -> Result:
         """A metric with no value has failed, which stands only if the check gives it bounds."""
-        if not result.segments and self.check.written.args.keys() <= {"column"}:
+        if self.check.has_no_value and self.check.written.args.keys() <= {"column"}:
             result = replace(result, status=Status.PASSED, severity=Severity.NONE, reached=())
         return _leave_unjudged(result, Status.SKIPPED, "it has no rows to judge, as is usual at this time of the week")
 

@@ -90,7 +90,7 @@ class TableHistory:
     def is_usually_empty(self, check: Tracked, points: Points) -> bool:
         """Whether a check with `auto` has rows in some partitions, but never at this time of the week."""
         alike = {self.key(label).slice for label in self.partitions.weeks_before}
-        with_rows = {point.key.slice for point in points.get("", ()) if _has_rows(check, point)}
+        with_rows = {point.key.slice for each in points.values() for point in each if _has_rows(check, point)}
         return check.change.auto and len(alike) >= 2 and bool(with_rows) and alike.isdisjoint(with_rows)
 
     def lateness(self, stored: Points) -> tuple[float, str | None] | None:

@@ -211,7 +211,7 @@ def _from_table(
             points, key, latest=latest, lateness=late, noun="partition", skips_unfinished=table.partitions.is_filling
         )
         is_whole = table.request.partition is None
-        has_no_value = latest is None if is_whole else check.result.metrics.get(check.metric, 0) is None
+        has_no_value = latest is None if is_whole else check.has_no_value
         if has_no_value and table.is_usually_empty(check, points):
             evidence[check.name] = Evidence(points, key, lateness=late, noun="partition", is_usually_empty=True)
         elif is_whole and latest is None:

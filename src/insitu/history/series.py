@@ -11,6 +11,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property, total_ordering
+from itertools import starmap
 from typing import Any
 
 from insitu.bind.parameters import resolve
@@ -19,7 +20,7 @@ from insitu.checks.scope import Scope
 from insitu.model import Check, InsituError, to_jsonable
 from insitu.model.history import when
 from insitu.partitions.partitioning import split_label
-from insitu.plan.dates import YEAR, date_part, iso_date
+from insitu.plan.dates import YEAR, date_part, is_hour, iso_date
 from insitu.plan.identity import digest, python_text
 
 TOKEN = re.compile(r"""--.*|/\*(?s:.*?)\*/|'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|::|:\w+|\d+\.\d+|\w+|[<>=!]+|\S""")
@@ -83,13 +84,25 @@ def series_and_slice(table: Scope, written: Any, conditions: Sequence[Any]) -> t
 
 def partition_slice(columns: Sequence[str], label: str) -> tuple[str, str]:
     """A partition's slice, and what it adds to the series. Text may be a cell's, so only its digest is kept."""
-    dates = _Dates()
     if len(columns) == 1:
-        return iso_date(columns[0], label) or (label if label.isdigit() else digest(label)), columns[0]
-    others = [
-        value for column, value in zip(columns, split_label(label), strict=False) if not dates.take(column, value)
-    ]
-    return dates.slice or digest(label), ", ".join(columns) + f" ({digest(*others)})" * bool(dates.slice and others)
+        return iso_date(columns[0], label) or (label if label.isdigit() else _numbered_digest(label)), columns[0]
+    dates, others, named = _Dates(), [], list(zip(columns, split_label(label), strict=False))
+    whole = next(filter(None, starmap(iso_date, named)), "")
+    for column, value in named:
+        if is_hour(column, value):
+            dates.take("hour", int(float(value)))
+        elif whole and date_part(column, value) in ("year", "month", "day"):  # the date's own, or a model_year
+            others += [value] * (int(value) not in map(int, re.findall(r"\d+", whole)))
+        elif not dates.take(column, value):
+            others.append(value)
+    of_others = f" ({digest(*others)})" * bool(dates.slice and others)
+    return dates.slice or _numbered_digest(label), ", ".join(columns) + of_others
+
+
+def _numbered_digest(label: str) -> str:
+    """The few numbers in a label such as `b10` come first, so that slices sort as their partitions do."""
+    numbers = re.findall("[0-9]+", label)
+    return " ".join([*(f"#{number:0>20}" for number in numbers if len(numbers) <= 4), digest(label)])
 
 
 def without_dates(name: str) -> str:

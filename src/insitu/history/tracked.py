@@ -67,6 +67,12 @@ class Tracked:
         usual = "unexpected_rate" if first.element_count is not None else main_metric(first)
         return (self.change.metric or usual or "").removeprefix("latest_")
 
+    @property
+    def has_no_value(self) -> bool:
+        """As a sum of no rows has none. A check of rows always has a rate."""
+        result = self.result
+        return result.element_count is None and not result.segments and result.metrics.get(self.metric) is None
+
     def numbers(self, result: Result) -> dict[str, Number]:
         """The metrics that may be kept, of the check's result or of one of its segments."""
         found = dict(result.metrics)

@@ -1,5 +1,6 @@
 """A run beside the runs before it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -63,4 +64,6 @@ class Past:
 
 def when(dates: str, as_of: datetime) -> str:
     """What a run is known by: its slice, without the parts that its filter left unsaid, or else its time."""
+    if numbers := re.findall(r"#0*(\d+)", dates):
+        return "number " + "-".join(numbers)
     return dates.replace("????-??-", "day ").replace("????-", "") or f"{as_of:%Y-%m-%d %H:%M}"

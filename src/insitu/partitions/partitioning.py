@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -15,7 +15,7 @@ from insitu.bind.values import as_typed, coerce
 from insitu.checks.scope import Scope
 from insitu.measures import MAX_SEGMENTS
 from insitu.model import CheckError, Kind, SuiteError, to_jsonable
-from insitu.plan.dates import date_part, iso_date
+from insitu.plan.dates import date_part, is_hour, is_time, iso_date
 from insitu.plan.segments import Key, has_value
 from insitu.sql import trees
 from insitu.sql.notes import traits
@@ -61,9 +61,9 @@ class Partitioning:
     def grouped(self) -> Rows:
         return replace(self.rows, by=self.by)
 
-    def label(self, values: Values) -> str:
+    def label(self, values: Values | Key) -> str:
         """As `partition` is written. No two partitions have the same one, and `parse` gives the values back."""
-        typed = (as_typed(value, self.fields[position].column) for position, value in values.items())
+        typed = (as_typed(value, self.fields[position].column) for position, value in _by_position(values))
         return ",".join(_value_as_label(value, among_others=len(self.fields) > 1) for value in typed)
 
     def parse(self, given: Any) -> Key:
@@ -79,13 +79,13 @@ class Partitioning:
         except CheckError as error:
             raise SuiteError(f"in partition: {error}") from None
 
-    def test(self, partitions: Iterable[Values]) -> Expr:
+    def test(self, partitions: Iterable[Values | Key]) -> Expr:
         """True of the rows that have these values; false or NULL of the others."""
         lists: dict[tuple[tuple[tuple[int, Any], ...], int], list[Any]] = defaultdict(list)
         for values in partitions:
             if not values:
                 return trees.and_()
-            *leading, (position, last) = values.items()
+            *leading, (position, last) = _by_position(values)
             lists[tuple(leading), position].append(last)
         return trees.or_(
             *(
@@ -113,17 +113,11 @@ class Partitioning:
             return dict(whole[:1])
         return dict(parts[unit] for unit in ("year", "month", "day") if unit in parts)
 
-    def time_positions(self, key: Key) -> list[int]:
-        """Those of its `dates`, and of any finer part, such as an hour."""
-        dates = self.dates(key)
-        return [n for n, field in enumerate(self.fields) if dates and (n in dates or date_part(field.name))]
-
-    def start_of(self, key: Key) -> datetime | None:
-        """When a partition begins, to the hour."""
-        pairs = zip(self.fields, key, strict=True)
-        hour = next((int(value) for field, value in pairs if date_part(field.name, value) == "hour"), 0)
-        start = self.start(self.dates(key))
-        return start and start + timedelta(hours=hour)
+    def times(self, key: Key) -> dict[int, Any]:
+        """Those of a dated partition's values that may tell its time: its dates, their parts and an hour."""
+        named = enumerate(zip((field.name for field in self.fields), key, strict=True))
+        found = {n: value for n, (name, value) in named if is_time(name, value) or is_hour(name, value)}
+        return found if self.dates(key) else {}
 
     def start(self, dates: Values) -> datetime | None:
         """When a partition begins, from its `dates`."""
@@ -135,6 +129,10 @@ class Partitioning:
             parts = {date_part(self.fields[position].name): int(value) for position, value in dates.items()}
             return datetime(parts.get("year", 0), parts.get("month", 1), parts.get("day", 1), tzinfo=UTC)
         return None
+
+
+def _by_position(values: Values | Key) -> Iterable[tuple[int, Any]]:
+    return enumerate(values) if isinstance(values, tuple) else values.items()
 
 
 def split_label(label: str) -> list[str]:

@@ -46,16 +46,18 @@ class Survey:
     def size(self, names: Iterable[str]) -> int:
         return sum(self.partitions[name].rows for name in names)
 
-    def values(self, name: str) -> Values:
+    def values(self, name: str) -> Values | Key:
         """All of a partition's values if it was listed. Otherwise only its dates are known."""
-        return dict(enumerate(self.keys[name])) if name in self.keys else self.partitions[name].dates
+        return self.keys.get(name, self.partitions[name].dates)
 
-    def sizes(self) -> dict[Key, int] | None:
-        """The rows of each partition by its values, or None if some of those are not known."""
-        keys = {name: tuple(value for _, value in sorted(self.values(name).items())) for name in self.partitions}
-        if any(name_of(key) != name and name != name_of((None,)) for name, key in keys.items()):
+    def keys_for_timeline(self) -> dict[str, Key] | None:
+        """One that was not listed has only its times, and None for the rest. None if that would not order them."""
+        if len(self.keys) < len(self.partitions) and not any(each.times for each in self.partitions.values()):
             return None
-        return {key: self.partitions[name].rows for name, key in keys.items() if key}
+        positions = range(len(self.partitioning.fields))
+        return {
+            name: self.keys.get(name, tuple(map(each.times.get, positions))) for name, each in self.partitions.items()
+        }
 
     def test(self, names: Iterable[str]) -> Expr:
         return self.partitioning.test(map(self.values, names))
@@ -114,7 +116,8 @@ def survey(
     )
     for key, files in parts.items():
         name = name_of(key)
-        current = Partition(sum(int(file[0]) for file in files), signal_of(files, signal), partitioning.dates(key))
+        size = sum(int(file[0]) for file in files)
+        current = Partition(size, signal_of(files, signal), partitioning.dates(key), partitioning.times(key))
         found.partitions[name], found.keys[name], found.positions[name] = current, key, files[0][2]
         if current.signal and name in stored.partitions and current.signal == stored.partitions[name].signal:
             found.unchanged.add(name)

@@ -1,18 +1,20 @@
 """Puts a table's partitions in order of time, which decides the latest one and those that it is compared with."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 from statistics import median
 
 from insitu.partitions.partitioning import Partitioning
+from insitu.plan.dates import is_hour, iso_date
 from insitu.plan.segments import Key, sort_key
 
 _ZONES_AHEAD = timedelta(days=1)  # a local date may be this far ahead of UTC's
-_STRAY_GAP = 10  # usual steps
+_STRAY_GAP = 3  # usual steps, as from a Friday to a Monday
+_WEEK = timedelta(weeks=1)
 
 
 @dataclass(frozen=True)
@@ -20,60 +22,112 @@ class Timeline:
     """Periods of time, oldest first. A period is one partition, or all those that differ in something else."""
 
     partitioning: Partitioning  # whose keys name the periods
-    members: dict[Key, list[Key]]  # each period's partitions
+    positions: Sequence[int]  # of its columns among the table's
     sizes: dict[Key, int]
+    starts: Mapping[Key, datetime | None]
 
     @classmethod
     def of(cls, partitioning: Partitioning, sizes: Mapping[Key, int], now: datetime, up_to: str | None) -> "Timeline":
         """That of the whole table, or else the partition `up_to` and those before it that differ only in time."""
+        times = _time_positions(partitioning, sizes)
         if up_to is not None:
-            return cls._ending_with(partitioning, sizes, up_to)
-        times = next(filter(None, map(partitioning.time_positions, sizes)), range(len(partitioning.fields)))
-        by_time = replace(partitioning, fields=tuple(partitioning.fields[position] for position in times))
-        members = defaultdict[Key, list[Key]](list)
-        for key in sizes:
-            members[tuple(key[position] for position in times)].append(key)
-        members_in_order = {period: members[period] for period in until_latest(by_time, members, now)}
-        totals = {period: sum(map(sizes.__getitem__, keys)) for period, keys in members_in_order.items()}
-        return cls(by_time, members_in_order, totals)
+            return cls._ending_with(partitioning, sizes, times, up_to)
+        by_time, totals = _with_only(partitioning, times), Counter[Key]()
+        for key, size in sizes.items():
+            totals[_pick(key, times)] += size
+        starts = _without_strays(_in_order({period: start_of(by_time, period) for period in totals}), now)
+        return cls(by_time, times, {period: totals[period] for period in starts}, starts)
 
     @classmethod
-    def _ending_with(cls, partitioning: Partitioning, sizes: Mapping[Key, int], label: str) -> "Timeline":
-        last = next((key for key in sizes if partitioning.label(dict(enumerate(key))) == label), None)
+    def _ending_with(
+        cls, partitioning: Partitioning, sizes: Mapping[Key, int], times: Sequence[int], label: str
+    ) -> "Timeline":
+        positions, by_time = range(len(partitioning.fields)), _with_only(partitioning, times)
+        last = next((key for key in sizes if partitioning.label(key) == label), None)
         if last is None or None in last:
-            return cls(partitioning, {}, {})
-        times = partitioning.time_positions(last)
-        others = [position for position in range(len(last)) if times and position not in times]
-        keys = list(_in_order(partitioning, [key for key in sizes if all(key[n] == last[n] for n in others)]))
-        keys = keys[: keys.index(last) + 1]
-        return cls(partitioning, {key: [key] for key in keys}, {key: sizes[key] for key in keys})
+            return cls(partitioning, positions, {}, {})
+        others = [position for position in positions if position not in times]
+        alike = (key for key in sizes if _pick(key, others) == _pick(last, others))
+        starts = _in_order({key: start_of(by_time, _pick(key, times)) for key in alike})
+        keys = list(starts)[: list(starts).index(last) + 1]
+        return cls(partitioning, positions, {key: sizes[key] for key in keys}, starts)
+
+    def period_of(self, partition: Key) -> Key:
+        return _pick(partition, self.positions)
 
     def at_this_time_of_week(self, period: Key) -> list[Key]:
-        """The periods that began a whole number of weeks before this one."""
-        starts = {key: self.partitioning.start_of(key) for key in self.sizes}
-        end, week = starts[period], timedelta(weeks=1)
-        return [key for key, start in starts.items() if start and end and start < end and not (end - start) % week]
+        """The periods that began a whole number of weeks before this one. A month has no time of the week."""
+        if (end := self.starts[period]) is None or _usual_step(self.starts) > _WEEK:
+            return []
+        return [key for key, start in self.starts.items() if start and start < end and not (end - start) % _WEEK]
 
 
-def until_latest(partitioning: Partitioning, keys: Collection[Key], now: datetime) -> list[Key]:
-    """In order, without those that would be the latest for good: a date such as 9999-12-31, or a mistyped year."""
-    starts = _in_order(partitioning, keys)
-    steps = [(earlier, later - earlier) for earlier, later in pairwise(sorted({*filter(None, starts.values())}))]
-    longest = _STRAY_GAP * timedelta(seconds=median([step.total_seconds() for _, step in steps] or [0]))
-    end = next((start for start, step in steps if step > longest and is_ahead(start + step, now)), None)
-    dated = [key for key, start in starts.items() if start and (end is None or start <= end)]
-    return dated or list(starts)
+def latest_partition(partitioning: Partitioning, sizes: Mapping[Key, int], now: datetime) -> Key:
+    """The last of the latest period's partitions. At least one partition must have no NULL."""
+    sizes = {key: size for key, size in sizes.items() if None not in key}
+    timeline = Timeline.of(partitioning, sizes, now, None)
+    *_, period = timeline.sizes
+    return max((key for key in sizes if timeline.period_of(key) == period), key=_natural_order)
+
+
+def start_of(by_time: Partitioning, period: Key) -> datetime | None:
+    """When it begins, to the hour. Of a month and its day, or a day and a time in it, the finer one is the later."""
+    named = list(enumerate(zip((field.name for field in by_time.fields), period, strict=True)))
+    dates = [{n: value} for n, (name, value) in named if iso_date(name, value)] or [by_time.dates(period)]
+    hour = next((float(value) for _, (name, value) in named if is_hour(name, value)), None)
+    start = max(filter(None, map(by_time.start, dates)), default=None)
+    return start if start is None or hour is None or start.hour else start + timedelta(hours=hour)
 
 
 def is_ahead(start: datetime, now: datetime) -> bool:
     return start > now + _ZONES_AHEAD
 
 
-def _in_order(partitioning: Partitioning, keys: Collection[Key]) -> dict[Key, datetime | None]:
-    """Each with its start. Those with no date come first, and one with a NULL has no place."""
-    starts = {key: partitioning.start_of(key) for key in keys if None not in key}
-    order = sorted(starts, key=lambda key: (starts[key] or datetime.min.replace(tzinfo=UTC), _natural_order(key)))
+def _time_positions(partitioning: Partitioning, keys: Collection[Key]) -> list[int]:
+    """The first date, an hour, and any coarser or finer form of that date. With no date, every column.
+
+    Only the data tells a date's `year` from a `model_year`, or its month from another date of the row.
+    """
+    dated = {key: times for key in keys if (times := partitioning.times(key))}
+    if not dated:
+        return list(range(len(partitioning.fields)))
+    first = list(partitioning.dates(next(iter(dated))))
+
+    def tells_time(n: int, name: str) -> bool:
+        pairs = {(_pick(key, first), times[n]) for key, times in dated.items() if n in times}
+        dates, values = {date for date, _ in pairs}, {value for _, value in pairs}
+        is_coarser = len(pairs) == len(dates)
+        is_finer = len(pairs) == len(values) and all(iso_date(name, value) for value in values)
+        return bool(pairs) and (is_coarser or is_finer or all(is_hour(name, value) for value in values))
+
+    return [n for n, field in enumerate(partitioning.fields) if n in first or tells_time(n, field.name)]
+
+
+def _with_only(partitioning: Partitioning, positions: Sequence[int]) -> Partitioning:
+    return replace(partitioning, fields=_pick(partitioning.fields, positions))
+
+
+def _pick(values: Key, positions: Sequence[int]) -> Key:
+    return tuple(values[position] for position in positions)
+
+
+def _in_order(starts: Mapping[Key, datetime | None]) -> dict[Key, datetime | None]:
+    """Those with no date come first, and one with a NULL has no place."""
+    keys = (key for key in starts if None not in key)
+    order = sorted(keys, key=lambda key: (starts[key] or datetime.min.replace(tzinfo=UTC), _natural_order(key)))
     return {key: starts[key] for key in order}
+
+
+def _without_strays(starts: Mapping[Key, datetime | None], now: datetime) -> Mapping[Key, datetime | None]:
+    """Without those that would be the latest for good: a date such as 9999-12-31, or a mistyped year."""
+    longest, steps = _STRAY_GAP * _usual_step(starts), pairwise(filter(None, starts.values()))
+    end = next((earlier for earlier, later in steps if later - earlier > longest and is_ahead(later, now)), None)
+    return {key: start for key, start in starts.items() if start and (end is None or start <= end)} or starts
+
+
+def _usual_step(starts: Mapping[Key, datetime | None]) -> timedelta:
+    steps = pairwise(sorted({*filter(None, starts.values())}))
+    return timedelta(seconds=median([(later - earlier).total_seconds() for earlier, later in steps] or [0]))
 
 
 def _natural_order(key: Key) -> list[tuple[int, object]]:

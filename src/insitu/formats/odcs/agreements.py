@@ -27,7 +27,8 @@ def agreement_checks(agreement: Agreement, contract: Contract, tables: list[Elem
     """Each check, with the object that it is about."""
     name = agreement.id or f"sla.{agreement.property}"
     if (wanted := agreement.property.lower()) not in _AGES:
-        if misspelt := get_close_matches(wanted, _AGES, n=1, cutoff=0.8):
+        as_long = [age for age in _AGES if abs(len(age) - len(wanted)) <= 1]  # maxLatency is a name of its own
+        if misspelt := get_close_matches(wanted, as_long, n=1, cutoff=0.8):
             raise SuiteError(f"unknown property {agreement.property!r}{did_you_mean(wanted, misspelt)}", "property")
         return [(tables[0], skipped("sla", f"skipped, as a table cannot show {agreement.property}", name=name))]
     elements = agreement.element or contract.sla_default_element

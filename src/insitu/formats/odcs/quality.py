@@ -108,7 +108,7 @@ def _failing_condition(entry: Mapping[str, Any], default: str | None) -> str:
             elif key in _RANGES:
                 low, high = map(_read_number, typed(given, tuple[Any, Any]))
                 if low >= high:
-                    raise SuiteError(f"{key} has the lower bound first, and leaves out both")
+                    raise SuiteError(f"{key} needs a lower bound and then a higher one, as the range leaves out both")
                 if key == "mustBeBetween":
                     passing += [(">", low), ("<", high)]
                 elif len(entry.keys() & {*_OPERATORS, *_RANGES}) == 1:
