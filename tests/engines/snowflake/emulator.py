@@ -201,7 +201,7 @@ class Cursor(FakeSnowflakeCursor):
                 pattern = re.sub("|".join(_TIME_FORMATS), lambda part: _TIME_FORMATS[part[0]], written.name)
                 return _duck("strftime({}, {})", node.this, exp.Literal.string(pattern))
             case exp.MD5NumberUpper64():
-                return _duck("CAST('0x' || left(md5({}), 16) AS UBIGINT)", node.this)
+                return _duck("CAST(CAST('0x' || left(md5({}), 16) AS UBIGINT) AS DECIMAL(20, 0))", node.this)
             case exp.Uniform():
                 return _duck("({0} + random() * ({1} - {0}))", node.this, node.expression)
             case exp.Cast() if node.to.is_type("timestampntz"):
