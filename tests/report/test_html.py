@@ -234,6 +234,10 @@ def test_search_finds_columns_tags_owners_and_segments_in_several_words(show, or
         "south": ["b"],
         "owner:growth": ["c"],
         "money south": [],
+        "owner:orders": [],
+        "tag:money": ["a"],
+        "orders.c": ["c"],
+        "region=south": ["b"],
     }.items():
         page.get_by_role("searchbox").fill(words)
         assert listed(page) == names
@@ -273,7 +277,9 @@ def test_what_is_hard_to_see_is_marked_and_the_slice_is_on_top(show, db):
 def test_a_check_has_its_rows_or_says_how_to_get_them(orders):
     query = insitu.no_rows("SELECT id, status FROM {batch} WHERE id = 3")
     assert "insitu rows SUITE many" in orders().to_html()
-    assert "--result-format COMPLETE" in orders(query, result_format="SUMMARY").to_html()
+    assert all("--result-format COMPLETE" in orders(query, result_format=each).to_html() for each in (None, "SUMMARY"))
+    changed = orders(insitu.reconcile("SELECT * FROM orders WHERE id > 0", key="id")).to_html()
+    assert "insitu rows" in changed and "--result-format" not in changed
     assert "<td>3</td><td>lost</td>" in orders(query, result_format="COMPLETE").to_html()
 
 
@@ -345,3 +351,75 @@ def test_a_folder_lists_the_worst_change_first_and_folds_a_long_list(show, tmp_p
     worse = show(insitu.Checkpoint(tuple(tables)).to_html()).locator("header .since")
     expect(worse.get_by_role("link").first).to_have_text("t19: x.at_least")
     expect(worse.get_by_text("and 5 more")).to_be_visible()
+
+
+def test_a_line_with_right_to_left_words_keeps_its_numbers_in_place(show):
+    frame = pd.DataFrame({"city": ["חיפה"] * 3, "x": [-1, 1, 1]})
+    page = show(insitu.validate(insitu.Suite("s", [col("x").at_least(0, segment_by="city")]), frame).to_html())
+    line, city = page.locator(".worst"), page.locator(".worst bdi")
+    before = line.evaluate(
+        "e => { const r = new Range(); r.selectNode(e.firstChild); return r.getClientRects()[0].right }"
+    )
+    assert (city.text_content(), city.bounding_box()["x"]) == ("חיפה", pytest.approx(before, abs=1))
+
+
+def test_a_cause_shows_an_invisible_character_and_a_rule_its_spaces(show):
+    frame = pd.DataFrame({"state": ["paid\u200b", "paid", "paid"] * 200, "x": [-1, 1, 1] * 200})
+    suite = insitu.Suite("s", [col("x").at_least(0), col("state").not_in(["a  b"])])
+    page = show(insitu.validate(suite, frame, explain=True).to_html())
+    assert page.locator(".explanation mark").all_text_contents() == ["\\u200b"]
+    assert "'a  b'" in check(page, "state.not_in").locator(".rule").inner_text()
+
+
+def test_a_tables_cause_begins_with_what_gave_it_its_verdict(show, orders):
+    run = orders(col("gone").not_null(), col("gone").unique(), col("amount").at_least(50, severity="critical"))
+    page = show(insitu.Checkpoint((run, replace(orders(col("id").unique()), suite="other"))).to_html())
+    cause = page.locator(".contents li > span:last-child").first
+    expect(cause).to_contain_text("failed (50%); gone.not_null, gone.unique: there is no column 'gone'")
+
+
+def test_a_table_that_has_gone_is_not_said_to_have_no_history(orders, tmp_path):
+    with pytest.raises(insitu.InsituError) as gone:
+        orders(col("id").unique(), table="gone", history=tmp_path / "h.db")
+    assert gone.value.run.past and "No earlier run" not in gone.value.run.to_html()
+
+
+def test_a_failing_checks_change_comes_before_drift_and_a_missing_day_is_a_gap(show, tmp_path):
+    suite = insitu.Suite("s", [*(col("x").sum(name=f"drift{n}") for n in range(12)), col("x").at_least(0)])
+    for day in (1, 2, 4):
+        run = insitu.validate(suite, pd.DataFrame({"x": [-1] * day}), history=tmp_path / "h.db", now=f"2030-01-0{day}")
+    page = show(run.to_html())
+    expect(page.locator(".since li").first).to_contain_text("x.at_least")
+    (line,) = check(page, "x.at_least").locator(".trend polyline").all()
+    assert len(line.get_attribute("points").split()) == 2
+
+
+def test_a_near_miss_neither_looks_like_a_pass_nor_ranks_first(show):
+    frame = pd.DataFrame({"one": [None, *range(999)], "most": [None] * 950 + [1] * 50, "x": 100.00000001})
+    checks = [
+        col("one").null_rate(0),
+        col("most").null_rate(0.05),
+        col("x").quantiles([0.5], [[0, 100]]),
+        col("CAST('2030-01-01' AS DATE)").freshness("1d", name="fresh"),
+    ]
+    page = show(insitu.validate(insitu.Suite("s", checks), frame, now="2030-01-02T00:00:30").to_html())
+    assert listed(page).index("most.null_rate") < listed(page).index("one.null_rate")
+    expect(check(page, "x.quantiles").locator(".found")).to_have_text("observed 100.00000001")
+    expect(check(page, "fresh").locator(".found")).to_have_text("the latest is just over 24.0 h old")
+
+
+def test_a_search_brings_its_first_match_into_view(show, orders):
+    page = show(orders(*(col("id").unique(name=f"check{n}") for n in range(200))).to_html())
+    check(page, "check199").scroll_into_view_if_needed()
+    page.get_by_role("searchbox").fill("check1")
+    expect(check(page, "check1")).to_be_in_viewport()
+
+
+def test_wide_rows_are_printed_with_a_name_before_each_value(show):
+    frame = pd.DataFrame({f"column{n}": ["a value of some length"] for n in range(40)})
+    suite = insitu.Suite("s", [insitu.no_rows("SELECT * FROM {batch}")])
+    page = show(insitu.validate(suite, frame, result_format="COMPLETE").to_html())
+    page.emulate_media(media="print")
+    cell = page.locator("td").last
+    assert cell.evaluate("e => getComputedStyle(e, '::before').content").startswith('"column39')
+    assert cell.bounding_box()["height"] < 30

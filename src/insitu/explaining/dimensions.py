@@ -153,5 +153,6 @@ def format_value(value: Any) -> str:
     if isinstance(value, datetime):
         value = value.replace(tzinfo=None).isoformat(" ").removesuffix(" 00:00:00")
     if isinstance(value, str | date):
-        return "'" + str(value).replace("'", "''") + "'"
+        shown = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in str(value))  # such as U+200B
+        return "'" + shown.replace("'", "''") + "'"
     return f"{value:f}" if isinstance(value, Decimal) else str(value).lower().removesuffix(".0")

@@ -54,10 +54,15 @@ def with_differences(
         past,
         previous_id=earlier.runs[0][0].run_id,
         previous_when=earlier.runs[0][0].key.when,
-        differences=tuple(sorted(differences, key=lambda difference: list(ChangeKind).index(difference.shift))),
+        differences=tuple(sorted(differences, key=_most_pressing_first)),
         trends={name: trend for name, trend in trends.items() if len(trend) > 1},
         news=news,
     )
+
+
+def _most_pressing_first(difference: Difference) -> tuple[int, bool]:
+    is_failing = isinstance(difference.after, CheckSnapshot) and _is_failing(difference.after)
+    return list(ChangeKind).index(difference.shift), not is_failing
 
 
 def check_snapshot(row: Row, key: RunKey) -> CheckSnapshot:

@@ -60,7 +60,9 @@ def finding(result: Result) -> str:
 def _describe_observed(result: Result) -> str:
     """What a check of the whole table measured, if it may be shown."""
     if (age := result.metrics.get("age_seconds")) is not None:
-        return f"the latest is {duration(abs(age))} {'old' if age >= 0 else 'in the future'}"
+        return (
+            f"the latest is {duration(abs(age), says_over=not result.success)} {'old' if age >= 0 else 'in the future'}"
+        )
     data, unit, is_latest = judged_value(result)
     if data is None:
         return ", ".join(
@@ -69,7 +71,7 @@ def _describe_observed(result: Result) -> str:
     if isinstance(data, dict) and "quantiles" in data:
         data = data["values"]
     if not words.is_number(data):
-        return f"observed {words.plain(data, 3)}"
+        return f"observed {words.plain(data, 3, bounds(result))}"
     limits = bounds(result)
     if result.broke_change and PARTITION_AGE in result.metrics and len(limits) == 2 and limits[0] <= data <= limits[1]:
         return "a partition is late"
@@ -89,7 +91,9 @@ def labelled_figures(result: Result) -> dict[str, list[str]]:
     def shown(name: str, figure: Any) -> list[str]:
         if words.is_number(figure):
             return [words.number(figure, result.units.get(name), bounds(result))]
-        return [value(item) for item in figure] if isinstance(figure, list) else [words.plain(figure, 100)]
+        return (
+            [value(item) for item in figure] if isinstance(figure, list) else [words.plain(figure, 100, bounds(result))]
+        )
 
     return {
         _HEADINGS.get(name) or name.removesuffix("_seconds").replace("_", " ").capitalize(): shown(name, figure)
@@ -106,6 +110,13 @@ def listed_rows(result: Result) -> list[tuple[str, list[str], list[list[Any]]]]:
         for name, rows in lists.items()
         if isinstance(rows, list) and rows and isinstance(rows[0], dict)
     ]
+
+
+def result_format_with_rows(run: RunRecord, result: Result) -> str | None:
+    """The one that would bring a check's failing rows into the report. None if the run has it, or none would."""
+    if result.kind in ("no_rows", "query_equals"):
+        return None if run.result_format.result_format == "COMPLETE" else "COMPLETE"
+    return None if result.kind == "reconcile" or run.result_format.row_limit else "SUMMARY"
 
 
 def notes(result: Result) -> tuple[str, ...]:

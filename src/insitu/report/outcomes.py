@@ -45,11 +45,13 @@ def _how_far_off(result: Result) -> float:
         return result.n_failed / (result.n_evaluated or 1)
     if result.segments:
         return sum(map(_how_far_off, result.segments)) / len(result.segments)
-    observed, limits = judged_value(result)[0], bounds(result)
+    (observed, unit, _), limits = judged_value(result), bounds(result)
     if "left_row_count" in result.metrics:
         observed, limits = result.metrics["left_row_count"], [result.metrics["right_row_count"]]
-    if not (is_number(observed) and limits):
-        return 0.5  # a wrong type or a stale table has no size, so it ranks in the middle
+    if not (is_number(observed) and limits) or (unit == "value" and 0 in (observed, *limits)):
+        return 0.5  # a wrong type, a stale table or a value beside zero has no size, so it ranks in the middle
+    if unit == "ratio":
+        return float(min(abs(observed - limit) for limit in limits))
     return float(min(1, *(abs(observed - limit) / (max(abs(observed), abs(limit)) or 1) for limit in limits)))
 
 
@@ -64,7 +66,13 @@ def judged_value(result: Result) -> tuple[Any, str | None, bool]:
 def bounds(result: Result) -> list[float]:
     """The numbers that a metric was held against: the range that its `change` expects, if it left that."""
     learnt = [result.metrics.get(name) for name in ("baseline_min", "baseline_max")]
-    return list(filter(is_number, learnt if result.broke_change else result.arguments.values()))
+    return _numbers_in(learnt if result.broke_change else list(result.arguments.values()))
+
+
+def _numbers_in(data: Any) -> list[float]:
+    if isinstance(data, dict | list | tuple):
+        return [number for item in (data.values() if isinstance(data, dict) else data) for number in _numbers_in(item)]
+    return [data] if is_number(data) else []
 
 
 def needing_attention(run: RunRecord, results: Iterable[Result] | None = None) -> list[Result]:

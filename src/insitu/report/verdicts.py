@@ -1,7 +1,7 @@
 """A whole run in words: its verdict, its facts, and what became of a publication's rows."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -11,7 +11,7 @@ from insitu.checks.definition import show
 from insitu.model import LEVELS, Policy, Result, RunRecord
 from insitu.model.publication import PublishRecord, PublishStatus
 from insitu.report.findings import failing_segments, finding
-from insitu.report.outcomes import FAILING, needing_attention, needs_attention, tally
+from insitu.report.outcomes import FAILING, needing_attention, needs_attention, outcome, tally
 from insitu.report.words import count, duration, printable, some
 
 _TITLES = {
@@ -119,7 +119,11 @@ def cause(run: RunRecord) -> str:
         segments = failing_segments(result, 2)
         return segments[0] if len(segments) == 1 else finding(result)
 
-    worst = [f"{result.name}: {why(result)}" for result in needing_attention(run)]
+    # Those that gave the run its verdict come first, and checks that could not run for one reason are named together.
+    order, causes = list(_TITLES), defaultdict[tuple[str, str], list[str]](list)
+    for result in sorted(needing_attention(run), key=lambda r: order.index("errored" if r.unevaluated else outcome(r))):
+        causes[why(result), "" if result.unevaluated else result.name].append(result.name)
+    worst = [f"{some(names, 2)}: {reason}" for (reason, _), names in causes.items()]
     return some([*problems_of_run(run), *worst], 2, "; ") or verdict([run]).detail
 
 

@@ -13,8 +13,8 @@ _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\
 _TIME_UNITS = (("days", 86_400), ("h", 3_600), ("min", 60), ("s", 1))
 # Spaces that are easy to overlook, and characters that show as a space or as nothing.
 _UNSEEN = re.compile(
-    r"\A +| +\Z| {2,}|[\xa0\xad\u034f\u061c\u115f\u1160\u1680\u180e\u2000-\u200f\u202f\u205f-\u206f\u2800\u3000\u3164"
-    r"\ufe00-\ufe0e\ufeff\uffa0\U000e0000-\U000e01ef]"
+    r"\A +| +\Z| {2,}|[\xa0\xad\u034f\u061c\u115f\u1160\u1680\u17b4\u17b5\u180b-\u180f\u2000-\u200f\u202f"
+    r"\u205f-\u206f\u2800\u3000\u3164\ufe00-\ufe0e\ufeff\uffa0\U000e0000-\U000e01ef]|(?<=[A-Za-z])\ufe0f"
 )
 
 
@@ -58,11 +58,12 @@ def threshold(limit: int | float | str) -> str:
     return limit if isinstance(limit, str) else f"{100 * limit:.10g}%"
 
 
-def duration(seconds: float) -> str:
+def duration(seconds: float, *, says_over: bool = False) -> str:
+    """With `says_over`, a little more than a round figure is not shown as that figure, which may be a limit."""
     if abs(seconds) < 1:
         return f"{seconds * 1000:.0f} ms"
     unit, size = next((unit, size) for unit, size in _TIME_UNITS if abs(seconds) >= 2 * size or size == 1)
-    return f"{seconds / size:,.1f} {unit}"
+    return f"{'just over ' * (says_over and 0 < seconds / size % 1 < 0.05)}{seconds / size:,.1f} {unit}"
 
 
 def exact(cell: Any) -> Any:
@@ -106,13 +107,14 @@ def number(figure: float, unit: str | None = None, apart_from: Iterable[float] =
     return f"{figure:{'' if may_be_a_year else ','}}".removesuffix(".0")
 
 
-def plain(data: Any, limit: int) -> str:
+def plain(data: Any, limit: int, apart_from: Sequence[float] = ()) -> str:
     """Plain data without JSON's brackets. A list is cut at `limit` items."""
     match data:
         case dict():
-            return "; ".join(f"{printable(name)}: {plain(item, limit)}" for name, item in data.items())
+            return "; ".join(f"{printable(name)}: {plain(item, limit, apart_from)}" for name, item in data.items())
         case list():
-            return some([value(rounded(item) if type(item) is float else item, 80) for item in data], limit) or "none"
+            items = (rounded(item, apart_from) if type(item) is float else item for item in data)
+            return some([value(item, 80) for item in items], limit) or "none"
     return number(data) if is_number(data) else value(data, 80)
 
 

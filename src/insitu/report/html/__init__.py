@@ -22,6 +22,7 @@ MAX_ROWS = 100  # of one check's sample, and of its segments
 ROW_BUDGET = 20_000  # shared by all checks, so that a page of thousands stays quick
 POINT_BUDGET = 20_000  # with more runs than this in all trends, a check that passed has only its small one
 _SIGNS = re.compile(r"␣+|\\(?:x[0-9a-f]{2}|u[0-9a-f]{4}|U[0-9a-f]{8})")
+_RIGHT_TO_LEFT = re.compile(r"{0}+(?: +{0}+)*".format("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]"))
 
 
 def to_html(runs: Sequence[RunRecord]) -> str:
@@ -50,7 +51,8 @@ def _element_id(*names: str) -> str:
 def _search_words(result: Result) -> str:
     """What a search finds a check by, beside its name, its rule and its table."""
     segments = (findings.segment_name(segment) for segment in result.segments)
-    return " ".join([*result.columns, result.kind, *result.tags, result.owner or "", *segments])
+    labels = [*(f"tag:{tag}" for tag in result.tags), f"owner:{result.owner}" if result.owner else ""]
+    return " ".join([*result.columns, result.kind, *labels, *segments])
 
 
 @cache
@@ -63,9 +65,13 @@ def _page_template() -> "Template":
     def shown(item: object) -> object:
         return words.printable(item, keep="\n\t") if type(item) is str else item
 
+    def isolated(text: str) -> Markup:
+        """Right-to-left words would otherwise carry the numbers and signs beside them along."""
+        return Markup(_RIGHT_TO_LEFT.sub(r"<bdi>\g<0></bdi>", escape(words.printable(text, keep="\n\t"))))
+
     def marked(cell: object, limit: int = 200) -> Markup:
         """A cell, with the signs for its unseen characters highlighted."""
-        return Markup(_SIGNS.sub(r"<mark>\g<0></mark>", escape(words.value(cell, limit))))
+        return Markup(_SIGNS.sub(r"<mark>\g<0></mark>", str(isolated(words.value(cell, limit)))))
 
     def read(*names: str) -> str:
         return "".join(files(__name__).joinpath(name).read_text("utf-8") for name in names)
@@ -89,6 +95,8 @@ def _page_template() -> "Template":
         history=history,
         chart=chart,
         marked=marked,
+        isolated=isolated,
+        line=lambda text: isolated(re.sub(r"\s*\n\s*", " ", text)),
         anchor=_element_id,
         keywords=_search_words,
         shell_word=shlex.quote,

@@ -62,7 +62,7 @@ def chart(trend: Sequence[CheckSnapshot], width: int, height: int) -> Chart:
 
     points = list(map(point, trend, times))
     waits = [later - earlier for earlier, later in pairwise(times)]
-    longest = _GAP * median(waits or [0])
+    longest = _GAP * _usual_wait(waits)
     lines: list[list[Point]] = [[]]
     for each, wait in zip(points, [0, *waits], strict=True):
         if each.y is None or wait > longest:
@@ -79,3 +79,10 @@ def chart(trend: Sequence[CheckSnapshot], width: int, height: int) -> Chart:
         low=history.number(low, metric) if numbers else "",
         high=history.number(high, metric) if high != low else "",
     )
+
+
+def _usual_wait(waits: Sequence[float]) -> float:
+    """The shortest, if all are multiples of it, as on a schedule from which runs are missing."""
+    shortest = min(waits, default=0)
+    is_scheduled = shortest > 0 and all(abs(wait / shortest - round(wait / shortest)) < 0.05 for wait in waits)
+    return shortest if is_scheduled else median(waits or [0])

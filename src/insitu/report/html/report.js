@@ -14,12 +14,12 @@ let place = ""; // the id of the table or check that the address points to
 // Filters
 
 function filter() {
-  const wanted = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+  const wanted = search.value.toLowerCase().split(/[\s=]+/).filter(Boolean);
   const outcomes = chosen.dataset.filter.split(" ");
   const found = {};
   for (const { element, text } of checks) {
     const { outcome } = element.dataset;
-    const matches = wanted.every((word) => text.includes(word.replace(/^(tag|owner):/, "")));
+    const matches = wanted.every((word) => text.includes(word));
     found[outcome] = (found[outcome] ?? 0) + matches;
     element.hidden = !matches || !outcomes.includes(outcome);
   }
@@ -32,6 +32,14 @@ function filter() {
     chip.setAttribute("aria-pressed", chip === chosen);
   }
   document.getElementById("nothing").hidden = checks.some(({ element }) => !element.hidden);
+}
+
+// After a change of filter, the first match may lie far above the part of the page that was in view.
+function refilter() {
+  filter();
+  const main = document.querySelector("main");
+  if (document.getElementById(place)?.closest("[hidden]")) place = "";
+  if (main.getBoundingClientRect().top < 0) main.scrollIntoView();
 }
 
 // The address: #table/check?show=failed&find=amount
@@ -124,14 +132,13 @@ document.addEventListener("click", (event) => {
     place = target.parentElement.open ? "" : target.parentElement.id;
   } else {
     chosen = target === chosen ? chips[0] : target;
-    if (chosen !== chips[0]) place = "";
-    filter();
+    refilter();
   }
   writeAddress();
 });
 search.addEventListener("input", () => {
   place = "";
-  filter();
+  refilter();
   writeAddress();
 });
 
