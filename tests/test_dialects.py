@@ -38,7 +38,7 @@ def test_golden_sql(db, monkeypatch):
         elif result.status == "unsupported":
             parts += [f"-- {result.name} is unsupported: {result.diagnostics[0]}\n"]
     golden, generated = CONTRACTS / db.name / "golden.sql", db.without_scratch_names("\n".join(parts))
-    generated = re.sub(r"lookup_[0-9a-f]{8}", "lookup", generated)  # a digest of SQL that has the schema in it
+    generated = re.sub(r"(lookup|parent|fences)_[0-9a-f]{8}", r"\1", generated)  # a digest that has the schema in it
     if os.environ.get("INSITU_REWRITE"):
         golden.write_text(generated, encoding="utf-8")
     assert generated == golden.read_text(encoding="utf-8")

@@ -252,6 +252,18 @@ def test_failing_row_queries_read_as_a_person_would_write_them(db):
     assert [db.failing_ids(result) for result in run] == [[0, 1, 2], [2], [2], [0, 1]]
 
 
+def test_missing_and_when_read_as_a_person_would_write_them(db):
+    db.table("t", "id integer, x integer, y integer", [(0, -1, 1), (1, 7, None), (2, 1, None), (3, None, None)])
+    db.table("parents", "k integer", [(1,)])
+    x, missing = col("x"), {"missing": [-1]}
+    run = db.validate(
+        x.in_([1, 2], **missing), insitu.when("x > 1", col("y").not_null()), x.references("parents.k", **missing)
+    )
+    listed, conditional, reference = (result.unexpected_index_query for result in run)
+    assert "CASE" not in listed + conditional and "NOT EXISTS" in reference
+    assert [db.failing_ids(result) for result in run] == [[1]] * 3
+
+
 def test_negations_keep_their_meaning_when_they_are_reworded(db):
     db.column("text", ["ab", "b", None])
     run = db.validate(col("x").like("a%"), expect("x = 'ab' OR x = 'c'"), insitu.any(expect("x = 'b'"), "id = 0"))

@@ -57,6 +57,11 @@ def test_plan_shows_the_sql_and_reads_no_row(db, check):
     assert (done.exit_code, done.stderr.count("cannot be evaluated")) == (3, 2)
 
 
+def test_plan_names_the_tables_that_a_statement_looks_values_up_in(db, check):
+    db.sql("CREATE TABLE parents AS SELECT 1 AS k")
+    assert " and parents for x.references" in check("references: parents.k", command="plan").stdout
+
+
 def test_a_folder_is_one_checkpoint_and_a_missing_table_stops_no_other_suite(db, cli, tmp_path):
     db.column("integer", [1])
     for name, table in (("a", "nowhere"), ("b", "t")):

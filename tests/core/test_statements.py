@@ -79,3 +79,10 @@ def test_whole_failing_rows_come_as_a_frame_or_in_chunks(db):
     assert run.rows("x.unique").shape == (0, 3)
     with pytest.raises(insitu.SuiteError, match="no failing rows"):
         run.rows("row_count")
+
+
+def test_many_lookups_are_not_all_joined_in_one_statement(db):
+    db.column("integer", [0, 1])
+    db.table("parents", "k integer", [(n,) for n in range(21)])
+    run = db.validate(*(col(f"x + {n}").references("parents.k") for n in range(21)))
+    assert ([result.unexpected_count for result in run], len(run.statements)) == ([0] * 20 + [1], 2)

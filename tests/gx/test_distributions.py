@@ -82,6 +82,13 @@ def test_nan_and_infinity_are_outliers_that_spoil_no_other_row(db):
     assert stdev.status == "failed"
 
 
+@pytest.mark.only_on("postgres", reason="only there can a decimal be infinite")
+def test_an_infinite_decimal_spoils_no_other_row(db):
+    db.column("numeric", [1, 2, 3, "Infinity", "NaN"])
+    run = db.validate(col("x").z_score(3), col("x").z_score(3, double_sided=False), col("x").no_outliers())
+    assert [db.failing_ids(result) for result in run] == [[3, 4]] * 3
+
+
 def test_a_constant_column_has_no_outliers(db):
     db.column("double precision", [0.1] * 37)
     assert db.validate(x.z_score(0.5), x.no_outliers(), x.no_outliers("std", 0.5)).success

@@ -132,6 +132,7 @@ def test_lists_are_not_searched_for_each_row_of_a_table_or_a_file(db, tmp_path):
             (col("x").in_(["v1", "v2"]), 19_920, "once per value"),
             (col("x").not_in([f"v{n}" for n in range(200)]), 8000, "once per value"),
             (col("x").not_in([f"v{n}" for n in range(-9800, 200)]), 8000, "long lists"),
+            (col("x").not_in([f"v{n}" for n in range(-9800, 200)], missing=["v1"]), 7960, "long lists"),
             (col("n").in_(list(range(-9800, 200))), 19_800, "long lists"),
         ):
             run = insitu.validate(insitu.Suite("lists", [check]), db.target, table=table)

@@ -106,12 +106,24 @@ class Rows:
         return list(map(trees.column, dict.fromkeys([*anywhere, *added]) or list(self.columns)[:1]))
 
 
-def look_up(query: exp.Select, on: Sequence[Expr], dialect: Dialect, *, null_safe: bool = False) -> list[Expr]:
-    """The query's columns, from its one row whose first columns equal `on`; NULL where it has none."""
-    names = [f"__column{n}" for n in range(1, len(query.expressions) + 1)]
+def look_up(
+    query: exp.Select,
+    on: Sequence[Expr],
+    dialect: Dialect,
+    *,
+    null_safe: bool = False,
+    name: str = "lookup",
+    last_columns: Sequence[str] = (),
+) -> list[Expr]:
+    """The query's columns, from its one row whose first columns equal `on`; NULL where it has none.
+
+    The names are for whoever reads the SQL. They get a prefix or a suffix, so that they clash with no other.
+    """
+    keys = [f"key{n}" for n in range(1, len(query.expressions) - len(last_columns) + 1)]
+    names = [f"__{column}" for column in (*keys, *last_columns)]
     query = exp.Select(**{**query.args, "expressions": list(map(trees.alias, query.expressions, names))})
-    called = f"lookup_{crc32(' '.join(map(dialect.sql, [query, *on])).encode()):08x}"
-    columns = [trees.column(name, called) for name in names]
+    called = f"{name}_{crc32(' '.join(map(dialect.sql, [query, *on])).encode()):08x}"
+    columns = [trees.column(column, called) for column in names]
     equal = dialect.null_safe_eq if null_safe else lambda left, right: trees.compare(left, "=", right)
     join = exp.Join(this=trees.subquery(query, called), side="LEFT", on=trees.and_(*map(equal, on, columns)))
     return [with_note(column, Lookup(join)) for column in columns]

@@ -44,10 +44,12 @@ def plan(
             _echo_sql_comment(f"  {number}. {_statement_summary(statement)}")
         for notice in found.notices:
             _echo_sql_comment(f"  {notice}")
+    if any(found.statements for found in previews):
+        _echo_sql_comment("Statements that depend on these answers, such as those for failing rows, are not shown.")
     for found in previews:
         for number, statement in enumerate(found.statements, 1):
             click.echo()
-            _echo_sql_comment(f"{number}. {statement.reason}")
+            _echo_sql_comment(f"{f'{found.table}, ' if previews[1:] else ''}{number}. {statement.reason}")
             click.echo(f"{statement.sql};")
     for problem in problems:
         click.echo(printable(problem), err=True)
@@ -59,7 +61,8 @@ def _statement_summary(statement: PreviewedStatement) -> str:
     checks = ", ".join(statement.checks[:_NAMED_CHECKS])
     if (others := len(statement.checks) - _NAMED_CHECKS) > 0:
         checks += f" and {others:,} more"
-    return f"reads {statement.table}{rows} " + (f"for {checks}" if checks else "to choose what to run")
+    others_read = "".join(f" and {table}" for table in statement.other_tables)
+    return f"reads {statement.table}{rows}{others_read} " + (f"for {checks}" if checks else "to choose what to run")
 
 
 def _echo_sql_comment(text: str) -> None:

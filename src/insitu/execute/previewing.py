@@ -24,6 +24,7 @@ _NOT_RUN = CheckError("a preview runs no statement")
 class PreviewedStatement:
     reason: str
     table: str
+    other_tables: list[str]  # that it looks values up in
     checks: list[str]  # the names of those that it serves
     row_estimate: int | None
     sql: str  # laid out for reading
@@ -66,6 +67,7 @@ def preview(request: Request) -> Preview:
             PreviewedStatement(
                 planned.reason,
                 planned.rows.relation.label,
+                _other_tables(planned),
                 [name for name, answer in answers.items() if number in answer.statements],
                 _row_estimate(session, planned.rows),
                 _laid_out(planned),
@@ -74,6 +76,11 @@ def preview(request: Request) -> Preview:
         ]
     problems = {name: str(answer.error) for name, answer in answers.items() if answer.error not in (None, _NOT_RUN)}
     return Preview(scope.relation.label, statements, problems, notices)
+
+
+def _other_tables(planned: Planned) -> list[str]:
+    names = (table.name for table in planned.query.find_all(exp.Table) if table.db)
+    return [name for name in dict.fromkeys(names) if name != planned.rows.relation.name]
 
 
 def _row_estimate(session: Session, rows: Rows) -> int | None:

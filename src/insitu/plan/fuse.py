@@ -18,6 +18,8 @@ from insitu.sql import trees
 from insitu.sql.notes import Dependency, UserSql, note_of
 from insitu.sql.trees import Expr
 
+_MOST_JOINS = 20  # an engine takes a time to plan them that grows as their cube, or refuses over 61
+
 # Builds one statement for a batch of measures. If they do not all fit, it covers only the first ones, or is None.
 _StatementBuilder: TypeAlias = Callable[[Any], Planned | None]
 
@@ -67,7 +69,7 @@ def _has_user_subquery(test: Expr) -> bool:
 def _within_limits(write: _StatementBuilder, batch: list[Measure]) -> Iterator[Planned]:
     planned = write(batch)
     dialect = batch[0].rows.dialect
-    if planned and batch[1:] and dialect.optimizer and dialect.optimizer.is_worth_splitting(planned.sql):
+    if planned and batch[1:] and _is_worth_splitting(planned.sql, dialect):
         planned = None
     if planned and len(planned.sql.encode(errors="replace")) <= dialect.max_bytes:
         yield planned
@@ -78,6 +80,11 @@ def _within_limits(write: _StatementBuilder, batch: list[Measure]) -> Iterator[P
     else:
         yield from _within_limits(write, batch[: len(batch) // 2])
         yield from _within_limits(write, batch[len(batch) // 2 :])
+
+
+def _is_worth_splitting(statement: str, dialect: Dialect) -> bool:
+    has_many_joins = statement.count(" JOIN ") > _MOST_JOINS
+    return has_many_joins or bool(dialect.optimizer and dialect.optimizer.is_worth_splitting(statement))
 
 
 class _SelectList:

@@ -7,9 +7,19 @@ from insitu.sql import trees
 from insitu.sql.notes import Lookup, note_of
 from insitu.sql.trees import Expr
 
+_PLAIN = (
+    *(exp.Column, exp.Identifier, exp.Literal, exp.Null, exp.Neg, exp.Paren, exp.Case, exp.If),
+    *(exp.And, exp.Or, exp.Not, exp.Is, exp.In, *trees.COMPARISONS.values()),
+)
+
+
+def is_plain(value: Expr) -> bool:
+    """Whether it only compares the row's own columns and literals, and so cannot raise."""
+    return all(type(node) in _PLAIN and not note_of(node) for node in value.walk())
+
 
 def in_plain_wording(test: Expr, generator: Generator) -> Expr:
-    """The same test, to be rendered and not inspected further."""
+    """A test that is true of the same rows, to be rendered and not inspected further."""
     match test:
         case exp.And() | exp.Or():
             connect = trees.and_ if isinstance(test, exp.And) else trees.or_
@@ -18,6 +28,11 @@ def in_plain_wording(test: Expr, generator: Generator) -> Expr:
             return note.not_exists or test
         case exp.Not(this=exp.Is(expression=exp.Null())):
             return exp.Is(this=test.this.this, expression=exp.Not(this=exp.Null()))
+        case exp.Not(this=exp.Case(args={"ifs": [branch], "default": None})) if is_plain(branch.args["true"]):
+            return in_plain_wording(trees.and_(branch.this, trees.not_(branch.args["true"])), generator)
+        case exp.Not(this=exp.In(this=exp.Case(args={"ifs": [branch], "default": None}))) if is_plain(test):
+            listed = exp.In(**{**test.this.args, "this": branch.args["true"]})
+            return in_plain_wording(trees.and_(branch.this, trees.not_(listed)), generator)
         case exp.Not(this=exp.In()):
             return exp.In(**{**test.this.args, "this": exp.Tag(prefix="", this=test.this.this, postfix=" NOT")})
         case exp.Not(this=exp.Paren(this=exp.Like() as like)):

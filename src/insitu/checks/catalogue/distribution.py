@@ -138,6 +138,9 @@ def _interpolated_quantiles(t: Scope, value: Expr, fractions: Sequence[float]) -
 
 def _is_finite(x: Field) -> Expr | None:
     """None if it always is."""
+    if x.kind is Kind.DECIMAL and x.not_nan and x.column.precision is None:  # only then can a decimal be infinite
+        value = trees.wrap(x.value)
+        return trees.compare(exp.Sub(this=value, expression=value), "=", trees.number(0))
     if x.kind is not Kind.FLOAT:
         return x.not_nan
     return x.dialect.compare(trees.call("ABS", x.value), "<", x.dialect.literal(math.inf), x.kind)
@@ -156,7 +159,7 @@ def _outlier_fences(t: Scope, low: Expr, high: Expr, times: float, spread: Expr)
     """Two aggregates of the check's rows, within each segment, as values that a row can be compared with."""
     reach, by = exp.Mul(this=spread, expression=t.dialect.literal(times)), [segment.value for segment in t.segments]
     fences = t.select([*by, exp.Sub(this=low, expression=reach), exp.Add(this=high, expression=reach)], group=by)
-    return look_up(fences, by, t.dialect, null_safe=True)[len(by) :]
+    return look_up(fences, by, t.dialect, null_safe=True, name="fences", last_columns=("low", "high"))[len(by) :]
 
 
 def _within_fences_rule(x: Field, *sides: Expr | None) -> RowRule:

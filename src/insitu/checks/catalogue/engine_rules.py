@@ -95,7 +95,7 @@ def sql_references(t: Scope, column: Subject, to: Table, key: Subject) -> RowRul
     y = parent.field(key)
     if x.kind is y.kind and x.kind in (Kind.INTEGER, Kind.TEXT) and x.value is x.stored and y.value is y.stored:
         return references(t, [column], to, [key])  # equality is the same on every engine, and this has faster plans
-    (found,) = look_up(parent.select([y.stored]).distinct(copy=False), [x.stored], t.dialect)
+    (found,) = look_up(parent.select([y.stored]).distinct(copy=False), [x.stored], t.dialect, name="parent")
     return RowRule(trees.not_(trees.is_null(found)), x.is_null)
 
 

@@ -18,6 +18,7 @@ from insitu.sql import trees
 from insitu.sql.names import split_name, split_off_last
 from insitu.sql.notes import Lookup, note_of, with_note
 from insitu.sql.trees import Expr
+from insitu.sql.wording import is_plain
 
 
 @check("references", lambda key, **_: "{columns} is in {to}" + (" ({key})" if key else ""))
@@ -36,7 +37,9 @@ def references(t: Scope, columns: Subjects, to: Table, key: Subjects | None = No
     t.refuse_vacuous(parent.relation is t.relation and same_columns, "each value refers to itself")
     children, parents = zip(*chain.from_iterable(map(Field.joined, fields, keys)), strict=True)
     null_safe = any(field.has_unequal_nan for field in fields)
-    found, *_ = look_up(parent.select(parents).distinct(copy=False), children, t.dialect, null_safe=null_safe)
+    found, *_ = look_up(
+        parent.select(parents).distinct(copy=False), children, t.dialect, null_safe=null_safe, name="parent"
+    )
     if not null_safe and isinstance(lookup := note_of(found), Lookup):
         not_exists = _not_exists(t, parent, children, parents)
         found = with_note(found, Lookup(lookup.join, not_exists, parent.relation.row_estimate))
@@ -44,16 +47,20 @@ def references(t: Scope, columns: Subjects, to: Table, key: Subjects | None = No
 
 
 def _not_exists(t: Scope, parent: Scope, children: Sequence[Expr], parents: Sequence[Expr]) -> Expr | None:
-    """The anti-join as a person would write it, if the keys are plain columns of two tables."""
-    plain = all(isinstance(key, exp.Column) and not note_of(key) for key in (*children, *parents))
+    """The anti-join as a person would write it, if the keys are plain columns of two tables, or have `missing`."""
+    plain = all(map(is_plain, (*children, *parents)))
     if not plain or not isinstance(parent.relation.source, exp.Table) or t.relation.name.lower() == "parent":
         return None
     source = exp.Table(**{**parent.relation.source.args, "alias": exp.TableAlias(this=trees.name("parent"))})
     equal = (
-        trees.compare(trees.column(key.name, "parent"), "=", trees.column(child.name, t.relation.name))
+        trees.compare(_qualified(key, "parent"), "=", _qualified(child, t.relation.name))
         for child, key in zip(children, parents, strict=True)
     )
     return exp.Not(this=exp.Exists(this=trees.select([trees.number(1)], source, where=trees.and_(*equal))))
+
+
+def _qualified(value: Expr, table: str) -> Expr:
+    return value.transform(lambda node: trees.column(node.name, table) if isinstance(node, exp.Column) else node)
 
 
 def _table_and_column(t: Scope, to: Table, same_name: Subjects) -> tuple[Scope, Subjects]:

@@ -38,8 +38,8 @@ class DuckDBOptimizer(OptimizerHooks):
         """LIST_POSITION and REGEXP_EXTRACT run once for each entry of a dictionary; IN and REGEXP_MATCHES, each row."""
         text = column.value
         match test:
-            case (exp.In() as listing) | exp.Not(this=exp.In() as listing) if listing.this == text:
-                return _faster_list(listing.expressions, column, negated=test is not listing)
+            case (exp.In() as listing) | exp.Not(this=exp.In() as listing):
+                return _faster_list(listing, column, negated=test is not listing)
             case exp.Anonymous(name="REGEXP_MATCHES", expressions=[subject, exp.Literal() as pattern]):
                 if subject == text and re.search(r"[(\[]", pattern.name):  # DuckDB finds plain text without a regex
                     found = trees.compare(trees.call("REGEXP_EXTRACT", text, pattern), "<>", trees.text(""))
@@ -74,9 +74,12 @@ class DuckDBOptimizer(OptimizerHooks):
         return trees.cast(trees.compare(values, "<>", trees.call("LIST_SORT", values)), "INTEGER")
 
 
-def _faster_list(members: Sequence[Expr], column: TestedColumn, *, negated: bool) -> FasterTest | None:
+def _faster_list(listing: exp.In, column: TestedColumn, *, negated: bool) -> FasterTest | None:
     """In an aggregate, IN compares each row with each member in turn."""
-    value, is_text, listed = column.value, column.kind is Kind.TEXT, exp.Array(expressions=list(members))
+    value, members, is_text = listing.this, listing.expressions, column.kind is Kind.TEXT
+    listed = exp.Array(expressions=list(members))
+    if column.value not in (value, _unless_missing(value)):
+        return None
     if not members or not all(member.is_string if is_text else member.is_int for member in members):
         return None
     if len(members) > LONGEST_SEARCHED and len(members) * (column.row_estimate or 100_000) >= FEWEST_JOINED:
@@ -84,8 +87,14 @@ def _faster_list(members: Sequence[Expr], column: TestedColumn, *, negated: bool
         return FasterTest(
             trees.not_(joined) if negated else joined, "long lists: each value is looked up in a hash table"
         )
-    if not is_text:
+    if not is_text or value != column.value:
         return None
     is_unlisted = trees.is_null(trees.call("LIST_POSITION", listed, value))
     searched = trees.case(trees.not_(trees.is_null(value)), is_unlisted if negated else trees.not_(is_unlisted))
     return FasterTest(searched, _ONCE_PER_VALUE)
+
+
+def _unless_missing(value: Expr) -> Expr | None:
+    """The column that a CASE gives, or else NULL."""
+    branches = value.args["ifs"] if isinstance(value, exp.Case) and value.args.get("default") is None else []
+    return branches[0].args["true"] if len(branches) == 1 else None

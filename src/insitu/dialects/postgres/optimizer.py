@@ -16,7 +16,9 @@ from insitu.sql.trees import Expr
 
 CACHED_REGEXES = 32  # with more in one scan, the server compiles each of them again for every row
 LONGEST_LIKE = 64
-_REGEX = re.compile(r"(?:~\*?\s*e?|regexp_\w+\([^'$]*)('(?:[^']|'')*'|(\$\w*\$).*?\2)", re.IGNORECASE | re.DOTALL)
+# A pattern after ~ is known by its text. Any other use of one may have a pattern of its own.
+_PATTERN = re.compile(r"~\*?\s*e?('(?:[^']|'')*'|(\$\w*\$).*?\2)", re.IGNORECASE | re.DOTALL)
+_OTHER_USE = re.compile(r"\bregexp_\w+\s*\(|\bsimilar\b|\bsubstring\s*\([^)']*(?:from|,)\s*e?'", re.IGNORECASE)
 
 
 class PostgresOptimizer(OptimizerHooks):
@@ -30,7 +32,7 @@ class PostgresOptimizer(OptimizerHooks):
         return int(node["Plan Rows"]) if work["Startup Cost"] <= work["Total Cost"] / 10 else None
 
     def is_worth_splitting(self, statement: str) -> bool:
-        return len(set(_REGEX.findall(statement))) > CACHED_REGEXES
+        return len(set(_PATTERN.findall(statement))) + len(_OTHER_USE.findall(statement)) > CACHED_REGEXES
 
     def faster_test(self, test: Expr, column: TestedColumn) -> FasterTest | None:
         text = column.value
