@@ -47,8 +47,13 @@ class Table:
         """None if the engine cannot take a checksum of these columns."""
         if not all(side.text for side in sides):
             return None
-        texts = [exp.Coalesce(this=side.text, expressions=[trees.text(_NULL)]) for side in sides]
-        return self.hash_function(self.scope.dialect.join_texts(texts, _SEPARATOR))
+        short, others = list[Expr](), list[Expr]()
+        for side in sides:  # a number or a time has no bar in it, so a bar alone separates those
+            kind = side.column.kind
+            texts = short if kind.is_number or kind.is_moment or kind is Kind.BOOLEAN else others
+            texts.append(exp.Coalesce(this=side.text, expressions=[trees.text(_NULL)]))
+        join = self.scope.dialect.join_texts
+        return self.hash_function(join([join(short, "|"), *others] if short else others, _SEPARATOR))
 
     def bucket(self, count: int) -> Expr:
         if self.by_integer:
