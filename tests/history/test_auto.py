@@ -267,6 +267,8 @@ def test_a_stray_date_far_ahead_is_not_the_latest_partition(loads, stray, partit
         ({"day": ["2090-01-01", "2090-01-02", "2090-01-03"]}, "2090-01-03"),
         ({"shop": [9, 1], "day": [date(2025, 1, 1), date(2025, 1, 2)]}, "1,2025-01-02"),
         ({"day": [31, 1], "month": [1, 2], "year": [2025, 2025]}, "1,2,2025"),
+        ({"day": ["2025-01-01", "2025-01-02"], "region": ["eu", None]}, "2025-01-02,null"),
+        ({"day": ["2025-01-02", "2025-01-02"], "region": ["eu", None]}, "2025-01-02,eu"),
         ({"date_key": [20250101, 20250102, 99991231]}, "20250102"),
         ({"day": ["2025-05-30", "2025-05-31", "2025-06-01", "2025-06-09"]}, "2025-06-01"),
         ({"day": ["2025-01-02"] * 2, "hour": ["h9", "h10"]}, "2025-01-02,h10"),
@@ -357,10 +359,36 @@ def test_a_days_month_does_not_divide_its_history(loads, coarser, partition):
     assert (result.status, result.metrics["baseline"]) == ("passed", 100)
 
 
-def test_a_model_year_is_not_a_partitions_time(loads):
-    loads.fill([300] * 22, "2020 + n % 3 AS model_year", "d < 21 OR n % 3 = 2")
-    (result,) = loads.run(21, VOLUME, partition=None, partition_by=["day", "model_year"])
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("model_year", "2020 + n % 3"),
+        ("closed_on", "CASE WHEN d < 15 THEN day END"),
+        ("valid_to", "CASE WHEN n % 2 = 0 THEN day ELSE DATE '9999-12-31' END"),
+        ("ship_on", "day + CASE WHEN d = 2 AND n = 0 THEN 30 ELSE 1 END"),
+    ],
+)
+def test_another_date_of_the_row_is_not_a_partitions_time(loads, name, value):
+    loads.fill([300] * 22, f"{value} AS {name}", "d < 21 OR n % 3 = 2")
+    (result,) = loads.run(21, VOLUME, partition=None, partition_by=["day", name])
     assert (result.status, result.metrics["latest_row_count"], result.metrics["baseline"]) == ("failed", 100, 300)
+
+
+@pytest.mark.parametrize("partition", [None, "latest"])
+@pytest.mark.parametrize(
+    ("partition_by", "rows"), [(["year", "week"], 650), (["month", "load_day"], 50), (["day", "hour"], 50)]
+)
+def test_a_finer_part_of_the_time_may_be_a_number(loads, partition_by, rows, partition):
+    parts = "year(day) AS year, week(day) AS week, strftime(day, '%Y-%m') AS month, day(day) AS load_day, 24 AS hour"
+    loads.fill([100] * 41 + [50], parts)
+    (result,) = loads.run(41, row_count(change="5%"), partition=partition, partition_by=partition_by)
+    assert result.status == "failed" and f"row_count is {rows}, " in result.diagnostics[0]
+
+
+def test_a_long_number_in_a_partitions_name_is_not_stored(loads):
+    loads.fill([10] * 5, "'4111-2222-3333-444' || d AS card")
+    run = loads.run(4, row_count(change="5%"), partition=None, partition_by="card")
+    assert run.success and "2222" not in run.past.slice
 
 
 @pytest.mark.parametrize("partition", [None, "latest"])

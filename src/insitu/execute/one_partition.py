@@ -43,7 +43,9 @@ def narrowed_to_partition(session: Session, request: Request, scope: Scope) -> R
         for column, value in zip(request.partition_by, key, strict=True)
     )
     label = partitioning.label(key)
-    if request.partition == LATEST and None in key:  # the table has no partition, and NULL is never the latest
+    if request.partition == LATEST and all(
+        value is None for value in key
+    ):  # the table has no partition, and NULL is never the latest
         conditions, label = (*conditions, make_check("not_null", column=request.partition_by[0])), LATEST
     return replace(request, partition=label, where=(*request.where, *conditions), partition_where=conditions)
 
@@ -51,10 +53,9 @@ def narrowed_to_partition(session: Session, request: Request, scope: Scope) -> R
 def _latest_partition_key(session: Session, partitioning: Partitioning, now: datetime) -> Key:
     """The engine is asked for the greatest, which may need no scan. If that may not be the latest, all are listed."""
     rows, fields = partitioning.rows, partitioning.fields
-    # With no NULL left, this order can be read backwards from an index.
+    # This order can be read backwards from an index.
     order = [exp.Ordered(this=field.sortable, desc=True, nulls_first=True) for field in fields]
-    known = trees.not_(trees.or_(*(field.is_null for field in fields)))
-    query = rows.select(partitioning.by, where=known, order=order, limit=1)
+    query = rows.select(partitioning.by, where=trees.not_(fields[0].is_null), order=order, limit=1)
     found = _value_of_measure(
         session, RawQuery(rows, query, reason=f"finds the latest partition of {rows.relation.label}")
     )
@@ -66,7 +67,9 @@ def _latest_partition_key(session: Session, partitioning: Partitioning, now: dat
         is_latest = list(partitioning.times(greatest)) == [0] and not (is_ahead(start, now) or has_numbered_text)
     else:
         is_latest = all(field.kind.is_number and not is_about_time(field.name) for field in fields)
-    return greatest if is_latest else latest_partition(partitioning, partition_sizes(session, partitioning), now)
+    if is_latest and None not in greatest:
+        return greatest
+    return latest_partition(partitioning, partition_sizes(session, partitioning), now)
 
 
 def partition_sizes(session: Session, partitioning: Partitioning) -> dict[Key, int]:

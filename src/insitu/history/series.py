@@ -91,7 +91,7 @@ def partition_slice(columns: Sequence[str], label: str) -> tuple[str, str]:
     for column, value in named:
         if is_hour(column, value):
             dates.take("hour", int(float(value)))
-        elif whole and date_part(column, value) in ("year", "month", "day"):  # the date's own, or a model_year
+        elif whole and date_part(column, value) in ("year", "month"):  # the date's own, or a model_year
             others += [value] * (int(value) not in map(int, re.findall(r"\d+", whole)))
         elif not dates.take(column, value):
             others.append(value)
@@ -100,9 +100,13 @@ def partition_slice(columns: Sequence[str], label: str) -> tuple[str, str]:
 
 
 def _numbered_digest(label: str) -> str:
-    """The few numbers in a label such as `b10` come first, so that slices sort as their partitions do."""
+    """A short number or a date in a label such as `b10` comes first, so that slices sort as their partitions do.
+
+    A longer number could be someone's card or phone.
+    """
     numbers = re.findall("[0-9]+", label)
-    return " ".join([*(f"#{number:0>20}" for number in numbers if len(numbers) <= 4), digest(label)])
+    is_kept = len("".join(numbers)) <= (14 if _DATE_IN_A_NAME.search(label) else 6)
+    return " ".join([*(f"#{number:0>14}" for number in numbers if is_kept), digest(label)])
 
 
 def without_dates(name: str) -> str:

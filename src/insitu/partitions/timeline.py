@@ -9,7 +9,7 @@ from itertools import pairwise
 from statistics import median
 
 from insitu.partitions.partitioning import Partitioning
-from insitu.plan.dates import is_hour, iso_date
+from insitu.plan.dates import date_part, is_hour, iso_date
 from insitu.plan.segments import Key, sort_key
 
 _ZONES_AHEAD = timedelta(days=1)  # a local date may be this far ahead of UTC's
@@ -63,11 +63,11 @@ class Timeline:
 
 
 def latest_partition(partitioning: Partitioning, sizes: Mapping[Key, int], now: datetime) -> Key:
-    """The last of the latest period's partitions. At least one partition must have no NULL."""
-    sizes = {key: size for key, size in sizes.items() if None not in key}
+    """The last of the latest period's partitions, with no NULL if it can be. All NULL if none has a time."""
     timeline = Timeline.of(partitioning, sizes, now, None)
-    *_, period = timeline.sizes
-    return max((key for key in sizes if timeline.period_of(key) == period), key=_natural_order)
+    period = next(reversed(timeline.sizes), None)
+    keys = [key for key in sizes if timeline.period_of(key) == period]
+    return max(keys, key=lambda key: (None not in key, _natural_order(key)), default=(None,) * len(partitioning.fields))
 
 
 def start_of(by_time: Partitioning, period: Key) -> datetime | None:
@@ -84,23 +84,37 @@ def is_ahead(start: datetime, now: datetime) -> bool:
 
 
 def _time_positions(partitioning: Partitioning, keys: Collection[Key]) -> list[int]:
-    """The first date, an hour, and any coarser or finer form of that date. With no date, every column.
+    """The first date, and any coarser or finer form of it. With no date, every column.
 
     Only the data tells a date's `year` from a `model_year`, or its month from another date of the row.
     """
-    dated = {key: times for key in keys if (times := partitioning.times(key))}
-    if not dated:
+    dates = {key: found for key in keys if (found := partitioning.dates(key))}
+    first = min(map(sorted, dates.values()), default=None)
+    starts = {
+        key: start for key, each in dates.items() if sorted(each) == first and (start := partitioning.start(each))
+    }
+    if not (first and starts):
         return list(range(len(partitioning.fields)))
-    first = list(partitioning.dates(next(iter(dated))))
+    is_by_month = all(start.day == 1 for start in starts.values())
 
     def tells_time(n: int, name: str) -> bool:
-        pairs = {(_pick(key, first), times[n]) for key, times in dated.items() if n in times}
-        dates, values = {date for date, _ in pairs}, {value for _, value in pairs}
-        is_coarser = len(pairs) == len(dates)
-        is_finer = len(pairs) == len(values) and all(iso_date(name, value) for value in values)
-        return bool(pairs) and (is_coarser or is_finer or all(is_hour(name, value) for value in values))
+        pairs = {(start, key[n]) for key, start in starts.items()}
+        known = {value for _, value in pairs if value is not None}
+        if known and all(is_hour(name, value) for value in known):
+            return True
+        if known and all(date_part(name, value) for value in known):
+            is_finer = is_by_month and date_part(name) != "year"
+            return is_finer or (len(pairs) == len({*starts.values()}) and all(value in known for _, value in pairs))
+        others = ((start, iso_date(name, value) and partitioning.start({n: value})) for start, value in pairs)
+        return all(other and _begins_a_period_with(*sorted((start, other))) for start, other in others)
 
     return [n for n, field in enumerate(partitioning.fields) if n in first or tells_time(n, field.name)]
+
+
+def _begins_a_period_with(start: datetime, later: datetime) -> bool:
+    """Whether it is the start of the later time's day, week, month or year."""
+    day = later.replace(hour=0, minute=0, second=0, microsecond=0)
+    return start in (later, day, day - timedelta(day.weekday()), day.replace(day=1), day.replace(month=1, day=1))
 
 
 def _with_only(partitioning: Partitioning, positions: Sequence[int]) -> Partitioning:

@@ -27,7 +27,7 @@ def is_about_time(name: str) -> bool:
 
 def is_hour(name: str, value: Any) -> bool:
     """Whether a partition's value is the hour of its day, as under `hr` or `EXTRACT(hour FROM created_at)`."""
-    return bool(_HOUR.search(name) and re.fullmatch(r"([01]?\d|2[0-3])(\.0*)?", str(value).strip()))
+    return bool(_HOUR.search(name) and re.fullmatch(r"([01]?\d|2[0-4])(\.0*)?", str(value).strip()))
 
 
 def iso_date(name: str, value: Any) -> str | None:
