@@ -249,7 +249,8 @@ def test_a_thousand_runs_leak_nothing(db):
     assert (files_after <= files, threads_after <= threads, objects_after - objects < 500) == (True, True, True)
 
 
-def test_a_full_standard_output_ends_with_one_line():
+def test_a_full_standard_output_ends_with_one_line(monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     with Path("/dev/full").open("w") as full:
         ended = subprocess.run([sys.executable, "-m", "insitu", "demo"], stdout=full, stderr=subprocess.PIPE, text=True)
     assert (ended.returncode, ended.stderr) == (3, "insitu: cannot use the output: No space left on device\n")

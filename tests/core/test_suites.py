@@ -82,7 +82,7 @@ def test_yaml_does_not_change_what_was_typed(load):
         ("checks: [row_count]\nthresholds:\n  error: 1.0", "suite.yml:3: the error threshold 1.0 is ambiguous"),
         ("checks:\n- {row_count: , name: a}\n- {row_count: , name: a}", "suite.yml:3: two checks are named 'a'"),
         ("name: a\ncolumns: [\n", "suite.yml:3:"),
-        ("name: !!python/object/apply:os.getcwd []", "suite.yml:1: could not determine a constructor"),
+        ("name: !!python/object/apply:os.getcwd []", "suite.yml:1: a value that starts with ! needs quotes"),
         ("name: empty", "the suite has no checks"),
         ("", "a suite is a mapping"),
         ("checks: " + "[" * 500, "nested more than 100 deep"),

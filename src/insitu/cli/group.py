@@ -2,6 +2,7 @@
 
 import io
 import logging
+import os
 import signal
 import sys
 from threading import current_thread, main_thread
@@ -54,7 +55,17 @@ class Commands(click.Group):
 
 def fail(message: str, code: int) -> NoReturn:
     click.echo(f"insitu: {printable(without_passwords(message))}", err=True)
+    _drop_unwritable_output()
     sys.exit(code)
+
+
+def _drop_unwritable_output() -> None:
+    """Python would try to write it again as the process ends, and exit with 120."""
+    try:
+        if sys.stdout:
+            sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def echo_document(text: str) -> None:

@@ -104,7 +104,7 @@ def _time_positions(partitioning: Partitioning, keys: Collection[Key]) -> list[i
             return True
         if known and all(date_part(name, value) for value in known):
             is_finer = is_by_month and date_part(name) != "year"
-            return is_finer or (len(pairs) == len({*starts.values()}) and all(value in known for _, value in pairs))
+            return is_finer or (len(pairs) == len({*starts.values()}) and all(value is not None for _, value in pairs))
         others = ((start, iso_date(name, value) and partitioning.start({n: value})) for start, value in pairs)
         return all(other and _begins_a_period_with(*sorted((start, other))) for start, other in others)
 
