@@ -23,7 +23,7 @@ from insitu.partitions.partitioning import LATEST, MAX_GROUPS, MAX_PARTITIONS, P
 from insitu.partitions.survey import name_of
 from insitu.partitions.timeline import Timeline, is_ahead, latest_partition, start_of
 from insitu.plan import Answer, Bound, Task, bind, build_plan, to_result
-from insitu.plan.dates import is_about_time
+from insitu.plan.dates import may_hold_dates
 from insitu.plan.rounds import capture_errors, value_of
 from insitu.plan.segments import Key
 from insitu.sql import trees
@@ -43,9 +43,7 @@ def narrowed_to_partition(session: Session, request: Request, scope: Scope) -> R
         for column, value in zip(request.partition_by, key, strict=True)
     )
     label = partitioning.label(key)
-    if request.partition == LATEST and all(
-        value is None for value in key
-    ):  # the table has no partition, and NULL is never the latest
+    if request.partition == LATEST and set(key) == {None}:  # the table has no partition, and NULL is never the latest
         conditions, label = (*conditions, make_check("not_null", column=request.partition_by[0])), LATEST
     return replace(request, partition=label, where=(*request.where, *conditions), partition_where=conditions)
 
@@ -66,7 +64,7 @@ def _latest_partition_key(session: Session, partitioning: Partitioning, now: dat
         has_numbered_text = any(isinstance(each, str) and any(map(str.isdigit, each)) for each in greatest[1:])
         is_latest = list(partitioning.times(greatest)) == [0] and not (is_ahead(start, now) or has_numbered_text)
     else:
-        is_latest = all(field.kind.is_number and not is_about_time(field.name) for field in fields)
+        is_latest = all(field.kind.is_number and not may_hold_dates(field.name) for field in fields)
     if is_latest and None not in greatest:
         return greatest
     return latest_partition(partitioning, partition_sizes(session, partitioning), now)
@@ -117,9 +115,7 @@ class EarlierPartitions:
         """The columns that the labels are of. A whole table's partitions of one time are taken together."""
         if self._request.partition is not None:
             return self._request.partition_by
-        names = {field.name for field in self._partitioning.fields}
-        written = zip(self._request.partition_by, self._table_partitioning.fields, strict=True)
-        return tuple(text for text, field in written if field.name in names)
+        return tuple(self._request.partition_by[position] for position in self._timeline.positions)
 
     @cached_property
     def is_filling(self) -> bool:

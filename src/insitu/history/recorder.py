@@ -204,20 +204,19 @@ def _from_table(
     except CheckError as error:
         return {check.name: error for check in checks}
     evidence: dict[str, Evidence | CheckError] = {}
+    is_whole = table.request.partition is None
     for check in checks:
         points, latest = filled[check.name]
-        late = lateness if check is watcher else None
-        evidence[check.name] = Evidence(
-            points, key, latest=latest, lateness=late, noun="partition", skips_unfinished=table.partitions.is_filling
-        )
-        is_whole = table.request.partition is None
+        found = Evidence(points, key, lateness=lateness if check is watcher else None, noun="partition")
         has_no_value = latest is None if is_whole else check.has_no_value
         if has_no_value and table.is_usually_empty(check, points):
-            evidence[check.name] = Evidence(points, key, lateness=late, noun="partition", is_usually_empty=True)
+            evidence[check.name] = replace(found, is_usually_empty=True)
         elif is_whole and latest is None:
             evidence[check.name] = CheckError(
                 "change judges the latest partition, where this check has no rows or no answer"
             )
+        else:
+            evidence[check.name] = replace(found, latest=latest, skips_unfinished=table.partitions.is_filling)
     return evidence
 
 

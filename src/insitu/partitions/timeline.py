@@ -88,6 +88,8 @@ def _time_positions(partitioning: Partitioning, keys: Collection[Key]) -> list[i
 
     Only the data tells a date's `year` from a `model_year`, or its month from another date of the row.
     """
+    if len(partitioning.fields) == 1:
+        return [0]
     dates = {key: found for key in keys if (found := partitioning.dates(key))}
     first = min(map(sorted, dates.values()), default=None)
     starts = {

@@ -21,7 +21,7 @@ def is_time(name: str, value: Any) -> bool:
     return bool(iso_date(name, value) or date_part(name, value))
 
 
-def is_about_time(name: str) -> bool:
+def may_hold_dates(name: str) -> bool:
     return bool(_ABOUT_TIME.search(name))
 
 
@@ -34,7 +34,7 @@ def iso_date(name: str, value: Any) -> str | None:
     """A month, a day or a time as ISO text in UTC, or None if the value is none of these."""
     text = value.isoformat() if isinstance(value, date) else str(value).strip()
     found = _DATE.fullmatch(text)
-    if not found or (text.isdigit() and not is_about_time(name)):  # 202503 may be a customer
+    if not found or (text.isdigit() and not may_hold_dates(name)):  # 202503 may be a customer
         return None
     year, _, month, day, clock, hour = found.groups()
     written, clock = "-".join(filter(None, (year, month, day))), f"T{hour}:00" if hour else clock

@@ -70,9 +70,9 @@ def _describe_observed(result: Result) -> str:
         )
     if isinstance(data, dict) and "quantiles" in data:
         data = data["values"]
-    if not words.is_number(data):
-        return f"observed {words.plain(data, 3, bounds(result))}"
     limits = bounds(result)
+    if not words.is_number(data):
+        return f"observed {words.plain(data, 3, limits)}"
     if result.broke_change and PARTITION_AGE in result.metrics and len(limits) == 2 and limits[0] <= data <= limits[1]:
         return "a partition is late"
     about = "about " if isinstance(data, float) and words.rounded(data, limits) != data else ""
@@ -87,13 +87,12 @@ def labelled_figures(result: Result) -> dict[str, list[str]]:
         found = {"observed": result.observed_value, **found}
     if not listed_rows(result):
         found |= found.get("details") or {}
+    limits = bounds(result)
 
     def shown(name: str, figure: Any) -> list[str]:
         if words.is_number(figure):
-            return [words.number(figure, result.units.get(name), bounds(result))]
-        return (
-            [value(item) for item in figure] if isinstance(figure, list) else [words.plain(figure, 100, bounds(result))]
-        )
+            return [words.number(figure, result.units.get(name), limits)]
+        return [value(item) for item in figure] if isinstance(figure, list) else [words.plain(figure, 100, limits)]
 
     return {
         _HEADINGS.get(name) or name.removesuffix("_seconds").replace("_", " ").capitalize(): shown(name, figure)

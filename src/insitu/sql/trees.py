@@ -172,6 +172,14 @@ def case(condition: Expr | None, then: Expr, otherwise: Expr | None = None) -> E
     return then if condition is None else cases([(condition, then)], otherwise)
 
 
+def guarded(value: Expr) -> tuple[Expr, Expr] | None:
+    """The condition and the value from which `case` made this, if it has no `otherwise`."""
+    match value:
+        case exp.Case(args={"ifs": [branch], "default": None}):
+            return branch.this, branch.args["true"]
+    return None
+
+
 def cases(branches: Iterable[tuple[Expr, Expr]], otherwise: Expr | None = None) -> Expr:
     """The value beside the first condition that holds."""
     return exp.Case(ifs=[exp.If(this=condition, true=then) for condition, then in branches], default=otherwise)

@@ -28,11 +28,11 @@ def in_plain_wording(test: Expr, generator: Generator) -> Expr:
             return note.not_exists or test
         case exp.Not(this=exp.Is(expression=exp.Null())):
             return exp.Is(this=test.this.this, expression=exp.Not(this=exp.Null()))
-        case exp.Not(this=exp.Case(args={"ifs": [branch], "default": None})) if is_plain(branch.args["true"]):
-            return in_plain_wording(trees.and_(branch.this, trees.not_(branch.args["true"])), generator)
-        case exp.Not(this=exp.In(this=exp.Case(args={"ifs": [branch], "default": None}))) if is_plain(test):
-            listed = exp.In(**{**test.this.args, "this": branch.args["true"]})
-            return in_plain_wording(trees.and_(branch.this, trees.not_(listed)), generator)
+        case exp.Not() if (parts := trees.guarded(test.this)) and is_plain(parts[1]):
+            return in_plain_wording(trees.and_(parts[0], trees.not_(parts[1])), generator)
+        case exp.Not(this=exp.In() as listing) if (parts := trees.guarded(listing.this)) and is_plain(test):
+            listed = exp.In(**{**listing.args, "this": parts[1]})
+            return in_plain_wording(trees.and_(parts[0], trees.not_(listed)), generator)
         case exp.Not(this=exp.In()):
             return exp.In(**{**test.this.args, "this": exp.Tag(prefix="", this=test.this.this, postfix=" NOT")})
         case exp.Not(this=exp.Paren(this=exp.Like() as like)):

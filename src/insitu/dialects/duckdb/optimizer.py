@@ -77,11 +77,12 @@ class DuckDBOptimizer(OptimizerHooks):
 def _faster_list(listing: exp.In, column: TestedColumn, *, negated: bool) -> FasterTest | None:
     """In an aggregate, IN compares each row with each member in turn."""
     value, members, is_text = listing.this, listing.expressions, column.kind is Kind.TEXT
-    listed = exp.Array(expressions=list(members))
-    if column.value not in (value, _unless_missing(value)):
+    _, tested = trees.guarded(value) or (None, value)  # `missing` puts the column in a CASE
+    if tested != column.value:
         return None
     if not members or not all(member.is_string if is_text else member.is_int for member in members):
         return None
+    listed = exp.Array(expressions=list(members))
     if len(members) > LONGEST_SEARCHED and len(members) * (column.row_estimate or 100_000) >= FEWEST_JOINED:
         joined = exp.In(this=value, query=exp.Subquery(this=exp.Select(expressions=[trees.call("UNNEST", listed)])))
         return FasterTest(
@@ -92,9 +93,3 @@ def _faster_list(listing: exp.In, column: TestedColumn, *, negated: bool) -> Fas
     is_unlisted = trees.is_null(trees.call("LIST_POSITION", listed, value))
     searched = trees.case(trees.not_(trees.is_null(value)), is_unlisted if negated else trees.not_(is_unlisted))
     return FasterTest(searched, _ONCE_PER_VALUE)
-
-
-def _unless_missing(value: Expr) -> Expr | None:
-    """The column that a CASE gives, or else NULL."""
-    branches = value.args["ifs"] if isinstance(value, exp.Case) and value.args.get("default") is None else []
-    return branches[0].args["true"] if len(branches) == 1 else None

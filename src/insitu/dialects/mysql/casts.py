@@ -12,7 +12,7 @@ _INTEGER_BITS = {"tinyint": 8, "smallint": 16, "mediumint": 24, "int": 32, "bigi
 # The first pattern that matches a declared type gives its name in a CAST.
 _NAMES = {
     r"[a-z]*int\b.*unsigned.*": "UNSIGNED",
-    r"[a-z]*(?<!po)int\b.*|year.*|bit\(1\)": "SIGNED",
+    r"(?:tiny|small|medium|big)?int\b.*|year.*|bit\(1\)": "SIGNED",
     r"(decimal\(.*\)|double|float).*": r"\1",
     r"timestamp(.*)": r"DATETIME\1",
     r"(?:var)?char(\(\d+\))": r"CHAR\1 CHARACTER SET utf8mb4",
