@@ -200,6 +200,18 @@ def test_a_checksum_hides_no_difference(db, legacy):
     assert [result.metrics["changed_row_count"] for result in run] == [1] * len(DIFFERENT)
 
 
+@pytest.mark.parametrize("key", ["id", "a"])
+def test_a_checksum_sees_where_one_text_ends_and_the_next_begins(db, legacy, key):
+    mark = buckets._SEPARATOR
+    same, one_way, another = (f"={mark}", mark), (f"x{mark}", "y"), ("x", f"{mark}y")
+    db.table("t", "id integer, a text, b text", [(0, *same), (1, *one_way), (2, "null", None)])
+    legacy.table("t", "id integer, a text, b text", [(0, *same), (1, *another), (2, "null", mark)])
+    wanted = [0, 0, 2, 0] if key == "id" else [1, 1, 1, 0]
+    assert counts(reconciled(db, legacy.target, key=key, compare=["id", "a", "b"])["reconcile"]) == wanted
+    check = insitu.reconcile("t", source="other", key=key, compare=["id", "a", "b"])
+    assert counts(legacy.result(check, sources={"other": db.target})) == wanted
+
+
 @pytest.mark.only_on("postgres", "duckdb", "clickhouse", reason="its tables are slow to make and to change elsewhere")
 @pytest.mark.parametrize("key", ["id", "code"])
 def test_only_the_buckets_that_differ_are_fetched_unless_most_do(db, legacy, key, monkeypatch):

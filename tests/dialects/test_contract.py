@@ -86,6 +86,7 @@ def test_only_functions_that_every_engine_has_are_called_by_name():
         "MAX",
         "MIN",
         "RANK",
+        "REPLACE",
         "ROW_NUMBER",
         "SUBSTR",
         "SUM",

@@ -19,8 +19,8 @@ BUCKETS = 2**14  # at first, and at most in a statement's list. A power of two d
 FEW_ROWS = 50_000  # fetching this many is quicker than another round of checksums
 _INTEGER_BUCKETS = 16_381  # a prime, so that keys that go up in steps are spread too
 _MOST_SPLIT = 0.6 * BUCKETS  # if more of the first buckets differ, then more rows do than a statement can list
-# Each has 64 random bits, so no cell has it. Writing every text's length beside it would take a quarter longer.
-_SEPARATOR, _NULL = f"|{secrets.token_urlsafe(8)}", secrets.token_urlsafe(8)
+_SEPARATOR = "\x17"  # one byte, as hashing takes most of the time, and one that texts seldom have
+_NULL, _MASK = secrets.token_urlsafe(8), secrets.token_urlsafe(8)  # each has 64 random bits, so no cell has it
 
 
 class Buckets(NamedTuple):
@@ -37,6 +37,7 @@ class Table:
     values: Sequence[Side]
     by_integer: bool  # the key is one integer on both sides, and needs no hashing
     hash_function: Callable[[Expr], Expr | None]
+    masks_separator: bool  # if one side's cells have none, then equal joined texts come from equal cells
     neighbours: int = 1  # integer keys that share a bucket, so that a missing run of keys spoils few buckets
 
     @property
@@ -47,13 +48,14 @@ class Table:
         """None if the engine cannot take a checksum of these columns."""
         if not all(side.text for side in sides):
             return None
-        short, others = list[Expr](), list[Expr]()
-        for side in sides:  # a number or a time has no bar in it, so a bar alone separates those
-            kind = side.column.kind
-            texts = short if kind.is_number or kind.is_moment or kind is Kind.BOOLEAN else others
-            texts.append(exp.Coalesce(this=side.text, expressions=[trees.text(_NULL)]))
-        join = self.scope.dialect.join_texts
-        return self.hash_function(join([join(short, "|"), *others] if short else others, _SEPARATOR))
+        texts = [exp.Coalesce(this=self._cell_text(side), expressions=[trees.text(_NULL)]) for side in sides]
+        return self.hash_function(self.scope.dialect.join_texts(texts, _SEPARATOR))
+
+    def _cell_text(self, side: Side) -> Expr | None:
+        kind = side.column.kind
+        if side.text and self.masks_separator and not (kind.is_number or kind.is_moment):
+            return trees.call("REPLACE", side.text, trees.text(_SEPARATOR), trees.text(_MASK))
+        return side.text
 
     def bucket(self, count: int) -> Expr:
         if self.by_integer:

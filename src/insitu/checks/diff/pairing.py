@@ -66,7 +66,7 @@ def compare_rows(
     by_integer = all(len(sides) == 1 and sides[0].column.kind is Kind.INTEGER for sides in keys)
     have_md5 = all(scope.dialect.md5_number(trees.text("")) for scope in scopes)
     hashes = [scope.dialect.md5_number if have_md5 else scope.dialect.sha256_number for scope in scopes]
-    tables = [Table(scopes[side], keys[side], values[side], by_integer, hashes[side]) for side in (0, 1)]
+    tables = [Table(scopes[side], keys[side], values[side], by_integer, hashes[side], side == 1) for side in (0, 1)]
     our_rows, chosen, fetched = yield from rows_to_fetch(tables, as_bags)
     spool = Spool(fetched, len(tables[0].sides))
 
