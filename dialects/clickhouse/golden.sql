@@ -41,7 +41,7 @@ SELECT countIf("__size0" > 1), sumOrNull(CASE WHEN "__size0" > 1 THEN "__size0" 
 SELECT COUNT(*), countIf(NOT COALESCE("n" < "id", FALSE) OR NOT COALESCE("id" <= "next_start", "from_the_end" = 1)) FROM (SELECT "n", "id", LEAD(toNullable("n")) OVER (ORDER BY "n" ASC, "id" ASC) AS "next_start", ROW_NUMBER() OVER (ORDER BY "n" DESC, "id" DESC) AS "from_the_end" FROM "main"."t") AS "t";
 
 -- one scan of main.t for 2 counts and aggregates
-SELECT COUNT(*), countIf(NOT ("d" IS NULL) AND NOT ("previous" IS NULL) AND CAST("d" AS Nullable(DateTime64(6))) <> CAST("previous" + INTERVAL '1' DAY AS Nullable(DateTime64(6)))) FROM (SELECT "t".*, LAG(toNullable("d")) OVER (ORDER BY "d") AS "previous" FROM "main"."t") AS "t";
+SELECT COUNT(*), countIf(NOT ("d" IS NULL) AND NOT ("previous" IS NULL) AND NOT COALESCE(CAST("d" AS Nullable(DateTime64(6))) = CAST("previous" + INTERVAL '1' DAY AS Nullable(DateTime64(6))), FALSE)) FROM (SELECT "t".*, LAG(toNullable("d")) OVER (ORDER BY "d") AS "previous" FROM "main"."t") AS "t";
 
 -- the groups of main.t that are out of bounds
 SELECT COUNT(*) FROM (SELECT "n", CAST(COUNT(CASE WHEN NOT ("price" IS NULL) THEN 1 END) AS Nullable(Float64)) / nullIf(COUNT(*), 0) AS "not_null_rate" FROM "main"."t" GROUP BY "n" HAVING (CAST(COUNT(CASE WHEN NOT ("price" IS NULL) THEN 1 END) AS Nullable(Float64)) / nullIf(COUNT(*), 0)) < 0.5) AS "groups";
@@ -215,7 +215,7 @@ SELECT "id", "price" FROM "main"."t" WHERE (CAST(CAST("price" AS Nullable(Decima
 SELECT "id", "n" FROM (SELECT "id", "n", LEAD(toNullable("n")) OVER (ORDER BY "n" ASC, "id" ASC) AS "next_start", ROW_NUMBER() OVER (ORDER BY "n" DESC, "id" DESC) AS "from_the_end" FROM "main"."t") AS "t" WHERE ("n" < "id") IS NOT TRUE OR NOT COALESCE("id" <= "next_start", "from_the_end" = 1) SETTINGS final = 1, session_timezone = 'UTC';
 
 -- d.sequential
-SELECT "id", "d" FROM (SELECT "t".*, LAG(toNullable("d")) OVER (ORDER BY "d") AS "previous" FROM "main"."t") AS "t" WHERE "d" IS NOT NULL AND "previous" IS NOT NULL AND CAST("d" AS Nullable(DateTime64(6))) <> CAST("previous" + INTERVAL '1' DAY AS Nullable(DateTime64(6))) SETTINGS final = 1, session_timezone = 'UTC', asterisk_include_materialized_columns = 1, asterisk_include_alias_columns = 1;
+SELECT "id", "d" FROM (SELECT "t".*, LAG(toNullable("d")) OVER (ORDER BY "d") AS "previous" FROM "main"."t") AS "t" WHERE "d" IS NOT NULL AND "previous" IS NOT NULL AND (CAST("d" AS Nullable(DateTime64(6))) = CAST("previous" + INTERVAL '1' DAY AS Nullable(DateTime64(6)))) IS NOT TRUE SETTINGS final = 1, session_timezone = 'UTC', asterisk_include_materialized_columns = 1, asterisk_include_alias_columns = 1;
 
 -- price.group_metric
 SELECT "n", CAST(COUNT(CASE WHEN NOT ("price" IS NULL) THEN 1 END) AS Nullable(Float64)) / nullIf(COUNT(*), 0) AS "not_null_rate" FROM "main"."t" GROUP BY "n" HAVING (CAST(COUNT(CASE WHEN NOT ("price" IS NULL) THEN 1 END) AS Nullable(Float64)) / nullIf(COUNT(*), 0)) < 0.5 SETTINGS final = 1, session_timezone = 'UTC';

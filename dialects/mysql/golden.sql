@@ -44,7 +44,7 @@ SELECT COUNT(CASE WHEN `__size0` > 1 THEN 1 END), SUM(CASE WHEN `__size0` > 1 TH
 SELECT COUNT(*), COUNT(CASE WHEN NOT COALESCE(`n` < `id`, FALSE) OR NOT COALESCE(`id` <= `next_start`, `from_the_end` = 1) THEN 1 END) FROM (SELECT `n`, `id`, LEAD(`n`) OVER (ORDER BY `n` ASC, `id` ASC) AS `next_start`, ROW_NUMBER() OVER (ORDER BY `n` DESC, `id` DESC) AS `from_the_end` FROM `main`.`t`) AS `t`;
 
 -- one scan of main.t for 2 counts and aggregates
-SELECT COUNT(*), COUNT(CASE WHEN NOT (`d` <=> NULL) AND NOT `previous` IS NULL AND CAST(`d` AS DATETIME(6)) <> CAST(`previous` + INTERVAL '1' DAY AS DATETIME(6)) THEN 1 END) FROM (SELECT `t`.*, LAG(`d`) OVER (ORDER BY CASE WHEN `d` IS NULL THEN 1 ELSE 0 END, `d`) AS `previous` FROM `main`.`t`) AS `t`;
+SELECT COUNT(*), COUNT(CASE WHEN NOT (`d` <=> NULL) AND NOT `previous` IS NULL AND NOT COALESCE(CAST(`d` AS DATETIME(6)) = CAST(`previous` + INTERVAL '1' DAY AS DATETIME(6)), FALSE) THEN 1 END) FROM (SELECT `t`.*, LAG(`d`) OVER (ORDER BY CASE WHEN `d` IS NULL THEN 1 ELSE 0 END, `d`) AS `previous` FROM `main`.`t`) AS `t`;
 
 -- the groups of main.t that are out of bounds
 SELECT COUNT(*) FROM (SELECT SQL_BIG_RESULT `n`, CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0) AS `not_null_rate` FROM `main`.`t` GROUP BY `n` HAVING (CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0)) < 0.5) AS `groups`;
@@ -218,7 +218,7 @@ SELECT `id`, `price` FROM `main`.`t` WHERE (ABS(`price`) % 0.01) <> 0;
 SELECT `id`, `n` FROM (SELECT `id`, `n`, LEAD(`n`) OVER (ORDER BY `n` ASC, `id` ASC) AS `next_start`, ROW_NUMBER() OVER (ORDER BY `n` DESC, `id` DESC) AS `from_the_end` FROM `main`.`t`) AS `t` WHERE (`n` < `id`) IS NOT TRUE OR NOT COALESCE(`id` <= `next_start`, `from_the_end` = 1);
 
 -- d.sequential
-SELECT `id`, `d` FROM (SELECT `t`.*, LAG(`d`) OVER (ORDER BY CASE WHEN `d` IS NULL THEN 1 ELSE 0 END, `d`) AS `previous` FROM `main`.`t`) AS `t` WHERE NOT (`d` <=> NULL) AND `previous` IS NOT NULL AND CAST(`d` AS DATETIME(6)) <> CAST(`previous` + INTERVAL '1' DAY AS DATETIME(6));
+SELECT `id`, `d` FROM (SELECT `t`.*, LAG(`d`) OVER (ORDER BY CASE WHEN `d` IS NULL THEN 1 ELSE 0 END, `d`) AS `previous` FROM `main`.`t`) AS `t` WHERE NOT (`d` <=> NULL) AND `previous` IS NOT NULL AND (CAST(`d` AS DATETIME(6)) = CAST(`previous` + INTERVAL '1' DAY AS DATETIME(6))) IS NOT TRUE;
 
 -- price.group_metric
 SELECT `n`, CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0) AS `not_null_rate` FROM `main`.`t` GROUP BY `n` HAVING (CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0)) < 0.5;

@@ -41,7 +41,7 @@ SELECT COUNT(*) FILTER(WHERE "__size0" > 1), SUM(CASE WHEN "__size0" > 1 THEN "_
 SELECT COUNT(*), COUNT(*) FILTER(WHERE NOT COALESCE("n" < "id", FALSE) OR NOT COALESCE("id" <= "next_start", "from_the_end" = 1)) FROM (SELECT "n", "id", LEAD("n") OVER (ORDER BY "n" ASC, "id" ASC) AS "next_start", ROW_NUMBER() OVER (ORDER BY "n" DESC, "id" DESC) AS "from_the_end" FROM "public"."t") AS "t";
 
 -- one scan of public.t for 2 counts and aggregates
-SELECT COUNT(*), COUNT(*) FILTER(WHERE NOT "d" IS NULL AND NOT "previous" IS NULL AND CAST("d" AS TIMESTAMP) <> CAST("previous" + INTERVAL '1 DAY' AS TIMESTAMP)) FROM (SELECT "t".*, LAG("d") OVER (ORDER BY "d") AS "previous" FROM "public"."t") AS "t";
+SELECT COUNT(*), COUNT(*) FILTER(WHERE NOT "d" IS NULL AND NOT "previous" IS NULL AND NOT COALESCE(CAST("d" AS TIMESTAMP) = CAST("previous" + INTERVAL '1 DAY' AS TIMESTAMP), FALSE)) FROM (SELECT "t".*, LAG("d") OVER (ORDER BY "d") AS "previous" FROM "public"."t") AS "t";
 
 -- the groups of public.t that are out of bounds
 SELECT COUNT(*) FROM (SELECT "n", CAST(COUNT(CASE WHEN NOT "price" IS NULL THEN 1 END) AS DOUBLE PRECISION) / NULLIF(COUNT(*), 0) AS "not_null_rate" FROM "public"."t" GROUP BY "n" HAVING (CAST(COUNT(CASE WHEN NOT "price" IS NULL THEN 1 END) AS DOUBLE PRECISION) / NULLIF(COUNT(*), 0)) < 0.5) AS "groups";
@@ -215,7 +215,7 @@ SELECT "id", "price" FROM "public"."t" WHERE ("price" % 0.01) <> 0;
 SELECT "id", "n" FROM (SELECT "id", "n", LEAD("n") OVER (ORDER BY "n" ASC, "id" ASC) AS "next_start", ROW_NUMBER() OVER (ORDER BY "n" DESC, "id" DESC) AS "from_the_end" FROM "public"."t") AS "t" WHERE ("n" < "id") IS NOT TRUE OR NOT COALESCE("id" <= "next_start", "from_the_end" = 1);
 
 -- d.sequential
-SELECT "id", "d" FROM (SELECT "t".*, LAG("d") OVER (ORDER BY "d") AS "previous" FROM "public"."t") AS "t" WHERE "d" IS NOT NULL AND "previous" IS NOT NULL AND CAST("d" AS TIMESTAMP) <> CAST("previous" + INTERVAL '1 DAY' AS TIMESTAMP);
+SELECT "id", "d" FROM (SELECT "t".*, LAG("d") OVER (ORDER BY "d") AS "previous" FROM "public"."t") AS "t" WHERE "d" IS NOT NULL AND "previous" IS NOT NULL AND (CAST("d" AS TIMESTAMP) = CAST("previous" + INTERVAL '1 DAY' AS TIMESTAMP)) IS NOT TRUE;
 
 -- price.group_metric
 SELECT "n", CAST(COUNT(CASE WHEN NOT "price" IS NULL THEN 1 END) AS DOUBLE PRECISION) / NULLIF(COUNT(*), 0) AS "not_null_rate" FROM "public"."t" GROUP BY "n" HAVING (CAST(COUNT(CASE WHEN NOT "price" IS NULL THEN 1 END) AS DOUBLE PRECISION) / NULLIF(COUNT(*), 0)) < 0.5;

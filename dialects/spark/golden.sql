@@ -44,7 +44,7 @@ SELECT COUNT(CASE WHEN `__size0` > 1 THEN 1 END), SUM(CASE WHEN `__size0` > 1 TH
 SELECT COUNT(*), COUNT(CASE WHEN NOT COALESCE(`n` < `id`, FALSE) OR NOT COALESCE(`id` <= `next_start`, `from_the_end` = 1) THEN 1 END) FROM (SELECT `n`, `id`, LEAD(`n`) OVER (ORDER BY `n` ASC, `id` ASC) AS `next_start`, ROW_NUMBER() OVER (ORDER BY `n` DESC, `id` DESC) AS `from_the_end` FROM `spark_catalog`.`default`.`t`) AS `t`;
 
 -- one scan of default.t for 2 counts and aggregates
-SELECT COUNT(*), COUNT(CASE WHEN NOT `d` IS NULL AND NOT `previous` IS NULL AND CAST(`d` AS TIMESTAMP_NTZ) <> CAST(`previous` + INTERVAL '1' DAY AS TIMESTAMP_NTZ) THEN 1 END) FROM (SELECT `t`.*, LAG(`d`) OVER (ORDER BY `d` NULLS LAST) AS `previous` FROM `spark_catalog`.`default`.`t`) AS `t`;
+SELECT COUNT(*), COUNT(CASE WHEN NOT `d` IS NULL AND NOT `previous` IS NULL AND NOT COALESCE(CAST(`d` AS TIMESTAMP_NTZ) = CAST(`previous` + INTERVAL '1' DAY AS TIMESTAMP_NTZ), FALSE) THEN 1 END) FROM (SELECT `t`.*, LAG(`d`) OVER (ORDER BY `d` NULLS LAST) AS `previous` FROM `spark_catalog`.`default`.`t`) AS `t`;
 
 -- the groups of default.t that are out of bounds
 SELECT COUNT(*) FROM (SELECT `n`, CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0) AS `not_null_rate` FROM `spark_catalog`.`default`.`t` GROUP BY `n` HAVING (CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0)) < 0.5) AS `groups`;
@@ -218,7 +218,7 @@ SELECT `id`, `price` FROM `spark_catalog`.`default`.`t` WHERE (`price` % 0.01) <
 SELECT `id`, `n` FROM (SELECT `id`, `n`, LEAD(`n`) OVER (ORDER BY `n` ASC, `id` ASC) AS `next_start`, ROW_NUMBER() OVER (ORDER BY `n` DESC, `id` DESC) AS `from_the_end` FROM `spark_catalog`.`default`.`t`) AS `t` WHERE (`n` < `id`) IS NOT TRUE OR NOT COALESCE(`id` <= `next_start`, `from_the_end` = 1);
 
 -- d.sequential
-SELECT `id`, `d` FROM (SELECT `t`.*, LAG(`d`) OVER (ORDER BY `d` NULLS LAST) AS `previous` FROM `spark_catalog`.`default`.`t`) AS `t` WHERE `d` IS NOT NULL AND `previous` IS NOT NULL AND CAST(`d` AS TIMESTAMP_NTZ) <> CAST(`previous` + INTERVAL '1' DAY AS TIMESTAMP_NTZ);
+SELECT `id`, `d` FROM (SELECT `t`.*, LAG(`d`) OVER (ORDER BY `d` NULLS LAST) AS `previous` FROM `spark_catalog`.`default`.`t`) AS `t` WHERE `d` IS NOT NULL AND `previous` IS NOT NULL AND (CAST(`d` AS TIMESTAMP_NTZ) = CAST(`previous` + INTERVAL '1' DAY AS TIMESTAMP_NTZ)) IS NOT TRUE;
 
 -- price.group_metric
 SELECT `n`, CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0) AS `not_null_rate` FROM `spark_catalog`.`default`.`t` GROUP BY `n` HAVING (CAST(COUNT(CASE WHEN NOT `price` IS NULL THEN 1 END) AS DOUBLE) / NULLIF(COUNT(*), 0)) < 0.5;

@@ -69,6 +69,7 @@ def test_a_zero_date_is_a_value_unless_it_is_named_as_missing(db):
     db.run("INSERT INTO t VALUES (0, '0000-00-00'), (1, '2024-01-01')")
     checks = x.not_null(), x.not_null(missing=["0000-00-00"]), x.at_least("2000-01-01"), x.not_in(["0000-00-00"])
     assert failing(db, *checks) == [[], [0], [0], [0]]
+    assert not db.result(x.sequential(unit="day")).success
 
 
 def test_a_boolean_is_also_a_small_number(db):

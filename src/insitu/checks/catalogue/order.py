@@ -88,7 +88,8 @@ def sequential(
         expected = t.dialect.cast(exp.Add(this=previous, expression=interval), Kind.TIMESTAMP)
     else:
         expected = exp.Add(this=previous, expression=trees.wrap(t.dialect.literal(unwrap(step))))
-    return RowRule(trees.or_(trees.is_null(previous), trees.compare(value, "=", expected)), x.is_null)
+    follows = trees.is_true(trees.compare(value, "=", expected))  # a step that cannot be taken may give NULL
+    return RowRule(trees.or_(trees.is_null(previous), follows), x.is_null)
 
 
 def _engine_order(t: Scope, *values: Expr, descending: bool = False) -> list[Expr]:
