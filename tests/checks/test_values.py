@@ -163,6 +163,17 @@ def test_types_that_python_cannot_order_or_that_hide_a_null(db):
 
 
 @pytest.mark.only_on("duckdb", reason="these are DuckDB's types")
+@pytest.mark.parametrize(("declared", "low", "high"), [("hugeint", -(2**127), 2**127 - 1), ("uhugeint", 0, 2**128 - 1)])
+def test_a_bound_just_beyond_a_128_bit_type_is_compared_exactly(db, declared, low, high):
+    values = [low, low + 1, high - 1, high]
+    db.column(declared, map(str, values))
+    for bound in (low - 1, low, 2**127, high, high + 1):
+        run = db.validate(x.at_least(bound), x.at_most(bound), x.equals(bound))
+        wanted = sum(v < bound for v in values), sum(v > bound for v in values), sum(v != bound for v in values)
+        assert tuple(result.unexpected_count for result in run) == wanted
+
+
+@pytest.mark.only_on("duckdb", reason="these are DuckDB's types")
 def test_nanoseconds_and_128_bit_integers_are_not_rounded_away(db):
     rows = [(0, "2024-01-01 00:00:00.000000001", 2**128 - 1), (1, "2024-01-01 00:00:00.000000002", 0)]
     db.table("t", "id integer, x timestamp_ns, n uhugeint", rows)

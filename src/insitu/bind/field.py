@@ -169,7 +169,7 @@ class Field:
         bound = self._unwrapped_if_column_holds(unwrap(other) if self.kind is Kind.TEXT else other)
         if is_nan(bound):
             raise CheckError(f"NaN cannot be a bound of {self.name}")
-        if self.kind.is_number and (held := nearest_storable(bound, self.column)) != bound:
+        if self.kind.is_number and (held := self._nearest_storable(bound)) != bound:
             above, below = (">", "<=") if held < bound else (">=", "<")
             operator, bound = above if ">" in operator else below, held
         return trees.and_(self.dialect.compare(self.sortable, operator, self.literal(bound), self.kind), self.readable)
@@ -203,8 +203,12 @@ class Field:
         typed = [self._unwrapped_if_column_holds(value) for value in values if value is not None]
         if self.kind.is_number:
             holds_nan = self.kind in self.dialect.nan_kinds
-            typed = [v for v in typed if (holds_nan if is_nan(v) else nearest_storable(v, self.column) == v)]
+            typed = [v for v in typed if (holds_nan if is_nan(v) else self._nearest_storable(v) == v)]
         return list(dict.fromkeys(typed))
+
+    def _nearest_storable(self, number: Any) -> Any:
+        low, high = self.dialect.integer_limits.get(self.column.type, (-math.inf, math.inf))
+        return min(max(nearest_storable(number, self.column), low), high)
 
     def _unwrapped_if_column_holds(self, value: Any) -> Any:
         return unwrap(value) if self.dialect.also_holds(unwrap(value), self.column) else coerce(value, self.column)

@@ -54,6 +54,7 @@ class Dialect(ABC):
     optimizer: OptimizerHooks | None = None  # without one, plans are never tuned
     unordered_kinds: ClassVar[frozenset[Kind]] = frozenset({Kind.JSON, Kind.OTHER})  # may have no ORDER BY
     nested_kinds: ClassVar[frozenset[Kind]] = frozenset()  # `=` is NULL for those that have a NULL inside
+    integer_limits: ClassVar[Mapping[str, tuple[int, int]]] = {}  # of types that a literal beyond them would round
     lag_ignores_nulls: ClassVar[bool] = False  # it can, and that is faster than sorting them aside
     exact_averages: ClassVar[bool] = False  # AVG and STDDEV_SAMP of integers and decimals keep a float's digits
     renders_a_copy: ClassVar[bool] = True  # false, for speed, where a test shows that rendering edits no tree

@@ -48,6 +48,7 @@ class DuckDB(Dialect):
     max_columns, max_branches, max_bytes = 10_000, 500, 50_000_000
     optimizer = DuckDBOptimizer()
     unordered_kinds = frozenset()
+    integer_limits = {"HUGEINT": (-(2**127), 2**127 - 1), "UHUGEINT": (0, 2**128 - 1)}  # noqa: RUF012
     lag_ignores_nulls = True
     exact_averages = True
     renders_a_copy = False
