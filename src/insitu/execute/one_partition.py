@@ -18,12 +18,14 @@ from insitu.execute.request import Request
 from insitu.execute.session import Session
 from insitu.measures import Count, Measure, MeasureCoroutine, RawQuery
 from insitu.model import Result
+from insitu.partitions.calendar import Calendar
 from insitu.partitions.incremental import STORED, Incremental
 from insitu.partitions.partitioning import LATEST, MAX_GROUPS, MAX_PARTITIONS, Partitioning
 from insitu.partitions.survey import name_of
-from insitu.partitions.timeline import Timeline, is_ahead, latest_partition, start_of
+from insitu.partitions.timeline import Timeline, is_ahead, latest_partition
 from insitu.plan import Answer, Bound, Task, bind, build_plan, to_result
-from insitu.plan.dates import may_hold_dates
+from insitu.plan.dates import is_unpadded, may_hold_dates
+from insitu.plan.identity import digest
 from insitu.plan.rounds import capture_errors, value_of
 from insitu.plan.segments import Key
 from insitu.sql import trees
@@ -60,11 +62,13 @@ def _latest_partition_key(session: Session, partitioning: Partitioning, now: dat
     if not found:
         return (None,) * len(fields)
     greatest = tuple(found[0])
-    if start := start_of(partitioning, greatest):
+    calendar = Calendar.of(partitioning, [greatest])
+    if start := calendar.start(greatest):
         has_numbered_text = any(isinstance(each, str) and any(map(str.isdigit, each)) for each in greatest[1:])
-        is_latest = list(partitioning.times(greatest)) == [0] and not (is_ahead(start, now) or has_numbered_text)
+        may_mislead = has_numbered_text or is_unpadded(greatest[0]) or is_ahead(start, now)
+        is_latest = list(partitioning.times(greatest)) == [0] and not may_mislead
     else:
-        is_latest = all(field.kind.is_number and not may_hold_dates(field.name) for field in fields)
+        is_latest = len(fields) == 1 and fields[0].kind.is_number and not may_hold_dates(fields[0].name)
     if is_latest and None not in greatest:
         return greatest
     return latest_partition(partitioning, partition_sizes(session, partitioning), now)
@@ -116,6 +120,20 @@ class EarlierPartitions:
         if self._request.partition is not None:
             return self._request.partition_by
         return tuple(self._request.partition_by[position] for position in self._timeline.positions)
+
+    def series_and_slice(self) -> tuple[str, str]:
+        """What a run on one partition adds to its series, and its slice. The other partitions have no say in them."""
+        partitioning, label = self._table_partitioning, self._request.partition
+        key = partitioning.key({}) if label == LATEST else partitioning.parse(label)
+        calendar = Calendar.of(partitioning, [key])
+        others = partitioning.label(calendar.others(key))
+        return ", ".join(self._request.partition_by) + f" ({digest(others)})" * bool(others), calendar.slice(key)
+
+    @cached_property
+    def slices(self) -> dict[str, str]:
+        """By label, oldest first."""
+        keys = self._timeline.last_partitions.values()
+        return dict(zip(self.rows, map(self._timeline.calendar.slice, keys), strict=False))
 
     @cached_property
     def is_filling(self) -> bool:

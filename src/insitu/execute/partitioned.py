@@ -23,7 +23,7 @@ from insitu.partitions.incremental import Incremental
 from insitu.partitions.merging import Merging
 from insitu.partitions.partitioning import MAX_GROUPS, MAX_PARTITIONS, Partitioning
 from insitu.partitions.state import State
-from insitu.partitions.survey import Survey, digest, partitions_query, settled_partitions, survey, table_signal
+from insitu.partitions.survey import Days, Survey, digest, partitions_query, settled_partitions, survey, table_signal
 from insitu.plan import Answer, AnswerCoroutine, Bound, named_checks
 from insitu.plan.rounds import capture_errors
 from insitu.sql.notes import traits
@@ -142,12 +142,11 @@ class PartitionedRun:
         found: Survey | None = answer.value
         if found is None:
             raise SuiteError(f"{partitioning.name} has over {MAX_PARTITIONS:,} values: partition by something coarser")
-        unsettled = {name for name, partition in stored.partitions.items() if partition.dates} - trusted
-        if trusted and unsettled.isdisjoint(found.partitions):  # as after a TRUNCATE
+        unsettled = Days(partitioning, stored.partitions).starts.keys() - trusted if trusted else None
+        if unsettled is not None and unsettled.isdisjoint(found.partitions):  # as after a TRUNCATE
             self._stored, self._settled = State(self._state.layout, self._request.now), set()
             return (yield from self._survey_partitions())
-        is_dated = any(partition.dates for partition in found.partitions.values())
-        if self._request.settled_after is not None and len(found.partitions) > 1 and not is_dated:
+        if self._request.settled_after is not None and len(found.partitions) > 1 and not found.days.starts:
             raise SuiteError(f"settled_after needs partitions by date, and {partitioning.name} has no dates")
         return found
 

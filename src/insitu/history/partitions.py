@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from decimal import Decimal
+from functools import cached_property
 from itertools import pairwise
 from statistics import median
 
@@ -12,7 +13,7 @@ from insitu.execute import Request
 from insitu.execute.one_partition import EarlierPartitions
 from insitu.history.baselines import Points, has_enough
 from insitu.history.reading import Point
-from insitu.history.series import RunKey, partition_slice
+from insitu.history.series import RunKey
 from insitu.history.tracked import Tracked, is_unfit, segment_id
 from insitu.model import Result, Status
 from insitu.model.change import PARTITION_AGE
@@ -22,9 +23,30 @@ from insitu.model.change import PARTITION_AGE
 class TableHistory:
     partitions: EarlierPartitions
     request: Request
+    run_key: RunKey
+
+    @cached_property
+    def _keys(self) -> dict[str, RunKey]:
+        """By label. If too little is kept of the names for their slices to sort, their places stand for them."""
+        keys = {label: RunKey(each, self.request.now) for label, each in self.partitions.slices.items()}
+        if any(later < earlier for earlier, later in pairwise(keys.values())):
+            return {label: RunKey(f"place {n:06}", self.request.now) for n, label in enumerate(keys)}
+        return keys
 
     def key(self, label: str) -> RunKey:
-        return RunKey(partition_slice(self.partitions.partition_by, label)[0], self.request.now)
+        return self._keys.get(label, self.run_key)
+
+    def key_to_judge(self, checks: Sequence[Tracked], stored: Mapping[str, Points]) -> RunKey:
+        if all(self._store_suffices(check, stored.get(check.name, {})) for check in checks):
+            return self.run_key
+        return self.key(self.partitions.current or "")
+
+    def _store_suffices(self, check: Tracked, stored: Points) -> bool:
+        """Whether it has enough runs and no gap, so that the partitions need not even be listed."""
+        points = [point for point in stored.get("", ()) if not point.accepted]
+        times = [key.time for key in (self.run_key, *(point.key for point in points)) if key.time]
+        steps = {later - earlier for later, earlier in pairwise(times)}
+        return self.request.partition is not None and has_enough(check.change, points) and len(steps) == 1
 
     def fill_in(
         self, checks: Sequence[Tracked], stored: Mapping[str, Points]
@@ -49,12 +71,11 @@ class TableHistory:
 
     def _partitions_to_measure(self, check: Tracked, stored: Points) -> list[str]:
         """A whole table's runs stored none of its partitions' values, only whether each passed."""
+        if self._store_suffices(check, stored):
+            return []
         change, current = check.change, self.key(self.partitions.current or "")
         points = [point for point in stored.get("", ()) if not point.accepted]
         is_whole, is_enough = self.request.partition is None, has_enough(change, points)
-        times = [key.time for key in (current, *(point.key for point in points)) if key.time]
-        if not is_whole and is_enough and len({later - earlier for later, earlier in pairwise(times)}) == 1:
-            return []  # the store has no gap, so the partitions need not even be listed
         keys = {label: self.key(label) for label in self.partitions.earlier[-5_000:]}
         if change.same_weekday:
             keys = {label: key for label, key in keys.items() if key.day.weekday() == current.day.weekday()}
@@ -96,7 +117,7 @@ class TableHistory:
     def lateness(self, stored: Points) -> tuple[float, str | None] | None:
         """For how many seconds the next partition has been open, and a finding if a partition is missing."""
         labels = [*self.partitions.earlier[-700:], self.partitions.current or ""]
-        starts = [time for label in labels if (time := self.key(label).time)]
+        starts = sorted({time for label in labels if (time := self.key(label).time)})
         if len(starts) < 8:
             return None
         step = timedelta(seconds=median((later - earlier).total_seconds() for earlier, later in pairwise(starts)))

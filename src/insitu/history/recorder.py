@@ -1,7 +1,7 @@
 """History's part in one run: it is consulted before the verdict is acted on, and written to afterwards."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
@@ -21,7 +21,7 @@ from insitu.history.migration import OldSeries, old_series
 from insitu.history.opening import for_a_run, for_writing
 from insitu.history.partitions import TableHistory
 from insitu.history.reading import SeriesReader
-from insitu.history.series import RunKey, partition_slice, series_and_slice, without_dates
+from insitu.history.series import RunKey, series_and_slice, without_dates
 from insitu.history.tracked import Tracked
 from insitu.history.writing import result_row, storable, write
 from insitu.model import CheckError, DatabaseError, RunRecord, Unsupported
@@ -90,7 +90,7 @@ class HistoryRecorder:
         timeless = [check for check in changing if check.metric != "age_seconds"]  # an old partition was fresh once
         if partitions and timeless and not is_empty:
             follows_latest = session.request.partition in (None, "latest")
-            evidence |= _from_table(TableHistory(partitions, request), timeless, stored, key, follows_latest)
+            evidence |= _from_table(TableHistory(partitions, request, key), timeless, stored.points, follows_latest)
         results = [judge_change(check, evidence[check.name]) if check.is_judged else check.result for check in tracked]
         record = replace(record, results=tuple(results))
         if problem:
@@ -152,12 +152,12 @@ class HistoryRecorder:
         self._database = storable(without_dates(driver.address)) if self.store else ""
         conditions = request.where[: len(request.where) - len(request.partition_where)]
         series, dates = series_and_slice(table, session.request.table_meant(driver.default_table), conditions)
-        if request.partition is not None:
-            dates, others = partition_slice(request.partition_by, str(request.partition))
+        if partitions and request.partition is not None:
+            others, dates = partitions.series_and_slice()
             series += f" PARTITION BY {others}"
         elif partitions and any(check.change for check in request.suite.checks):
             with suppress(CheckError):  # each change will say why
-                dates = partition_slice(partitions.partition_by, partitions.current or "")[0]
+                dates = partitions.slices.get(partitions.current or "", "")
         return Past(request.series or series, dates)
 
     def _read_from_store(self, store: Store, request: Request, record: RunRecord, key: RunKey) -> _Stored:
@@ -194,13 +194,15 @@ class HistoryRecorder:
 
 
 def _from_table(
-    table: TableHistory, checks: Sequence[Tracked], stored: _Stored, key: RunKey, follows_latest: bool
+    table: TableHistory, checks: Sequence[Tracked], stored: Mapping[str, Points], follows_latest: bool
 ) -> dict[str, Evidence | CheckError]:
     # One check tells of a late partition, so that it is one finding.
     watcher = min((c for c in checks if c.change.auto), key=lambda check: check.metric != "row_count", default=None)
     try:
-        filled = table.fill_in(checks, stored.points)
-        lateness = table.lateness(stored.points.get(watcher.name, {})) if watcher and follows_latest else None
+        key = table.key_to_judge(checks, stored)
+        stored = stored if key == table.run_key else {}  # its runs would not be in the order of the partitions
+        filled = table.fill_in(checks, stored)
+        lateness = table.lateness(stored.get(watcher.name, {})) if watcher and follows_latest else None
     except CheckError as error:
         return {check.name: error for check in checks}
     evidence: dict[str, Evidence | CheckError] = {}

@@ -11,7 +11,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from functools import cached_property, total_ordering
-from itertools import starmap
 from typing import Any
 
 from insitu.bind.parameters import resolve
@@ -19,15 +18,13 @@ from insitu.checks.definition import CATALOGUE
 from insitu.checks.scope import Scope
 from insitu.model import Check, InsituError, to_jsonable
 from insitu.model.history import when
-from insitu.partitions.partitioning import split_label
-from insitu.plan.dates import YEAR, date_part, is_hour, iso_date
-from insitu.plan.identity import digest, python_text
+from insitu.plan.dates import DATE_IN_A_NAME, date_part, iso_date
+from insitu.plan.identity import python_text
 
 TOKEN = re.compile(r"""--.*|/\*(?s:.*?)\*/|'(?:[^']|'')*'|"(?:[^"]|"")*"|`[^`]*`|::|:\w+|\d+\.\d+|\w+|[<>=!]+|\S""")
 
 _NOW = re.compile(r"(?i)(?<![\w'\"])(?:(now\(\)|current_timestamp(?:\(\))?)|today\(\)|current_date(?:\(\))?)(?!\w)")
 _MADE_DATE = re.compile(r"\b(?:make_\w+|\w+_?from_?(?:parts|ymd\w*)) \( ((?:'\d+(?:\.0)?' (?:, )?){3,6})\)")
-_DATE_IN_A_NAME = re.compile(rf"(?<!\d)({YEAR})([-_/]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01]))?(?!\d)")
 _COMPARISONS = frozenset({"=", "==", "<", "<=", ">", ">=", "<>", "!=", "in", "between"})
 _CONDITION_STARTS = frozenset({"where", "and", "or", "on", "when", "having"})
 
@@ -80,33 +77,6 @@ def series_and_slice(table: Scope, written: Any, conditions: Sequence[Any]) -> t
         for name, value in sorted(table.parameters.items()):
             dates.take(name, value)
     return f"{table.dialect.name}: {series}", dates.slice
-
-
-def partition_slice(columns: Sequence[str], label: str) -> tuple[str, str]:
-    """A partition's slice, and what it adds to the series. Text may be a cell's, so only its digest is kept."""
-    if len(columns) == 1:
-        return iso_date(columns[0], label) or (label if label.isdigit() else _numbered_digest(label)), columns[0]
-    dates, others, named = _Dates(), [], list(zip(columns, split_label(label), strict=False))
-    whole = next(filter(None, starmap(iso_date, named)), "")
-    for column, value in named:
-        if is_hour(column, value):
-            dates.take("hour", int(float(value)))
-        elif whole and date_part(column, value) in ("year", "month"):  # the date's own, or a model_year
-            others += [value] * (int(value) not in map(int, re.findall(r"\d+", whole)))
-        elif not dates.take(column, value):
-            others.append(value)
-    of_others = f" ({digest(*others)})" * bool(dates.slice and others)
-    return dates.slice or _numbered_digest(label), ", ".join(columns) + of_others
-
-
-def _numbered_digest(label: str) -> str:
-    """A short number or a date in a label such as `b10` comes first, so that slices sort as their partitions do.
-
-    A longer number could be someone's card or phone.
-    """
-    numbers = re.findall("[0-9]+", label)
-    is_kept = len("".join(numbers)) <= (14 if _DATE_IN_A_NAME.search(label) else 6)
-    return " ".join([*(f"#{number:0>14}" for number in numbers if is_kept), digest(label)])
 
 
 def without_dates(name: str) -> str:
@@ -179,8 +149,8 @@ class _Dates:
         return bool(whole or unit)
 
     def out_of_name(self, name: str) -> str:
-        self.whole += ["-".join(filter(None, found.group(1, 3, 4))) for found in _DATE_IN_A_NAME.finditer(name)]
-        return _DATE_IN_A_NAME.sub("?", name)
+        self.whole += ["-".join(filter(None, found.group(1, 3, 4))) for found in DATE_IN_A_NAME.finditer(name)]
+        return DATE_IN_A_NAME.sub("?", name)
 
     def out_of_sql(self, text: str) -> str:
         """A number is a date only if what it is compared with is named as one."""

@@ -23,9 +23,7 @@ def changed_after_all(watched: set[str], stored: State, fresh: State, survey: Su
         changed.update(name for name, value in pairs if name in watched and _differs(values[name], value))
 
     known = replace(survey, partitions=stored.partitions | fresh.partitions)
-    starts = {
-        name: start for name, each in known.partitions.items() if (start := survey.partitioning.start(each.dates))
-    }
+    starts = known.days.starts
     if newest := max((starts[name] for name in watched & starts.keys()), default=None):
         changed.update(name for name, start in starts.items() if start <= newest and name not in stored.partitions)
     return sorted(survey.partitioning.label(known.values(name)) or "one that is gone" for name in changed)

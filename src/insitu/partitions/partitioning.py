@@ -3,9 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime, time
 from decimal import Decimal
 from typing import Any, TypeAlias
 
@@ -15,7 +14,8 @@ from insitu.bind.values import as_typed, coerce
 from insitu.checks.scope import Scope
 from insitu.measures import MAX_SEGMENTS
 from insitu.model import CheckError, Kind, SuiteError, to_jsonable
-from insitu.plan.dates import date_part, is_hour, is_time, iso_date
+from insitu.partitions.time_values import time_value
+from insitu.plan.dates import iso_date
 from insitu.plan.segments import Key, has_value
 from insitu.sql import trees
 from insitu.sql.notes import traits
@@ -104,31 +104,13 @@ class Partitioning:
             field.is_in(plain) if plain else None, *(has_value(field, value) for value in sorted(odd, key=str))
         )
 
-    def dates(self, key: Key) -> dict[int, Any]:
-        """Those of a partition's values that tell its time: one date, or a year with its month and day."""
-        named = [(position, self.fields[position].name, value) for position, value in enumerate(key)]
-        whole = [(position, value) for position, name, value in named if iso_date(name, value)]
-        parts = {date_part(name, value): (position, value) for position, name, value in named}
-        if whole or "year" not in parts:
-            return dict(whole[:1])
-        return dict(parts[unit] for unit in ("year", "month", "day") if unit in parts)
-
     def times(self, key: Key) -> dict[int, Any]:
-        """Those of a dated partition's values that may tell its time: its dates, their parts and an hour."""
-        named = enumerate(zip((field.name for field in self.fields), key, strict=True))
-        found = {n: value for n, (name, value) in named if is_time(name, value) or is_hour(name, value)}
-        return found if self.dates(key) else {}
+        """Those of a partition's values that may tell its time."""
+        return {n: value for n, value in enumerate(key) if time_value(self.fields[n].name, value)}
 
-    def start(self, dates: Values) -> datetime | None:
-        """When a partition begins, from its `dates`."""
-        with suppress(ValueError):
-            for position, value in dates.items():
-                if written := iso_date(self.fields[position].name, value):
-                    is_month = len(written) == len("2025-01")
-                    return datetime.fromisoformat(f"{written}-01" if is_month else written).replace(tzinfo=UTC)
-            parts = {date_part(self.fields[position].name): int(value) for position, value in dates.items()}
-            return datetime(parts.get("year", 0), parts.get("month", 1), parts.get("day", 1), tzinfo=UTC)
-        return None
+    def key(self, values: Values) -> Key:
+        """With None for the values that are not known."""
+        return tuple(map(values.get, range(len(self.fields))))
 
 
 def _by_position(values: Values | Key) -> Iterable[tuple[int, Any]]:

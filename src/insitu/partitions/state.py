@@ -18,8 +18,7 @@ _TAGGED_TYPES: dict[str, Any] = {"datetime": datetime, "date": date, "decimal": 
 class Partition(NamedTuple):
     rows: int
     signal: str | None  # equal signals mean equal rows; None where the engine has no signal
-    dates: Values  # by which it is settled
-    times: Values  # those and any finer ones, by which it is put in order
+    times: Values  # by which it is put in order, and settled
 
 
 class Total(NamedTuple):
@@ -47,8 +46,8 @@ class State:
         """None if there is none, it is damaged, or it was written for another layout."""
         try:
             state = cls(**json.loads(zlib.decompress(stored or b""), object_hook=_from_tagged_json))
-            for name, (rows, signal, dates, times) in state.partitions.items():
-                state.partitions[name] = Partition(rows, signal, _with_positions(dates), _with_positions(times))
+            for name, (rows, signal, times) in state.partitions.items():
+                state.partitions[name] = Partition(rows, signal, {int(n): value for n, value in times.items()})
         except (zlib.error, ValueError, TypeError):
             return None
         if state.layout != layout:
@@ -56,10 +55,6 @@ class State:
         for key, totals in state.totals.items():
             state.totals[key] = [Total(without, (groups, rows)) for without, (groups, rows) in totals]
         return state
-
-
-def _with_positions(stored: Any) -> Values:
-    return {int(position): value for position, value in stored.items()}
 
 
 def _to_tagged_json(value: Any) -> dict[str, str]:

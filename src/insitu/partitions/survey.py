@@ -2,9 +2,10 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
+from functools import cached_property
 from hashlib import sha256
 from itertools import pairwise
 from typing import Any
@@ -17,6 +18,7 @@ from insitu.dialects import Row
 from insitu.dialects.signal import ChangeSignal
 from insitu.measures import MeasureCoroutine, RawQuery
 from insitu.model import CheckError
+from insitu.partitions.calendar import Calendar
 from insitu.partitions.partitioning import MAX_GROUPS, MAX_PARTITIONS, Partitioning, Values
 from insitu.partitions.state import Partition, State
 from insitu.plan.segments import Key
@@ -24,6 +26,18 @@ from insitu.sql import trees
 from insitu.sql.trees import Expr
 
 _MOST_RANGES = 200
+
+
+class Days:
+    """The dates of partitions, by which they are settled. One that has no date is left out."""
+
+    def __init__(self, partitioning: Partitioning, partitions: Mapping[str, Partition]) -> None:
+        keys = {name: partitioning.key(each.times) for name, each in partitions.items()}
+        calendar = Calendar.of(partitioning, keys.values()).by_day
+        self.starts = {name: start for name, key in keys.items() if (start := calendar.start(key))}
+        self.values: dict[str, Values] = {
+            name: {n: keys[name][n] for n in sorted(calendar.units.values())} for name in self.starts
+        }
 
 
 @dataclass
@@ -46,18 +60,19 @@ class Survey:
     def size(self, names: Iterable[str]) -> int:
         return sum(self.partitions[name].rows for name in names)
 
+    @cached_property
+    def days(self) -> Days:
+        return Days(self.partitioning, self.partitions)
+
     def values(self, name: str) -> Values | Key:
         """All of a partition's values if it was listed. Otherwise only its dates are known."""
-        return self.keys.get(name, self.partitions[name].dates)
+        return self.keys.get(name) or self.days.values.get(name, {})
 
     def keys_for_timeline(self) -> dict[str, Key] | None:
         """One that was not listed has only its times, and None for the rest. None if that would not order them."""
-        if len(self.keys) < len(self.partitions) and not any(each.times for each in self.partitions.values()):
+        if len(self.keys) < len(self.partitions) and not self.days.starts:
             return None
-        positions = range(len(self.partitioning.fields))
-        return {
-            name: self.keys.get(name, tuple(map(each.times.get, positions))) for name, each in self.partitions.items()
-        }
+        return {name: self.partitioning.key(each.times) for name, each in self.partitions.items()} | self.keys
 
     def test(self, names: Iterable[str]) -> Expr:
         return self.partitioning.test(map(self.values, names))
@@ -94,9 +109,8 @@ def survey(
     """None if there are too many partitions."""
     if stored.table_signal is not None and stored.table_signal == table_signal(signal):
         return Survey(partitioning, dict(stored.partitions), set(stored.partitions), set())
-    rows = partitioning.rows.narrowed(
-        _has_none_of_these_dates(partitioning, [stored.partitions[name].dates for name in trusted])
-    )
+    dates = Days(partitioning, stored.partitions).values if trusted else {}
+    rows = partitioning.rows.narrowed(_has_none_of_these_dates(partitioning, [dates[name] for name in trusted]))
     if not stored.partitions and (yield from _too_many_at_a_glance(partitioning)):
         return None
     (listed,) = yield [
@@ -117,7 +131,7 @@ def survey(
     for key, files in parts.items():
         name = name_of(key)
         size = sum(int(file[0]) for file in files)
-        current = Partition(size, signal_of(files, signal), partitioning.dates(key), partitioning.times(key))
+        current = Partition(size, signal_of(files, signal), partitioning.times(key))
         found.partitions[name], found.keys[name], found.positions[name] = current, key, files[0][2]
         if current.signal and name in stored.partitions and current.signal == stored.partitions[name].signal:
             found.unchanged.add(name)
@@ -161,17 +175,17 @@ def signal_of(files: Iterable[Row], signal: ChangeSignal | None) -> str | None:
 
 def settled_partitions(partitioning: Partitioning, stored: State, cutoff: datetime) -> set[str]:
     """The stored partitions that had ended by then. One ends when the next begins, so the latest never has."""
-    starts = {name: partitioning.start(partition.dates) for name, partition in stored.partitions.items()}
-    last_begun = max((start for start in starts.values() if start and start <= cutoff), default=None)
-    return {name for name, start in starts.items() if start and last_begun and start < last_begun}
+    starts = Days(partitioning, stored.partitions).starts
+    last_begun = max((start for start in starts.values() if start <= cutoff), default=None)
+    return {name for name, start in starts.items() if last_begun and start < last_begun}
 
 
 def _has_none_of_these_dates(partitioning: Partitioning, dates: list[Values]) -> Expr | None:
     """True of the rows with none of these dates. It is a few ranges where it can be, which any engine prunes by."""
     if not dates:
         return None
-    position = min(dates[0])
-    if (column := partitioning.fields[position]).kind.is_moment and all(position in each for each in dates):
+    position, *finer = dates[0]
+    if (column := partitioning.fields[position]).kind.is_moment and not finer:
         moments = sorted({each[position] for each in dates})
         step = min([timedelta(days=1), *(later - earlier for earlier, later in pairwise(moments))])
         gaps = [(earlier, later) for earlier, later in pairwise(moments) if later - earlier > step]  # may yet be loaded

@@ -10,10 +10,16 @@ from insitu.model import CheckError
 
 YEAR = r"(?:19|20|21)\d\d"  # a date beyond these is a marker such as 9999-12-31, and the same in every run
 
-_DATE = re.compile(rf"({YEAR})([-/]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01])(?:([T ]\d\d.*)|\2([01]\d|2[0-3]))?)?")
+DATE_IN_A_NAME = re.compile(rf"(?<!\d)({YEAR})([-_/]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01]))?(?!\d)")
+
+_DATE = re.compile(
+    rf"({YEAR})([-_/]?)(0[1-9]|1[0-2])(?:\2(0[1-9]|[12]\d|3[01])(?:([T ]\d\d.*)|\2([01]\d|2[0-3])(?:\2([0-5]\d))?)?)?"
+)
+_UNPADDED = re.compile(r"(?<=\d[-_/])(?=\d(?!\d))")
 _UNITS = ("year", "quarter", "month", "week", "day", "hour")
-_ABOUT_TIME = re.compile(r"date|time|hour|day|month|period|partition|(?<![a-z])(d[st]|ts|ymd?)(?![a-z])", re.IGNORECASE)
-_HOUR = re.compile(r"(?<![a-z])(hour|hr|hh)(?![a-z])", re.IGNORECASE)
+_ABOUT_TIME = re.compile(
+    r"(?i)date|time|hour|day|month|period|partition|snapshot|yyyy|(?<![a-z])(d[st]|ts|ymd?)(?![a-z])"
+)
 
 
 def is_time(name: str, value: Any) -> bool:
@@ -25,19 +31,19 @@ def may_hold_dates(name: str) -> bool:
     return bool(_ABOUT_TIME.search(name))
 
 
-def is_hour(name: str, value: Any) -> bool:
-    """Whether a partition's value is the hour of its day, as under `hr` or `EXTRACT(hour FROM created_at)`."""
-    return bool(_HOUR.search(name) and re.fullmatch(r"([01]?\d|2[0-4])(\.0*)?", str(value).strip()))
+def is_unpadded(value: Any) -> bool:
+    """As 2025-1-9 is, so that it does not sort as a date."""
+    return isinstance(value, str) and bool(_UNPADDED.search(value))
 
 
 def iso_date(name: str, value: Any) -> str | None:
     """A month, a day or a time as ISO text in UTC, or None if the value is none of these."""
     text = value.isoformat() if isinstance(value, date) else str(value).strip()
-    found = _DATE.fullmatch(text)
+    found = _DATE.fullmatch(_UNPADDED.sub("0", text))
     if not found or (text.isdigit() and not may_hold_dates(name)):  # 202503 may be a customer
         return None
-    year, _, month, day, clock, hour = found.groups()
-    written, clock = "-".join(filter(None, (year, month, day))), f"T{hour}:00" if hour else clock
+    year, _, month, day, clock, hour, minute = found.groups()
+    written, clock = "-".join(filter(None, (year, month, day))), f"T{hour}:{minute or 0:0>2}" if hour else clock
     if not clock:
         return written
     with suppress(CheckError, ValueError, OverflowError):

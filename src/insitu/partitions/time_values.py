@@ -1,0 +1,55 @@
+"""Reads one value of a partition as a date, or as a part of one."""
+
+import re
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from insitu.plan.dates import iso_date
+
+Unit: TypeAlias = Literal["date", "year", "quarter", "month", "week", "yearday", "day", "hour", "minute"]
+
+_PARTS: dict[Unit, tuple[str, range]] = {  # the words for each, and its values. The coarsest is first
+    "year": ("year|yr|yyyy|y", range(1900, 2200)),
+    "quarter": ("quarter|qtr", range(1, 5)),
+    "month": ("month|mm|m", range(1, 13)),
+    "week": ("week|weekofyear|wk", range(54)),
+    "yearday": ("dayofyear|doy", range(1, 367)),
+    "day": ("day|dayofmonth|dd|d|date", range(1, 367)),
+    "hour": ("hour|hourofday|hr|hh|h", range(25)),
+    "minute": ("minute|minuteofhour", range(60)),
+}
+PARTS = tuple(_PARTS)
+_ONLY_ALONE = ("y", "m", "d", "h", "date")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+
+
+class TimeValue(NamedTuple):
+    unit: Unit
+    value: Any  # a datetime, or the number of a part
+
+
+def time_value(name: str, value: Any) -> TimeValue | None:
+    if written := iso_date(name, value):
+        with suppress(ValueError):
+            return TimeValue("date", datetime.fromisoformat(written + "-01"[len(written) - 7 :]).replace(tzinfo=UTC))
+    text, unit = str(value).strip().lower(), part_named_by(name)
+    if clock := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(:00)?", text):
+        return TimeValue("hour", int(clock[1]) + int(clock[2]) / 60)
+    if unit == "month" and text.isalpha() and text[:3] in _MONTHS:
+        return TimeValue(unit, _MONTHS.index(text[:3]) + 1)
+    if unit and (number := re.fullmatch(r"[hqw]?(\d{1,4})(\.0*)?", text)) and int(number[1]) in _PARTS[unit][1]:
+        return TimeValue(unit, int(number[1]))
+    return None
+
+
+@cache
+def part_named_by(name: str) -> Unit | None:
+    """A column goes by its last such word, as `load_day` does, and an expression such as `year(day)` by its first."""
+    words = re.findall("[a-z]+", re.sub("_of_", "of", name.lower()))
+    for word in words if "(" in name else reversed(words):
+        for unit, (spellings, _) in _PARTS.items():
+            if re.fullmatch(spellings, word) and (len(words) == 1 or word not in _ONLY_ALONE):
+                return unit
+    return None

@@ -1,0 +1,106 @@
+"""However a table's days are written, `latest` and `change` go by their order."""
+
+from datetime import date, timedelta
+from statistics import median
+
+import pandas as pd
+import pytest
+
+import insitu
+from insitu import col, row_count
+
+DAYS = [date(2024, 12, 18) + timedelta(n) for n in range(24)]
+NOW = "2025-01-11T06:00"
+# The columns, and their values on a day.
+DATED = {
+    "day": lambda day: [day],
+    "dt": lambda day: [f"{day.year}-{day.month}-{day.day}"],
+    "folder": lambda day: [f"{day:%Y_%m_%d}"],
+    "yyyymmdd": lambda day: [int(f"{day:%Y%m%d}")],
+    "year month day_of_month": lambda day: [day.year, day.month, day.day],
+    "d m y": lambda day: [str(day.day), f"{day:%b}", str(day.year)],
+    "year day_of_year": lambda day: [day.year, day.timetuple().tm_yday],
+    "month load_day": lambda day: [f"{day:%Y-%m}", day.day],
+    "year month dt": lambda day: [day.year, day.month, day],
+    "dt hour minute": lambda day: [day, 5, 30],
+    "dt load_id": lambda day: [day, day.toordinal()],
+    "dt loaded_on": lambda day: [day, day + timedelta(1)],
+}
+NUMBERED = {
+    "batch": lambda day: [DAYS.index(day)],
+    "name": lambda day: [f"b{DAYS.index(day)}"],
+    "long_name": lambda day: [f"b{999_999_990 + DAYS.index(day)}"],
+    "run": lambda day: [f"{['manual', 'scheduled'][day.day % 2]}__{day}T00:00:00+00:00"],
+}
+
+
+def size(day, region):
+    return (20 + DAYS.index(day)) * {"eu": 1, "us": 3, None: 5}[region]
+
+
+def table(layout, *more):
+    values, places = (DATED | NUMBERED)[layout], [(day, region) for day in DAYS for region in ("eu", "us", None)]
+    rows = [[region, *values(day)] for day, region in places for _ in range(size(day, region))]
+    return pd.DataFrame([*rows, *more], columns=["region", *layout.split()]).convert_dtypes()
+
+
+def judged(frame, change="50%", now=NOW, **options):
+    suite = insitu.Suite("s", [row_count(change=change)], partition_by=list(frame))
+    return insitu.validate(suite, frame, now=now, **options).results[0]
+
+
+@pytest.mark.parametrize("layout", DATED | NUMBERED)
+def test_a_partition_is_compared_with_those_just_before_it(layout, tmp_path):
+    frame, values = table(layout), (DATED | NUMBERED)[layout]
+
+    def usual(n, *regions):
+        return median(sum(size(day, region) for region in regions) for day in DAYS[n - 7 : n])
+
+    assert judged(frame).metrics["baseline"] == usual(23, "eu", "us", None)
+    assert judged(frame, partition="latest").metrics["baseline"] == usual(23, "us")
+    for n, region in [(15, "eu"), (16, None), (16, "eu"), (17, "eu"), (12, "eu")]:
+        result = judged(frame, partition=[region, *values(DAYS[n])], history=tmp_path / "history.db")
+        assert result.metrics["baseline"] == usual(n, region)
+
+
+@pytest.mark.parametrize("layout", DATED)
+def test_a_table_with_dates_can_be_late(layout):
+    assert judged(table(layout), "auto").success
+    assert "late" in judged(table(layout), "auto", "2025-02-01").diagnostics[0]
+
+
+@pytest.mark.parametrize(
+    ("layout", "odd"),
+    [
+        ("year month day_of_month", [2024, 12, None]),
+        ("year month day_of_month", [2025, 2, 30]),
+        ("dt hour minute", [DAYS[3], -1, 0]),
+        ("yyyymmdd", [99991231]),
+    ],
+)
+def test_one_odd_partition_does_not_change_how_the_others_are_judged(layout, odd):
+    metrics = [judged(table(layout, *more)).metrics for more in ([], [["eu", *odd]])]
+    assert len({(each["latest_row_count"], each["baseline"]) for each in metrics}) == 1
+
+
+@pytest.mark.parametrize("odd", [[2025, 1, None], [2025, None, None]])
+def test_an_odd_partition_does_not_settle_its_month(odd, tmp_path):
+    def checked(*more):
+        frame = table("year month day_of_month", ["eu", *odd]).assign(x=1)
+        pd.concat([frame, pd.DataFrame(more, columns=frame.columns)]).convert_dtypes().to_parquet(
+            tmp_path / "t.parquet"
+        )
+        suite = insitu.Suite("s", [col("x").at_least(0)], partition_by=["year", "month", "day_of_month"])
+        return insitu.validate(suite, tmp_path / "t.parquet", now=NOW, history=tmp_path / "h.db", settled_after="3d")
+
+    assert checked(["eu", 2025, 1, 10, 1]).success
+    run = checked(["eu", 2025, 1, 10, 1], ["eu", 2025, 1, 11, -1])
+    assert run.partitions.trusted and run.results[0].unexpected_count == 1
+
+
+@pytest.mark.parametrize("columns", [{"shop": [1, 2], "batch": [2, 1]}, {"day": ["12/31/2024", "01/01/2025"]}])
+def test_an_order_that_cannot_be_told_is_not_guessed(columns):
+    frame = pd.DataFrame(columns)
+    with pytest.raises(insitu.SuiteError, match="order of the partitions cannot be told"):
+        judged(frame, partition="latest")
+    assert judged(frame).status == "errored"
