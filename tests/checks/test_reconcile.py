@@ -133,6 +133,7 @@ def test_the_differences_are_those_that_python_finds(db, legacy, seed, key):
 
 SAME = [
     ("char(6)", "A1", "text", "A1    "),
+    ("char(6)", "a\N{NO-BREAK SPACE}", "text", "a\N{NO-BREAK SPACE}"),
     ("timestamptz", "2024-01-01 23:00:00+00", "timestamp", "2024-01-01 23:00"),
     ("timestamptz", "2024-01-02 08:00:00.5+09", "timestamptz", "2024-01-01 23:00:00.500+00"),
     ("date", "2024-01-01", "timestamp", "2024-01-01 00:00"),
@@ -150,6 +151,9 @@ SAME = [
 ALSO_SAME = [
     ("float8", "NaN", "float8", "NaN"),
     ("jsonb", '{"b": 1.0, "a": [null]}', "json", '{"a":[null],"b":1}'),
+    ("jsonb", "[0.123456789012345678]", "json", "[0.123456789012345678]"),
+    ("json", r'["\u0000"]', "json", r'["\u0000"]'),
+    ("interval", "-1 year -2 months 3 days", "interval", "-14 months 3 days"),
     ("real", "0.1", "float8", "0.10000000149011612"),
     ("integer[]", "{1,2}", "integer[]", None),
     ("date", "0044-03-15 BC", "date", None),
@@ -159,6 +163,9 @@ DIFFERENT = [
     ("bytea", "", "bytea", None),
     ("text", "a", "text", "a "),
     ("text", "a", "text", "A"),
+    ("char(6)", "a", "text", "a\N{NO-BREAK SPACE}"),
+    ("jsonb", "[12345678901234568]", "json", "[12345678901234567.89]"),
+    ("interval", "1 year", "interval", "365 days"),
     ("date", "infinity", "date", "9999-12-31"),
     ("timestamp", "2024-01-01 00:00:00.000001", "timestamp", "2024-01-01 00:00"),
     ("numeric", "0.1000000000000000000001", "float8", "0.1"),
@@ -198,6 +205,42 @@ def test_a_checksum_hides_no_difference(db, legacy):
     checks = [insitu.reconcile("t", compare=f"c{n}", source="other") for n in range(len(DIFFERENT))]
     run = db.validate(*checks, sources={"other": legacy.target})
     assert [result.metrics["changed_row_count"] for result in run] == [1] * len(DIFFERENT)
+
+
+@pytest.mark.only_on("postgres", reason="the types are those of Postgres")
+def test_an_array_of_an_enum_or_with_a_collation_is_a_list_of_texts(db):
+    db.sql("CREATE TYPE mood AS ENUM ('a', 'b')")
+    db.sql("CREATE COLLATION loose (provider = icu, locale = 'und-u-ks-level1', deterministic = false)")
+    db.sql("CREATE TABLE t AS SELECT 1 AS id, '{a,b}'::mood[] AS x, ARRAY['a'] COLLATE loose AS y")
+    ours = duckdb.connect().execute("CREATE TABLE t AS SELECT 1 AS id, ['a', 'b'] AS x, ['A'] AS y")
+    suite = insitu.Suite("t", [insitu.reconcile(source="old")], table="t", key="id")
+    (result,) = insitu.validate(suite, ours, sources={"old": db.target})
+    assert result.diagnostics == ("changed: y in 1",)
+
+
+@pytest.mark.only_on("postgres", reason="the types are those of Postgres")
+def test_an_array_whose_items_a_driver_would_round_is_compared_as_text_or_refused(db, legacy):
+    db.sql("CREATE TABLE t AS SELECT n AS id, ARRAY['1'::jsonb] AS x FROM generate_series(1, 2) n")
+    legacy.sql("CREATE TABLE t AS SELECT 1 AS id, ARRAY['1.00000000000000000001'::jsonb] AS x")
+    legacy.sql("INSERT INTO t VALUES (2, ARRAY['1'::jsonb])")
+    assert counts(reconciled(db, legacy.target)["reconcile"]) == [0, 0, 1, 0]
+    other = duckdb.connect().execute("CREATE TABLE t AS SELECT 1 AS id, [1] AS x")
+    assert "cast one in a query" in db.result(insitu.reconcile(source="other"), sources={"other": other}).diagnostics[0]
+
+
+@pytest.mark.only_on("clickhouse", "mysql", "mariadb", reason="they have unsigned integers")
+def test_the_largest_unsigned_keys_have_the_same_buckets_everywhere(db, cli, tmp_path):
+    unsigned, padded = ("UInt64", "Int32") if db.name == "clickhouse" else ("bigint unsigned", "int(5) zerofill")
+    rows = ", ".join(f"({key}, 7)" for key in (0, 2**63, 2**64 - 1))
+    engine = " ENGINE = Memory" * (db.name == "clickhouse")
+    for statement in (f"CREATE TABLE t (id {unsigned}, x {padded}){engine}", f"INSERT INTO t VALUES {rows}"):
+        (db.native if db.name == "clickhouse" else db.run)(statement)
+    other = duckdb.connect().execute(f"CREATE TABLE t (id ubigint, x int); INSERT INTO t VALUES {rows}")
+    run = reconciled(db, other)
+    assert (run.success, fetches(run)) == (True, [])
+    (suite := tmp_path / "suite.yml").write_text("{table: t, columns: {x: [{at_most: 0}]}}")
+    cli("rows", suite, "x.at_most", "--url", db.target, "-o", path := tmp_path / "rows.parquet")
+    assert max(pd.read_parquet(path)["id"]) == 2**64 - 1
 
 
 @pytest.mark.parametrize("key", ["id", "a"])

@@ -77,6 +77,7 @@ def test_a_boolean_is_also_a_small_number(db):
     assert failing(db, x.in_([True, False]), x.in_([0, 1]), x.between(1, 2)) == [[2], [2], [0]]
     other = duckdb.connect().execute("CREATE TABLE t AS FROM (VALUES (0, 0), (1, 1), (2, 1)) v (id, x)")
     assert db.result(insitu.reconcile(source="other"), sources={"other": other}).unexpected_count == 1
+    assert db.validate(x.in_([0, 1])).rows("x.in")["x"].tolist() == [2]
 
 
 def test_a_bit_is_a_boolean_and_16_bytes_are_a_uuid(db):

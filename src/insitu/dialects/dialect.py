@@ -281,6 +281,10 @@ class Dialect(ABC):
         """
         return None
 
+    def fetchable(self, value: Expr, column: Column) -> Expr:
+        """An equal value, in a form that the driver reads as the engine means it, and whose text is plain."""
+        return value
+
     def scaled_text(self, number: Expr, column: Column) -> Expr:
         """An integer, or a decimal with all the places of its scale, as in `1.50`."""
         return self.cast(number, Kind.TEXT)

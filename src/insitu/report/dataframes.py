@@ -52,6 +52,7 @@ def _frame_row(run: RunRecord, result: Result) -> dict[str, Any]:
 
 # Left to itself, pandas would turn integers with a NULL among them into floats.
 _DTYPES = {Kind.INTEGER: "Int64", Kind.BOOLEAN: "boolean", Kind.FLOAT: "float64", Kind.DECIMAL: "object"}
+_RANGES = {Kind.INTEGER: range(-(2**63), 2**63), Kind.BOOLEAN: range(2)}  # an engine's boolean may be a small number
 
 
 def rows_frame(columns: Sequence[Column], rows: Sequence[Sequence[Any]]) -> "DataFrame":
@@ -59,7 +60,7 @@ def rows_frame(columns: Sequence[Column], rows: Sequence[Sequence[Any]]) -> "Dat
 
     def series(position: int, column: Column) -> "pd.Series[Any]":
         values = [row[position] for row in rows]
-        too_wide = column.kind is Kind.INTEGER and any(not -(2**63) <= (value or 0) < 2**63 for value in values)
+        too_wide = column.kind in _RANGES and any(int(value or 0) not in _RANGES[column.kind] for value in values)
         return pd.Series(values, name=column.name, dtype="object" if too_wide else _DTYPES.get(column.kind))
 
     return pd.concat([series(position, column) for position, column in enumerate(columns)], axis=1)

@@ -16,7 +16,7 @@ Chunks: TypeAlias = Iterable[Sequence[Sequence[Any]]]
 
 # What a spreadsheet would run as a formula. A number is only a number, even in a column of text.
 _FORMULA = re.compile(r"(?!-\d[\d.,]*([eE][-+]?\d+)?\Z)([\t\r\n]|\s*[-+=@\uff0b\uff0d\uff1d\uff20])", re.ASCII)
-_WIDE_INTEGER = re.compile(r"hugeint|ubigint|number|decimal", re.IGNORECASE)
+_WIDE_INTEGER = re.compile(r"hugeint|ubigint|bigint.*unsigned|uint64|int128|int256|number|decimal", re.IGNORECASE)
 
 
 def write_rows(path: str | os.PathLike[str], columns: Sequence[Column], chunks: Chunks) -> None:

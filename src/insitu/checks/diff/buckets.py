@@ -60,7 +60,10 @@ class Table:
     def bucket(self, count: int) -> Expr:
         if self.by_integer:
             key = exp.Coalesce(this=self.keys[0].value, expressions=[trees.number(0)])
-            first = _remainder(exp.Sub(this=key, expression=_remainder(key, self.neighbours)), _INTEGER_BUCKETS)
+            # (key - key % neighbours) % buckets, in small steps that stay positive, since a key may be unsigned
+            small = self.scope.dialect.cast(_remainder(key, _INTEGER_BUCKETS), Kind.INTEGER)
+            raised = exp.Add(this=small, expression=trees.number(_INTEGER_BUCKETS * self.neighbours))
+            first = _remainder(exp.Sub(this=raised, expression=_remainder(key, self.neighbours)), _INTEGER_BUCKETS)
             if count == _INTEGER_BUCKETS:
                 return first
             part = self.scope.dialect.cast(_remainder(key, count // _INTEGER_BUCKETS), Kind.INTEGER)

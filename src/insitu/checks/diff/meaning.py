@@ -30,6 +30,7 @@ _ALSO_COMPARABLE = (
 )
 _NANOSECONDS = r"\.\d{6}0*[1-9]"
 _BEYOND_PYTHON = re.compile(rf"\A\||infinity|BC|\A\d{{5}}|{_NANOSECONDS}")  # or unreadable, or a far date
+_ROUNDED_INSIDE = re.compile(r"(?i)\bjsonb?\b|_ns\b|time\w*\((?:[7-9]|1\d)")  # by drivers, in a list or a struct
 _UUID_GROUPS = ((1, 8), (9, 4), (13, 4), (17, 4), (21, 12))
 _REAL = Column("", "real", Kind.FLOAT, 32)
 
@@ -58,10 +59,12 @@ class Side:
 
 
 def sides_of(ours: Field, theirs: Field) -> tuple[Side, Side] | None:
-    """None if no value of one could equal a value of the other."""
+    """None if no value of one could equal a value of the other, or if that could not be told exactly."""
     ours, theirs = ours.coerced_with(theirs)
     if not comparable(ours.kind, theirs.kind) and {ours.kind, theirs.kind} not in _ALSO_COMPARABLE:
         return None
+    if any(each.kind is Kind.OTHER and _ROUNDED_INSIDE.search(each.column.type) for each in (ours, theirs)):
+        return (_side_as_text(ours), _side_as_text(theirs)) if ours.column.type == theirs.column.type else None
     our_side, their_side = _comparable_side(ours, theirs), _comparable_side(theirs, ours)
     return _with_unreadable(our_side, ours), _with_unreadable(their_side, theirs)
 
@@ -76,11 +79,17 @@ def shared_column(ours: Column, theirs: Column) -> Column:
     return ours if alike else Column(ours.name, "text", Kind.TEXT)
 
 
+def _side_as_text(field: Field) -> Side:
+    text = field.dialect.by_code_point(field.dialect.cast(field.stored, Kind.TEXT))
+    return Side(replace(field.column, kind=Kind.TEXT), text, text)
+
+
 def _comparable_side(field: Field, other: Field) -> Side:
     dialect, value, column, kinds = field.dialect, field.value, field.column, {field.kind, other.kind}
     meaning: Callable[[Any], Hashable] | None = None
-    if field.kind is Kind.OTHER and not column.as_text:  # an engine may compare its arrays by a text of its own
-        value = field.stored
+    if field.kind is Kind.JSON or (field.kind is Kind.OTHER and not column.as_text):
+        value = trees.case(field.present, field.stored)  # an engine may compare these by a text of its own, or round
+    value = dialect.fetchable(value, column)
     if Kind.JSON in kinds:
         value, column, meaning = dialect.cast(value, Kind.TEXT), replace(column, kind=Kind.TEXT), _json_meaning
         text: Expr | None = value
@@ -91,7 +100,7 @@ def _comparable_side(field: Field, other: Field) -> Side:
         column = replace(column, kind=Kind.TEXT)
     elif field.kind is Kind.TEXT:
         is_padded = any(_PADDED.fullmatch(each.column.type) and each.column.as_text for each in (field, other))
-        text = value = exp.Trim(this=value, position="TRAILING") if is_padded else value
+        text = value = exp.Trim(this=value, expression=trees.text(" "), position="TRAILING") if is_padded else value
     elif field.kind is Kind.BOOLEAN:
         digits = [(trees.compare(value, "=", exp.Boolean(this=bool(n))), trees.text(str(n))) for n in (0, 1)]
         text = trees.cases(digits, dialect.cast(value, Kind.TEXT))  # on some engines it can hold other numbers

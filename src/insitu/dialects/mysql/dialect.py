@@ -194,6 +194,10 @@ class MySQL(Dialect):
         """From MySQL 9.6, MD5 is an optional component."""
         return _first_64_bits(trees.call("SHA2", text, trees.number(256)))
 
+    def fetchable(self, value: Expr, column: Column) -> Expr:
+        is_padded = "zerofill" in column.type or column.type.startswith("double(")  # its text would have more zeros
+        return self.cast(value, column) if is_padded and not column.is_float32 else value
+
     def exact_text(self, value: Expr, column: Column) -> Expr | None:
         if column.kind is Kind.BINARY:
             return trees.call("LOWER", trees.call("HEX", value))

@@ -17,6 +17,8 @@ from insitu.sql.trees import Expr
 _WITHOUT_EQUALITY = "json|jsonpath|xml|point|line|lseg|box|path|polygon|circle|(pg|txid)_snapshot|refcursor|[xc]id"
 _NOT_ASCII = r"[^\0-\x7f]|\\U(?!000000[0-7])"  # in a regex
 _IN_CODE_POINT_ORDER = ("UTF8", "LATIN1", "SQL_ASCII")  # the encodings whose bytes sort as their characters do
+# The driver gives an array of any other type, such as an enum, as one text.
+_READ_AS_LIST = re.compile(r"(\w*int|integer|numeric|real|double|boolean|date|time\w*|interval|uuid|bytea|inet|cidr)\b")
 
 
 class Postgres(Dialect):
@@ -168,7 +170,16 @@ class Postgres(Dialect):
     def exact_text(self, value: Expr, column: Column) -> Expr:
         if column.kind is Kind.BINARY:
             return trees.call("ENCODE", value, trees.text("hex"))
-        return self.cast(trees.call("TRIM_SCALE", value) if column.kind is Kind.DECIMAL else value, Kind.TEXT)
+        text = self.cast(trees.call("TRIM_SCALE", value) if column.kind is Kind.DECIMAL else value, Kind.TEXT)
+        return self.by_code_point(text) if column.kind is Kind.OTHER else text  # an array may have a collation
+
+    def fetchable(self, value: Expr, column: Column) -> Expr:
+        if column.kind is Kind.INTERVAL:  # a year equals 360 days, and the driver would give 365
+            years = exp.Extract(this=exp.var("YEAR"), expression=value)
+            in_days = exp.Mul(this=years, expression=self.cast(trees.text("-1 year 360 days"), Kind.INTERVAL))
+            return exp.Paren(this=exp.Add(this=trees.wrap(value), expression=in_days))
+        is_unknown_array = column.type.endswith("[]") and not column.as_text and not _READ_AS_LIST.match(column.type)
+        return trees.cast(value, "TEXT[]") if is_unknown_array else value
 
     def is_json(self, text: Expr) -> Expr:
         if self.version >= 160000:

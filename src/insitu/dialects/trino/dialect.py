@@ -57,7 +57,7 @@ class Trino(TimeTravel, Dialect):
     max_columns, max_branches, max_bytes = 500, 20, 900_000  # by default, a query has at most 150 stages
 
     def rewrite(self, tree: Expr) -> Expr:
-        for node in reversed(list(tree.find_all(exp.Table, exp.Literal, exp.Anonymous, exp.Trim))):
+        for node in reversed(list(tree.find_all(exp.Table, exp.Literal, exp.Anonymous))):
             if (respelled := self._in_trino_spelling(node)) is not node:
                 node.replace(respelled)
                 tree = respelled if node is tree else tree
@@ -72,8 +72,6 @@ class Trino(TimeTravel, Dialect):
                     return exp.Var(this=f"DECIMAL '{digits}'")
             case exp.Anonymous(name="TRIM", expressions=[text]):  # alone, it also removes tabs and newlines
                 return trees.call("TRIM", text, trees.text(" "))
-            case exp.Trim() if not node.expression:
-                node.set("expression", trees.text(" "))
         return node
 
     def literal(self, value: Any) -> Expr:
