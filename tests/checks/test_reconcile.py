@@ -205,6 +205,7 @@ def test_a_checksum_hides_no_difference(db, legacy):
     checks = [insitu.reconcile("t", compare=f"c{n}", source="other") for n in range(len(DIFFERENT))]
     run = db.validate(*checks, sources={"other": legacy.target})
     assert [result.metrics["changed_row_count"] for result in run] == [1] * len(DIFFERENT)
+    assert all(run.rows(result.name).astype(object).iloc[0, 2:].map(repr).is_unique for result in run)
 
 
 @pytest.mark.only_on("postgres", reason="the types are those of Postgres")

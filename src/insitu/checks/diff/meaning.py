@@ -153,7 +153,7 @@ def beyond_python(text: str, cell: Any) -> BeyondPython | None:
     if not _BEYOND_PYTHON.search(text):
         return None
     era_last = re.sub(r" \(?BC\)?(.*)", r"\1 BC", text)  # engines put it in different places
-    return BeyondPython(era_last, text.removeprefix("|") if cell is None else cell)
+    return BeyondPython(era_last, text.removeprefix("|") if cell is None or "infinity" in text else cell)
 
 
 def _float32_meaning(value: float) -> Hashable:
