@@ -1,6 +1,7 @@
 """However a table's days are written, `latest` and `change` go by their order."""
 
-from datetime import date, timedelta
+from datetime import date, time, timedelta
+from decimal import Decimal
 from statistics import median
 
 import pandas as pd
@@ -10,6 +11,7 @@ import insitu
 from insitu import col, row_count
 
 DAYS = [date(2024, 12, 18) + timedelta(n) for n in range(24)]
+REGIONS = ("eu", "us", None)
 NOW = "2025-01-11T06:00"
 # The columns, and their values on a day.
 DATED = {
@@ -23,11 +25,16 @@ DATED = {
     "month load_day": lambda day: [f"{day:%Y-%m}", day.day],
     "year month dt": lambda day: [day.year, day.month, day],
     "dt hour minute": lambda day: [day, 5, 30],
+    "dt slot": lambda day: [day, time(5, 30)],
+    "month dt": lambda day: [f"{day:%Y-%m}", day],
     "dt load_id": lambda day: [day, day.toordinal()],
     "dt loaded_on": lambda day: [day, day + timedelta(1)],
 }
 NUMBERED = {
     "batch": lambda day: [DAYS.index(day)],
+    "number": lambda day: [Decimal(f"{DAYS.index(day)}.00")],
+    "year month week": lambda day: [2024, DAYS.index(day) // 4 + 1, DAYS.index(day) % 4 + 1],
+    "period": lambda day: [f"2024_{DAYS.index(day) + 1:02}"],
     "name": lambda day: [f"b{DAYS.index(day)}"],
     "long_name": lambda day: [f"b{999_999_990 + DAYS.index(day)}"],
     "run": lambda day: [f"{['manual', 'scheduled'][day.day % 2]}__{day}T00:00:00+00:00"],
@@ -39,7 +46,7 @@ def size(day, region):
 
 
 def table(layout, *more):
-    values, places = (DATED | NUMBERED)[layout], [(day, region) for day in DAYS for region in ("eu", "us", None)]
+    values, places = (DATED | NUMBERED)[layout], [(day, region) for day in DAYS for region in REGIONS]
     rows = [[region, *values(day)] for day, region in places for _ in range(size(day, region))]
     return pd.DataFrame([*rows, *more], columns=["region", *layout.split()]).convert_dtypes()
 
@@ -56,11 +63,28 @@ def test_a_partition_is_compared_with_those_just_before_it(layout, tmp_path):
     def usual(n, *regions):
         return median(sum(size(day, region) for region in regions) for day in DAYS[n - 7 : n])
 
-    assert judged(frame).metrics["baseline"] == usual(23, "eu", "us", None)
+    assert judged(frame, history=tmp_path / "history.db").metrics["baseline"] == usual(23, "eu", "us", None)
     assert judged(frame, partition="latest").metrics["baseline"] == usual(23, "us")
     for n, region in [(15, "eu"), (16, None), (16, "eu"), (17, "eu"), (12, "eu")]:
         result = judged(frame, partition=[region, *values(DAYS[n])], history=tmp_path / "history.db")
         assert result.metrics["baseline"] == usual(n, region)
+
+
+@pytest.mark.parametrize("layout", sorted({*DATED, *NUMBERED} - {"dt load_id", "dt loaded_on", "long_name", "period"}))
+def test_a_fault_that_lasts_over_the_new_year_is_never_learnt(layout, tmp_path):
+    frame, values = table(layout), (DATED | NUMBERED)[layout]
+    frame = pd.concat([frame, *[frame[sum(size(day, region) for day in DAYS[:10] for region in REGIONS) :]] * 3])
+    for day in DAYS[10:20]:
+        result = judged(frame, {"within": "50%", "last": 3}, partition=["eu", *values(day)], history=tmp_path / "h.db")
+        assert (result.status, result.metrics["baseline"]) == ("failed", size(DAYS[8], "eu"))
+
+
+@pytest.mark.parametrize(("name", "sizes"), [("model_year", {2024: 30, 2025: 10}), ("lead_day", {1: 5, 2: 20, 3: 60})])
+def test_a_value_that_only_happens_to_fit_the_date_still_divides_it(name, sizes, tmp_path):
+    frame = pd.DataFrame([(day, n) for day in DAYS for n in sizes for _ in range(sizes[n])], columns=["day", name])
+    for day in DAYS[12:18]:
+        for n, rows in sizes.items():
+            assert judged(frame, partition=[day, n], history=tmp_path / "h.db").metrics["baseline"] == rows
 
 
 @pytest.mark.parametrize("layout", DATED)
@@ -98,7 +122,28 @@ def test_an_odd_partition_does_not_settle_its_month(odd, tmp_path):
     assert run.partitions.trusted and run.results[0].unexpected_count == 1
 
 
-@pytest.mark.parametrize("columns", [{"shop": [1, 2], "batch": [2, 1]}, {"day": ["12/31/2024", "01/01/2025"]}])
+def test_a_new_load_of_an_old_event_is_not_settled(tmp_path):
+    def checked(*more):
+        rows = [(day, pd.Timestamp(day) + timedelta(hours=5), 1) for day in DAYS]
+        frame = pd.DataFrame([*rows, *more], columns=["loaded", "happened", "x"])
+        frame.to_parquet(tmp_path / "t.parquet")
+        suite = insitu.Suite("s", [col("x").at_least(0)], partition_by=["loaded", "happened"])
+        return insitu.validate(suite, tmp_path / "t.parquet", now=NOW, history=tmp_path / "h.db", settled_after="3d")
+
+    assert checked().success
+    run = checked((DAYS[-1], pd.Timestamp(DAYS[2]) + timedelta(hours=5), -1))
+    assert run.partitions.trusted and run.results[0].unexpected_count == 1
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"shop": [1, 2], "batch": [2, 1]},
+        {"day": ["12/31/2024", "01/01/2025"]},
+        {"day": ["Feb 28 2025", "Mar 05 2025"]},
+        {"day": [28022025, 5032025]},
+    ],
+)
 def test_an_order_that_cannot_be_told_is_not_guessed(columns):
     frame = pd.DataFrame(columns)
     with pytest.raises(insitu.SuiteError, match="order of the partitions cannot be told"):

@@ -121,13 +121,26 @@ class EarlierPartitions:
             return self._request.partition_by
         return tuple(self._request.partition_by[position] for position in self._timeline.positions)
 
-    def series_and_slice(self) -> tuple[str, str]:
-        """What a run on one partition adds to its series, and its slice. The other partitions have no say in them."""
+    @cached_property
+    def _named(self) -> tuple[Key, Calendar]:
+        """The run's one partition, and what it alone tells of the table's calendar."""
         partitioning, label = self._table_partitioning, self._request.partition
         key = partitioning.key({}) if label == LATEST else partitioning.parse(label)
-        calendar = Calendar.of(partitioning, [key])
-        others = partitioning.label(calendar.others(key))
+        return key, Calendar.of(partitioning, [key])
+
+    def series_and_slice(self) -> tuple[str, str]:
+        """What a run on one partition adds to its series, and its slice. The other partitions need not be listed."""
+        key, calendar = self._named
+        others = self._table_partitioning.label(calendar.others(key))
         return ", ".join(self._request.partition_by) + f" ({digest(others)})" * bool(others), calendar.slice(key)
+
+    @property
+    def series_mixes_partitions(self) -> bool:
+        """Whether the run's series leaves out a value that only happens to fit its date, as a model's year may."""
+        if self._request.partition is None:
+            return False
+        key, calendar = self._named
+        return bool(calendar.implied) and calendar.others(key) != self._timeline.calendar.others(key)
 
     @cached_property
     def slices(self) -> dict[str, str]:

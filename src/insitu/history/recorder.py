@@ -200,7 +200,8 @@ def _from_table(
     watcher = min((c for c in checks if c.change.auto), key=lambda check: check.metric != "row_count", default=None)
     try:
         key = table.key_to_judge(checks, stored)
-        stored = stored if key == table.run_key else {}  # its runs would not be in the order of the partitions
+        if key != table.run_key or table.partitions.series_mixes_partitions:
+            stored = {}  # its runs are not those of the earlier partitions, in their order
         filled = table.fill_in(checks, stored)
         lateness = table.lateness(stored.get(watcher.name, {})) if watcher and follows_latest else None
     except CheckError as error:

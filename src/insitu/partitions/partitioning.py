@@ -105,8 +105,9 @@ class Partitioning:
         )
 
     def times(self, key: Key) -> dict[int, Any]:
-        """Those of a partition's values that may tell its time."""
-        return {n: value for n, value in enumerate(key) if time_value(self.fields[n].name, value)}
+        """Those of a partition's values that may tell its time. A time of day is given as text, which can be stored."""
+        found = {n: value for n, value in enumerate(key) if time_value(self.fields[n].name, value)}
+        return {n: str(value) if self.fields[n].kind is Kind.TIME else value for n, value in found.items()}
 
     def key(self, values: Values) -> Key:
         """With None for the values that are not known."""

@@ -33,7 +33,7 @@ class Days:
 
     def __init__(self, partitioning: Partitioning, partitions: Mapping[str, Partition]) -> None:
         keys = {name: partitioning.key(each.times) for name, each in partitions.items()}
-        calendar = Calendar.of(partitioning, keys.values()).by_day
+        calendar = Calendar.by_day(partitioning, keys.values())
         self.starts = {name: start for name, key in keys.items() if (start := calendar.start(key))}
         self.values: dict[str, Values] = {
             name: {n: keys[name][n] for n in sorted(calendar.units.values())} for name in self.starts
@@ -70,7 +70,7 @@ class Survey:
 
     def keys_for_timeline(self) -> dict[str, Key] | None:
         """One that was not listed has only its times, and None for the rest. None if that would not order them."""
-        if len(self.keys) < len(self.partitions) and not self.days.starts:
+        if not all(name in self.keys or name in self.days.starts for name in self.partitions):
             return None
         return {name: self.partitioning.key(each.times) for name, each in self.partitions.items()} | self.keys
 

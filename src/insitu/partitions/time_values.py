@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -22,7 +22,7 @@ _PARTS: dict[Unit, tuple[str, range]] = {  # the words for each, and its values.
 }
 PARTS = tuple(_PARTS)
 _ONLY_ALONE = ("y", "m", "d", "h", "date")
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
 class TimeValue(NamedTuple):
@@ -37,8 +37,8 @@ def time_value(name: str, value: Any) -> TimeValue | None:
     text, unit = str(value).strip().lower(), part_named_by(name)
     if clock := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(:00)?", text):
         return TimeValue("hour", int(clock[1]) + int(clock[2]) / 60)
-    if unit == "month" and text.isalpha() and text[:3] in _MONTHS:
-        return TimeValue(unit, _MONTHS.index(text[:3]) + 1)
+    if unit == "month" and text.isalpha() and text[:3] in MONTHS:
+        return TimeValue(unit, MONTHS.index(text[:3]) + 1)
     if unit and (number := re.fullmatch(r"[hqw]?(\d{1,4})(\.0*)?", text)) and int(number[1]) in _PARTS[unit][1]:
         return TimeValue(unit, int(number[1]))
     return None
@@ -53,3 +53,24 @@ def part_named_by(name: str) -> Unit | None:
             if re.fullmatch(spellings, word) and (len(words) == 1 or word not in _ONLY_ALONE):
                 return unit
     return None
+
+
+def contains(period: TimeValue | None, time: datetime) -> bool:
+    """Whether it is the time's own year, month and so on, or the start of one of those."""
+    if period is None:
+        return False
+    hour, week, quarter = time.replace(minute=0, second=0, microsecond=0), time.isocalendar(), (time.month + 2) // 3
+    day = hour.replace(hour=0)
+    starts = (day.replace(month=month, day=1) for month in (1, 3 * quarter - 2, time.month))
+    own: dict[Unit, tuple[Any, ...]] = {
+        "date": (time, hour, day, day - timedelta(day.weekday()), *starts),
+        "year": (time.year, week.year),
+        "quarter": (quarter,),
+        "month": (time.month,),
+        "week": (week.week,),
+        "yearday": (time.timetuple().tm_yday,),
+        "day": (time.day,),
+        "hour": (time.hour,),
+        "minute": (time.minute,),
+    }
+    return period.value in own[period.unit]

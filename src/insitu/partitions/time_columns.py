@@ -1,0 +1,123 @@
+"""Tells what each partition column says of time. Most of its values decide, so an odd one changes nothing."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from functools import cache, cached_property
+from typing import Any
+
+from insitu.partitions.partitioning import Partitioning
+from insitu.partitions.time_values import MONTHS, PARTS, TimeValue, Unit, contains, part_named_by, time_value
+from insitu.plan.dates import DATE_IN_A_NAME, YEAR, iso_date, may_hold_dates
+from insitu.plan.segments import Key
+
+_FINER: dict[Unit, tuple[Unit, ...]] = {  # the first of these that a table has divides it further
+    "year": ("yearday", "month", "week", "day", "quarter"),
+    "month": ("day",),
+    "yearday": ("hour",),
+    "day": ("hour",),
+    "hour": ("minute",),
+}
+_YEAR_AND_WEEK = re.compile(rf"{YEAR}[-_/]?(1[3-9]|[2-4]\d|5[0-3])")  # whose first twelve look like months
+_YEAR_LAST = re.compile(rf"(?i)((?<!\d)\d\d?\D+|\b({'|'.join(MONTHS)})[a-z]*\W+){YEAR}(?!\d)")
+_YEAR_LAST_IN_A_NUMBER = re.compile(rf"[0-3]?\d[0-3]\d{YEAR}")
+
+
+class TimeColumns:
+    def __init__(self, partitioning: Partitioning, keys: Collection[Key]) -> None:
+        self.partitioning, self._keys, self._time_value = partitioning, keys, cache(time_value)
+        self._names = [field.name for field in partitioning.fields]
+
+    def read(self, key: Key, position: int) -> TimeValue | None:
+        return self._time_value(self._names[position], key[position])
+
+    def value(self, key: Key, position: int, unit: Unit) -> Any:
+        found = self.read(key, position)
+        return found.value if found and found.unit == unit else None
+
+    def day_units(self) -> dict[Unit, int]:
+        """The first date, or a year with its month and day. Finer times come late, and a week may span two years."""
+        left_out: set[Unit] = {"week", "hour", "minute"}
+        columns = {unit: self._by_unit[unit][0] for unit in self._by_unit.keys() - left_out}
+        return {"date": columns["date"]} if "date" in columns else self._divided("year", columns)
+
+    def finest_units(self) -> dict[Unit, int]:
+        """The first date or one within it, or else a year, and the columns that divide that further."""
+        columns = {unit: n for unit, (n, *_) in self._by_unit.items()}
+        for n in self._by_unit.get("date", ())[1:]:
+            columns["date"] = n if self._lies_within(n, columns["date"]) else columns["date"]
+        if "date" in columns:
+            return self._divided("date", columns)
+        units = self._divided("year", columns)
+        return {} if "week" in columns and [*units] == ["year", "month"] else units  # it may be the month's own week
+
+    def counters(self) -> Sequence[int]:
+        """For a table with no date: the only column with numbers, or those that are named as a month and a day are."""
+        texts = [[str(key[n]) for key in self._keys] for n in range(len(self._names))]
+        numbered = [
+            n for n, each in enumerate(texts) if not texts[1:] or _mostly([re.search(r"\d", text) for text in each])
+        ]
+        named = sorted((PARTS.index(unit), n) for n in numbered if (unit := part_named_by(self._names[n])))
+        has_days = bool(named) and named[0][0] <= PARTS.index("day")
+        counters = [n for _, n in named] if has_days else [] if numbered[1:] else numbered
+        is_misleading = (_mostly([_has_year_last(self._names[n], text) for text in texts[n]]) for n in counters)
+        return [] if any(is_misleading) else counters
+
+    @cached_property
+    def _by_unit(self) -> dict[Unit, list[int]]:
+        """A partition with no time has no say if it has a NULL, or a marker such as 9999-12-31."""
+        positions, found = range(len(self._names)), dict[Unit, list[int]]()
+        rows = ((key, [self.read(key, n) for n in positions]) for key in self._keys)
+        voting = [row for key, row in rows if any(row) or not any(map(_is_blank, key))]
+        for n in positions:
+            for unit, count in Counter(each.unit for row in voting if (each := row[n])).most_common(1):
+                if 2 * count >= len(voting) and not any(_YEAR_AND_WEEK.fullmatch(str(key[n])) for key in self._keys):
+                    found.setdefault(unit, []).append(n)
+        return found
+
+    def _divided(self, unit: Unit, columns: Mapping[Unit, int]) -> dict[Unit, int]:
+        if unit not in columns:
+            return {}
+        units = {unit: columns[unit]}
+        if unit == "date":
+            dates = {self.value(key, columns[unit], unit) for key in self._keys} - {None}
+            if any(date.hour or date.minute for date in dates):
+                unit = "minute" if any(date.minute for date in dates) else "hour"
+            else:
+                unit = "month" if "day" in columns and all(date.day == 1 for date in dates) else "day"
+        while finer := [each for each in _FINER.get(unit, ()) if each in columns]:
+            unit = finer[0]
+            units[unit] = columns[unit]
+        return units
+
+    def _lies_within(self, finer: int, coarser: int) -> bool:
+        """Whether one column is a day or a time within the other's, and not another date of the row."""
+
+        def written(key: Key, n: int) -> str:
+            return iso_date(self._names[n], key[n]) or ""
+
+        dated = [key for key in self._keys if written(key, coarser)]
+        within = [
+            key for key in dated if (time := self.value(key, finer, "date")) and contains(self.read(key, coarser), time)
+        ]
+        newest = max(written(key, coarser) for key in dated)
+        return (
+            len(within) >= 0.9 * len(dated)
+            and any(written(key, coarser) == newest for key in within)
+            and any(written(key, coarser) < written(key, finer) for key in within)
+        )
+
+
+def _mostly(answers: Sequence[Any]) -> bool:
+    return 2 * sum(map(bool, answers)) >= max(len(answers), 1)
+
+
+def _is_blank(value: Any) -> bool:
+    return value is None or str(value).startswith(("9999", "0001-", "0000-"))
+
+
+def _has_year_last(name: str, text: str) -> bool:
+    """As a date such as 03/01/2025 has, whose numbers do not give its order."""
+    if text.isdigit():
+        return may_hold_dates(name) and bool(_YEAR_LAST_IN_A_NUMBER.fullmatch(text))
+    return bool(_YEAR_LAST.search(text)) and not DATE_IN_A_NAME.search(text)
