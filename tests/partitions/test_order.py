@@ -25,6 +25,7 @@ DATED = {
     "month load_day": lambda day: [f"{day:%Y-%m}", day.day],
     "year month dt": lambda day: [day.year, day.month, day],
     "dt hour minute": lambda day: [day, 5, 30],
+    "fiscal_year year month day": lambda day: [2025, day.year, day.month, day.day],
     "dt slot": lambda day: [day, time(5, 30)],
     "month dt": lambda day: [f"{day:%Y-%m}", day],
     "dt load_id": lambda day: [day, day.toordinal()],
@@ -34,11 +35,16 @@ NUMBERED = {
     "batch": lambda day: [DAYS.index(day)],
     "number": lambda day: [Decimal(f"{DAYS.index(day)}.00")],
     "year month week": lambda day: [2024, DAYS.index(day) // 4 + 1, DAYS.index(day) % 4 + 1],
+    "year week day": lambda day: list(day.isocalendar()),
+    "quarter": lambda day: [f"{2019 + DAYS.index(day) // 4}-{DAYS.index(day) % 4 + 1}"],
     "period": lambda day: [f"2024_{DAYS.index(day) + 1:02}"],
     "name": lambda day: [f"b{DAYS.index(day)}"],
     "long_name": lambda day: [f"b{999_999_990 + DAYS.index(day)}"],
     "run": lambda day: [f"{['manual', 'scheduled'][day.day % 2]}__{day}T00:00:00+00:00"],
 }
+
+# Their runs cannot be lined up in a store, so the table's majority decides.
+WITHOUT_ONE_SERIES = ("dt load_id", "dt loaded_on", "fiscal_year year month day", "long_name", "period")
 
 
 def size(day, region):
@@ -70,7 +76,7 @@ def test_a_partition_is_compared_with_those_just_before_it(layout, tmp_path):
         assert result.metrics["baseline"] == usual(n, region)
 
 
-@pytest.mark.parametrize("layout", sorted({*DATED, *NUMBERED} - {"dt load_id", "dt loaded_on", "long_name", "period"}))
+@pytest.mark.parametrize("layout", [layout for layout in DATED | NUMBERED if layout not in WITHOUT_ONE_SERIES])
 def test_a_fault_that_lasts_over_the_new_year_is_never_learnt(layout, tmp_path):
     frame, values = table(layout), (DATED | NUMBERED)[layout]
     frame = pd.concat([frame, *[frame[sum(size(day, region) for day in DAYS[:10] for region in REGIONS) :]] * 3])

@@ -12,13 +12,14 @@ from insitu.plan.dates import DATE_IN_A_NAME, YEAR, iso_date, may_hold_dates
 from insitu.plan.segments import Key
 
 _FINER: dict[Unit, tuple[Unit, ...]] = {  # the first of these that a table has divides it further
-    "year": ("yearday", "month", "week", "day", "quarter"),
+    "year": ("yearday", "month", "week", "quarter"),
     "month": ("day",),
     "yearday": ("hour",),
     "day": ("hour",),
     "hour": ("minute",),
 }
-_YEAR_AND_WEEK = re.compile(rf"{YEAR}[-_/]?(1[3-9]|[2-4]\d|5[0-3])")  # whose first twelve look like months
+_LATE_WEEK = re.compile(rf"{YEAR}[-_/]?(1[3-9]|[2-4]\d|5[0-3])")
+_QUARTER = re.compile(rf"{YEAR}[-_/][1-4]")
 _YEAR_LAST = re.compile(rf"(?i)((?<!\d)\d\d?\D+|\b({'|'.join(MONTHS)})[a-z]*\W+){YEAR}(?!\d)")
 _YEAR_LAST_IN_A_NUMBER = re.compile(rf"[0-3]?\d[0-3]\d{YEAR}")
 
@@ -49,7 +50,8 @@ class TimeColumns:
         if "date" in columns:
             return self._divided("date", columns)
         units = self._divided("year", columns)
-        return {} if "week" in columns and [*units] == ["year", "month"] else units  # it may be the month's own week
+        is_whole = units.keys() & {"day", "yearday"} or not (columns.keys() - units) & {"week", "day"}
+        return units if is_whole else {}  # a month's week, or a week's day, gives an order but no date
 
     def counters(self) -> Sequence[int]:
         """For a table with no date: the only column with numbers, or those that are named as a month and a day are."""
@@ -71,8 +73,10 @@ class TimeColumns:
         voting = [row for key, row in rows if any(row) or not any(map(_is_blank, key))]
         for n in positions:
             for unit, count in Counter(each.unit for row in voting if (each := row[n])).most_common(1):
-                if 2 * count >= len(voting) and not any(_YEAR_AND_WEEK.fullmatch(str(key[n])) for key in self._keys):
+                if 2 * count >= len(voting) and not _only_look_like_months([str(key[n]) for key in self._keys]):
                     found.setdefault(unit, []).append(n)
+        for unit in found.keys() - {"date"}:  # `year` comes before `fiscal_year`
+            found[unit].sort(key=lambda n: len(self._names[n]))
         return found
 
     def _divided(self, unit: Unit, columns: Mapping[Unit, int]) -> dict[Unit, int]:
@@ -110,6 +114,11 @@ class TimeColumns:
 
 def _mostly(answers: Sequence[Any]) -> bool:
     return 2 * sum(map(bool, answers)) >= max(len(answers), 1)
+
+
+def _only_look_like_months(texts: Sequence[str]) -> bool:
+    """As weeks such as 2025-09 and quarters such as 2025-3 do."""
+    return any(map(_LATE_WEEK.fullmatch, texts)) or all(map(_QUARTER.fullmatch, texts))
 
 
 def _is_blank(value: Any) -> bool:
