@@ -229,6 +229,13 @@ def test_an_array_whose_items_a_driver_would_round_is_compared_as_text_or_refuse
     assert "cast one in a query" in db.result(insitu.reconcile(source="other"), sources={"other": other}).diagnostics[0]
 
 
+@pytest.mark.only_on("duckdb", reason="it has structs")
+def test_a_structs_field_may_be_named_like_a_type(db):
+    db.sql("CREATE TABLE t AS SELECT 1 AS id, {'time_ns': 1, 'json': 2} AS x")
+    other = duckdb.connect().execute("CREATE TABLE t AS SELECT 1 AS id, {'time_ns': 1::bigint, 'json': 2} AS x")
+    assert reconciled(db, other).success
+
+
 @pytest.mark.only_on("clickhouse", "mysql", "mariadb", reason="they have unsigned integers")
 def test_the_largest_unsigned_keys_have_the_same_buckets_everywhere(db, cli, tmp_path):
     unsigned, padded = ("UInt64", "Int32") if db.name == "clickhouse" else ("bigint unsigned", "int(5) zerofill")

@@ -8,12 +8,10 @@ from typing import Any
 
 from insitu.partitions.partitioning import Partitioning, Values
 from insitu.partitions.time_columns import TimeColumns
-from insitu.partitions.time_values import Unit, contains
-from insitu.plan.dates import DATE_IN_A_NAME, iso_date
+from insitu.partitions.time_values import Unit, contains, has_a_time
+from insitu.plan.dates import iso_date
 from insitu.plan.identity import digest
 from insitu.plan.segments import Key, sort_key
-
-_UNIX_TIME = re.compile(r"(?<!\d)1[4-9]\d{8}(\d{3})?(?!\d)")
 
 
 @dataclass(frozen=True)
@@ -64,7 +62,7 @@ class Calendar:
     def order(self, key: Key) -> tuple[Any, ...]:
         """What sorts the partitions that have a place."""
         dates = [self.columns.value(key, n, unit) for unit, n in self.units.items()]
-        return dates, [_by_numbers(key[n]) for n in self.counters], list(map(_by_numbers, key))
+        return dates, [_by_numbers(key[n]) for n in self.counters], list(map(_naturally, key))
 
     def others(self, key: Key) -> Values:
         """The values that tell it from other partitions of its time, such as a region."""
@@ -84,12 +82,17 @@ class Calendar:
         if label.isdigit() or not label:
             return label
         numbers = re.findall("[0-9]+", label)  # a long one that is no time could be someone's card or phone
-        is_time = self.counters[1:] or DATE_IN_A_NAME.search(label) or _UNIX_TIME.search(label)
-        is_kept = len("".join(numbers)) <= (24 if is_time else 6)
+        is_kept = len("".join(numbers)) <= (24 if self.counters[1:] or has_a_time(label) else 6)
         return " ".join([*(f"#{number:0>14}" for number in numbers if is_kept), digest(label)])
 
 
 def _by_numbers(value: Any) -> tuple[Any, ...]:
-    """So that `b9` comes before `b10`, and NULL before both."""
+    """So that `manual_20250102` comes after `scheduled_20250101`, and a word with no number before both."""
     numbers = [number.zfill(40) for number in re.findall("[0-9]+", value)] if isinstance(value, str) else []
-    return value is not None, numbers, sort_key((value,))
+    return numbers, sort_key((value,))
+
+
+def _naturally(value: Any) -> tuple[Any, ...]:
+    """So that `b9` comes before `b10`, and NULL before both."""
+    padded = re.sub("[0-9]+", lambda number: number[0].zfill(40), value) if isinstance(value, str) else value
+    return value is not None, sort_key((padded,))

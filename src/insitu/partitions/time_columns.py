@@ -7,8 +7,17 @@ from functools import cache, cached_property
 from typing import Any
 
 from insitu.partitions.partitioning import Partitioning
-from insitu.partitions.time_values import MONTHS, PARTS, TimeValue, Unit, contains, part_named_by, time_value
-from insitu.plan.dates import DATE_IN_A_NAME, YEAR, iso_date, may_hold_dates
+from insitu.partitions.time_values import (
+    MONTHS,
+    PARTS,
+    TimeValue,
+    Unit,
+    contains,
+    has_a_time,
+    part_named_by,
+    time_value,
+)
+from insitu.plan.dates import YEAR, iso_date, may_hold_dates
 from insitu.plan.segments import Key
 
 _FINER: dict[Unit, tuple[Unit, ...]] = {  # the first of these that a table has divides it further
@@ -40,7 +49,9 @@ class TimeColumns:
         """The first date, or a year with its month and day. Finer times come late, and a week may span two years."""
         left_out: set[Unit] = {"week", "hour", "minute"}
         columns = {unit: self._by_unit[unit][0] for unit in self._by_unit.keys() - left_out}
-        return {"date": columns["date"]} if "date" in columns else self._divided("year", columns)
+        parts = self._divided("year", columns)
+        is_date_first = "date" in columns and ("day" not in parts or columns["date"] < parts["year"])
+        return {"date": columns["date"]} if is_date_first else parts
 
     def finest_units(self) -> dict[Unit, int]:
         """The first date or one within it, or else a year, and the columns that divide that further."""
@@ -54,23 +65,27 @@ class TimeColumns:
         return units if is_whole else {}  # a month's week, or a week's day, gives an order but no date
 
     def counters(self) -> Sequence[int]:
-        """For a table with no date: the only column with numbers, or those that are named as a month and a day are."""
-        texts = [[str(key[n]) for key in self._keys] for n in range(len(self._names))]
-        numbered = [
-            n for n, each in enumerate(texts) if not texts[1:] or _mostly([re.search(r"\d", text) for text in each])
-        ]
+        """For a table with no date: the only column that counts up, or those named as a month and a day are."""
+        values = [{key[n] for key in self._keys} - {None} for n in range(len(self._names))]
+        if not values[1:] and not any(re.search(r"\d", str(value)) for value in values[0]):
+            return [0]  # words, in the order of the alphabet
+        numbered = [n for n, each in enumerate(values) if _count_up(each)]
+        if any(_mostly([_has_year_last(self._names[n], str(value)) for value in values[n]]) for n in numbered):
+            return []
+        if not numbered[1:]:
+            return numbered
         named = sorted((PARTS.index(unit), n) for n in numbered if (unit := part_named_by(self._names[n])))
-        has_days = bool(named) and named[0][0] <= PARTS.index("day")
-        counters = [n for _, n in named] if has_days else [] if numbered[1:] else numbered
-        is_misleading = (_mostly([_has_year_last(self._names[n], text) for text in texts[n]]) for n in counters)
-        return [] if any(is_misleading) else counters
+        counters = [n for _, n in named]
+        # A column before or between these could be a part whose name is not known.
+        are_together = sorted(counters) == list(range(numbered[0], numbered[0] + len(counters)))
+        return counters if named and named[0][0] <= PARTS.index("day") and are_together else []
 
     @cached_property
     def _by_unit(self) -> dict[Unit, list[int]]:
         """A partition with no time has no say if it has a NULL, or a marker such as 9999-12-31."""
         positions, found = range(len(self._names)), dict[Unit, list[int]]()
         rows = ((key, [self.read(key, n) for n in positions]) for key in self._keys)
-        voting = [row for key, row in rows if any(row) or not any(map(_is_blank, key))]
+        voting = [row for key, row in rows if any(map(_is_date_or_year, row)) or not any(map(_is_blank, key))]
         for n in positions:
             for unit, count in Counter(each.unit for row in voting if (each := row[n])).most_common(1):
                 if 2 * count >= len(voting) and not _only_look_like_months([str(key[n]) for key in self._keys]):
@@ -116,6 +131,18 @@ def _mostly(answers: Sequence[Any]) -> bool:
     return 2 * sum(map(bool, answers)) >= max(len(answers), 1)
 
 
+def _count_up(values: Collection[Any]) -> bool:
+    """Whether they are numbers, texts that differ only in their numbers, or texts that each have a time."""
+    numbered = [value for value in values if re.search(r"\d", str(value))]
+    texts = [value for value in numbered if isinstance(value, str)]
+    are_alike = len({re.sub(r"\d+", "0", text) for text in texts}) <= 1 or all(map(has_a_time, texts))
+    return are_alike and 2 * len(numbered) >= max(len(values), 1)
+
+
+def _is_date_or_year(value: TimeValue | None) -> bool:
+    return value is not None and value.unit in ("date", "year")
+
+
 def _only_look_like_months(texts: Sequence[str]) -> bool:
     """As weeks such as 2025-09 and quarters such as 2025-3 do."""
     return any(map(_LATE_WEEK.fullmatch, texts)) or all(map(_QUARTER.fullmatch, texts))
@@ -129,4 +156,4 @@ def _has_year_last(name: str, text: str) -> bool:
     """As a date such as 03/01/2025 has, whose numbers do not give its order."""
     if text.isdigit():
         return may_hold_dates(name) and bool(_YEAR_LAST_IN_A_NUMBER.fullmatch(text))
-    return bool(_YEAR_LAST.search(text)) and not DATE_IN_A_NAME.search(text)
+    return bool(_YEAR_LAST.search(text)) and not has_a_time(text)

@@ -6,22 +6,22 @@ from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Any, Literal, NamedTuple, TypeAlias
 
-from insitu.plan.dates import iso_date
+from insitu.plan.dates import DATE_IN_A_NAME, iso_date
 
 Unit: TypeAlias = Literal["date", "year", "quarter", "month", "week", "yearday", "day", "hour", "minute"]
 
 _PARTS: dict[Unit, tuple[str, range]] = {  # the words for each, and its values. The coarsest is first
-    "year": ("year|yr|yyyy|y", range(1900, 2200)),
+    "year": (r"\w*year(?<!ofyear)|yr|yyyy|yy|y", range(1900, 2200)),
     "quarter": ("quarter|qtr", range(1, 5)),
-    "month": ("month|mm|m", range(1, 13)),
+    "month": (r"\w*month(?<!ofmonth)|monthofyear|mon|mth|mo|mm|m", range(1, 13)),
     "week": ("week|weekofyear|wk", range(54)),
     "yearday": ("dayofyear|doy", range(1, 367)),
-    "day": ("day|dayofmonth|dd|d|date", range(1, 367)),
+    "day": ("day|dayofmonth|dom|dy|dd|d|date", range(1, 367)),
     "hour": ("hour|hourofday|hr|hh|h", range(25)),
     "minute": ("minute|minuteofhour", range(60)),
 }
 PARTS = tuple(_PARTS)
-_ONLY_ALONE = ("y", "m", "d", "h", "date")
+_UNIX_TIME = re.compile(r"(?<!\d)1[4-9]\d{8}(\d{3})?(?!\d)")
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
 
@@ -44,13 +44,18 @@ def time_value(name: str, value: Any) -> TimeValue | None:
     return None
 
 
+def has_a_time(text: str) -> bool:
+    return bool(DATE_IN_A_NAME.search(text) or _UNIX_TIME.search(text))
+
+
 @cache
 def part_named_by(name: str) -> Unit | None:
     """A column goes by its last such word, as `load_day` does, and an expression such as `year(day)` by its first."""
-    words = re.findall("[a-z]+", re.sub("_of_", "of", name.lower()))
+    words = re.findall("[a-z]+", re.sub("(?<=[a-z])(?=[A-Z])", "_", name).lower().replace("_of_", "of"))
     for word in words if "(" in name else reversed(words):
+        may_be_other = (word == "date" and words[1:]) or (len(word) == 1 and word != words[-1])
         for unit, (spellings, _) in _PARTS.items():
-            if re.fullmatch(spellings, word) and (len(words) == 1 or word not in _ONLY_ALONE):
+            if re.fullmatch(spellings, word) and not may_be_other:
                 return unit
     return None
 

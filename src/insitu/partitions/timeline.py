@@ -35,7 +35,7 @@ class Timeline:
         if sizes and not calendar.positions:
             raise CheckError(
                 f"the order of the partitions cannot be told from {partitioning.name}: "
-                "partition by a date, such as 2025-03-01, or by only one column with numbers"
+                "partition by a date, such as 2025-03-01, or by one number that counts up"
             )
         keys = sorted(filter(calendar.has_place, sizes), key=calendar.order)
         if up_to is None:

@@ -18,7 +18,7 @@ _DATE = re.compile(
 _UNPADDED = re.compile(r"(?<=\d[-_/])(?=\d(?!\d))")
 _UNITS = ("year", "quarter", "month", "week", "day", "hour")
 _ABOUT_TIME = re.compile(
-    r"(?i)date|time|hour|day|month|period|partition|snapshot|yyyy|(?<![a-z])(d[st]|ts|ymd?)(?![a-z])"
+    r"(?i)date|time|hour|day|month|period|partition|snapshot|yyyy|(?<![a-z])(d[st]|pt|ts|ymd?)(?![a-z])"
 )
 
 

@@ -30,7 +30,8 @@ _ALSO_COMPARABLE = (
 )
 _NANOSECONDS = r"\.\d{6}0*[1-9]"
 _BEYOND_PYTHON = re.compile(rf"\A\||infinity|BC|\A\d{{5}}|{_NANOSECONDS}")  # or unreadable, or a far date
-_ROUNDED_INSIDE = re.compile(r"(?i)\bjsonb?\b|_ns\b|time\w*\((?:[7-9]|1\d)")  # by drivers, in a list or a struct
+# The types that drivers round inside a list or a struct. A field's name has a space after it.
+_ROUNDED_INSIDE = re.compile(r"(?i)\b(jsonb?|time(stamp(tz)?)?_ns)(?=[\[(),]|$)|time\w*\((?:[7-9]|1\d)")
 _UUID_GROUPS = ((1, 8), (9, 4), (13, 4), (17, 4), (21, 12))
 _REAL = Column("", "real", Kind.FLOAT, 32)
 
