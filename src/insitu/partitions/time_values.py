@@ -32,8 +32,9 @@ class TimeValue(NamedTuple):
 
 def time_value(name: str, value: Any) -> TimeValue | None:
     if written := iso_date(name, value):
+        whole = f"{written}-01" if len(written) == len("2025-01") else written
         with suppress(ValueError):
-            return TimeValue("date", datetime.fromisoformat(written + "-01"[len(written) - 7 :]).replace(tzinfo=UTC))
+            return TimeValue("date", datetime.fromisoformat(whole).replace(tzinfo=UTC))
     text, unit = str(value).strip().lower(), part_named_by(name)
     if clock := re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)(:00)?", text):
         return TimeValue("hour", int(clock[1]) + int(clock[2]) / 60)
