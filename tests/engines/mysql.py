@@ -79,6 +79,7 @@ def running(initialise, start):
     """Gives the port of a server that lets anyone in as root."""
     with tempfile.TemporaryDirectory(prefix="insitu-mysql-") as folder, Path(folder, "log").open("w") as log:
         port, common = free_port(), ["--no-defaults", f"--user={getpass.getuser()}", f"--datadir={folder}/data"]
+        common.append(f"--tmpdir={folder}")  # a server that starts deletes the temporary tables there, even another's
         subprocess.run([initialise[0], *common, *initialise[1:]], stdout=log, stderr=log, check=True)
         private = ["--bind-address=127.0.0.1", f"--port={port}", f"--socket={folder}/socket"]
         with subprocess.Popen([start[0], *common, *private, *OPTIONS, *start[1:]], stdout=log, stderr=log) as process:
