@@ -115,7 +115,7 @@ class EarlierPartitions:
         return self._timeline.partitioning
 
     @cached_property
-    def partition_by(self) -> tuple[str, ...]:
+    def _partition_by(self) -> tuple[str, ...]:
         """The columns that the labels are of. A whole table's partitions of one time are taken together."""
         if self._request.partition is not None:
             return self._request.partition_by
@@ -206,7 +206,7 @@ class EarlierPartitions:
         keys = [key for key in self._timeline.sizes if self._partitioning.label(key) in labels]
         if not keys:
             return {bound.name: {} for bound in checks}
-        grouped = [replace(bound.check, segment_by=(*self.partition_by, *bound.check.segment_by)) for bound in checks]
+        grouped = [replace(bound.check, segment_by=(*self._partition_by, *bound.check.segment_by)) for bound in checks]
         with self._session.read_snapshot():
             plan = build_plan([bind(check, self._scope) for check in grouped], partial(self._answer_round, keys))
             answers = run_to_end(self._session, Task(plan))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from insitu.partitions.incremental import Incremental
 from insitu.partitions.merging import Merging
 from insitu.partitions.partitioning import MAX_GROUPS, MAX_PARTITIONS, Partitioning
 from insitu.partitions.state import State
-from insitu.partitions.survey import Days, Survey, digest, partitions_query, settled_partitions, survey, table_signal
+from insitu.partitions.survey import Days, Survey, digest, partitions_query, survey, table_signal
 from insitu.plan import Answer, AnswerCoroutine, Bound, named_checks
 from insitu.plan.rounds import capture_errors
 from insitu.sql.notes import traits
@@ -86,7 +87,12 @@ class PartitionedRun:
             cutoff = min(self._request.now, self._stored.checked_at) - parse_duration(self._request.settled_after)
         except (CheckError, OverflowError) as error:
             raise SuiteError(f"in settled_after: {error}") from None
-        return settled_partitions(self.partitioning, self._stored, cutoff)
+        return self._stored_days.ended_by(cutoff)
+
+    @cached_property
+    def _stored_days(self) -> Days:
+        """Of the state as it was loaded. If that is dropped, no partition is settled any more."""
+        return Days(self.partitioning, self._stored.partitions)
 
     def signal(self, relation: Relation) -> ChangeSignal | None:
         if relation not in self._signals:
@@ -131,7 +137,8 @@ class PartitionedRun:
 
     def _survey_partitions(self) -> AnswerCoroutine[Survey]:
         partitioning, table = self.partitioning, self.partitioning.rows.relation
-        stored, trusted = (State("", self._request.now), set()) if self._request.full else (self._stored, self._settled)
+        stored, settled = (State("", self._request.now), set()) if self._request.full else (self._stored, self._settled)
+        trusted = {name: self._stored_days.values[name] for name in settled}
         signal = None if self._no_reuse else self.signal(table)
         answer = yield from capture_errors(
             self._session.refusing_unsafe_measures(survey(partitioning, signal, stored, trusted))
@@ -142,8 +149,7 @@ class PartitionedRun:
         found: Survey | None = answer.value
         if found is None:
             raise SuiteError(f"{partitioning.name} has over {MAX_PARTITIONS:,} values: partition by something coarser")
-        unsettled = Days(partitioning, stored.partitions).starts.keys() - trusted if trusted else None
-        if unsettled is not None and unsettled.isdisjoint(found.partitions):  # as after a TRUNCATE
+        if settled and (self._stored_days.starts.keys() - settled).isdisjoint(found.partitions):  # as after a TRUNCATE
             self._stored, self._settled = State(self._state.layout, self._request.now), set()
             return (yield from self._survey_partitions())
         if self._request.settled_after is not None and len(found.partitions) > 1 and not found.days.starts:

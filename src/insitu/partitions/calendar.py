@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
@@ -20,6 +20,7 @@ class Calendar:
     units: Mapping[Unit, int]  # the positions of the columns that make up a partition's date, coarsest first
     counters: Sequence[int] = ()  # with no date, of those that count up, as a batch's number does
     implied: Collection[int] = ()  # of those that follow from the date, as its own month does
+    _starts: dict[Key, datetime | None] = field(default_factory=dict)
 
     @classmethod
     def of(cls, partitioning: Partitioning, keys: Collection[Key]) -> "Calendar":
@@ -43,14 +44,20 @@ class Calendar:
         return [*self.units.values(), *self.counters]
 
     def start(self, key: Key) -> datetime | None:
-        """When a partition begins."""
+        """When a partition begins. Many share a date, and ordering asks for each several times."""
+        time = tuple(key[n] for n in self.units.values())
+        if time not in self._starts:
+            self._starts[time] = self._find_start(key)
+        return self._starts[time]
+
+    def _find_start(self, key: Key) -> datetime | None:
         found = {unit: self.columns.value(key, n, unit) for unit, n in self.units.items()}
         if not found or None in found.values():
             return None
         month = found.get("month", 3 * found.get("quarter", 1) - 2)
         first: datetime = found.get("date") or datetime(found["year"], month, 1, tzinfo=UTC)
         if "week" in found:
-            return first.fromisocalendar(first.year, 1, 1).replace(tzinfo=UTC) + timedelta(weeks=found["week"] - 1)
+            return datetime.fromisocalendar(first.year, 1, 1).replace(tzinfo=UTC) + timedelta(weeks=found["week"] - 1)
         day = first + timedelta(found.get("day", found.get("yearday", 1)) - 1)
         if day.year != first.year or (day.month != first.month and found.keys() & {"date", "month"}):
             return None

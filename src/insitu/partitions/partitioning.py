@@ -69,7 +69,7 @@ class Partitioning:
     def parse(self, given: Any) -> Key:
         """A label, a value, or a list of values."""
         if isinstance(given, str):
-            given = list(map(_value_from_label, split_label(given) if self.fields[1:] else [given]))
+            given = list(map(_value_from_label, _split_label(given) if self.fields[1:] else [given]))
         values = given if isinstance(given, list | tuple) else [given]
         if len(values) != len(self.fields):
             raise SuiteError(f"a partition is named by one value for each of {self.name}, with commas between them")
@@ -118,7 +118,7 @@ def _by_position(values: Values | Key) -> Iterable[tuple[int, Any]]:
     return enumerate(values) if isinstance(values, tuple) else values.items()
 
 
-def split_label(label: str) -> list[str]:
+def _split_label(label: str) -> list[str]:
     """At the commas that are not in a quoted value."""
     return re.findall(rf"(?:\A|,)({_QUOTED}(?=,|\Z)|[^,]*)", label)
 

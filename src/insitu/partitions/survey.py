@@ -34,10 +34,14 @@ class Days:
     def __init__(self, partitioning: Partitioning, partitions: Mapping[str, Partition]) -> None:
         keys = {name: partitioning.key(each.times) for name, each in partitions.items()}
         calendar = Calendar.by_day(partitioning, keys.values())
+        positions = sorted(calendar.positions)
         self.starts = {name: start for name, key in keys.items() if (start := calendar.start(key))}
-        self.values: dict[str, Values] = {
-            name: {n: keys[name][n] for n in sorted(calendar.units.values())} for name in self.starts
-        }
+        self.values: dict[str, Values] = {name: {n: keys[name][n] for n in positions} for name in self.starts}
+
+    def ended_by(self, cutoff: datetime) -> set[str]:
+        """One ends when the next begins, so the latest never has."""
+        last_begun = max((start for start in self.starts.values() if start <= cutoff), default=None)
+        return {name for name, start in self.starts.items() if last_begun and start < last_begun}
 
 
 @dataclass
@@ -104,13 +108,12 @@ def table_signal(signal: ChangeSignal | None) -> str | None:
 
 
 def survey(
-    partitioning: Partitioning, signal: ChangeSignal | None, stored: State, trusted: set[str]
+    partitioning: Partitioning, signal: ChangeSignal | None, stored: State, trusted: Mapping[str, Values]
 ) -> MeasureCoroutine[Survey | None]:
-    """None if there are too many partitions."""
+    """None if there are too many partitions. `trusted` has the dates of those that need not be looked at."""
     if stored.table_signal is not None and stored.table_signal == table_signal(signal):
         return Survey(partitioning, dict(stored.partitions), set(stored.partitions), set())
-    dates = Days(partitioning, stored.partitions).values if trusted else {}
-    rows = partitioning.rows.narrowed(_has_none_of_these_dates(partitioning, [dates[name] for name in trusted]))
+    rows = partitioning.rows.narrowed(_has_none_of_these_dates(partitioning, list(trusted.values())))
     if not stored.partitions and (yield from _too_many_at_a_glance(partitioning)):
         return None
     (listed,) = yield [
@@ -126,7 +129,7 @@ def survey(
         raise CheckError(f"its partitions are spread over more than {MAX_GROUPS:,} files")
 
     found = Survey(
-        partitioning, {name: stored.partitions[name] for name in trusted}, set(trusted), trusted, signal=signal
+        partitioning, {name: stored.partitions[name] for name in trusted}, set(trusted), set(trusted), signal=signal
     )
     for key, files in parts.items():
         name = name_of(key)
@@ -171,13 +174,6 @@ def signal_of(files: Iterable[Row], signal: ChangeSignal | None) -> str | None:
             return None
         versions.append(digest(int(size), hashes, *file, *(signal.file_versions[name] for name in file)))
     return digest(signal.version, sorted(versions))
-
-
-def settled_partitions(partitioning: Partitioning, stored: State, cutoff: datetime) -> set[str]:
-    """The stored partitions that had ended by then. One ends when the next begins, so the latest never has."""
-    starts = Days(partitioning, stored.partitions).starts
-    last_begun = max((start for start in starts.values() if start <= cutoff), default=None)
-    return {name for name, start in starts.items() if last_begun and start < last_begun}
 
 
 def _has_none_of_these_dates(partitioning: Partitioning, dates: list[Values]) -> Expr | None:

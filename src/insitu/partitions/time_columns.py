@@ -67,7 +67,7 @@ class TimeColumns:
     def counters(self) -> Sequence[int]:
         """For a table with no date: the only column that counts up, or those named as a month and a day are."""
         values = [{key[n] for key in self._keys} - {None} for n in range(len(self._names))]
-        if not values[1:] and not any(re.search(r"\d", str(value)) for value in values[0]):
+        if not values[1:] and not any(map(_has_a_digit, values[0])):
             return [0]  # words, in the order of the alphabet
         numbered = [n for n, each in enumerate(values) if _count_up(each)]
         if any(_mostly([_has_year_last(self._names[n], str(value)) for value in values[n]]) for n in numbered):
@@ -88,7 +88,7 @@ class TimeColumns:
         voting = [row for key, row in rows if any(map(_is_date_or_year, row)) or not any(map(_is_blank, key))]
         for n in positions:
             for unit, count in Counter(each.unit for row in voting if (each := row[n])).most_common(1):
-                if 2 * count >= len(voting) and not _only_look_like_months([str(key[n]) for key in self._keys]):
+                if 2 * count >= len(voting) and not _only_look_like_months({str(key[n]) for key in self._keys}):
                     found.setdefault(unit, []).append(n)
         for unit in found.keys() - {"date"}:  # `year` comes before `fiscal_year`
             found[unit].sort(key=lambda n: len(self._names[n]))
@@ -131,19 +131,22 @@ def _mostly(answers: Sequence[Any]) -> bool:
     return 2 * sum(map(bool, answers)) >= max(len(answers), 1)
 
 
+def _has_a_digit(value: Any) -> bool:
+    return bool(re.search(r"\d", str(value)))
+
+
 def _count_up(values: Collection[Any]) -> bool:
     """Whether they are numbers, texts that differ only in their numbers, or texts that each have a time."""
-    numbered = [value for value in values if re.search(r"\d", str(value))]
-    texts = [value for value in numbered if isinstance(value, str)]
+    texts = [value for value in values if isinstance(value, str) and _has_a_digit(value)]
     are_alike = len({re.sub(r"\d+", "0", text) for text in texts}) <= 1 or all(map(has_a_time, texts))
-    return are_alike and 2 * len(numbered) >= max(len(values), 1)
+    return are_alike and _mostly(list(map(_has_a_digit, values)))
 
 
 def _is_date_or_year(value: TimeValue | None) -> bool:
     return value is not None and value.unit in ("date", "year")
 
 
-def _only_look_like_months(texts: Sequence[str]) -> bool:
+def _only_look_like_months(texts: Collection[str]) -> bool:
     """As weeks such as 2025-09 and quarters such as 2025-3 do."""
     return any(map(_LATE_WEEK.fullmatch, texts)) or all(map(_QUARTER.fullmatch, texts))
 

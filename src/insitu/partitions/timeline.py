@@ -84,7 +84,7 @@ def _like(calendar: Calendar, keys: Sequence[Key], last: Key) -> list[Key]:
         pairs = {(times[key], key[n]) for key in keys}
         return len(pairs) > 2 and min(len(set(each)) for each in zip(*pairs, strict=True)) > 0.75 * len(pairs)
 
-    ignored = set(filter(is_new_each_time, range(len(last))))
+    ignored = {n for n in range(len(last)) if n not in calendar.positions and is_new_each_time(n)}
     others = {key: {n: value for n, value in calendar.others(key).items() if n not in ignored} for key in keys}
     earlier = (key for key in keys[: keys.index(last)] if times[key] != times[last])
     return [*(key for key in earlier if others[key] == others[last]), last]
